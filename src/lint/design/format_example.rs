@@ -1,0 +1,42 @@
+use crate::config::Level;
+use crate::explanation::Explanation;
+use crate::lint::rule::{Check, Problem, Rule};
+use crate::lint::subject::{Argument, Subject};
+use crate::schema::Kinds;
+use crate::text::quoted;
+
+pub static RULE: Rule = Rule {
+    id: "C6",
+    name: "format-example",
+    level: Level::Info,
+    explanation: Explanation {
+        summary: "An argument whose format is not obvious has an example.",
+        detail: "Dates, query languages and patterns can be written in many ways, and a model picks one. An enum, a \
+            `format`, a default or an example in the description settles it.",
+        bad: r#""pickup_time": "When to pick up""#,
+        good: r#""pickup_time": "When to pick up, such as 14:30""#,
+    },
+    check: Check::Tool(check),
+};
+
+const UNCLEAR: &str = "date time datetime timestamp since until deadline phone cron jql cql regex glob color locale timezone duration selector";
+const SHOWN: &str = "e g|eg|example*|such as|like|iso|rfc|yyyy|hh|unix|epoch|例如|比如|示例|如";
+
+fn check(subject: &Subject<'_>) -> Vec<Problem> {
+    let is_unclear = |it: &&Argument<'_>| {
+        it.declares(Kinds::STRING) && (it.is_named(UNCLEAR) || it.has("pattern") || it.description.says("日期|时间"))
+    };
+    let is_shown = |it: &&Argument<'_>| {
+        ["enum", "const", "format", "default", "examples", "example"].iter().any(|keyword| it.has(keyword))
+            || it.description.says(SHOWN)
+            || it.description.raw.contains(|single: char| single.is_ascii_digit())
+    };
+    let problem = |it: &Argument<'_>| {
+        Problem::new(
+            &it.pointer,
+            format!("{} has no example of its format", quoted(it.name)),
+            "Add \"examples\", or one in the description",
+        )
+    };
+    subject.arguments.iter().filter(is_unclear).filter(|it| !is_shown(it)).map(problem).collect()
+}

@@ -1,0 +1,35 @@
+use super::{Reaction, affected};
+use crate::config::{Client, Level};
+use crate::explanation::Explanation;
+use crate::lint::rule::{Check, Problem, Rule};
+use crate::lint::subject::{Argument, Subject};
+use crate::text::quoted;
+
+pub static RULE: Rule = Rule {
+    id: "argument-name",
+    name: "argument-name",
+    level: Level::Error,
+    explanation: Explanation {
+        summary: "An argument's name has 1 to 64 ASCII letters, digits, `_`, `-` or `.`.",
+        detail: "Anthropic rejects the request otherwise, even when the argument is optional. Names that come from \
+            query strings are the usual cause.",
+        bad: r#""ids[]""#,
+        good: r#""ids""#,
+    },
+    check: Check::Tool(check),
+};
+
+fn check(subject: &Subject<'_>) -> Vec<Problem> {
+    let Some(clients) = affected(subject.server, &[(Client::Anthropic, Reaction::Rejects)]) else { return Vec::new() };
+    let is_allowed = |name: &str| {
+        (1..=64).contains(&name.len()) && name.chars().all(|it| it.is_ascii_alphanumeric() || "_-.".contains(it))
+    };
+    let problem = |argument: &Argument<'_>| {
+        let message = format!(
+            "The argument name {} is not 1 to 64 letters, digits, underscores, hyphens or dots",
+            quoted(argument.name)
+        );
+        clients.problem(&argument.pointer, message, "Rename it, and map it back in the server")
+    };
+    subject.arguments.iter().filter(|argument| !is_allowed(argument.name)).map(problem).collect()
+}

@@ -1,0 +1,39 @@
+use super::{Reaction, affected};
+use crate::config::{Client, Level};
+use crate::explanation::Explanation;
+use crate::lint::rule::{Check, Problem, Rule};
+use crate::lint::subject::{Part, Subject};
+use crate::schema::Kinds;
+
+pub static RULE: Rule = Rule {
+    id: "array-without-items",
+    name: "array-without-items",
+    level: Level::Error,
+    explanation: Explanation {
+        summary: "Every array in the input schema has `items`.",
+        detail: "OpenAI and VS Code reject a request without it. A tuple with only `prefixItems` is a warning: \
+            pydantic writes that by default.",
+        bad: r#"{"type": "array"}"#,
+        good: r#"{"type": "array", "items": {"type": "string"}}"#,
+    },
+    check: Check::Tool(check),
+};
+
+fn check(subject: &Subject<'_>) -> Vec<Problem> {
+    let Some(clients) =
+        affected(subject.server, &[(Client::Openai, Reaction::Rejects), (Client::Vscode, Reaction::Rejects)])
+    else {
+        return Vec::new();
+    };
+    let lacks_items =
+        |part: &&Part<'_>| part.declares(Kinds::ARRAY) && part.schema.get("items").is_none() && !part.is_test;
+    let problem = |part: &Part<'_>| {
+        let problem = clients.problem(
+            &part.pointer,
+            format!("The array in {} has no \"items\"", part.label),
+            "Add \"items\", even if only {}",
+        );
+        if part.schema.get("prefixItems").is_some() { problem.at_level(Level::Warning) } else { problem }
+    };
+    subject.input.parts.iter().filter(lacks_items).map(problem).collect()
+}

@@ -1,0 +1,36 @@
+use super::{Reaction, affected};
+use crate::config::{Client, Level};
+use crate::explanation::Explanation;
+use crate::lint::rule::{Check, Problem, Rule};
+use crate::lint::subject::{Part, Subject};
+
+pub static RULE: Rule = Rule {
+    id: "boolean-bound",
+    name: "boolean-bound",
+    level: Level::Error,
+    explanation: Explanation {
+        summary: "`exclusiveMinimum` and `exclusiveMaximum` are numbers.",
+        detail: "The boolean form comes from draft-04 and OpenAPI 3.0. Anthropic requires 2020-12 and rejects the \
+            request.",
+        bad: r#"{"minimum": 0, "exclusiveMinimum": true}"#,
+        good: r#"{"exclusiveMinimum": 0}"#,
+    },
+    check: Check::Tool(check),
+};
+
+fn check(subject: &Subject<'_>) -> Vec<Problem> {
+    let Some(clients) = affected(subject.server, &[(Client::Anthropic, Reaction::Rejects)]) else { return Vec::new() };
+    let bounds = subject
+        .input
+        .parts
+        .iter()
+        .flat_map(|part| ["exclusiveMinimum", "exclusiveMaximum"].map(|keyword| (part, keyword)));
+    let problem = |(part, keyword): (&Part<'_>, &str)| {
+        clients.problem(
+            part.at(keyword),
+            format!("The {keyword} of {} is a boolean", part.label),
+            "Give it the bound itself",
+        )
+    };
+    bounds.filter(|(part, keyword)| part.schema[keyword].is_boolean()).map(problem).collect()
+}

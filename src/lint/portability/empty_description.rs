@@ -1,0 +1,24 @@
+use super::{Reaction, affected};
+use crate::config::{Client, Level};
+use crate::explanation::Explanation;
+use crate::lint::rule::{Check, Problem, Rule};
+use crate::lint::subject::Subject;
+
+pub static RULE: Rule = Rule {
+    id: "empty-description",
+    name: "empty-description",
+    level: Level::Error,
+    explanation: Explanation {
+        summary: "A tool has a description.",
+        detail: "Bedrock rejects a request with an empty one.",
+        bad: r#""description": """#,
+        good: r#""description": "Lists the drinks on the menu.""#,
+    },
+    check: Check::Tool(check),
+};
+
+fn check(subject: &Subject<'_>) -> Vec<Problem> {
+    let clients = affected(subject.server, &[(Client::Bedrock, Reaction::Rejects)])
+        .filter(|_| subject.tool.description().is_empty());
+    clients.iter().map(|it| it.problem("/description", "The description is empty", "Say what the tool does")).collect()
+}

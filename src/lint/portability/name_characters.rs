@@ -1,0 +1,36 @@
+use super::{Reaction, affected};
+use crate::config::{Client, Level};
+use crate::explanation::Explanation;
+use crate::lint::rule::{Check, Problem, Rule};
+use crate::lint::subject::Subject;
+use crate::text::quoted;
+
+pub static RULE: Rule = Rule {
+    id: "name-characters",
+    name: "name-characters",
+    level: Level::Error,
+    explanation: Explanation {
+        summary: "A name has only ASCII letters, digits, `_` and `-`.",
+        detail: "MCP allows a dot, but Anthropic and OpenAI reject a request with a dot, a slash or any other \
+            character in a tool's name.",
+        bad: r#""orders.list""#,
+        good: r#""list_orders""#,
+    },
+    check: Check::Tool(check),
+};
+
+fn check(subject: &Subject<'_>) -> Vec<Problem> {
+    let stray = subject.tool.name().chars().find(|single| !single.is_ascii_alphanumeric() && !"_-".contains(*single));
+    let found = stray
+        .zip(affected(subject.server, &[(Client::Anthropic, Reaction::Rejects), (Client::Openai, Reaction::Rejects)]));
+    found
+        .iter()
+        .map(|(stray, clients)| {
+            clients.problem(
+                "/name",
+                format!("The name has {}", quoted(&stray.to_string())),
+                "Use an underscore instead",
+            )
+        })
+        .collect()
+}

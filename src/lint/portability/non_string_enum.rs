@@ -1,0 +1,32 @@
+use super::{Reaction, affected};
+use crate::config::{Client, Level};
+use crate::explanation::Explanation;
+use crate::lint::rule::{Check, Problem, Rule};
+use crate::lint::subject::{Part, Subject};
+use crate::text::brief;
+
+pub static RULE: Rule = Rule {
+    id: "non-string-enum",
+    name: "non-string-enum",
+    level: Level::Error,
+    explanation: Explanation {
+        summary: "Enum values in the input schema are strings, and none is empty.",
+        detail: "Gemini rejects the request otherwise.",
+        bad: r#"{"enum": [1, 2, ""]}"#,
+        good: r#"{"enum": ["1", "2", "none"]}"#,
+    },
+    check: Check::Tool(check),
+};
+
+fn check(subject: &Subject<'_>) -> Vec<Problem> {
+    let Some(clients) = affected(subject.server, &[(Client::Gemini, Reaction::Rejects)]) else { return Vec::new() };
+    let problem = |part: &Part<'_>| {
+        let stray = part.schema["enum"].as_array()?.iter().find(|value| value.as_str().is_none_or(str::is_empty))?;
+        Some(clients.problem(
+            part.at("enum"),
+            format!("The enum of {} lists {}", part.label, brief(stray, 40)),
+            "List only strings that are not empty",
+        ))
+    };
+    subject.input.parts.iter().filter_map(problem).collect()
+}

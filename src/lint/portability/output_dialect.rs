@@ -1,0 +1,35 @@
+use super::{Reaction, affected};
+use crate::config::{Client, Level};
+use crate::explanation::Explanation;
+use crate::lint::rule::{Check, Problem, Rule};
+use crate::lint::subject::Subject;
+
+pub static RULE: Rule = Rule {
+    id: "output-dialect",
+    name: "output-dialect",
+    level: Level::Warning,
+    explanation: Explanation {
+        summary: "The output schema does not declare draft-07.",
+        detail: "Claude Code and Claude Desktop of August 2026 refuse to call such a tool. It is a warning because \
+            the TypeScript SDK wrote this by default before its fix. In an input schema it is harmless.",
+        bad: r#""outputSchema": {"$schema": "http://json-schema.org/draft-07/schema#", ...}"#,
+        good: r#""outputSchema": {"type": "object", ...}"#,
+    },
+    check: Check::Tool(check),
+};
+
+fn check(subject: &Subject<'_>) -> Vec<Problem> {
+    let is_legacy = subject.tool.output().is_some_and(crate::schema::subschemas::is_legacy);
+    let reaction = Reaction::Mangles("Some versions of Claude Code and Claude Desktop (Anthropic) refuse the tool");
+    let clients = affected(subject.server, &[(Client::Anthropic, reaction)]).filter(|_| is_legacy);
+    clients
+        .iter()
+        .map(|it| {
+            it.problem(
+                "/outputSchema/$schema",
+                "The output schema declares a dialect older than 2020-12",
+                "Upgrade the SDK, or leave \"$schema\" out",
+            )
+        })
+        .collect()
+}

@@ -1,0 +1,43 @@
+use super::{Reaction, affected};
+use crate::config::{Client, Level};
+use crate::explanation::Explanation;
+use crate::lint::rule::{Check, Problem, Rule};
+use crate::lint::subject::{Argument, Subject};
+use crate::schema::Kinds;
+use crate::text::quoted;
+
+pub static RULE: Rule = Rule {
+    id: "ref-argument",
+    name: "ref-argument",
+    level: Level::Warning,
+    explanation: Explanation {
+        summary: "An argument's schema is written in place, not behind `$ref`.",
+        detail: "Claude Code has sent such objects as strings. Gemini rejects a `$ref` beside other keywords than \
+            `description` and `default`. pydantic writes references by default, so for Claude Code this is \
+            only a warning.",
+        bad: r##""address": {"$ref": "#/$defs/Address"}"##,
+        good: r#""address": {"type": "object", "properties": {...}}"#,
+    },
+    check: Check::Tool(check),
+};
+
+fn check(subject: &Subject<'_>) -> Vec<Problem> {
+    let problem = |argument: &Argument<'_>| {
+        let keywords = argument.schemas.first()?.as_object().filter(|keywords| keywords.contains_key("$ref"))?;
+        let as_string =
+            (Client::Anthropic, Reaction::Mangles("Claude Code (Anthropic) may send the object as a string"));
+        let has_siblings =
+            keywords.keys().any(|keyword| !["$ref", "description", "default"].contains(&keyword.as_str()));
+        let reactions = [
+            argument.declares(Kinds::OBJECT).then_some(as_string),
+            has_siblings.then_some((Client::Gemini, Reaction::Rejects)),
+        ];
+        let clients = affected(subject.server, &reactions.into_iter().flatten().collect::<Vec<_>>())?;
+        Some(clients.problem(
+            format!("{}/$ref", argument.pointer),
+            format!("{} is declared through $ref", quoted(argument.name)),
+            "Inline the definition",
+        ))
+    };
+    subject.arguments.iter().filter_map(problem).collect()
+}

@@ -1,0 +1,44 @@
+use super::{Reaction, affected};
+use crate::config::{Client, Level};
+use crate::explanation::Explanation;
+use crate::lint::rule::{Check, Problem, Rule};
+use crate::lint::subject::{COMBINATORS, Subject};
+
+pub static RULE: Rule = Rule {
+    id: "root-combinator",
+    name: "root-combinator",
+    level: Level::Error,
+    explanation: Explanation {
+        summary: "The input schema has no `anyOf`, `oneOf` or `allOf` at its root.",
+        detail: "Anthropic, OpenAI and Bedrock reject the whole request, and Claude Code drops the tool. VS Code \
+            strips them, along with `not`, `if`, `then` and `else`.",
+        bad: r#"{"type": "object", "anyOf": [{"required": ["id"]}, {"required": ["url"]}]}"#,
+        good: r#"{"type": "object", "properties": {...}}, and "Give id or url" in the description"#,
+    },
+    check: Check::Tool(check),
+};
+
+const STRIPS: (Client, Reaction) = (Client::Vscode, Reaction::Mangles("VS Code strips it"));
+const ALL: &[(Client, Reaction)] = &[
+    (Client::Anthropic, Reaction::Rejects),
+    (Client::Openai, Reaction::Rejects),
+    (Client::Bedrock, Reaction::Rejects),
+    STRIPS,
+];
+
+fn check(subject: &Subject<'_>) -> Vec<Problem> {
+    let keywords = COMBINATORS
+        .map(|keyword| (keyword, ALL))
+        .into_iter()
+        .chain(["not", "if"].map(|keyword| (keyword, &[STRIPS][..])));
+    let problem = |(keyword, reactions): (&str, _)| {
+        subject.input.root.get(keyword)?;
+        let help = "Declare every argument under \"properties\", and check the combination in the server";
+        Some(affected(subject.server, reactions)?.problem(
+            format!("/inputSchema/{keyword}"),
+            format!("The input schema has {keyword} at its root"),
+            help,
+        ))
+    };
+    keywords.filter_map(problem).collect()
+}

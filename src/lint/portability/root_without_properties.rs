@@ -1,0 +1,28 @@
+use super::{Reaction, affected};
+use crate::config::{Client, Level};
+use crate::explanation::Explanation;
+use crate::lint::rule::{Check, Problem, Rule};
+use crate::lint::subject::Subject;
+
+pub static RULE: Rule = Rule {
+    id: "root-without-properties",
+    name: "root-without-properties",
+    level: Level::Error,
+    explanation: Explanation {
+        summary: "The input schema has `properties`, even if empty.",
+        detail: "OpenAI rejects a request in which an object schema at the root lacks the keyword.",
+        bad: r#"{"type": "object"}"#,
+        good: r#"{"type": "object", "properties": {}}"#,
+    },
+    check: Check::Tool(check),
+};
+
+fn check(subject: &Subject<'_>) -> Vec<Problem> {
+    let root = subject.input.root;
+    let applies = root["type"] == "object" && root.get("properties").is_none();
+    let clients = affected(subject.server, &[(Client::Openai, Reaction::Rejects)]).filter(|_| applies);
+    clients
+        .iter()
+        .map(|it| it.problem("/inputSchema", "The input schema has no \"properties\"", "Add \"properties\": {}"))
+        .collect()
+}

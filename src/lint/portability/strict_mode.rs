@@ -1,0 +1,64 @@
+use foldhash::HashSet;
+use serde_json::Value;
+
+use super::{Reaction, affected};
+use crate::config::{Client, Level};
+use crate::explanation::Explanation;
+use crate::json::child_pointer;
+use crate::lint::rule::{Check, Problem, Rule};
+use crate::lint::subject::Subject;
+use crate::schema::Kinds;
+use crate::text::{capitalized, quoted};
+
+pub static RULE: Rule = Rule {
+    id: "strict-mode",
+    name: "strict-mode",
+    level: Level::Error,
+    explanation: Explanation {
+        summary: "The input schema suits OpenAI's strict mode.",
+        detail: "There every object is closed, every property is required, and `\"format\": \"uri\"` is not \
+            allowed. It applies only with the client `openai-strict`.",
+        bad: r#"{"properties": {"note": {"type": "string"}}}"#,
+        good: r#"{"properties": {"note": {"type": ["string", "null"]}}, "required": ["note"], "additionalProperties": false}"#,
+    },
+    check: Check::Tool(check),
+};
+
+fn check(subject: &Subject<'_>) -> Vec<Problem> {
+    let Some(clients) = affected(subject.server, &[(Client::OpenaiStrict, Reaction::Rejects)]) else {
+        return Vec::new();
+    };
+    let mut problems = Vec::new();
+    for part in &subject.input.parts {
+        let label = capitalized(&part.label);
+        if part.declares(Kinds::OBJECT) && part.schema["additionalProperties"] != false {
+            problems.push(clients.problem(
+                part.at("additionalProperties"),
+                format!("{label} allows other keys"),
+                "Set \"additionalProperties\": false",
+            ));
+        }
+        let required: HashSet<&str> =
+            part.schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str).collect();
+        for key in part.schema["properties"]
+            .as_object()
+            .into_iter()
+            .flat_map(|it| it.keys())
+            .filter(|key| !required.contains(key.as_str()))
+        {
+            problems.push(clients.problem(
+                child_pointer(&part.at("properties"), key),
+                format!("{} is optional", quoted(key)),
+                "Require it, and allow null",
+            ));
+        }
+        if part.schema["format"] == "uri" {
+            problems.push(clients.problem(
+                part.at("format"),
+                format!("{label} has the format \"uri\""),
+                "Say so in the description instead",
+            ));
+        }
+    }
+    problems
+}

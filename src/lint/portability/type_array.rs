@@ -1,0 +1,28 @@
+use super::{Reaction, affected};
+use crate::config::{Client, Level};
+use crate::explanation::Explanation;
+use crate::lint::rule::{Check, Problem, Rule};
+use crate::lint::subject::Subject;
+
+pub static RULE: Rule = Rule {
+    id: "type-array",
+    name: "type-array",
+    level: Level::Error,
+    explanation: Explanation {
+        summary: "`type` in the input schema is one name, not a list.",
+        detail: "Gemini's `parameters` field takes a single type and rejects the request.",
+        bad: r#"{"type": ["string", "null"]}"#,
+        good: r#"{"type": "string"}, left out of "required""#,
+    },
+    check: Check::Tool(check),
+};
+
+fn check(subject: &Subject<'_>) -> Vec<Problem> {
+    let Some(clients) = affected(subject.server, &[(Client::Gemini, Reaction::Rejects)]) else { return Vec::new() };
+    let lists = subject.input.parts.iter().filter(|part| part.schema["type"].is_array());
+    lists
+        .map(|part| {
+            clients.problem(part.at("type"), format!("The type of {} is a list", part.label), "Use one type, or anyOf")
+        })
+        .collect()
+}

@@ -1,0 +1,45 @@
+use serde_json::Value;
+
+use crate::config::Level;
+use crate::explanation::Explanation;
+use crate::lint::rule::{Check, Problem, Rule};
+use crate::lint::subject::Subject;
+use crate::text::capitalized;
+
+pub static RULE: Rule = Rule {
+    id: "accepts-nothing",
+    name: "accepts-nothing",
+    level: Level::Error,
+    explanation: Explanation {
+        summary: "Some value satisfies each schema.",
+        detail: "Contradictory keywords make every call that uses the field fail. `false` and `{\"not\": {}}` say \
+            so on purpose, and are left alone.",
+        bad: r#"{"type": "integer", "minimum": 10, "maximum": 5}"#,
+        good: r#"{"type": "integer", "minimum": 5, "maximum": 10}"#,
+    },
+    check: Check::Tool(check),
+};
+
+fn check(subject: &Subject<'_>) -> Vec<Problem> {
+    let mut problems: Vec<Problem> = Vec::new();
+    for schema in subject.schemas() {
+        // Innermost first: a schema that is empty because of its part has nothing to add.
+        for part in schema.parts.iter().rev().filter(|part| !part.is_test && !is_deliberate(part.schema)) {
+            let is_explained =
+                || problems.last().is_some_and(|inner| inner.pointer.starts_with(&format!("{}/", part.pointer)));
+            if part.schema.get("$ref").is_none() && schema.inspector().accepts_nothing(part.schema) && !is_explained() {
+                let message = format!("{} accepts no value at all", capitalized(&part.label));
+                problems.push(Problem::new(
+                    &part.pointer,
+                    message,
+                    "Look for bounds, types or required keys that contradict each other",
+                ));
+            }
+        }
+    }
+    problems
+}
+
+fn is_deliberate(schema: &Value) -> bool {
+    schema["not"] == true || schema["not"].as_object().is_some_and(|not| not.is_empty())
+}

@@ -1,0 +1,32 @@
+use crate::config::Level;
+use crate::explanation::Explanation;
+use crate::lint::rule::{Check, Problem, Rule};
+use crate::lint::subject::{Part, Schema, Subject};
+use crate::schema::Doubt;
+
+pub static RULE: Rule = Rule {
+    id: "dangling-ref",
+    name: "dangling-ref",
+    level: Level::Error,
+    explanation: Explanation {
+        summary: "Every `$ref` points to something in the same schema.",
+        detail: "Clients send each schema on its own and fetch nothing, so a model never sees the target and a \
+            validator fails. A reference to another document is a warning.",
+        bad: r##"{"$ref": "#/components/schemas/Page"}"##,
+        good: r##"{"$ref": "#/$defs/Page"}, with "Page" under "$defs""##,
+    },
+    check: Check::Tool(check),
+};
+
+fn check(subject: &Subject<'_>) -> Vec<Problem> {
+    let problem = |schema: &Schema<'_>, part: &Part<'_>| {
+        let doubt = schema.resolver.resolve(part.schema, part.schema["$ref"].as_str()?).err()?;
+        let problem = Problem::new(
+            part.at("$ref"),
+            format!("In {}, {doubt}", part.label),
+            "Put the target under \"$defs\" in this schema, or inline it",
+        );
+        Some(if matches!(doubt, Doubt::RemoteReference(_)) { problem.at_level(Level::Warning) } else { problem })
+    };
+    subject.schemas().flat_map(|schema| schema.parts.iter().filter_map(move |part| problem(schema, part))).collect()
+}

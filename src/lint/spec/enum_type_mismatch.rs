@@ -1,0 +1,34 @@
+use crate::config::Level;
+use crate::explanation::Explanation;
+use crate::lint::rule::{Check, Problem, Rule};
+use crate::lint::subject::{Part, Subject};
+use crate::schema::Kinds;
+use crate::text::{brief, capitalized, listing};
+
+pub static RULE: Rule = Rule {
+    id: "enum-type-mismatch",
+    name: "enum-type-mismatch",
+    level: Level::Error,
+    explanation: Explanation {
+        summary: "Listed values have the declared type.",
+        detail: "A value must satisfy both, so the schema offers a choice that it then rejects.",
+        bad: r#"{"type": "string", "enum": [1, 2]}"#,
+        good: r#"{"type": "integer", "enum": [1, 2]}"#,
+    },
+    check: Check::Tool(check),
+};
+
+fn check(subject: &Subject<'_>) -> Vec<Problem> {
+    let problem = |part: &Part<'_>| {
+        let nullable = if part.schema["nullable"] == true { Kinds::NULL } else { Kinds::NONE };
+        let declared = Kinds::declared(&part.schema["type"])? | nullable;
+        let keyword = if part.schema.get("const").is_some() { "const" } else { "enum" };
+        let values = part.schema["enum"].as_array().into_iter().flatten().chain(part.schema.get("const"));
+        let strays: Vec<String> =
+            values.filter(|value| !declared.meets(Kinds::of(value))).map(|value| brief(value, 40)).collect();
+        let message =
+            format!("{} has the type {declared}, but lists {}", capitalized(&part.label), listing(&strays, 4));
+        (!strays.is_empty()).then(|| Problem::new(part.at(keyword), message, "Change the type, or the values"))
+    };
+    subject.parts().filter_map(problem).collect()
+}

@@ -1,0 +1,38 @@
+use crate::config::Level;
+use crate::explanation::Explanation;
+use crate::lint::rule::{Check, Problem, Rule};
+use crate::lint::subject::Subject;
+use crate::text::{brief, capitalized};
+
+pub static RULE: Rule = Rule {
+    id: "invalid-default",
+    name: "invalid-default",
+    level: Level::Warning,
+    explanation: Explanation {
+        summary: "A schema accepts its own default and examples.",
+        detail: "Models copy them into calls. `\"default\": null` is left alone, since pydantic writes it for any \
+            optional argument.",
+        bad: r#"{"type": "integer", "minimum": 1, "default": 0}"#,
+        good: r#"{"type": "integer", "minimum": 1, "default": 10}"#,
+    },
+    check: Check::Tool(check),
+};
+
+fn check(subject: &Subject<'_>) -> Vec<Problem> {
+    let mut problems = Vec::new();
+    for schema in subject.schemas() {
+        for part in &schema.parts {
+            let default = Some(("default", part.at("default"), &part.schema["default"]));
+            let examples = part.schema["examples"].as_array().into_iter().flatten().enumerate();
+            let examples =
+                examples.map(|(index, value)| ("example", format!("{}/{index}", part.at("examples")), value));
+            for (noun, pointer, value) in default.into_iter().chain(examples) {
+                if !value.is_null() && schema.inspector().rejects(part.schema, value) {
+                    let message = format!("{} rejects its own {noun} {}", capitalized(&part.label), brief(value, 60));
+                    problems.push(Problem::new(pointer, message, format!("Correct the {noun}, or widen the schema")));
+                }
+            }
+        }
+    }
+    problems
+}

@@ -1,0 +1,43 @@
+use serde_json::Value;
+
+use crate::config::Level;
+use crate::explanation::Explanation;
+use crate::lint::rule::{Check, Problem, Rule};
+use crate::lint::subject::Subject;
+use crate::schema::referee;
+
+pub static RULE: Rule = Rule {
+    id: "invalid-schema",
+    name: "invalid-schema",
+    level: Level::Error,
+    explanation: Explanation {
+        summary: "A schema is valid JSON Schema.",
+        detail: "Each schema is checked against the metaschema of the dialect that it declares, or 2020-12. Clients \
+            and providers that validate tool definitions refuse an invalid one.",
+        bad: r#"{"type": "int", "required": true}"#,
+        good: r#"{"type": "integer"}"#,
+    },
+    check: Check::Tool(check),
+};
+
+const SHOWN: usize = 20;
+
+fn check(subject: &Subject<'_>) -> Vec<Problem> {
+    let mut problems = Vec::new();
+    for schema in subject.schemas() {
+        for (pointer, cause) in referee::metaschema_errors(schema.root).into_iter().take(SHOWN) {
+            let is_tuple = pointer.ends_with("/items") && schema.root.pointer(&pointer).is_some_and(Value::is_array);
+            let help = if is_tuple {
+                "Write a tuple with \"prefixItems\", or declare draft-07 in \"$schema\""
+            } else {
+                "Correct the keyword, or the code that generates it"
+            };
+            problems.push(Problem::new(
+                format!("{}{pointer}", schema.pointer),
+                format!("Not valid JSON Schema: {cause}"),
+                help,
+            ));
+        }
+    }
+    problems
+}

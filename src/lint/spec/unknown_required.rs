@@ -1,0 +1,51 @@
+use serde_json::Value;
+
+use crate::config::Level;
+use crate::explanation::Explanation;
+use crate::lint::rule::{Check, Problem, Rule};
+use crate::lint::subject::{COMBINATORS, Part, Schema, Subject};
+use crate::text::{capitalized, nearest, quoted};
+
+pub static RULE: Rule = Rule {
+    id: "unknown-required",
+    name: "unknown-required",
+    level: Level::Error,
+    explanation: Explanation {
+        summary: "`required` names only properties that exist.",
+        detail: "A model is told to send a key, and nothing about its value. It is usually left over from a rename.",
+        bad: r#"{"properties": {"q": {"type": "string"}}, "required": ["query"]}"#,
+        good: r#"{"properties": {"q": {"type": "string"}}, "required": ["q"]}"#,
+    },
+    check: Check::Tool(check),
+};
+
+/// Under these, `required` speaks of properties that a schema further out declares.
+const BRANCHES: [&str; 9] =
+    ["allOf", "anyOf", "oneOf", "not", "if", "then", "else", "dependentSchemas", "dependencies"];
+
+fn check(subject: &Subject<'_>) -> Vec<Problem> {
+    subject.schemas().flat_map(|schema| schema.parts.iter().flat_map(|part| unknown_keys(schema, part))).collect()
+}
+
+fn unknown_keys<'s>(schema: &Schema<'s>, part: &Part<'s>) -> Vec<Problem> {
+    let is_complete =
+        part.keyword.is_empty() || (part.schema["properties"].is_object() && !BRANCHES.contains(&part.keyword));
+    let Some(required) = part.schema["required"].as_array().filter(|_| is_complete) else { return Vec::new() };
+    let objects = schema.in_place(part.schema, &COMBINATORS);
+    if objects.iter().any(|it| {
+        it["patternProperties"].is_object() || it["additionalProperties"].as_object().is_some_and(|it| !it.is_empty())
+    }) {
+        return Vec::new();
+    }
+    let declared = || objects.iter().filter_map(|object| object["properties"].as_object());
+    let problem = |(index, key): (usize, &Value)| {
+        let key = key.as_str().filter(|key| !declared().any(|properties| properties.contains_key(*key)))?;
+        let similar = nearest(key, declared().flat_map(|properties| properties.keys()).take(200).map(String::as_str));
+        let help = similar
+            .map_or("Declare it, or take it out of \"required\"".into(), |it| format!("Did you mean {}?", quoted(it)));
+        let message =
+            format!("{} requires {}, which is not one of its properties", capitalized(&part.label), quoted(key));
+        Some(Problem::new(format!("{}/{index}", part.at("required")), message, help))
+    };
+    required.iter().enumerate().filter_map(problem).collect()
+}

@@ -1,0 +1,166 @@
+//! The English and Chinese that rules read. Word lists are separated by spaces, phrase lists by `|`.
+
+use crate::text::{clip, is_han, words};
+
+const FINDING: &str = "list search find query browse lookup";
+const READING: &str = "get read fetch retrieve show view describe check count download export inspect preview \
+    validate verify calculate compute estimate compare diff analyze analyse summarize explain echo ping print";
+const WRITING: &str = "create add update delete remove set write edit modify insert upsert append put patch post \
+    send submit cancel pay order place redeem transfer refund purchase buy charge withdraw deposit book reserve move \
+    rename copy upload merge push commit publish approve unapprove reject assign unassign archive restore reset \
+    revert save store install uninstall deploy enable disable grant revoke invite subscribe unsubscribe register \
+    link unlink attach detach clear purge destroy drop kill restart fork protect unprotect reply transition promote \
+    import apply claim bind replace change lock unlock reopen close";
+/// Verbs that do not say whether anything is written.
+const OTHER_VERBS: &str = "accept acknowledge act activate adjust aggregate allow annotate answer ask audit \
+    authenticate authorize backup batch block branch build bulk call capture checkout choose classify clean click \
+    clone collect comment compile complete compress configure confirm connect convert crawl deactivate debug decode \
+    decrypt deny detect disconnect discover dismiss dispatch do drag draw dump emit emulate encode encrypt end enter \
+    evaluate execute exit expand extract fill filter finish fix flush focus follow format forward generate go grep \
+    gzip handle hide hover identify index init initialize invoke join label launch leave lint load locate log login \
+    logout look make manage map mark match measure migrate monitor mute navigate notify open optimize parse pause \
+    pin plan play poll predict prepare press process provision pull quote rank rate rebase recommend record \
+    refresh release reload render reorder repair report request rerun resize resolve resume retry review rollback \
+    rotate run sample scale scan schedule scrape scroll select share ship sign simulate snapshot sort split stage \
+    star start stop stream suggest switch sync tag take test think toggle trace track train transcribe transform \
+    translate trigger type undo unpin unzip upgrade use visit vote wait watch zip";
+const CHINESE: [(&str, Action); 3] = [
+    ("列出|搜索|查找|检索|列表", Action::Find),
+    ("查询|获取|查看|读取|计算|返回|预览", Action::Read),
+    (
+        "创建|新建|新增|添加|删除|移除|更新|修改|设置|提交|发送|取消|支付|付款|下单|兑换|转账|退款|购买|保存|上传|领取|绑定",
+        Action::Write,
+    ),
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    Find,
+    Read,
+    Write,
+}
+
+pub fn is_in(list: &str, word: &str) -> bool {
+    list.split(' ').any(|known| known == word)
+}
+
+pub fn is_verb(word: &str) -> bool {
+    [FINDING, READING, WRITING, OTHER_VERBS].iter().any(|list| is_in(list, word))
+}
+
+fn action_of(word: &str) -> Option<Action> {
+    let lists = [(FINDING, Action::Find), (READING, Action::Read), (WRITING, Action::Write)];
+    lists.into_iter().find(|(list, _)| is_in(list, word)).map(|(_, action)| action)
+}
+
+/// What a tool does, going by its name and else by how its description starts.
+pub fn action(name: &[String], description: &str) -> Option<Action> {
+    // These are as often things as deeds: `order_status`, `store_hours`, `post_search`.
+    let is_noun_too = |word: &str| {
+        is_in("order store book place post commit link transfer charge deposit purchase merge change", word)
+    };
+    let verbs = || name.iter().filter(|word| is_verb(word) && !is_in("batch bulk", word));
+    let opening = || {
+        let opening = clip(description.trim_start(), 40);
+        let first = words(&opening).into_iter().next().unwrap_or_default();
+        let english = action_of(&first).or_else(|| action_of(&singular(&first)));
+        let returns = is_in("return returns", &first).then_some(Action::Read);
+        english.or(returns).or_else(|| chinese_action(&clip(&opening, 8)))
+    };
+    match verbs().find(|word| !is_noun_too(word)) {
+        Some(verb) if name.first() == Some(verb) || name.last() == Some(verb) && action_of(verb).is_some() => {
+            action_of(verb)
+        }
+        Some(verb) => opening().or_else(|| action_of(verb)),
+        None => {
+            let leading = || {
+                action_of(name.first()?)
+                    .filter(|_| !name.iter().any(|it| is_in("status history detail details info hours", it)))
+            };
+            chinese_action(&name.concat()).or_else(opening).or_else(leading)
+        }
+    }
+}
+
+fn chinese_action(text: &str) -> Option<Action> {
+    let earliest =
+        |(verbs, action): (&str, Action)| Some((verbs.split('|').filter_map(|verb| text.find(verb)).min()?, action));
+    CHINESE.into_iter().filter_map(earliest).min_by_key(|(at, _)| *at).map(|(_, action)| action)
+}
+
+pub fn singular(word: &str) -> String {
+    match word.strip_suffix("ies") {
+        Some(stem) => format!("{stem}y"),
+        None if ["sses", "ches", "shes", "xes"].iter().any(|ending| word.ends_with(ending)) => {
+            word[..word.len() - 2].to_owned()
+        }
+        None => word.strip_suffix('s').filter(|stem| !stem.ends_with(['s', 'u'])).unwrap_or(word).to_owned(),
+    }
+}
+
+/// A description, ready for matching whole words.
+pub struct Text<'t> {
+    pub raw: &'t str,
+    /// Its words, with a space before and after each.
+    spaced: String,
+}
+
+impl<'t> Text<'t> {
+    pub fn new(raw: &'t str) -> Self {
+        Self { raw, spaced: format!(" {} ", words(&clip(raw, 20_000)).join(" ")) }
+    }
+
+    /// Whether it has one of the phrases. A `*` at the end of one allows any ending.
+    pub fn says(&self, phrases: &str) -> bool {
+        self.find(phrases).is_some()
+    }
+
+    pub fn find<'p>(&self, phrases: &'p str) -> Option<&'p str> {
+        phrases.split('|').find(|phrase| match phrase.strip_suffix('*') {
+            _ if phrase.chars().any(is_han) => self.raw.contains(phrase),
+            Some(stem) => self.spaced.contains(&format!(" {stem}")),
+            None => self.spaced.contains(&format!(" {phrase} ")),
+        })
+    }
+
+    /// Two Chinese characters count as one word.
+    pub fn word_count(&self) -> usize {
+        let han = self.raw.chars().filter(|single| is_han(*single)).count();
+        self.spaced.split_whitespace().count().saturating_sub(han / 2)
+    }
+}
+
+/// A word in a description that may be the name of a tool or an argument.
+pub struct Mention<'t> {
+    pub name: &'t str,
+    pub before: &'t str,
+    pub after: &'t str,
+}
+
+impl Mention<'_> {
+    pub fn is_compound(&self) -> bool {
+        self.name.contains(['_', '-'])
+            || self.name.as_bytes().windows(2).any(|it| it[0].is_ascii_lowercase() && it[1].is_ascii_uppercase())
+    }
+
+    /// Whether it is written as a name. `search` alone is only a word.
+    pub fn is_code(&self) -> bool {
+        let is_quoted =
+            self.before.ends_with(['`', '"', '\'', '“', '「']) && self.after.starts_with(['`', '"', '\'', '”', '」']);
+        let is_labelled = [" tool", " argument", " parameter", "()", "=", " 工具", "工具", " 参数", "参数"]
+            .iter()
+            .any(|it| self.after.starts_with(it));
+        // `query: the text to find`, as in a docstring's list of arguments.
+        let heads_line = self.after.starts_with(':') && self.before.trim_end_matches([' ', '-']).ends_with('\n');
+        let in_chinese = self.before.trim_end().ends_with(is_han) && self.after.trim_start().starts_with(is_han);
+        self.is_compound() || is_quoted || is_labelled || heads_line || in_chinese
+    }
+}
+
+pub fn mentions(text: &str) -> impl Iterator<Item = Mention<'_>> {
+    let runs = text.split(|single: char| !(single.is_ascii_alphanumeric() || "_-.".contains(single)));
+    runs.map(|run| run.trim_matches(['-', '.'])).filter(|name| !name.is_empty()).map(|name| {
+        let start = name.as_ptr() as usize - text.as_ptr() as usize;
+        Mention { name, before: &text[..start], after: &text[start + name.len()..] }
+    })
+}

@@ -1,0 +1,268 @@
+//! Reports of `eval`, and of the comparison with a baseline.
+
+use askama::Template;
+use serde_json::json;
+
+use super::markdown::{code, prose, row};
+use super::text::{Style, Tone, safe};
+use super::{Format, fill};
+use crate::error::Result;
+use crate::eval::{Case, Comparison, Evaluation, Flip, Outcome, Review, Score, Toolbox, Trial, grouped};
+use crate::text::{brief, capitalized, clip, counted, listing, quoted};
+
+#[derive(Clone)]
+pub struct ReviewView {
+    pub notes: Vec<String>,
+    pub models: Vec<String>,
+    pub flips: Vec<String>,
+}
+
+#[derive(Template)]
+#[template(path = "evaluation.md", escape = "none")]
+struct Page {
+    heading: String,
+    scores: Vec<String>,
+    baseline: Option<ReviewView>,
+    confusions: Vec<String>,
+    failures: Vec<String>,
+    usage: String,
+}
+
+pub fn percent(rate: Option<f64>) -> String {
+    rate.map_or("-".into(), |rate| format!("{:.0}%", rate * 100.0))
+}
+
+pub fn fraction(score: &Score) -> String {
+    format!("{}/{}", score.passed, score.scored())
+}
+
+fn calls(trial: &Trial) -> Option<String> {
+    let each = trial.calls.iter().map(|call| format!("{}({})", clip(&call.name, 130), brief(&call.arguments, 200)));
+    (!trial.calls.is_empty()).then(|| listing(each, 3))
+}
+
+fn happened_markdown(trial: &Trial) -> String {
+    prose(&capitalized(&trial.reason)) + &calls(trial).map(|calls| format!("<br>{}", code(&calls))).unwrap_or_default()
+}
+
+fn happened_text(trial: &Trial) -> String {
+    safe(&trial.reason) + &calls(trial).map(|calls| format!("\n      call: {}", safe(&calls))).unwrap_or_default()
+}
+
+/// Model, layer and the five columns of a score.
+fn score_rows(evaluation: &Evaluation) -> Vec<[String; 7]> {
+    let mut rows = Vec::new();
+    for model in &evaluation.models {
+        for (layer, score) in
+            model.layers.iter().map(|(layer, score)| (layer.as_str(), score)).chain([("all", &model.total)])
+        {
+            let interval = score
+                .confidence_interval
+                .map_or("-".into(), |[low, high]| format!("{} to {}", percent(Some(low)), percent(Some(high))));
+            let (not_judged, errors) = (score.not_judged.to_string(), score.errors.to_string());
+            rows.push([
+                model.model.clone(),
+                layer.into(),
+                fraction(score),
+                percent(score.pass_rate),
+                interval,
+                not_judged,
+                errors,
+            ]);
+        }
+    }
+    rows
+}
+
+/// One trial for each way in which a case went wrong, with how often it did.
+fn failures(evaluation: &Evaluation) -> impl Iterator<Item = (&Trial, usize)> {
+    let wrong = evaluation.results.iter().filter(|trial| matches!(trial.outcome, Outcome::Failed | Outcome::Error));
+    grouped(wrong, |trial| (&trial.model, &trial.case, &trial.reason))
+        .into_values()
+        .map(|trials| (trials[0], trials.len()))
+}
+
+fn confusion_rows(evaluation: &Evaluation) -> impl Iterator<Item = [String; 4]> {
+    evaluation.models.iter().flat_map(|model| {
+        let called = |called: &Option<String>| called.clone().unwrap_or_else(|| "(no call)".into());
+        model
+            .confusions
+            .iter()
+            .map(move |it| [model.model.clone(), it.expected.clone(), called(&it.called), it.count.to_string()])
+    })
+}
+
+fn summary(evaluation: &Evaluation) -> String {
+    let short = evaluation.models.iter().filter(|model| model.total.pass_rate < evaluation.min_pass_rate).count();
+    let regressions = evaluation.baseline.as_ref().map_or(0, Review::regressions);
+    let minimum = percent(evaluation.min_pass_rate);
+    let reason = match evaluation.min_pass_rate {
+        _ if evaluation.error.is_some() => "the run could not be scored".to_owned(),
+        _ if regressions > 0 => format!("{} worse than on the baseline", counted(regressions, "model")),
+        Some(_) if short > 0 => format!("{} below the minimum pass rate of {minimum}", counted(short, "model")),
+        Some(_) => format!("the minimum pass rate of {minimum} is met"),
+        None => "no regression against the baseline".to_owned(),
+    };
+    reason + if evaluation.mock { " (mock run, which says nothing about real models)" } else { "" }
+}
+
+fn usage(evaluation: &Evaluation) -> String {
+    let (input, output) = evaluation
+        .models
+        .iter()
+        .fold((0, 0), |(input, output), it| (input + it.tokens.input, output + it.tokens.output));
+    let (sent, cached) = (counted(evaluation.requests, "request"), evaluation.cached_requests);
+    format!("Tokens: {input} in, {output} out. {sent} sent, {cached} answered from the cache.")
+}
+
+pub fn render(evaluation: &Evaluation, format: Format, style: Style) -> Result<String> {
+    match format {
+        Format::Json => super::json(evaluation),
+        Format::GithubMarkdown => fill(&page(evaluation)),
+        _ => Ok(text(evaluation, style)),
+    }
+}
+
+fn page(evaluation: &Evaluation) -> Page {
+    let named = |names: usize| move |(column, cell): (usize, String)| if column < names { code(&cell) } else { cell };
+    Page {
+        heading: format!(
+            "{}: {}",
+            if evaluation.ok { "✅ Evaluation passed" } else { "❌ Evaluation failed" },
+            summary(evaluation)
+        ),
+        scores: score_rows(evaluation)
+            .into_iter()
+            .map(|cells| row(cells.into_iter().enumerate().map(named(2))))
+            .collect(),
+        baseline: evaluation.baseline.as_ref().map(review_view),
+        confusions: confusion_rows(evaluation).map(|cells| row(cells.into_iter().enumerate().map(named(3)))).collect(),
+        failures: failures(evaluation)
+            .map(|(it, times)| row([code(&it.case), code(&it.model), times.to_string(), happened_markdown(it)]))
+            .collect(),
+        usage: usage(evaluation),
+    }
+}
+
+fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
+    let rows: Vec<[String; N]> =
+        [header.map(str::to_owned)].into_iter().chain(rows).map(|row| row.map(|cell| safe(&clip(&cell, 80)))).collect();
+    let widths: [usize; N] =
+        std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
+    let line = |row: &[String; N]| {
+        row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}  ")).collect::<String>().trim_end().to_owned()
+            + "\n"
+    };
+    if rows.len() > 1 { rows.iter().map(line).collect::<String>() + "\n" } else { String::new() }
+}
+
+fn text(evaluation: &Evaluation, style: Style) -> String {
+    let mut out = String::new();
+    for (trial, times) in failures(evaluation) {
+        let label = if trial.outcome == Outcome::Error {
+            style.paint(Tone::Caution, "error")
+        } else {
+            style.paint(Tone::Bad, "failed")
+        };
+        let times = if times > 1 { format!(", {times} times") } else { String::new() };
+        let model = if evaluation.models.len() > 1 { format!(" on {}", safe(&trial.model)) } else { String::new() };
+        out += &format!(
+            "{label} {} ({:?}{times}){model}: {}\n",
+            safe(&trial.case),
+            trial.criticality,
+            happened_text(trial)
+        );
+    }
+    out.extend((!out.is_empty()).then_some("\n"));
+    out += &table(["Model", "Expected", "Called instead", "Times"], confusion_rows(evaluation));
+    out += &table(["Model", "Layer", "Passed", "Rate", "95% interval", "Not judged", "Errors"], score_rows(evaluation));
+    out.extend(evaluation.baseline.as_ref().map(|review| review_text(review, style) + "\n"));
+    out + &format!("{}\n{}: {}.\n", usage(evaluation), style.verdict(evaluation.ok), summary(evaluation))
+}
+
+fn verdict(model: &Comparison) -> String {
+    match model.lost_p0 {
+        1.. => format!("Regressed: {} lost on every repeat", counted(model.lost_p0, "P0 case")),
+        0 if model.regressed => format!("Regressed (sign test, p = {:.3})", model.p_value),
+        0 if model.worse > model.better => format!("Within noise (sign test, p = {:.3})", model.p_value),
+        0 => "No drop".to_owned(),
+    }
+}
+
+fn movement(flip: &Flip) -> String {
+    let side = |score: &Score| if score.scored() == 0 { "not judged".to_owned() } else { fraction(score) };
+    format!("{} → {}", side(&flip.base), side(&flip.head))
+}
+
+pub fn review_view(review: &Review) -> ReviewView {
+    let model = |it: &Comparison| {
+        row([
+            code(&it.model),
+            fraction(&it.base),
+            fraction(&it.head),
+            it.worse.to_string(),
+            it.better.to_string(),
+            verdict(it),
+        ])
+    };
+    let flip = |it: &Flip| {
+        let happened = it.failure.as_ref().filter(|_| it.is_worse()).map_or("Better".into(), happened_markdown);
+        row([format!("{} {:?}", code(&it.id), it.criticality), code(&it.model), movement(it), happened])
+    };
+    ReviewView {
+        notes: review.notes.iter().chain(&review.error).take(10).map(|note| prose(&capitalized(note))).collect(),
+        models: review.models.iter().map(model).collect(),
+        flips: review.flips.iter().map(flip).collect(),
+    }
+}
+
+pub fn review_text(review: &Review, style: Style) -> String {
+    let mut out = format!("{}\n", style.paint(Tone::Strong, "Model evaluation against the base"));
+    out.extend(review.notes.iter().chain(&review.error).map(|note| format!("  {}\n", safe(&capitalized(note)))));
+    for flip in &review.flips {
+        let happened = flip.failure.as_ref().filter(|_| flip.is_worse()).map_or("better".into(), happened_text);
+        out += &format!(
+            "  {} ({:?}) on {}, {}: {happened}\n",
+            safe(&flip.id),
+            flip.criticality,
+            safe(&flip.model),
+            movement(flip)
+        );
+    }
+    out.extend(review.models.iter().map(|it| {
+        format!("  {}: {} → {}. {}.\n", safe(&it.model), fraction(&it.base), fraction(&it.head), verdict(it))
+    }));
+    out
+}
+
+/// The cases that would run, and whether all the tools that they name exist.
+pub fn dry_run(cases: &[Case], toolbox: &Toolbox, format: Format) -> Result<(String, bool)> {
+    let missing = |case: &Case| {
+        case.tools().filter(|name| !toolbox.has(name)).map(str::to_owned).collect::<indexmap::IndexSet<_>>()
+    };
+    let flagged = cases.iter().filter(|case| !missing(case).is_empty()).count();
+    let cells = |case: &Case| {
+        let names = missing(case);
+        let note = if names.is_empty() {
+            String::new()
+        } else {
+            format!("missing tool: {}", listing(names.iter().map(|it| quoted(it)), 5))
+        };
+        [case.id.clone(), case.layer.clone(), format!("{:?}", case.criticality), note]
+    };
+    let total = format!("{}, {flagged} naming a missing tool. No model was asked.\n", counted(cases.len(), "case"));
+    let text = match format {
+        Format::Json => {
+            let entry = |it: &Case| json!({"id": it.id, "layer": it.layer, "criticality": it.criticality, "tags": it.tags, "missingTools": missing(it)});
+            super::json(&json!({"ok": flagged == 0, "cases": cases.iter().map(entry).collect::<Vec<_>>()}))?
+        }
+        Format::GithubMarkdown => {
+            let line = |[id, layer, criticality, note]: [String; 4]| {
+                format!("- {} ({}, {criticality}) {}\n", code(&id), code(&layer), prose(&note))
+            };
+            cases.iter().map(cells).map(line).collect::<String>() + "\n" + &total
+        }
+        _ => table(["Case", "Layer", "Criticality", ""], cases.iter().map(cells)) + &total,
+    };
+    Ok((text, flagged == 0))
+}

@@ -1,0 +1,146 @@
+//! The values of `format` that restrict a string. Each is a pattern, so that it compares like one.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use foldhash::HashMap;
+
+use super::pattern::Pattern;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Format(usize);
+
+struct Definition {
+    name: &'static str,
+    /// Joined and anchored, these make the pattern.
+    grammar: &'static [&'static str],
+    /// What callers commonly send. The first is the one that witnesses use.
+    everyday: &'static [&'static str],
+}
+
+const DATE: &str = concat!(
+    r"(?:\d{4}-(?:(?:0[13578]|1[02])-(?:0[1-9]|[12]\d|3[01])|(?:0[469]|11)-(?:0[1-9]|[12]\d|30)|02-(?:0[1-9]|1\d|2[0-8]))",
+    r"|(?:\d\d(?:0[48]|[2468][048]|[13579][26])|(?:[02468][048]|[13579][26])00)-02-29)",
+);
+const TIME: &str = r"(?:[01]\d|2[0-3]):[0-5]\d:(?:[0-5]\d|60)(?:\.\d+)?(?:[Zz]|[+-](?:[01]\d|2[0-3]):[0-5]\d)";
+const HOST: &str = r"[A-Za-z0-9](?:[A-Za-z0-9-]*[A-Za-z0-9])?(?:\.[A-Za-z0-9](?:[A-Za-z0-9-]*[A-Za-z0-9])?)*";
+const WIDE_HOST: &str = r"[A-Za-z0-9\u{80}-\u{10FFFF}-]+(?:\.[A-Za-z0-9\u{80}-\u{10FFFF}-]+)*";
+const MAILBOX: &str = r"[\w!#$%&'*+/=?^`{|}~-]+(?:\.[\w!#$%&'*+/=?^`{|}~-]+)*@";
+const SCHEME: &str = r"[A-Za-z][A-Za-z0-9+.-]*:";
+const URI_TEXT: &str = r"(?:[\w.~:/?#\[\]@!$&'()*+,;=-]|%[0-9A-Fa-f]{2})*";
+const IRI_TEXT: &str = r"(?:[\w.~:/?#\[\]@!$&'()*+,;=\u{A0}-\u{10FFFF}-]|%[0-9A-Fa-f]{2})*";
+const OCTET: &str = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)";
+const POINTER: &str = r"(?:/(?:[^~/]|~[01])*)*";
+const IPV6: &str = concat!(
+    r"(?:[0-9A-Fa-f]{1,4}:){7}[0-9A-Fa-f]{1,4}|(?:[0-9A-Fa-f]{1,4}(?::[0-9A-Fa-f]{1,4}){0,6})?::",
+    r"(?:(?:[0-9A-Fa-f]{1,4}:){0,6}(?:[0-9A-Fa-f]{1,4}|\d{1,3}(?:\.\d{1,3}){3}))?",
+);
+const DURATION: &str = concat!(
+    r"P(?:\d+W|(?:\d+Y(?:\d+M)?(?:\d+D)?|\d+M(?:\d+D)?|\d+D)(?:T(?:\d+H(?:\d+M)?(?:\d+S)?|\d+M(?:\d+S)?|\d+S))?",
+    r"|T(?:\d+H(?:\d+M)?(?:\d+S)?|\d+M(?:\d+S)?|\d+S))",
+);
+
+const ADDRESSES: &[&str] = &[
+    "https://example.com",
+    "http://example.com/a/b?page=2#top",
+    "https://api.example.org:8443/v1/items",
+    "http://localhost:3000",
+    "file:///tmp/notes.txt",
+];
+const REFERENCES: &[&str] =
+    &["https://example.com", "http://example.com/a?b=1", "file:///tmp/notes.txt", "/docs/a", "../a.html", "#top"];
+const EMAILS: &[&str] =
+    &["user@example.com", "first.last+tag@mail.example.org", "Dev_01@example.co.uk", "a-b@my-host.example.io"];
+const HOSTS: &[&str] = &["example.com", "api.eu-1.example.org", "localhost"];
+
+const FORMATS: &[Definition] = &[
+    Definition { name: "date", grammar: &[DATE], everyday: &["2025-01-15", "1999-12-31", "2024-02-29"] },
+    Definition { name: "time", grammar: &[TIME], everyday: &["09:30:00Z", "23:59:59.250Z", "14:00:00+02:00"] },
+    Definition {
+        name: "date-time",
+        grammar: &[DATE, "[Tt]", TIME],
+        everyday: &["2025-01-15T09:30:00Z", "1999-12-31T23:59:59.250Z", "2024-02-29T14:00:00+02:00"],
+    },
+    Definition { name: "duration", grammar: &[DURATION], everyday: &["PT30M", "P1D", "P1Y2M3DT4H5M6S", "P2W"] },
+    Definition { name: "email", grammar: &[MAILBOX, HOST], everyday: EMAILS },
+    Definition { name: "idn-email", grammar: &[r"[^@\s]+@", WIDE_HOST], everyday: EMAILS },
+    Definition { name: "hostname", grammar: &[HOST], everyday: HOSTS },
+    Definition { name: "idn-hostname", grammar: &[WIDE_HOST], everyday: HOSTS },
+    Definition {
+        name: "ipv4",
+        grammar: &["(?:", OCTET, r"\.){3}", OCTET],
+        everyday: &["192.0.2.1", "10.0.0.255", "127.0.0.1", "8.8.8.8"],
+    },
+    Definition {
+        name: "ipv6",
+        grammar: &[IPV6],
+        everyday: &["2001:db8::1", "::1", "2001:0db8:85a3:0000:0000:8a2e:0370:7334"],
+    },
+    Definition { name: "uri", grammar: &[SCHEME, URI_TEXT], everyday: ADDRESSES },
+    Definition { name: "url", grammar: &[SCHEME, URI_TEXT], everyday: ADDRESSES },
+    Definition { name: "iri", grammar: &[SCHEME, IRI_TEXT], everyday: ADDRESSES },
+    Definition { name: "uri-reference", grammar: &[URI_TEXT], everyday: REFERENCES },
+    Definition { name: "iri-reference", grammar: &[IRI_TEXT], everyday: REFERENCES },
+    Definition {
+        name: "uri-template",
+        grammar: &[r"(?:[^\x00-\x20\x22<>\\^`{|}]|\{[^{}\s]+\})*"],
+        everyday: &["https://example.com/{id}", "file:///{path}", "/search{?q,page}"],
+    },
+    Definition {
+        name: "uuid",
+        grammar: &["[0-9A-Fa-f]{8}(?:-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}"],
+        everyday: &[
+            "3f2b8c1e-5d4a-4b6f-9c7e-1a2b3c4d5e6f",
+            "c232ab00-9414-11ec-b3c8-9f6bdeced846",
+            "017f22e2-79b0-7cc3-98c4-dc0c0c07398f",
+        ],
+    },
+    Definition { name: "json-pointer", grammar: &[POINTER], everyday: &["/name", "/items/0/id", "/a~1b"] },
+    Definition {
+        name: "relative-json-pointer",
+        grammar: &[r"(?:0|[1-9]\d*)(?:#|", POINTER, ")"],
+        everyday: &["0/name", "1", "2#"],
+    },
+    // No automaton knows every regular expression. A leading quantifier or `)` is enough to show a restriction.
+    Definition { name: "regex", grammar: &[r"(?:[^*+?)][^]*)?"], everyday: &["^[a-z]+$", "a|b", r"\d{3}"] },
+];
+
+impl Format {
+    pub fn named(name: &str) -> Option<Self> {
+        FORMATS.iter().position(|format| format.name == name).map(Self)
+    }
+
+    pub fn name(self) -> &'static str {
+        FORMATS[self.0].name
+    }
+
+    pub fn everyday(self) -> &'static [&'static str] {
+        FORMATS[self.0].everyday
+    }
+
+    pub fn pattern(self) -> Rc<Pattern> {
+        thread_local!(static COMPILED: RefCell<HashMap<Format, Rc<Pattern>>> = RefCell::default());
+        let compile = || Rc::new(Pattern::new(&format!("^(?:{})$", FORMATS[self.0].grammar.concat())));
+        COMPILED.with_borrow_mut(|compiled| compiled.entry(self).or_insert_with(compile).clone())
+    }
+}
+
+/// Recognizes zod 4's date-time pattern by its leap-year clause. It rejects offsets, as zod 3 did without saying so.
+pub fn is_sdk_pattern(pattern: &str) -> bool {
+    pattern.starts_with(r"^(?:(?:\d\d[2468][048]|\d\d[13579][26]|\d\d0[48]|[02468][048]00|[13579][26]00)-02-29|")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_format_accepts_its_everyday_values_and_rejects_something() {
+        for format in (0..FORMATS.len()).map(Format) {
+            for value in format.everyday() {
+                assert_eq!(format.pattern().matches(value), Some(true), "{} rejects {value}", format.name());
+            }
+            assert_eq!(format.pattern().matches("* *"), Some(false), "{}", format.name());
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! The `jsonschema` crate's word on a value. It shares no code with the solver, and never reaches the network.
+
+use jsonschema::{Draft, PatternOptions, Retrieve, Uri, Validator};
+use serde_json::Value;
+
+use crate::text::clip;
+
+/// Lets a schema with a remote reference load. The solver withholds values that would depend on one.
+struct AcceptAnything;
+
+impl Retrieve for AcceptAnything {
+    fn retrieve(&self, _: &Uri<String>) -> Result<Value, Box<dyn std::error::Error + Send + Sync>> {
+        Ok(serde_json::json!({}))
+    }
+}
+
+/// The dialect that a document declares, or else 2020-12.
+pub fn dialect(schema: &Value) -> Draft {
+    let declared = schema.get("$schema").and_then(Value::as_str).unwrap_or_default();
+    let known = [
+        ("draft-04", Draft::Draft4),
+        ("draft-06", Draft::Draft6),
+        ("draft-07", Draft::Draft7),
+        ("2019-09", Draft::Draft201909),
+    ];
+    known.into_iter().find(|(name, _)| declared.contains(name)).map_or(Draft::Draft202012, |(_, draft)| draft)
+}
+
+/// A validator with format assertion off. A document that declares no dialect may be written in an older one.
+pub fn validator(schema: &Value) -> Result<Validator, String> {
+    let build = |draft| {
+        let patterns = PatternOptions::fancy_regex().backtrack_limit(100_000);
+        let options = jsonschema::options().with_retriever(AcceptAnything).with_pattern_options(patterns);
+        options.should_validate_formats(false).with_draft(draft).build(schema)
+    };
+    build(dialect(schema)).or_else(|error| {
+        let older = [Draft::Draft7, Draft::Draft4].into_iter().filter(|_| schema.get("$schema").is_none());
+        older.filter_map(|draft| build(draft).ok()).next().ok_or_else(|| clip(&error.to_string(), 160).into_owned())
+    })
+}
+
+/// Where and how a document fails its metaschema, one cause for each place.
+pub fn metaschema_errors(schema: &Value) -> Vec<(String, String)> {
+    let metaschema = match dialect(schema) {
+        Draft::Draft4 => jsonschema::draft4::meta::validator(),
+        Draft::Draft6 => jsonschema::draft6::meta::validator(),
+        Draft::Draft7 => jsonschema::draft7::meta::validator(),
+        Draft::Draft201909 => jsonschema::draft201909::meta::validator(),
+        _ => jsonschema::draft202012::meta::validator(),
+    };
+    let mut errors = super::OrderedMap::default();
+    for error in metaschema.iter_errors(schema).take(1_000) {
+        let pointer = error.instance_path().to_string();
+        let keyword = crate::json::segments(&pointer).last().unwrap_or_else(|| "schema".into());
+        let cause = format!("{} cannot be {}", crate::text::quoted(&keyword), crate::text::brief(error.instance(), 80));
+        errors.entry(pointer).or_insert(cause);
+    }
+    errors.into_iter().collect()
+}

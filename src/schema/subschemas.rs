@@ -1,0 +1,94 @@
+//! Which parts of a schema document are schemas, as opposed to names and data.
+
+use std::borrow::Cow;
+
+use serde_json::Value;
+
+use crate::json::child_pointer;
+
+/// A schema directly inside another.
+pub struct Child<'a> {
+    pub keyword: &'a str,
+    /// Its key or index, under a keyword that holds several.
+    pub member: Option<Cow<'a, str>>,
+    pub schema: &'a Value,
+}
+
+impl Child<'_> {
+    pub fn pointer(&self, parent: &str) -> String {
+        let pointer = child_pointer(parent, self.keyword);
+        self.member.as_ref().map(|member| child_pointer(&pointer, member)).unwrap_or(pointer)
+    }
+}
+
+/// How a keyword holds its subschemas.
+pub enum Holds {
+    ByName,
+    OneOrList,
+}
+
+pub fn holds(keyword: &str) -> Option<Holds> {
+    match keyword {
+        "properties" | "patternProperties" | "$defs" | "definitions" | "dependentSchemas" | "dependencies" => {
+            Some(Holds::ByName)
+        }
+        "items"
+        | "prefixItems"
+        | "additionalItems"
+        | "unevaluatedItems"
+        | "contains"
+        | "additionalProperties"
+        | "unevaluatedProperties"
+        | "propertyNames"
+        | "allOf"
+        | "anyOf"
+        | "oneOf"
+        | "not"
+        | "if"
+        | "then"
+        | "else" => Some(Holds::OneOrList),
+        _ => None,
+    }
+}
+
+pub fn children(schema: &Value) -> Vec<Child<'_>> {
+    let mut found = Vec::new();
+    for (keyword, value) in schema.as_object().into_iter().flatten() {
+        let mut add = |member, schema| found.push(Child { keyword, member, schema });
+        match (holds(keyword), value) {
+            (Some(Holds::ByName), Value::Object(members)) => {
+                members.iter().for_each(|(name, schema)| add(Some(name.into()), schema));
+            }
+            (Some(Holds::OneOrList), Value::Array(members)) => {
+                members.iter().enumerate().for_each(|(index, schema)| add(Some(index.to_string().into()), schema));
+            }
+            (Some(Holds::OneOrList), schema) => add(None, schema),
+            _ => {}
+        }
+    }
+    found.retain(|child| child.schema.is_object());
+    found
+}
+
+/// Whether the document declares draft-07 or older, where `$ref` hides its sibling keywords.
+pub fn is_legacy(root: &Value) -> bool {
+    root.get("$schema").and_then(Value::as_str).is_some_and(|dialect| dialect.contains("json-schema.org/draft-0"))
+}
+
+/// Whether two schemas differ at most in the order of keys and of `required`. A shortcut for the common case.
+pub fn is_reordering(old: &Value, new: &Value) -> bool {
+    let (Value::Object(old), Value::Object(new)) = (old, new) else { return old == new };
+    let agrees = |keyword: &str, old: &Value, new: &Value| match (keyword, old, new) {
+        ("required", Value::Array(old), Value::Array(new)) if old.len() <= 64 && new.len() <= 64 => {
+            old.iter().all(|key| new.contains(key)) && new.iter().all(|key| old.contains(key))
+        }
+        ("properties", Value::Object(old), Value::Object(new)) => {
+            old.len() == new.len()
+                && old.iter().all(|(key, old)| new.get(key).is_some_and(|new| is_reordering(old, new)))
+        }
+        ("items", ..) => is_reordering(old, new),
+        _ => old == new,
+    };
+    old.len() == new.len()
+        && old.iter().all(|(keyword, old)| new.get(keyword).is_some_and(|new| agrees(keyword, old, new)))
+}

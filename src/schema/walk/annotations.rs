@@ -1,0 +1,95 @@
+//! Keywords that describe a value without constraining it.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use super::record::Note;
+use super::shape::Variant;
+use super::{NEW, OLD, Walk};
+use crate::json;
+use crate::schema::format::Format;
+use crate::schema::node::{Id, Node};
+use crate::schema::{Edit, Effect, Kinds};
+
+const PROSE: [&str; 9] = [
+    "description",
+    "title",
+    "examples",
+    "example",
+    "format",
+    "contentMediaType",
+    "contentEncoding",
+    "readOnly",
+    "writeOnly",
+];
+
+impl<'a> Walk<'a> {
+    /// Reads a place's annotations. Those of an optional value may stand on its one branch that is not null.
+    pub(super) fn place_annotations(&mut self, views: &[Vec<Id>; 2], shapes: &[Vec<Variant<'a>>; 2]) {
+        let values =
+            shapes.each_ref().map(|shape| shape.iter().filter(|it| it.kinds != Kinds::NULL).collect::<Vec<_>>());
+        self.annotations([OLD, NEW].map(|side| match values[side][..] {
+            [only] => [&views[side][..], &only.branches].concat(),
+            _ => views[side].clone(),
+        }));
+    }
+
+    pub(super) fn annotations(&mut self, views: [Vec<Id>; 2]) {
+        let arena = &self.solver.arena;
+        let schemas =
+            views.map(|view| arena.conjuncts(&view).iter().filter_map(|id| arena.source(*id)).collect::<Vec<_>>());
+        let is_renamed =
+            self.trail.iter().rev().nth(1).and_then(|it| it.descent.as_ref()).is_some_and(|it| it.is_rename());
+        let changed = |keyword: &str| {
+            let holders = schemas.each_ref().map(|side| side.iter().copied().find(|it| said(it, keyword).is_some()));
+            let values = holders.map(|holder| said(holder?, keyword));
+            let sources = [OLD, NEW].map(|side| holders[side].or(schemas[side].last().copied()));
+            (!json::equal_or_absent(values[OLD], values[NEW])).then_some((sources, values))
+        };
+        // Generators derive a title from the field's name.
+        let prose = PROSE.into_iter().filter(|keyword| !(is_renamed && *keyword == "title"));
+        let prose: Vec<_> = prose.filter_map(|keyword| Some((keyword, changed(keyword)?))).collect();
+        if let Some((_, (sources, values))) = prose.first() {
+            let edit = Edit::Prose(prose.iter().map(|(keyword, _)| *keyword).collect());
+            self.report(Note::new(edit, *sources).quoting(*values), Some(Effect::Cosmetic));
+        }
+        if let Some((sources, values)) = changed("default").filter(|_| !self.default_is_explained) {
+            self.report(Note::new(Edit::Default, sources).quoting(values), Some(Effect::Cosmetic));
+        }
+        self.default_is_explained = false;
+        if let Some((sources, [_, now])) = changed("deprecated") {
+            self.report(Note::new(Edit::Deprecated(now.is_some()), sources), Some(Effect::Compatible));
+        }
+    }
+
+    /// Notices rewording in parts that are compared only as a whole, such as conditions and listed values.
+    pub(super) fn remaining_prose(&mut self, roots: [Id; 2]) {
+        let arena = &self.solver.arena;
+        let edges =
+            |node: &Node<'a>| if let Node::Atom(atom) = node { atom.children().collect() } else { node.operands() };
+        let texts = |root: Id| -> BTreeSet<&str> {
+            let schemas = arena.reach(&[root], edges).into_iter().filter_map(|id| arena.source(id));
+            schemas.filter_map(|schema| said(schema, "description")?.as_str()).collect()
+        };
+        if !self.record.is_empty() {
+            return;
+        }
+        let [old, new] = roots.map(texts);
+        let reworded =
+            [old.difference(&new).next(), new.difference(&old).next()].map(|it| it.map(|it| Value::from(*it)));
+        if reworded != [None, None] {
+            let note = Note::new(Edit::Prose(vec!["description"]), self.documents.map(Some));
+            self.report(note.quoting(reworded.each_ref().map(Option::as_ref)), Some(Effect::Cosmetic));
+        }
+    }
+}
+
+/// The value of an annotation, unless it says the same as leaving it out.
+fn said<'v>(schema: &'v Value, keyword: &str) -> Option<&'v Value> {
+    schema.get(keyword).filter(|value| match keyword {
+        "default" | "example" => true,
+        "format" => value.as_str().and_then(Format::named).is_none(),
+        _ => !value.is_null() && *value != false && *value != "",
+    })
+}

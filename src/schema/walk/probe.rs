@@ -1,0 +1,204 @@
+//! Asks what one edit does to whole values, given all that lies between it and the root.
+
+use std::rc::Rc;
+
+use serde_json::Value;
+
+use super::{NEW, OLD, Walk};
+use crate::schema::node::{Atom, Id, Key, Role, Term};
+use crate::schema::pattern::Pattern;
+use crate::schema::solve::{Outcome, Sample};
+use crate::schema::{Doubt, Effect, Flow, Kinds, Proof, Step, referee};
+
+/// One level of the way from the root to the place being compared.
+#[derive(Default)]
+pub struct Frame<'a> {
+    pub views: [Vec<Id>; 2],
+    /// The branches taken on each side. `None` where the other side's variant has no counterpart.
+    pub branches: [Option<Vec<Id>>; 2],
+    /// Whether another branch or a rule here could undo an edit further in.
+    pub ambiguous: bool,
+    pub variant: Option<String>,
+    /// For each side's required fields that were edited, what the other side asks of them.
+    pub siblings: [Vec<(Key<'a>, Id)>; 2],
+    pub descent: Option<Descent<'a>>,
+}
+
+#[derive(Clone)]
+pub enum Descent<'a> {
+    /// The key on each side.
+    Property([Key<'a>; 2]),
+    Index(usize),
+    ItemsFrom(usize),
+    /// Holds the keys and patterns that are not extras.
+    Extras(Rc<Atom<'a>>),
+    Matching(Rc<Pattern>),
+}
+
+impl Descent<'_> {
+    pub fn step(&self) -> Step {
+        match self {
+            Self::Property([old, _]) => Step::Property(old.to_string()),
+            Self::Index(index) => Step::Index(*index),
+            Self::ItemsFrom(_) => Step::Items,
+            Self::Extras(_) => Step::Extras,
+            Self::Matching(pattern) => Step::Matching(pattern.source().to_owned()),
+        }
+    }
+
+    pub fn is_rename(&self) -> bool {
+        matches!(self, Self::Property([old, new]) if old != new)
+    }
+}
+
+/// A search for a value that one side accepts and the other side's facet does not.
+#[derive(Clone, Copy)]
+struct Probe {
+    from: usize,
+    accepted_as: Role,
+    rejected_as: Role,
+    spares_siblings: bool,
+}
+
+impl<'a> Walk<'a> {
+    pub fn stated(&self) -> Role {
+        if self.flow == Flow::Input { Role::Stated } else { Role::Formal }
+    }
+
+    /// The effect of replacing one facet with the other, among values of `kinds`. `None` if it changes nothing.
+    pub fn judge(&mut self, facets: [Id; 2], kinds: Kinds) -> Option<Effect> {
+        if let Some(proof) = self.breaks(facets, kinds) {
+            return Some(Effect::Breaking(proof));
+        }
+        let ambiguous = self.trail.iter().any(|frame| frame.ambiguous);
+        let role = self.stated();
+        let differs = |from| {
+            let probe = Probe { from, accepted_as: role, rejected_as: role, spares_siblings: false };
+            let Some(local) = self.local_goal(probe, facets, kinds) else { return false };
+            !self.solver.find(local.clone()).is_empty() && (!ambiguous || !self.in_context(probe, local).is_empty())
+        };
+        [NEW, OLD].into_iter().any(differs).then_some(Effect::Compatible)
+    }
+
+    pub fn breaks(&mut self, facets: [Id; 2], kinds: Kinds) -> Option<Proof> {
+        let probe = match self.flow {
+            Flow::Input => {
+                Probe { from: OLD, accepted_as: Role::Caller, rejected_as: Role::Server, spares_siblings: false }
+            }
+            Flow::Output => {
+                Probe { from: NEW, accepted_as: Role::Formal, rejected_as: Role::Reader, spares_siblings: false }
+            }
+        };
+        let goal = self.local_goal(probe, facets, kinds)?;
+        let local = self.solver.find(goal.clone());
+        if local.is_empty() {
+            return None;
+        }
+        // Under a renamed field every old value fails anyway, so none shows this edit.
+        let renamed = self.trail.iter().any(|frame| frame.descent.as_ref().is_some_and(Descent::is_rename));
+        match if renamed { local } else { self.witness(probe, goal) } {
+            Outcome::Empty => {
+                self.masked += 1;
+                None
+            }
+            Outcome::Unknown(doubt) => Some(Proof::Unproven(doubt)),
+            Outcome::Found(sample) if renamed => Some(sample.doubt.clone().map_or(Proof::Rule, Proof::Unproven)),
+            Outcome::Found(sample) => Some(self.confirm(&sample, probe.from)),
+        }
+    }
+
+    fn frame_terms(&mut self, level: usize, probe: Probe) -> Option<Vec<Term>> {
+        let frame = &self.trail[level];
+        let own = frame.views[probe.from].iter().chain(frame.branches[probe.from].as_ref()?);
+        let mut terms: Vec<Term> = own.map(|id| id.holds(probe.accepted_as)).collect();
+        terms.push(self.solver.arena.add_all(&frame.views[1 - probe.from]).fails(probe.rejected_as));
+        Some(terms)
+    }
+
+    fn local_goal(&mut self, probe: Probe, facets: [Id; 2], kinds: Kinds) -> Option<Vec<Term>> {
+        let mut goal = self.frame_terms(self.trail.len().checked_sub(1)?, probe)?;
+        goal.push(facets[1 - probe.from].fails(probe.rejected_as));
+        goal.push(self.of_kinds(kinds).holds(Role::Formal));
+        Some(goal)
+    }
+
+    pub fn of_kinds(&mut self, kinds: Kinds) -> Id {
+        *self.kind_nodes.entry(kinds).or_insert_with(|| self.solver.arena.add_atom(Atom::of(kinds)))
+    }
+
+    /// Prefers a value whose other fields are fine on both sides, so that it shows this edit alone.
+    fn witness(&mut self, probe: Probe, goal: Vec<Term>) -> Outcome {
+        if self.trail.iter().any(|frame| !frame.siblings[probe.from].is_empty()) {
+            let isolated = self.in_context(Probe { spares_siblings: true, ..probe }, goal.clone());
+            if isolated.is_certain() {
+                return isolated;
+            }
+        }
+        self.in_context(probe, goal)
+    }
+
+    fn sibling_terms(&mut self, level: usize, probe: Probe) -> Option<Term> {
+        let frame = &self.trail[level];
+        let is_entered =
+            |key: &Key<'a>| matches!(&frame.descent, Some(Descent::Property([entered, _])) if entered == key);
+        let properties = frame.siblings[probe.from].iter().filter(|(key, _)| !is_entered(key)).cloned();
+        let wanted = probe.spares_siblings.then(|| Atom { properties: properties.collect(), ..Atom::default() })?;
+        Some(self.solver.arena.add_atom(wanted).holds(Role::Formal))
+    }
+
+    /// Solves for a whole value that holds one for `goal` at the current place.
+    fn in_context(&mut self, probe: Probe, mut goal: Vec<Term>) -> Outcome {
+        goal.extend(self.sibling_terms(self.trail.len() - 1, probe));
+        if !self.solver.charge(8 * self.trail.len() as u64) {
+            return Outcome::Unknown(Doubt::Budget);
+        }
+        for level in (0..self.trail.len() - 1).rev() {
+            let arena = &mut self.solver.arena;
+            let inner = arena.pin(&goal);
+            // "Some member is like this" is the failure of "no member is".
+            let unlike = arena.pin(&[inner.fails(Role::Formal)]);
+            let (atom, holds) = match self.trail[level].descent.clone() {
+                Some(Descent::Property(keys)) => {
+                    let key = &keys[probe.from];
+                    (Atom::of(Kinds::OBJECT).with_property(key.clone(), inner).requiring(key.clone()), true)
+                }
+                Some(Descent::Index(index)) => {
+                    (Atom { prefix: [vec![Id::ANY; index], vec![unlike]].concat(), ..Atom::default() }, false)
+                }
+                Some(Descent::ItemsFrom(index)) => {
+                    (Atom { prefix: vec![Id::ANY; index], items: unlike, ..Atom::default() }, false)
+                }
+                Some(Descent::Extras(known)) => (Atom { additional: Some(unlike), ..(*known).clone() }, false),
+                Some(Descent::Matching(it)) => {
+                    (Atom { pattern_properties: vec![(it, unlike)], ..Atom::default() }, false)
+                }
+                None => continue,
+            };
+            let outer = Term { id: arena.add_atom(atom), holds, role: Role::Formal };
+            goal = self.frame_terms(level, probe).unwrap_or_default();
+            goal.push(outer);
+            goal.extend(self.sibling_terms(level, probe));
+        }
+        self.solver.find(goal)
+    }
+
+    fn confirm(&mut self, sample: &Sample, accepting: usize) -> Proof {
+        if let Some(doubt) = sample.doubt.clone().filter(Doubt::hides_from_validator) {
+            return Proof::Unproven(doubt);
+        }
+        self.solver.charge(sample.size * 2);
+        let accepts = |side: usize| self.validate(side, &sample.value);
+        match (accepts(accepting), accepts(1 - accepting), sample.doubt.clone()) {
+            (Ok(true), Ok(false), _) => Proof::Witness(sample.value.clone()),
+            (_, _, Some(doubt)) => Proof::Unproven(doubt),
+            (Err(cause), ..) | (_, Err(cause), _) => Proof::Unproven(Doubt::Unloadable(cause)),
+            _ if self.solver.arena.bends_rules => Proof::Rule,
+            _ => Proof::Unproven(Doubt::Unconfirmed),
+        }
+    }
+
+    fn validate(&self, side: usize, value: &Value) -> Result<bool, String> {
+        let validator = self.validators[side].get_or_init(|| referee::validator(self.documents[side]));
+        validator.as_ref().map(|validator| validator.is_valid(value)).map_err(String::clone)
+    }
+}

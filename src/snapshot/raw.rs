@@ -1,0 +1,116 @@
+//! JSON that is checked but not built. Most tools in a large snapshot never need more.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+use serde_json::value::RawValue;
+
+/// An object's keys and values as written, duplicates included.
+pub struct Members<'t>(pub Vec<(&'t RawValue, &'t RawValue)>);
+
+impl<'t> Members<'t> {
+    pub fn of(text: &'t str) -> Option<Self> {
+        text.starts_with('{').then(|| serde_json::from_str(text).ok())?
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (Cow<'t, str>, &'t str)> {
+        self.0.iter().map(|(key, value)| (string(key.get()).unwrap_or_default(), value.get()))
+    }
+
+    /// The value of `key`, unless it is null.
+    pub fn get(&self, key: &str) -> Option<&'t str> {
+        self.iter().find(|(name, value)| name == key && *value != "null").map(|(_, value)| value)
+    }
+
+    /// Where the whole object stands in `text`. `None` if it is empty.
+    pub fn span(&self, text: &str) -> Option<Range<usize>> {
+        let start = text[..span(text, self.0.first()?.0.get()).start].rfind('{')?;
+        let last = span(text, self.0.last()?.1.get()).end;
+        Some(start..last + text[last..].find('}')? + 1)
+    }
+}
+
+impl<'t> Deserialize<'t> for Members<'t> {
+    fn deserialize<D: Deserializer<'t>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Collect;
+        impl<'t> Visitor<'t> for Collect {
+            type Value = Members<'t>;
+
+            fn expecting(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                out.write_str("an object")
+            }
+
+            fn visit_map<A: MapAccess<'t>>(self, mut map: A) -> Result<Members<'t>, A::Error> {
+                std::iter::from_fn(|| map.next_entry().transpose()).collect::<Result<_, _>>().map(Members)
+            }
+        }
+        deserializer.deserialize_map(Collect)
+    }
+}
+
+pub fn items(text: &str) -> Vec<&str> {
+    serde_json::from_str::<Vec<&RawValue>>(text).unwrap_or_default().into_iter().map(RawValue::get).collect()
+}
+
+/// The text of a JSON string.
+pub fn string(raw: &str) -> Option<Cow<'_, str>> {
+    let inner = raw.strip_prefix('"')?.strip_suffix('"')?;
+    if inner.contains('\\') { serde_json::from_str(raw).ok().map(Cow::Owned) } else { Some(inner.into()) }
+}
+
+/// Where `part`, a slice of `text`, stands in it.
+pub fn span(text: &str, part: &str) -> Range<usize> {
+    let start = part.as_ptr() as usize - text.as_ptr() as usize;
+    start..start + part.len()
+}
+
+/// The offset and the byte of each bracket and colon outside strings.
+pub fn punctuation(text: &str) -> impl Iterator<Item = (usize, u8)> {
+    let bytes = text.as_bytes();
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        loop {
+            let byte = *bytes.get(at)?;
+            at += 1;
+            match byte {
+                b'{' | b'}' | b'[' | b']' | b':' => return Some((at - 1, byte)),
+                b'"' => loop {
+                    at += memchr::memchr2(b'"', b'\\', bytes.get(at..)?)? + 1;
+                    if bytes[at - 1] == b'"' {
+                        break;
+                    }
+                    at += 1;
+                },
+                _ => {}
+            }
+        }
+    })
+}
+
+/// The offset at which `text` nests deeper than `limit`.
+pub fn too_deep(text: &str, limit: usize) -> Option<usize> {
+    let openers = |opener| memchr::memchr_iter(opener, text.as_bytes()).count();
+    if openers(b'{') + openers(b'[') <= limit {
+        return None;
+    }
+    let mut depth = 0usize;
+    let mut nested = punctuation(text).map(|(at, byte)| {
+        depth = (depth + usize::from(matches!(byte, b'{' | b'['))).saturating_sub(matches!(byte, b'}' | b']').into());
+        (at, depth)
+    });
+    nested.find(|(_, depth)| *depth > limit).map(|(at, _)| at)
+}
+
+/// The second spelling of a key that some object in `text` has twice.
+pub fn repeated_key(text: &str) -> Option<&str> {
+    let Some(members) = Members::of(text) else { return items(text).into_iter().find_map(repeated_key) };
+    members.repeated_key().or_else(|| members.iter().find_map(|(_, value)| repeated_key(value)))
+}
+
+impl<'t> Members<'t> {
+    pub fn repeated_key(&self) -> Option<&'t str> {
+        let mut seen = foldhash::HashSet::default();
+        self.0.iter().map(|(key, _)| key.get()).find(|key| !seen.insert(string(key)))
+    }
+}

@@ -1,0 +1,144 @@
+//! Words, excerpts, and untrusted text made safe to show.
+
+use std::borrow::Cow;
+use std::io;
+
+use serde_json::Value;
+
+/// At most `limit` characters, with an ellipsis where some were cut.
+pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
+    match text.char_indices().nth(limit) {
+        Some((end, _)) => format!("{}…", &text[..end]).into(),
+        None => text.into(),
+    }
+}
+
+/// A name or phrase in double quotes.
+pub fn quoted(text: &str) -> String {
+    Value::from(clip(text, 120)).to_string()
+}
+
+/// Compact JSON of at most `limit` characters. It stops early, since the value may be huge.
+pub fn brief(value: &Value, limit: usize) -> String {
+    let mut start = io::Cursor::new(vec![0; (limit + 2) * 4].into_boxed_slice());
+    // The error says only that the buffer is full.
+    _ = serde_json::to_writer(&mut start, value);
+    clip(&String::from_utf8_lossy(&start.get_ref()[..start.position() as usize]), limit).into_owned()
+}
+
+/// `a`, `a and b`, `a, b and c`; past `limit` items, how many more there are.
+pub fn listing(items: impl IntoIterator<Item = impl AsRef<str>>, limit: usize) -> String {
+    let mut items = items.into_iter();
+    let mut shown: Vec<String> = items.by_ref().take(limit).map(|item| item.as_ref().to_owned()).collect();
+    shown.extend(Some(items.count()).filter(|rest| *rest > 0).map(|rest| format!("{rest} more")));
+    match shown.split_last() {
+        Some((last, others)) if !others.is_empty() => format!("{} and {last}", others.join(", ")),
+        _ => shown.concat(),
+    }
+}
+
+/// `1 tool`, `2 tools`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+pub fn capitalized(text: &str) -> String {
+    let mut chars = text.chars();
+    chars.next().into_iter().flat_map(char::to_uppercase).chain(chars).collect()
+}
+
+pub fn is_han(single: char) -> bool {
+    matches!(single, '\u{3400}'..='\u{9FFF}')
+}
+
+/// Lower-case words of a name or a text. `getHTTPUrl` and `get_http_url` give the same three.
+/// Chinese has no spaces, so each of its characters is a word.
+pub fn words(text: &str) -> Vec<String> {
+    let mut words: Vec<String> = Vec::new();
+    let mut previous = ' ';
+    let mut chars = text.chars().peekable();
+    while let Some(current) = chars.next() {
+        if current.is_alphanumeric() {
+            let starts_word = || chars.clone().take(2).filter(|next| next.is_lowercase()).count() == 2;
+            let is_hump = current.is_uppercase() && (!previous.is_uppercase() || starts_word());
+            match words.last_mut() {
+                Some(word) if previous.is_alphanumeric() && !is_hump && !is_han(current) && !is_han(previous) => {
+                    word.extend(current.to_lowercase());
+                }
+                _ => words.push(current.to_lowercase().collect()),
+            }
+        }
+        previous = current;
+    }
+    words
+}
+
+/// The candidate that `word` is most likely a typo of.
+pub fn nearest<'c>(word: &str, candidates: impl IntoIterator<Item = &'c str>) -> Option<&'c str> {
+    let word = clip(word, 100).to_lowercase();
+    let scored = candidates.into_iter().map(|it| (strsim::jaro_winkler(&word, &it.to_lowercase()), it));
+    scored.filter(|(score, _)| *score > 0.7).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, candidate)| candidate)
+}
+
+/// A sentence that suggests the nearest candidate, or else names them all.
+pub fn suggestion<'c>(word: &str, candidates: impl IntoIterator<Item = &'c str> + Clone) -> String {
+    match nearest(word, candidates.clone()) {
+        Some(nearest) => format!("Did you mean {}?", quoted(nearest)),
+        None => format!("The choices are {}.", listing(candidates, 40)),
+    }
+}
+
+/// Characters that take no space or reorder the text around them.
+pub fn is_invisible(single: char) -> bool {
+    matches!(
+        single,
+        '\u{AD}' | '\u{61C}' | '\u{115F}' | '\u{1160}' | '\u{180E}' | '\u{200B}'..='\u{200F}' | '\u{2028}'..='\u{202E}'
+            | '\u{2060}'..='\u{206F}' | '\u{3164}' | '\u{FEFF}' | '\u{FFA0}' | '\u{FFF9}'..='\u{FFFB}'
+            | '\u{E0000}'..='\u{E01EF}'
+    )
+}
+
+/// One line in which nothing acts on a terminal or starts a `##[` runner command.
+/// The escapes are JSON's, so a JSON value keeps its meaning.
+pub fn inert(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    for single in text.chars() {
+        match single {
+            '\n' => out.push_str("\\n"),
+            '\t' => out.push_str("\\t"),
+            '[' if out.ends_with("##") => out.push_str("\\u005b"),
+            _ if single.is_control() || is_invisible(single) => {
+                out.extend(single.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
+            }
+            _ => out.push(single),
+        }
+    }
+    out
+}
+
+/// [`inert`] for a text of several lines, none of which may be read as a `::` runner command.
+pub fn inert_lines(text: &str) -> String {
+    let line = |line: &str| match inert(line) {
+        line if line.trim_start().starts_with("::") => line.replacen("::", "\\u003a:", 1),
+        line => line,
+    };
+    text.split('\n').map(line).collect::<Vec<_>>().join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn words_split_every_naming_style() {
+        assert_eq!(words("getHTTPUrl"), ["get", "http", "url"]);
+        assert_eq!(words("API-post_page.v2"), ["api", "post", "page", "v2"]);
+        assert_eq!(words("user IDs"), ["user", "ids"]);
+        assert_eq!(words("查询id"), ["查", "询", "id"]);
+    }
+
+    #[test]
+    fn inert_text_cannot_start_a_command() {
+        assert_eq!(inert_lines("a\u{1b}[2J ##[error]\n  ::stop::"), "a\\u001b[2J ##\\u005berror]\n  \\u003a:stop::");
+    }
+}
