@@ -16,7 +16,9 @@ pub fn run(inputs: &Inputs, report: &mut Report, head: Option<(&History, Sha)>) 
         (None, true) => return Ok(None),
         (Some(path), false) => path,
         _ => {
-            return Err(Error::Usage("the inputs eval-cases and eval-models go together. Set both, or neither.".into()));
+            return Err(Error::Usage(
+                "the inputs eval-cases and eval-models go together. Set both, or neither.".into(),
+            ));
         }
     };
     let urls = list("eval-base-url");

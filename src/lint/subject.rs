@@ -205,6 +205,13 @@ pub struct Subject<'s> {
     pub action: Option<Action>,
 }
 
+/// The `add` of every tutorial stores nothing.
+fn is_arithmetic(name: &[String], description: &Text<'_>, arguments: &[Argument<'_>]) -> bool {
+    let takes_numbers = arguments.len() > 1 && arguments.iter().all(|argument| argument.declares(Kinds::NUMBER));
+    let is_about_numbers = name.len() == 1 || description.says("numbers|integers|sum|相加|求和");
+    name.first().is_some_and(|verb| verb == "add") && takes_numbers && is_about_numbers
+}
+
 impl<'s> Subject<'s> {
     pub fn new(tool: &'s Definition, unknowns: &'s [Unknown], server: &'s Server<'s>) -> Self {
         let input = Schema::new(tool.input(), "/inputSchema", "the input schema");
@@ -225,23 +232,19 @@ impl<'s> Subject<'s> {
                 schemas,
             }
         });
-        let by_name = vocabulary::action(server.short_name(tool), tool.description());
+        let arguments: Vec<Argument<'s>> = arguments.collect();
+        let description = Text::new(tool.description());
+        let by_name = match server.short_name(tool) {
+            name if is_arithmetic(name, &description, &arguments) => Some(Action::Read),
+            name => vocabulary::action(name, tool.description()),
+        };
         let action = match (tool.stated(Hint::ReadOnly), tool.stated(Hint::Destructive)) {
             (Some(true), _) => by_name.filter(|action| *action == Action::Find).or(Some(Action::Read)),
             (Some(false), _) | (None, Some(true)) => Some(Action::Write),
             _ => by_name,
         };
         let output = tool.output().map(|schema| Schema::new(schema, "/outputSchema", "the output schema"));
-        Self {
-            tool,
-            server,
-            unknowns,
-            description: Text::new(tool.description()),
-            arguments: arguments.collect(),
-            input,
-            output,
-            action,
-        }
+        Self { tool, server, unknowns, description, arguments, input, output, action }
     }
 
     pub fn name(&self) -> &[String] {

@@ -29,7 +29,7 @@ const SOURCE: &str = "returned by|returned from|obtained|comes from|provided by|
     response of|result of|results of|output of|from the|from a|from an|from previous|user provides|ask the user|\
     来自|获取|返回|取自|用户提供";
 const KNOWN_FORM: &str =
-    "or name|or path|or url|or key|or email|or username|or title|or slug|or complete url|name or|path or|key or";
+    "or name|or path|or url|or key|or email|or username|or title|or slug|or complete url|name or|path or|key or|url or";
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
     let mut problems = Vec::new();

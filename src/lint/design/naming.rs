@@ -91,7 +91,7 @@ fn starts_with_verb(name: &[String], tool: &Definition) -> bool {
     let Some(first) = name.first().filter(|first| first.is_ascii()) else { return true };
     // A verb that is a noun too does not count before a plain one: `order_create`.
     let ends_in_action =
-        name.len() > 1 && name.last().is_some_and(|last| is_in("create get delete update remove cancel add", last));
+        name.len() == 2 && name.last().is_some_and(|last| is_in("create get delete update remove cancel add", last));
     let is_plain_action =
         is_in("create get delete update remove cancel add list search batch bulk confirm undo", first);
     // No list has every verb, but a description usually opens with the tool's own.

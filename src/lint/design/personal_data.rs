@@ -57,8 +57,9 @@ fn in_description(subject: &Subject<'_>) -> Option<&'static str> {
     let sentences = summary.split(['\n', '。']).flat_map(|line| line.split(". "));
     let about_result =
         sentences.filter(|it| subject.action != Some(Action::Write) || Text::new(it).says("return*|返回"));
-    let mut results =
-        about_result.filter_map(|it| it.split(" by ").next()).filter(|it| !it.contains("根据") && !it.contains("通过"));
+    let mut results = about_result
+        .filter_map(|it| it.split(" by ").next())
+        .filter(|it| !Text::new(it).says("you have|given|provide|根据|通过"));
     let is_taken = |kind: &&str| subject.arguments.iter().any(|argument| Text::new(argument.name).says(kind));
     let is_topic =
         |kind: &&str| kind.starts_with("email") && subject.name().iter().any(|word| is_in("send draft", word));

@@ -20,16 +20,24 @@ pub static RULE: Rule = Rule {
     check: Check::Server(check),
 };
 
+/// For the whole text and for its first sentence, which shared boilerplate would otherwise outweigh.
 const ALIKE: f64 = 0.85;
 
 fn check(server: &Server<'_>) -> Vec<ServerProblem> {
     let profiles: Vec<Profile> =
         server.tools.iter().map(|tool| Profile::new("", Some(tool.description()), [])).collect();
     let texts: Vec<_> = server.tools.iter().map(|tool| content_words(tool.description())).collect();
+    let opening = |text: &str| {
+        content_words(text.trim().split(['\n', '。']).flat_map(|line| line.split(". ")).next().unwrap_or_default())
+    };
+    let openings: Vec<_> = server.tools.iter().map(|tool| opening(tool.description())).collect();
     let mut problems: Vec<ServerProblem> = Vec::new();
     for (later, earlier) in candidates(&profiles, &profiles).into_iter().filter(|(later, earlier)| earlier < later) {
         let is_reported = problems.last().is_some_and(|(tool, _)| *tool == Some(later));
-        if is_reported || texts[later].is_empty() || dice(&texts[later], &texts[earlier]) < ALIKE {
+        if is_reported
+            || texts[later].is_empty()
+            || [&texts, &openings].iter().any(|it| dice(&it[later], &it[earlier]) < ALIKE)
+        {
             continue;
         }
         let [own, other] = [later, earlier].map(|index| words(server.tools[index].name()));
