@@ -1,0 +1,23 @@
+# Also runs evaluation cases on the base and the head tools, and fails on a regression.
+name: MCP tools
+
+on: pull_request
+
+permissions:
+  contents: read
+  pull-requests: write
+
+jobs:
+  tools:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: reaatech/mcp-evolution@v1
+        with:
+          eval-cases: cases
+          eval-models: openai:gpt-4.1
+          eval-max-requests: 500
+        env:
+          OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
