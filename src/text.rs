@@ -18,8 +18,11 @@ pub fn quoted(text: &str) -> String {
     Value::from(clip(text, 120)).to_string()
 }
 
-/// Compact JSON of at most `limit` characters. It stops early, since the value may be huge.
+/// Compact JSON of about `limit` characters at most. It stops early, since the value may be huge.
 pub fn brief(value: &Value, limit: usize) -> String {
+    if let Value::String(text) = value {
+        return Value::from(clip(text, limit)).to_string();
+    }
     let mut start = io::Cursor::new(vec![0; (limit + 2) * 4].into_boxed_slice());
     // The error says only that the buffer is full.
     _ = serde_json::to_writer(&mut start, value);

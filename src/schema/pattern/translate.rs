@@ -138,7 +138,11 @@ fn hex(chars: &mut Peekable<Chars<'_>>, digits: usize) -> Option<u32> {
 /// Splits a translated `^(?=A)(?!B)C` into `^A`, not `^B` and `^C`, which automata can express.
 pub fn split_lookaheads(translated: &str) -> Vec<(String, bool)> {
     let whole = || vec![(translated.to_owned(), true)];
-    let Some(mut rest) = translated.strip_prefix('^') else { return whole() };
+    let mut bare = translated;
+    while bare.starts_with("(?:") && outside_groups(bare).next().is_some_and(|(end, _)| end + 1 == bare.len()) {
+        bare = &bare[3..bare.len() - 1];
+    }
+    let Some(mut rest) = bare.strip_prefix('^') else { return whole() };
     let mut parts = Vec::new();
     while rest.starts_with("(?=") || rest.starts_with("(?!") {
         let Some((end, _)) = outside_groups(rest).next() else { return whole() };

@@ -13,6 +13,8 @@ use super::span;
 const MAX_DEPTH: usize = 24;
 const MAX_STEPS: usize = 200_000;
 const MAX_TEXT: usize = 100_000;
+/// Python itself refuses to compile an expression this deep.
+const MAX_NESTING: usize = 10_000;
 
 pub enum Registration<'p> {
     Function {
@@ -40,6 +42,7 @@ pub struct Module<'p> {
     imports: HashMap<&'p str, &'p str>,
     imports_tool_decorator: bool,
     in_class: bool,
+    nesting: usize,
     steps: Cell<usize>,
 }
 
@@ -203,6 +206,10 @@ impl<'p> Visitor<'p> for Module<'p> {
             };
             self.registrations.extend(registration);
         }
-        visitor::walk_expr(self, expression);
+        if self.nesting < MAX_NESTING {
+            self.nesting += 1;
+            visitor::walk_expr(self, expression);
+            self.nesting -= 1;
+        }
     }
 }

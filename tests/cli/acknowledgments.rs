@@ -1,0 +1,80 @@
+//! The acknowledgment file, and `ack`.
+
+use serde_json::json;
+
+use crate::support::{ALLOWED, Run, Runnable, SNAPSHOT, Sandbox, search, tool};
+
+/// `query` is renamed, `filter.tag` is removed, and so is the tool `get_time`.
+fn check(lines: &str) -> Run {
+    let text = json!({"type": "string", "description": "Text to look for"});
+    let filter = |properties| json!({"type": "object", "properties": properties});
+    let old = json!([
+        tool("search", json!({"query": text, "filter": filter(json!({"tag": {}}))})),
+        tool("get_time", json!({}))
+    ]);
+    let new = json!([tool("search", json!({"q": text, "filter": filter(json!({}))}))]);
+    let sandbox = Sandbox::new();
+    sandbox
+        .json("a.json", old)
+        .json("b.json", new)
+        .write(ALLOWED, lines)
+        .run("check --base a.json --head b.json --lint off --json")
+}
+
+#[test]
+fn a_line_covers_what_its_globs_and_quoted_fields_say() {
+    let table: [(&str, &[&str]); 9] = [
+        ("*|*|all of it", &["get_time", "filter.tag", "query"]),
+        ("search|field_removed|a rename counts too", &["filter.tag", "query"]),
+        ("search|field_renamed|only the rename", &["query"]),
+        ("sea*|field_*|\"query\" is gone | really", &["query"]),
+        ("search|field_removed|\"tag\" by name", &["filter.tag"]),
+        ("search|field_removed|“filter.tag” by path, in curly quotes", &["filter.tag"]),
+        ("\u{FEFF}# note\r\n\r\n get_time | tool_removed | \"quotes\" bind only fields \r\n", &["get_time"]),
+        ("b.json:get_time|*|scoped", &["get_time"]),
+        ("other.json:*|*|another server", &[]),
+    ];
+    for (lines, expected) in table {
+        let report = check(lines).json();
+        let covered = report["changes"].as_array().unwrap().iter().filter(|change| change["acknowledged"] == true);
+        let names: Vec<_> =
+            covered.map(|change| change.get("field").unwrap_or(&change["toolName"]).as_str().unwrap()).collect();
+        assert_eq!((&names[..], &report["ok"]), (expected, &json!(expected.len() == 3)), "{lines}");
+    }
+}
+
+#[test]
+fn a_malformed_line_is_an_error_and_an_idle_one_a_warning() {
+    check("# fine\nsearch|field_removed").exits(2).says(".schema-breaking-allowed:2");
+    check("search|field_remvoed|typo").exits(2).says("Did you mean \"field_removed\"?");
+    check("search|*|").exits(2).says("without a reason");
+    check("[|*|glob").exits(2).says("not a glob");
+    check("*|*|all\nlookup|*|idle").exits(0).says(":2: this line covers no breaking change");
+}
+
+#[test]
+fn a_line_is_spent_once_it_is_at_the_base() {
+    let repository = Sandbox::repository(search(100));
+    repository.write(ALLOWED, "*|*|for ever\n").commit();
+    repository.json(SNAPSHOT, search(50)).write(ALLOWED, "# moved and respaced\r\n* | * | for ever\r\n");
+    repository.run("check --base-ref HEAD").exits(1).says("spent");
+    repository.run("check --base-ref HEAD --acknowledgments all").exits(0);
+}
+
+#[test]
+fn ack_appends_once_and_covers_no_other_field() {
+    let server = |limit: u32, page: u32| {
+        json!([tool("search", json!({"limit": {"maximum": limit}, "page": {"maximum": page}}))])
+    };
+    let repository = Sandbox::repository(server(100, 100));
+    repository.json(SNAPSHOT, server(50, 100)).write(ALLOWED, "# no line break");
+    let ack = || repository.command("ack --reason").arg("each \"page\"\nis smaller").run().exits(0);
+    ack().says("Added 1 line");
+    ack().says("Nothing to acknowledge");
+    assert_eq!(
+        repository.read(ALLOWED),
+        "# no line break\nsearch|constraint_changed|\"limit\": each 'page' is smaller\n"
+    );
+    repository.run("check").exits(0);
+    repository.json(SNAPSHOT, server(50, 50)).run("check").exits(1);
+}

@@ -1,0 +1,139 @@
+//! `snapshot`, over stdio and Streamable HTTP.
+
+use serde_json::{Value, json};
+
+use crate::support::http::{Response, Server};
+use crate::support::mcp::{respond, snapshot};
+use crate::support::{Runnable, SNAPSHOT, Sandbox, search, tool, with};
+
+/// Unsorted, over three pages, with keys and numbers that a typed client would lose.
+fn tools() -> Value {
+    let exact: Value = serde_json::from_str(r#"{"n": {"maximum": 18446744073709551617, "multipleOf": 0.10}}"#).unwrap();
+    let unusual = json!({"x-vendor": {"a": null}, "annotations": {"costHint": 3}});
+    ["e", "b", "a", "d", "c"].map(|name| with(tool(name, exact.clone()), unusual.clone())).into()
+}
+
+fn assert_holds_the_tools(sandbox: &Sandbox) {
+    let mut sorted = tools();
+    sorted.as_array_mut().unwrap().sort_by_key(|tool| tool["name"].to_string());
+    assert_eq!(serde_json::from_str::<Value>(&sandbox.read(SNAPSHOT)).unwrap(), sorted);
+}
+
+#[test]
+fn every_revision_gives_the_same_complete_file() {
+    let capture = |revision| {
+        let sandbox = Sandbox::new();
+        snapshot(&sandbox, "", json!({"tools": tools(), "revision": revision})).run().exits(0).says("Wrote 5 tools");
+        assert_holds_the_tools(&sandbox);
+        sandbox.read(SNAPSHOT)
+    };
+    let files = ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25", "2026-07-28"].map(capture);
+    assert!(files.iter().all(|file| *file == files[0]));
+}
+
+#[test]
+fn http_answers_may_be_json_or_events_with_or_without_a_session() {
+    for (revision, streams) in [("2025-06-18", true), ("2025-11-25", false), ("2026-07-28", false)] {
+        let script = json!({"tools": tools(), "revision": revision});
+        let server = Server::start(move |request| {
+            let needs_session = streams && request.body["method"] != "initialize";
+            match respond(&script, &request.body) {
+                _ if needs_session && request.header("mcp-session-id") != Some("s1") => Response::new(400, ""),
+                None => Response::new(202, ""),
+                Some(answer) if !streams => Response::new(200, answer).header("content-type", "application/json"),
+                Some(answer) => {
+                    Response::new(200, format!(": ping\n\nid: 1\ndata:\n\nevent: message\ndata: {answer}\n\n"))
+                        .header("content-type", "text/event-stream")
+                        .header("mcp-session-id", "s1")
+                }
+            }
+        });
+        let sandbox = Sandbox::new();
+        sandbox
+            .command(&format!("snapshot --url {} --header x-team:blue", server.url))
+            .env("MCP_TOKEN", "t0ken")
+            .run()
+            .exits(0);
+        assert_holds_the_tools(&sandbox);
+        for request in server.requests() {
+            assert_eq!(
+                [request.header("authorization"), request.header("x-team")],
+                [Some("Bearer t0ken"), Some("blue")]
+            );
+        }
+    }
+}
+
+#[test]
+fn a_refused_token_is_explained_and_never_printed() {
+    let server =
+        Server::start(|request| Response::new(401, json!({"error": {"message": request.header("authorization")}})));
+    let run =
+        Sandbox::new().command(&format!("snapshot --url {}", server.url)).env("MCP_TOKEN", "hunter2hunter2").run();
+    run.exits(2).says("401").says("MCP_TOKEN").never_says("hunter2");
+}
+
+#[test]
+fn check_writes_nothing_and_minds_only_real_changes() {
+    let sandbox = Sandbox::new();
+    let check = |tools| snapshot(&sandbox, "--check", json!({"tools": tools})).run();
+    check(search(100)).exits(2).says("nothing to check");
+    let saved = sandbox.json(SNAPSHOT, search(100)).read(SNAPSHOT);
+    check(json!([tool("search", json!({"limit": {"exclusiveMaximum": 101, "type": ["integer"]}}))]))
+        .exits(0)
+        .says("up to date");
+    check(search(200)).exits(1).says("rose from 100 to 200").says("mcp-evolution snapshot -- ");
+    assert_eq!(sandbox.read(SNAPSHOT), saved);
+}
+
+#[test]
+fn a_failing_server_gives_a_clear_error_and_leaves_the_file() {
+    let table = [
+        (json!({"crashes": true}), 60, "exit status: 3"),
+        (json!({}), 2, "within 2 s"),
+        (json!({"tools": [], "paging": "circular"}), 60, "pages for ever"),
+        (json!({"tools": [], "paging": "endless"}), 2, "cannot capture"),
+    ];
+    for (script, timeout, message) in table {
+        let sandbox = Sandbox::new();
+        sandbox.write(SNAPSHOT, "earlier");
+        let mut command =
+            snapshot(&sandbox, &format!("--timeout {timeout}"), with(script, json!({"stderr": "bad key sk-12345678"})));
+        command.env("SERVICE_API_KEY", "sk-12345678").run().exits(2).says(message).says("| bad key ***");
+        assert_eq!(sandbox.read(SNAPSHOT), "earlier");
+    }
+    Sandbox::new().run("snapshot -- no-such-server").exits(2).says("cannot start \"no-such-server\"");
+}
+
+#[test]
+fn an_empty_list_replaces_tools_only_on_request() {
+    let sandbox = Sandbox::new();
+    sandbox.json(SNAPSHOT, search(1));
+    snapshot(&sandbox, "", json!({"tools": []})).run().exits(2).says("--allow-empty");
+    snapshot(&sandbox, "--allow-empty", json!({"tools": []})).run().exits(0);
+    assert_eq!(sandbox.read(SNAPSHOT), "[]\n");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn no_process_is_left_after_success_or_ctrl_c() {
+    use rustix::process::{Pid, Signal, kill_process};
+
+    use crate::support::mcp::PIDS;
+
+    for (script, code) in [(json!({"spawns": true, "tools": tools()}), 0), (json!({"spawns": true}), 2)] {
+        let sandbox = Sandbox::new();
+        let mut child = snapshot(&sandbox, "", script).stderr(std::process::Stdio::null()).spawn().unwrap();
+        while !std::fs::read_to_string(sandbox.path(PIDS)).is_ok_and(|pids| pids.ends_with('\n')) {
+            assert!(child.try_wait().unwrap().is_none() || sandbox.path(PIDS).exists());
+            std::thread::sleep(std::time::Duration::from_millis(10));
+        }
+        if code != 0 {
+            kill_process(Pid::from_child(&child), Signal::INT).unwrap();
+        }
+        assert_eq!(child.wait().unwrap().code(), Some(code));
+        for pid in sandbox.read(PIDS).split_whitespace() {
+            assert!(!std::path::Path::new("/proc").join(pid).exists(), "{pid} is still there");
+        }
+    }
+}

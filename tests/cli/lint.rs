@@ -1,0 +1,191 @@
+//! What each rule must catch, and what it must leave alone.
+
+use serde_json::{Value, json};
+
+use crate::support::{SNAPSHOT, Sandbox, tool, with};
+
+const ALL_CLIENTS: &str = "--client anthropic,openai,openai-strict,gemini,bedrock,vscode,cursor";
+
+/// Rows of `RULE LEVEL TOOLS`, in which `-` stands for no finding, and `x` and `args` abbreviate the input schema.
+fn assert_findings(flags: &str, table: &str) {
+    let rows: Vec<Vec<&str>> = table.trim().lines().map(|row| row.trim().splitn(3, ' ').collect()).collect();
+    let sandbox = Sandbox::new();
+    for (index, row) in rows.iter().enumerate() {
+        let expand = |mut keys: Value| {
+            let mut take = |key| keys.as_object_mut().unwrap().shift_remove(key);
+            let properties = take("x").map(|field| json!({"x": field})).or_else(|| take("args")).unwrap_or(json!({}));
+            with(
+                json!({"name": "get_it", "description": "Gets it", "inputSchema": {"type": "object", "properties": properties}}),
+                keys,
+            )
+        };
+        let tools: Vec<Value> = serde_saphyr::from_str(&format!("[{}]", row[2])).expect(row[2]);
+        sandbox.json(&index.to_string(), tools.into_iter().map(expand).collect());
+    }
+    let files = (0..rows.len()).map(|index| index.to_string()).collect::<Vec<_>>().join(" ");
+    let report = sandbox.run(&format!("lint --json {flags} {files}")).json();
+    let wrong = rows.iter().enumerate().filter_map(|(index, row)| {
+        let mut findings = report["findings"].as_array().unwrap().iter();
+        let found = findings.find(|it| it["file"].as_str() == Some(&index.to_string()) && it["rule"] == row[0]);
+        let level = found.map_or("-", |finding| finding["level"].as_str().unwrap());
+        (level != row[1]).then(|| format!("{level}, not {}", row.join(" ")))
+    });
+    assert_eq!(wrong.collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+fn specification() {
+    let table = r##"
+        invalid-schema error {x: {type: int}}
+        invalid-schema - {x: {type: integer, x-vendor: 1}}
+        missing-root-type error {inputSchema: {properties: {}}}
+        dangling-ref error {x: {$ref: "#/$defs/Gone"}}
+        dangling-ref - {x: {$ref: "#"}}
+        unknown-required error {inputSchema: {type: object, properties: {q: {}}, required: [query]}}
+        unknown-required - {x: {properties: {a: {}, b: {}}, anyOf: [{required: [a]}, {required: [b]}]}}
+        invalid-default warning {x: {type: integer, minimum: 1, default: 0}}
+        invalid-default warning {x: {type: integer, examples: [one]}}
+        invalid-default - {x: {type: string, default: null}}
+        enum-type-mismatch error {x: {type: string, enum: [1]}}
+        enum-type-mismatch - {x: {type: number, enum: [1, 1.5]}}
+        accepts-nothing error {x: {type: integer, minimum: 1.2, maximum: 1.8}}
+        accepts-nothing - {x: {anyOf: [{not: {}}, {type: string}]}}
+        contradictory-hints warning {annotations: {readOnlyHint: true, destructiveHint: true}}
+        contradictory-hints - {annotations: {readOnlyHint: true}}
+        invalid-tool-name error {name: get it}
+    "##;
+    assert_findings("", table);
+}
+
+#[test]
+fn portability_by_default_minds_only_anthropic_and_openai() {
+    let long = |length| "a".repeat(length);
+    let table = format!(
+        r##"
+        root-combinator error {{inputSchema: {{type: object, anyOf: [{{required: [a]}}]}}}}
+        root-combinator - {{x: {{anyOf: [{{type: string}}, {{type: "null"}}]}}}}
+        root-without-properties error {{inputSchema: {{type: object}}}}
+        array-without-items error {{x: {{type: array}}}}
+        tuple-items error {{x: {{type: array, items: [{{}}]}}}}
+        boolean-bound error {{x: {{minimum: 0, exclusiveMinimum: true}}}}
+        name-characters error {{name: orders.list}}
+        argument-name error {{args: {{"ids[]": {{}}}}}}
+        ref-argument warning {{x: {{$ref: "#"}}}}
+        output-dialect warning {{outputSchema: {{$schema: "http://json-schema.org/draft-07/schema#", type: object}}}}
+        non-object-output warning {{outputSchema: {{type: array}}}}
+        type-array - {{x: {{type: [string, "null"]}}}}
+        strict-mode - {{x: {{}}}}
+        name-length - {{name: {}}}
+        name-length error {{name: {}}}
+        long-description warning {{description: {}}}
+        too-many-tools error {}
+        "##,
+        long(64),
+        long(65),
+        long(2_049),
+        (0..129).map(|index| format!("{{name: get_{index}}}")).collect::<Vec<_>>().join(", ")
+    );
+    assert_findings("", &table);
+    assert_findings("--server-name billing", &format!("name-length error {{name: {}}}", long(51)));
+}
+
+#[test]
+fn portability_for_chosen_clients() {
+    let table = r#"
+        type-array error {x: {type: [string, "null"]}}
+        non-string-enum error {x: {enum: [1]}}
+        non-string-enum error {x: {enum: [""]}}
+        strict-mode error {x: {}}
+        strict-mode - {inputSchema: {type: object, properties: {a: {}}, required: [a], additionalProperties: false}}
+        empty-description error {description: ""}
+        closed-output-tuple error {outputSchema: {properties: {a: {prefixItems: [{}], items: false}}}}
+    "#;
+    assert_findings(ALL_CLIENTS, table);
+}
+
+#[test]
+fn wording_in_english_and_chinese() {
+    let table = r#"
+        invisible-characters error {description: "Lists \u202Efiles"}
+        invisible-characters error {x: {description: "A\U000E0041"}}
+        invisible-characters - {description: "For the \U0001F468\u200D\U0001F373"}
+        similar-descriptions warning {name: find_docs, description: Search the knowledge base}, {name: search_pages, description: Search in the knowledge base}
+        similar-descriptions warning {name: find_docs, description: 在知识库中搜索文档}, {name: search_docs, description: 在知识库中搜索文档。}
+        similar-descriptions - {name: get_order, description: 查询订单的详细信息}, {name: get_store, description: 查询门店的详细信息}
+        C1 warning {description: Finds drinks by name.}
+        C1 warning {description: 查询门店列表}
+        C1 info {description: Finds drinks. Use when the user wants to browse.}
+        C1 - {description: 'Finds drinks. Use when browsing, such as "any tea?"'}
+        C1 - {description: 查询门店。当用户说“附近有店吗”时使用。}
+        C2 warning {args: {access_token: {}}}
+        C2 warning {args: {member_id: {description: 当前用户的编号}}}
+        C2 warning {inputSchema: {properties: {a: {}, b: {}, c: {}, d: {}, e: {}, f: {}}, required: [a, b, c, d, e, f]}}
+        C2 - {args: {page_token: {}, user_id: {description: The user to assign}}}
+        C3 warning {x: {type: object, properties: {a: {}}}}
+        C3 - {x: {type: object, additionalProperties: {type: string}}}
+        C4 warning {args: {store_id: {description: The store}}}
+        C4 warning {args: {store_id: {description: From list_shops}}}, {name: list_stores}
+        C4 warning {args: {store_code: {description: 通过 list_shops 获取}}}
+        C4 - {args: {store_id: {description: From list_stores}, country_code: {}, grid: {}}}, {name: list_stores}
+        C4 - {args: {store_code: {description: 来自 list_stores}}}, {name: list_stores}
+        C5 error {name: list_orders}, {name: get_order}, {name: cancelOrder}
+        C5 warning {name: list_orders}, {name: order_cancel}
+        C5 - {name: jira_get_issue}, {name: jira_search}, {name: jira_create_issue}
+        C6 info {args: {pickup_time: {type: string}}}
+        C6 info {x: {type: string, description: 取餐时间}}
+        C6 - {args: {pickup_time: {type: string, description: "Such as 14:30"}}}
+        C7 info {name: cancel_order, description: Cancels an order}
+        C7 - {name: cancel_order, description: 取消订单，制作开始后会失败}
+        C8 info {name: list_orders}
+        C8 - {name: list_orders}, {name: get_order}
+        C9 error {name: add_note}
+        C9 error {name: note, description: 删除一条备注}
+        C9 warning {name: add_note, annotations: {idempotentHint: false}}
+        C9 - {name: add_note, args: {idempotency_key: {}}}
+        C9 - {name: delivery_addresses, description: The saved addresses}
+        C9 - {name: create_preview, annotations: {readOnlyHint: true}}
+        C9 - {name: add, description: Adds two numbers, args: {a: {type: integer}, b: {type: integer}}}
+        C9 error {name: pay_bill, annotations: {idempotentHint: true}}
+        C9 error {name: reset_cart, description: "[L3] 清空购物车", annotations: {idempotentHint: true}}
+        C9 - {name: pay_bill, args: {request_id: {}, confirmed: {}}}
+        C10 warning {description: Returns the member's phone number}
+        C10 warning {description: 返回会员的手机号}
+        C10 warning {outputSchema: {properties: {email: {type: string}}}}
+        C10 - {description: 返回会员的手机号，已脱敏}
+        C10 - {description: Finds a member by phone number}
+    "#;
+    assert_findings("", table);
+}
+
+#[test]
+fn a_description_that_names_what_the_change_took_away_is_stale() {
+    for text in ["Call get_menu first, and set page_size.", "先调用get_menu，再设置page_size。"] {
+        let order = |properties| with(tool("get_price", properties), json!({"description": text}));
+        let repository = Sandbox::repository(json!([order(json!({"page_size": {}})), tool("get_menu", json!({}))]));
+        let run = repository.json(SNAPSHOT, json!([order(json!({"pageSize": {}}))])).run("check");
+        run.says("the tool \"get_menu\", which this change removed")
+            .says("the argument \"page_size\", which this change renamed");
+    }
+}
+
+#[test]
+fn collapsed_schemas_point_to_the_likely_cause_once() {
+    let collapsed = |name| {
+        with(tool(name, json!({})), json!({"inputSchema": {"$schema": "http://json-schema.org/draft-07/schema#"}}))
+    };
+    let run = Sandbox::new()
+        .json(SNAPSHOT, ["read_file", "read_folder", "read_link"].map(collapsed).into())
+        .run("lint")
+        .exits(1);
+    assert_eq!(run.stdout.matches("zod 4").count(), 1, "{}", run.stdout);
+}
+
+#[test]
+fn text_shows_errors_first_with_an_excerpt_and_folds_info() {
+    let tools = json!([tool("list_tags", json!({"filter": {"properties": {"a": {}}}, "tags": {"type": "array"}}))]);
+    let sandbox = Sandbox::new();
+    let run = sandbox.json(SNAPSHOT, tools).run("lint").exits(1).never_says("\u{1b}").never_says("C8");
+    assert!(run.stdout.starts_with("error[array-without-items]"), "{}", run.stdout);
+    run.says("--> mcp-tools.json:13").says("^^^^^^").says("warning[C3");
+    sandbox.run("lint --verbose").says("info[C8");
+}
