@@ -5,9 +5,10 @@ WORKDIR /src
 COPY Cargo.toml Cargo.lock ./
 COPY src src
 COPY templates templates
-# With an explicit target, the flag spares build scripts and macros, which cannot be static.
+# With an explicit target, the flags spare build scripts and macros, which cannot be static.
 RUN target="$(rustc --print host-tuple)" \
-    && RUSTFLAGS='-C target-feature=+crt-static' cargo build --release --locked --target "$target" \
+    && RUSTFLAGS='-C target-feature=+crt-static -C relocation-model=static' \
+       cargo build --release --locked --target "$target" \
     && mkdir -p /image/etc/ssl/certs \
     && cp "target/$target/release/mcp-evolution" /image/ \
     && cp /etc/ssl/certs/ca-certificates.crt /image/etc/ssl/certs/ \

@@ -1,5 +1,7 @@
 //! Runs analysis on every core, on stacks that are deep enough for it.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
@@ -11,21 +13,24 @@ const MAX_THREADS: usize = 4;
 
 /// The results in the order of `items`.
 pub fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Result<Vec<R>> {
+    static THREADS: LazyLock<usize> =
+        LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS));
     let next = AtomicUsize::new(0);
     let worker = || {
         let claimed = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
         claimed.map_while(|index| Some((index, work(items.get(index)?)))).collect::<Vec<_>>()
     };
-    let threads = thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS).min(items.len());
-    let mut results = thread::scope(|scope| {
-        let spawn = |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, worker);
-        let handles: Vec<_> = (0..threads).map(spawn).collect();
-        let finished: Vec<_> = handles.into_iter().map(|handle| handle.ok()?.join().ok()).collect();
-        finished.into_iter().collect::<Option<Vec<_>>>().map(|parts| parts.into_iter().flatten().collect::<Vec<_>>())
-    })
-    .ok_or_else(|| {
-        Error::Unavailable("an analysis thread failed. Unless memory ran out, please report this as a bug.".into())
-    })?;
+    let finished: Vec<_> = thread::scope(|scope| {
+        // A helper that cannot start leaves its share to the others.
+        let spawn = |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, worker).ok();
+        let helpers: Vec<_> = (1..items.len().min(*THREADS)).filter_map(spawn).collect();
+        let own = catch_unwind(AssertUnwindSafe(|| stacker::grow(STACK_BYTES, worker)));
+        helpers.into_iter().map(|helper| helper.join()).chain([own]).collect()
+    });
+    let failed =
+        |_| Error::Unavailable("the analysis failed. Unless memory ran out, please report this as a bug.".into());
+    let parts = finished.into_iter().collect::<Result<Vec<_>, _>>().map_err(failed)?;
+    let mut results: Vec<_> = parts.into_iter().flatten().collect();
     results.sort_unstable_by_key(|(index, _)| *index);
     Ok(results.into_iter().map(|(_, result)| result).collect())
 }

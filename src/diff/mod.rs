@@ -47,7 +47,12 @@ pub fn diff(old: &Snapshot, new: &Snapshot, config: &Config) -> Result<Diff> {
     added.sort_by_key(|tool| &tool.name);
     pairs.extend(take_renames(&mut removed, &mut added, threshold)?);
 
-    let compare = |(old, new): &(&Tool, &Tool)| Ok(tool::compare(&old.definition()?, &new.definition()?, threshold));
+    let compare = |(old, new): &(&Tool, &Tool)| {
+        if old.name == new.name && old.is_reordering_of(new) {
+            return Ok(Vec::new());
+        }
+        Ok(tool::compare(&old.definition()?, &new.definition()?, threshold))
+    };
     let compared: Result<Vec<Vec<Change>>> = parallel::map(&pairs, compare)?.into_iter().collect();
     let mut changes: Vec<Change> = compared?.into_iter().flatten().collect();
     changes.extend(removed.iter().map(|tool| {

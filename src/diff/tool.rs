@@ -29,7 +29,7 @@ pub fn compare(old: &Definition, new: &Definition, threshold: f64) -> Vec<Change
             Change::new(change_type, Category::OutputSchemaChanged, name, &["outputSchema"], text.into())
         };
         match (old, new) {
-            (Some(old), Some(new)) if !schema::subschemas::is_reordering(old, new) => {
+            (Some(old), Some(new)) if old != new => {
                 let differences = schema::compare(old, new, flow, threshold);
                 changes.extend(differences.into_iter().map(|difference| wording::change(name, flow, difference)));
             }

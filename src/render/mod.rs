@@ -134,7 +134,17 @@ impl Lint {
 pub(crate) fn json(value: &impl Serialize) -> Result<String> {
     let text =
         serde_json::to_string_pretty(value).map_err(|error| Error::Usage(format!("cannot write JSON: {error}")))?;
-    Ok(text.lines().map(|line| inert(line) + "\n").collect())
+    let mut out = String::with_capacity(text.len() + 1);
+    for line in text.lines() {
+        let is_plain = line.is_ascii() && memchr::memchr2(b'#', 0x7F, line.as_bytes()).is_none();
+        if is_plain {
+            out.push_str(line)
+        } else {
+            out.push_str(&inert(line))
+        }
+        out.push('\n');
+    }
+    Ok(out)
 }
 
 fn fill(template: &impl askama::Template) -> Result<String> {

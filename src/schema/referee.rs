@@ -5,6 +5,9 @@ use serde_json::Value;
 
 use crate::text::clip;
 
+/// Loading a chain of references takes the square of its length.
+const MAX_REFERENCES: usize = 5_000;
+
 /// Lets a schema with a remote reference load. The solver withholds values that would depend on one.
 struct AcceptAnything;
 
@@ -28,6 +31,11 @@ pub fn dialect(schema: &Value) -> Draft {
 
 /// A validator with format assertion off. A document that declares no dialect may be written in an older one.
 pub fn validator(schema: &Value) -> Result<Validator, String> {
+    let mut references = foldhash::HashSet::default();
+    collect_references(schema, &mut references);
+    if references.len() > MAX_REFERENCES {
+        return Err(format!("it refers to more than {MAX_REFERENCES} definitions"));
+    }
     let build = |draft| {
         let patterns = PatternOptions::fancy_regex().backtrack_limit(100_000);
         let options = jsonschema::options().with_retriever(AcceptAnything).with_pattern_options(patterns);
@@ -37,6 +45,18 @@ pub fn validator(schema: &Value) -> Result<Validator, String> {
         let older = [Draft::Draft7, Draft::Draft4].into_iter().filter(|_| schema.get("$schema").is_none());
         older.filter_map(|draft| build(draft).ok()).next().ok_or_else(|| clip(&error.to_string(), 160).into_owned())
     })
+}
+
+fn collect_references<'v>(value: &'v Value, found: &mut foldhash::HashSet<&'v str>) {
+    let members = value.as_object().into_iter().flatten();
+    found.extend(
+        members
+            .clone()
+            .filter(|(key, _)| key.starts_with('$') && key.to_ascii_lowercase().ends_with("ref"))
+            .filter_map(|(_, target)| target.as_str()),
+    );
+    let inner = members.map(|(_, member)| member).chain(value.as_array().into_iter().flatten());
+    inner.for_each(|inner| collect_references(inner, found));
 }
 
 /// Where and how a document fails its metaschema, one cause for each place.

@@ -74,21 +74,3 @@ pub fn children(schema: &Value) -> Vec<Child<'_>> {
 pub fn is_legacy(root: &Value) -> bool {
     root.get("$schema").and_then(Value::as_str).is_some_and(|dialect| dialect.contains("json-schema.org/draft-0"))
 }
-
-/// Whether two schemas differ at most in the order of keys and of `required`. A shortcut for the common case.
-pub fn is_reordering(old: &Value, new: &Value) -> bool {
-    let (Value::Object(old), Value::Object(new)) = (old, new) else { return old == new };
-    let agrees = |keyword: &str, old: &Value, new: &Value| match (keyword, old, new) {
-        ("required", Value::Array(old), Value::Array(new)) if old.len() <= 64 && new.len() <= 64 => {
-            old.iter().all(|key| new.contains(key)) && new.iter().all(|key| old.contains(key))
-        }
-        ("properties", Value::Object(old), Value::Object(new)) => {
-            old.len() == new.len()
-                && old.iter().all(|(key, old)| new.get(key).is_some_and(|new| is_reordering(old, new)))
-        }
-        ("items", ..) => is_reordering(old, new),
-        _ => old == new,
-    };
-    old.len() == new.len()
-        && old.iter().all(|(keyword, old)| new.get(keyword).is_some_and(|new| agrees(keyword, old, new)))
-}

@@ -132,7 +132,7 @@ impl Outline {
                 return raw::items(json).into_iter().enumerate().map(item).collect();
             };
             let keyed = members.iter().zip(&members.0);
-            keyed.map(|((name, value), (key, _))| (name.into(), Self::of_json(text, Some(key.get()), value))).collect()
+            keyed.map(|((name, value), (key, _))| (name.into(), Self::of_json(text, Some(key), value))).collect()
         })
     }
 }

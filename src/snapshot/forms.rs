@@ -6,7 +6,7 @@ use serde_json::value::RawValue;
 
 use super::definition::{Definition, canonical_key};
 use super::raw::{self, Members};
-use super::{Document, MAX_NESTING, MAX_TOOLS, Tool};
+use super::{Document, MAX_NESTING, MAX_TOOLS, Tool, scan};
 use crate::encoding;
 use crate::error::{Error, Result};
 use crate::text::{clip, quoted};
@@ -34,10 +34,27 @@ pub fn tools(document: &Arc<Document>) -> Result<Vec<Tool>> {
         );
         encoding::reject_conflict_markers(&document.name, &document.text).err().unwrap_or(invalid)
     };
+    let (list, path) = first_member(json, "\"tools\"").map_or((json, vec![]), |list| (list, vec!["tools".to_owned()]));
+    if let Some(tools) =
+        scan::objects(list, MAX_NESTING - path.len()).filter(|it| !path.is_empty() || look_like_tools(it.iter()))
+    {
+        return reader.tools(tools, &path);
+    }
     if json.starts_with('{') {
         return reader.object(serde_json::from_str(json).map_err(syntax)?, &[]);
     }
     reader.list(json, &[], false).map_err(|error| serde_json::from_str::<&RawValue>(json).err().map_or(error, syntax))
+}
+
+/// What follows `key`, if the object starts with it. It is a value if the object has no other member.
+fn first_member<'t>(object: &'t str, key: &str) -> Option<&'t str> {
+    object
+        .strip_prefix('{')?
+        .strip_suffix('}')?
+        .trim_ascii_start()
+        .strip_prefix(key)?
+        .trim_ascii_start()
+        .strip_prefix(':')
 }
 
 struct Reader<'d> {
@@ -131,11 +148,15 @@ impl<'d> Reader<'d> {
                 _ => self.error(path, FORMS),
             });
         };
-        if items.len() > MAX_TOOLS {
-            return Err(super::too_many_tools(&self.document.name));
-        }
         if !is_vouched_for && !look_like_tools(items.iter()) {
             return Err(self.error(path, FORMS));
+        }
+        self.tools(items, path)
+    }
+
+    fn tools(&self, items: Vec<Members<'d>>, path: &[String]) -> Result<Vec<Tool>> {
+        if items.len() > MAX_TOOLS {
+            return Err(super::too_many_tools(&self.document.name));
         }
         items.iter().enumerate().map(|(index, tool)| self.tool(tool, None, within(path, index))).collect()
     }

@@ -5,6 +5,8 @@ mod document;
 mod forms;
 mod python;
 mod raw;
+mod reordering;
+mod scan;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -123,6 +125,11 @@ impl Snapshot {
 impl Tool {
     pub fn text(&self) -> &str {
         Some(&self.document.json()[self.span.clone()]).filter(|text| !text.is_empty()).unwrap_or("{}")
+    }
+
+    /// Whether it differs from `other` at most in layout and in order that means nothing.
+    pub fn is_reordering_of(&self, other: &Self) -> bool {
+        reordering::is_reordering(self.text(), other.text())
     }
 
     /// # Errors

@@ -7,7 +7,7 @@ use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 /// An object's keys and values as written, duplicates included.
-pub struct Members<'t>(pub Vec<(&'t RawValue, &'t RawValue)>);
+pub struct Members<'t>(pub Vec<(&'t str, &'t str)>);
 
 impl<'t> Members<'t> {
     pub fn of(text: &'t str) -> Option<Self> {
@@ -15,7 +15,7 @@ impl<'t> Members<'t> {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Cow<'t, str>, &'t str)> {
-        self.0.iter().map(|(key, value)| (string(key.get()).unwrap_or_default(), value.get()))
+        self.0.iter().map(|(key, value)| (string(key).unwrap_or_default(), *value))
     }
 
     /// The value of `key`, unless it is null.
@@ -25,8 +25,8 @@ impl<'t> Members<'t> {
 
     /// Where the whole object stands in `text`. `None` if it is empty.
     pub fn span(&self, text: &str) -> Option<Range<usize>> {
-        let start = text[..span(text, self.0.first()?.0.get()).start].rfind('{')?;
-        let last = span(text, self.0.last()?.1.get()).end;
+        let start = text[..span(text, self.0.first()?.0).start].rfind('{')?;
+        let last = span(text, self.0.last()?.1).end;
         Some(start..last + text[last..].find('}')? + 1)
     }
 }
@@ -42,7 +42,11 @@ impl<'t> Deserialize<'t> for Members<'t> {
             }
 
             fn visit_map<A: MapAccess<'t>>(self, mut map: A) -> Result<Members<'t>, A::Error> {
-                std::iter::from_fn(|| map.next_entry().transpose()).collect::<Result<_, _>>().map(Members)
+                let entries = std::iter::from_fn(|| map.next_entry::<&RawValue, &RawValue>().transpose());
+                entries
+                    .map(|entry| entry.map(|(key, value)| (key.get(), value.get())))
+                    .collect::<Result<_, _>>()
+                    .map(Members)
             }
         }
         deserializer.deserialize_map(Collect)
@@ -65,6 +69,17 @@ pub fn span(text: &str, part: &str) -> Range<usize> {
     start..start + part.len()
 }
 
+/// The offset past the closing quote of a string whose text starts at `at`.
+fn string_end(bytes: &[u8], mut at: usize) -> Option<usize> {
+    loop {
+        at += memchr::memchr2(b'"', b'\\', bytes.get(at..)?)? + 1;
+        if bytes[at - 1] == b'"' {
+            return Some(at);
+        }
+        at += 1;
+    }
+}
+
 /// The offset and the byte of each bracket and colon outside strings.
 pub fn punctuation(text: &str) -> impl Iterator<Item = (usize, u8)> {
     let bytes = text.as_bytes();
@@ -75,13 +90,7 @@ pub fn punctuation(text: &str) -> impl Iterator<Item = (usize, u8)> {
             at += 1;
             match byte {
                 b'{' | b'}' | b'[' | b']' | b':' => return Some((at - 1, byte)),
-                b'"' => loop {
-                    at += memchr::memchr2(b'"', b'\\', bytes.get(at..)?)? + 1;
-                    if bytes[at - 1] == b'"' {
-                        break;
-                    }
-                    at += 1;
-                },
+                b'"' => at = string_end(bytes, at)?,
                 _ => {}
             }
         }
@@ -111,6 +120,6 @@ pub fn repeated_key(text: &str) -> Option<&str> {
 impl<'t> Members<'t> {
     pub fn repeated_key(&self) -> Option<&'t str> {
         let mut seen = foldhash::HashSet::default();
-        self.0.iter().map(|(key, _)| key.get()).find(|key| !seen.insert(string(key)))
+        self.0.iter().map(|(key, _)| *key).find(|key| !seen.insert(string(key)))
     }
 }

@@ -126,7 +126,7 @@ impl Product<'_> {
                 *member = automaton.dfa.next_state(&mut cache, *member, byte).map_err(|_| GaveUp)?;
             }
         }
-        *steps = steps.checked_sub(1).ok_or(GaveUp)?;
+        *steps = steps.checked_sub(1 + self.parts.len() as u64).ok_or(GaveUp)?;
         Ok(next)
     }
 }

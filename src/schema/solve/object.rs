@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::clauses::Ways;
 use super::keys::Declarations;
 use super::state::{Fact, State};
-use super::{Goal, Outcome, Sample, Solver, Truth};
+use super::{Goal, MAX_SAMPLE_SIZE, Outcome, Sample, Solver, Truth};
 use crate::schema::node::{Atom, Id, Key, Node, Role, Term};
 use crate::schema::{Doubt, OrderedMap, OrderedSet};
 
@@ -55,10 +55,11 @@ impl<'a> Solver<'a> {
     pub(super) fn object(&mut self, state: &State<'a>) -> Outcome {
         let count = state.sizes(|atom| atom.key_count);
         let required = state.atoms.iter().flat_map(|(term, atom)| atom.required_by(term.role));
-        let needed: OrderedSet<&Key<'a>> = required.chain(state.present_keys()).collect();
-        if !self.spend(needed.len() * (1 + state.atoms.len() / 4)) {
+        let listed = state.atoms.iter().map(|(_, atom)| atom.required.len()).sum::<usize>();
+        if !self.spend(listed * (1 + state.atoms.len() / 4)) {
             return Outcome::Unknown(Doubt::Budget);
         }
+        let needed: OrderedSet<&Key<'a>> = required.chain(state.present_keys()).collect();
         let declared = Declarations::of(&self.arena, state);
         if count.is_empty() || needed.len() as u64 > count.max || !needed.iter().all(|key| declared.may_send(key)) {
             return Outcome::Empty;
@@ -79,7 +80,9 @@ impl<'a> Solver<'a> {
         {
             return outcome;
         }
-        self.spend(members.values().map(|member| member.size as usize).sum::<usize>().min(1 << 16) / 4);
+        self.spend(
+            members.values().map(|member| member.size as usize).sum::<usize>().min(MAX_SAMPLE_SIZE as usize) * 2,
+        );
         Outcome::holding(members.values(), || {
             members.iter().map(|(key, it)| (key.to_string(), it.value.clone())).collect()
         })

@@ -76,9 +76,9 @@ impl<'a> Walk<'a> {
         let edited = |key: &Key<'a>| {
             let (own, other) = (objects.fields[side].get(key)?, objects.fields[1 - side].get(key)?);
             let differs = arena.classes_of(own.iter().copied()) != arena.classes_of(other.iter().copied());
-            differs.then(|| (key.clone(), arena.add_all(other)))
+            (differs || !objects.required[side].contains(key)).then(|| (key.clone(), arena.add_all(other)))
         };
-        objects.required[side].iter().filter_map(edited).take(MAX_SPARED_SIBLINGS).collect()
+        objects.required[side].union(&objects.required[1 - side]).filter_map(edited).take(MAX_SPARED_SIBLINGS).collect()
     }
 
     fn renames<'k>(
@@ -141,7 +141,10 @@ impl<'a> Walk<'a> {
         let effect = if keys[OLD] == keys[NEW] {
             let facets =
                 required.map(|required| self.all_of(required.then(|| Atom::default().requiring(keys[OLD].clone()))));
-            self.judge(facets, Kinds::OBJECT)
+            self.frame().subject = Some(keys[OLD].clone());
+            let effect = self.judge(facets, Kinds::OBJECT);
+            self.frame().subject = None;
+            effect
         } else if required[NEW] == (self.flow == Flow::Input) {
             Some(Effect::Breaking(Proof::Rule))
         } else {

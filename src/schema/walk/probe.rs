@@ -19,8 +19,10 @@ pub struct Frame<'a> {
     /// Whether another branch or a rule here could undo an edit further in.
     pub ambiguous: bool,
     pub variant: Option<String>,
-    /// For each side's required fields that were edited, what the other side asks of them.
+    /// For each side's fields that were edited, and that either side requires, what the other side asks of them.
     pub siblings: [Vec<(Key<'a>, Id)>; 2],
+    /// The field whose presence is being judged.
+    pub subject: Option<Key<'a>>,
     pub descent: Option<Descent<'a>>,
 }
 
@@ -139,10 +141,13 @@ impl<'a> Walk<'a> {
 
     fn sibling_terms(&mut self, level: usize, probe: Probe) -> Option<Term> {
         let frame = &self.trail[level];
-        let is_entered =
-            |key: &Key<'a>| matches!(&frame.descent, Some(Descent::Property([entered, _])) if entered == key);
+        let is_entered = |key: &Key<'a>| {
+            frame.subject.as_ref() == Some(key)
+                || matches!(&frame.descent, Some(Descent::Property([entered, _])) if entered == key)
+        };
         let properties = frame.siblings[probe.from].iter().filter(|(key, _)| !is_entered(key)).cloned();
-        let wanted = probe.spares_siblings.then(|| Atom { properties: properties.collect(), ..Atom::default() })?;
+        let add = |atom: Atom<'a>, (key, id): (Key<'a>, Id)| atom.with_property(key.clone(), id).requiring(key);
+        let wanted = probe.spares_siblings.then(|| properties.fold(Atom::default(), add))?;
         Some(self.solver.arena.add_atom(wanted).holds(Role::Formal))
     }
 
