@@ -64,8 +64,10 @@ impl Profile {
             0.75 * name + 0.25 * shape
         } else {
             let (own, others) = (&self.description, &other.description);
-            let was_extended = own.len().min(others.len()) >= 5 && (own.is_subset(others) || others.is_subset(own));
-            let description = if was_extended { 1.0 } else { dice(own, others) };
+            let shorter = own.len().min(others.len());
+            let kept = own.intersection(others).count() as f64 / shorter as f64;
+            let was_extended = shorter >= 5 && kept >= 0.85;
+            let description = if was_extended { kept } else { dice(own, others) };
             // Either may carry it: a new name with the old text, or nearly the old name with a new text.
             f64::max(0.2 * name + 0.65 * description, 0.6 * name + 0.25 * description) + 0.15 * shape
         };
@@ -107,10 +109,24 @@ fn name_likeness(left: &[String], right: &[String]) -> f64 {
     if gains_a_word { overlap.max(0.8) } else { overlap }
 }
 
-/// Index pairs, one to one, best first.
-pub fn match_renames(removed: &[Profile], added: &[Profile], threshold: f64) -> Vec<(usize, usize)> {
-    let scored = candidates(removed, added).into_iter().map(|(old, new)| (removed[old].score(&added[new]), old, new));
-    best_pairs(scored.filter(|(score, ..)| score + 1e-9 >= threshold).collect())
+pub struct Renaming {
+    pub threshold: f64,
+    /// Old and new names, as words, that are a rename elsewhere in the same change.
+    pub precedents: foldhash::HashSet<[Vec<String>; 2]>,
+}
+
+impl Renaming {
+    /// Index pairs, one to one, best first.
+    pub fn pairs(&self, removed: &[Profile], added: &[Profile]) -> Vec<(usize, usize)> {
+        let score = |old: &Profile, new: &Profile| {
+            let has_precedent =
+                !self.precedents.is_empty() && self.precedents.contains(&[old, new].map(|it| it.name.clone()));
+            old.score(new).max(if has_precedent { self.threshold } else { 0.0 })
+        };
+        let scored =
+            candidates(removed, added).into_iter().map(|(old, new)| (score(&removed[old], &added[new]), old, new));
+        best_pairs(scored.filter(|(score, ..)| score + 1e-9 >= self.threshold).collect())
+    }
 }
 
 /// Takes pairs by falling score, each member at most once.

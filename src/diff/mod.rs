@@ -13,8 +13,9 @@ pub use self::change::{Bump, Change, ChangeType, Evidence, Migration, Severity, 
 use crate::config::Config;
 use crate::error::Result;
 use crate::parallel;
-use crate::similarity::{Profile, match_renames};
+use crate::similarity::{Profile, Renaming};
 use crate::snapshot::{Snapshot, Tool};
+use crate::text::words;
 
 /// The changes between two snapshots.
 #[derive(Clone, Debug, Serialize)]
@@ -31,7 +32,7 @@ pub struct Diff {
 /// # Errors
 /// When a tool that differs turns out to be ambiguous, as with a repeated key.
 pub fn diff(old: &Snapshot, new: &Snapshot, config: &Config) -> Result<Diff> {
-    let threshold = config.rename_threshold();
+    let renaming = Renaming { threshold: config.rename_threshold(), precedents: Default::default() };
     let mut added: HashMap<&str, &Tool> = new.tools.iter().map(|tool| (tool.name.as_str(), tool)).collect();
     let (mut pairs, mut removed) = (Vec::new(), Vec::new());
     for tool in &old.tools {
@@ -45,16 +46,9 @@ pub fn diff(old: &Snapshot, new: &Snapshot, config: &Config) -> Result<Diff> {
     // So that the order of a file never decides a tie between renames.
     removed.sort_by_key(|tool| &tool.name);
     added.sort_by_key(|tool| &tool.name);
-    pairs.extend(take_renames(&mut removed, &mut added, threshold)?);
+    pairs.extend(take_renames(&mut removed, &mut added, &renaming)?);
 
-    let compare = |(old, new): &(&Tool, &Tool)| {
-        if old.name == new.name && old.is_reordering_of(new) {
-            return Ok(Vec::new());
-        }
-        Ok(tool::compare(&old.definition()?, &new.definition()?, threshold))
-    };
-    let compared: Result<Vec<Vec<Change>>> = parallel::map(&pairs, compare)?.into_iter().collect();
-    let mut changes: Vec<Change> = compared?.into_iter().flatten().collect();
+    let mut changes = compare_all(&pairs, renaming)?;
     changes.extend(removed.iter().map(|tool| {
         Change::new(ChangeType::Breaking, Category::ToolRemoved, &tool.name, &[], "The tool was removed".into())
             .advising("Stop calling it, and drop it from allow-lists and prompts")
@@ -66,10 +60,34 @@ pub fn diff(old: &Snapshot, new: &Snapshot, config: &Config) -> Result<Diff> {
     Ok(Diff { bump: Bump::of(&changes), changes })
 }
 
+fn compare_all(pairs: &[(&Tool, &Tool)], mut renaming: Renaming) -> Result<Vec<Change>> {
+    let compare = |(old, new): (&Tool, &Tool), renaming: &Renaming| {
+        if old.name == new.name && old.is_reordering_of(new) {
+            return Ok(Vec::new());
+        }
+        Ok(tool::compare(&old.definition()?, &new.definition()?, renaming))
+    };
+    let mut compared =
+        parallel::map(pairs, |pair| compare(*pair, &renaming))?.into_iter().collect::<Result<Vec<_>>>()?;
+
+    // A field that is renamed in one tool is renamed in the others too, however its description changed there.
+    let field = |change: &Change| change.detail.field_names.last().map(|name| words(name));
+    let renames = compared.iter().flatten().filter_map(|it| Some([field(it)?, words(it.detail.renamed_to.as_ref()?)]));
+    renaming.precedents = renames.collect();
+    let old_names: foldhash::HashSet<_> = renaming.precedents.iter().map(|[old, _]| old).collect();
+    let may_follow =
+        |it: &Change| it.category == Category::FieldRemoved && field(it).is_some_and(|name| old_names.contains(&name));
+    let again: Vec<usize> = (0..pairs.len()).filter(|index| compared[*index].iter().any(may_follow)).collect();
+    for (index, changes) in again.iter().zip(parallel::map(&again, |index| compare(pairs[*index], &renaming))?) {
+        compared[*index] = changes?;
+    }
+    Ok(compared.into_iter().flatten().collect())
+}
+
 fn take_renames<'s>(
     removed: &mut Vec<&'s Tool>,
     added: &mut Vec<&'s Tool>,
-    threshold: f64,
+    renaming: &Renaming,
 ) -> Result<Vec<(&'s Tool, &'s Tool)>> {
     if removed.is_empty() || added.is_empty() {
         removed.iter().chain(&*added).try_for_each(|tool| tool.definition().map(drop))?;
@@ -77,7 +95,7 @@ fn take_renames<'s>(
     }
     let profiles =
         |tools: &[&Tool]| parallel::map(tools, |tool| profile(tool))?.into_iter().collect::<Result<Vec<_>>>();
-    let pairs = match_renames(&profiles(removed)?, &profiles(added)?, threshold);
+    let pairs = renaming.pairs(&profiles(removed)?, &profiles(added)?);
     let renames: Vec<_> = pairs.into_iter().map(|(old, new)| (removed[old], added[new])).collect();
     let taken: foldhash::HashSet<&str> = renames.iter().flat_map(|(old, new)| [&*old.name, &*new.name]).collect();
     removed.retain(|tool| !taken.contains(&*tool.name));
@@ -88,11 +106,7 @@ fn take_renames<'s>(
 fn profile(tool: &Tool) -> Result<Profile> {
     let definition = tool.definition()?;
     let arguments = definition.input()["properties"].as_object().into_iter().flatten().take(200);
-    Ok(Profile::new(
-        &tool.name,
-        Some(definition.description()),
-        arguments.map(|(name, _)| crate::text::words(name).concat()),
-    ))
+    Ok(Profile::new(&tool.name, Some(definition.description()), arguments.map(|(name, _)| words(name).concat())))
 }
 
 /// Gives each change its snapshot, and its place in it if it has one.

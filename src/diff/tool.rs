@@ -6,13 +6,14 @@ use super::ChangeType::{Breaking, NonBreaking, Patch};
 use super::{Category, Change, wording};
 use crate::json;
 use crate::schema::{self, Flow};
+use crate::similarity::Renaming;
 use crate::snapshot::{Definition, Hint};
 use crate::text::{brief, listing, quoted};
 
 /// Keys with a meaning of their own. All others only describe.
 const CONTRACT: [&str; 4] = ["name", "inputSchema", "outputSchema", "deprecated"];
 
-pub fn compare(old: &Definition, new: &Definition, threshold: f64) -> Vec<Change> {
+pub fn compare(old: &Definition, new: &Definition, renaming: &Renaming) -> Vec<Change> {
     let name = old.name();
     let mut changes = Vec::new();
     if name != new.name() {
@@ -30,7 +31,7 @@ pub fn compare(old: &Definition, new: &Definition, threshold: f64) -> Vec<Change
         };
         match (old, new) {
             (Some(old), Some(new)) if old != new => {
-                let differences = schema::compare(old, new, flow, threshold);
+                let differences = schema::compare(old, new, flow, renaming);
                 changes.extend(differences.into_iter().map(|difference| wording::change(name, flow, difference)));
             }
             (Some(_), None) => changes.push(

@@ -105,7 +105,7 @@ impl Gate<'_> {
         let several = report.snapshots.len() > 1;
         let changes = |noun: &str, suffix: &str, columns, belongs: &dyn Fn(&Change) -> bool| {
             let own = || report.changes.iter().filter(|change| belongs(change));
-            let rows = groups::changes(own()).iter().map(|group| change_row(group, several)).collect();
+            let rows = groups::condensed(own()).iter().map(|group| change_row(group, several)).collect();
             (own().count() > 0).then(|| Fold { title: counted(own().count(), noun) + suffix, columns, rows })
         };
         let findings = |noun: &str, limit: usize, belongs: &dyn Fn(&Finding) -> bool| {
@@ -136,7 +136,7 @@ impl Gate<'_> {
         Comment {
             passed: report.ok,
             summary: report.summary(),
-            breaks: groups::changes(report.changes.iter().filter(|it| it.is_open()))
+            breaks: groups::condensed(report.changes.iter().filter(|it| it.is_open()))
                 .iter()
                 .map(|it| break_entry(it, several))
                 .collect(),
@@ -177,8 +177,8 @@ fn tools(group: &Group<'_, Change>, with_snapshot: bool, limit: usize) -> String
     let snapshot = change.snapshot.as_deref().map(code);
     match snapshot {
         Some(snapshot) if change.category == Category::BaselineUnreadable => snapshot,
-        Some(snapshot) if with_snapshot => format!("{} in {snapshot}", names(group.tools(), limit)),
-        _ => names(group.tools(), limit),
+        Some(snapshot) if with_snapshot => format!("{} in {snapshot}", names(group.subjects(), limit)),
+        _ => names(group.subjects(), limit),
     }
 }
 
@@ -197,14 +197,14 @@ fn break_entry(group: &Group<'_, Change>, with_snapshot: bool) -> Break {
     let label = if change.evidence == Some(Evidence::Unproven) { "Next step" } else { "Callers" };
     let advice = group.advice().map(|advice| format!("{label}: {}", prose(&advice)));
     Break {
-        heading: format!("**{}**: {}", tools(group, with_snapshot, 25), prose(&change.description)),
+        heading: format!("**{}**: {}", tools(group, with_snapshot, 25), prose(&group.description())),
         details: [transition, example, advice].into_iter().flatten().collect(),
     }
 }
 
 fn change_row(group: &Group<'_, Change>, with_snapshot: bool) -> String {
     let change = group.first();
-    let mut text = prose(&change.description);
+    let mut text = prose(&group.description());
     if let Some([Some(before), Some(after)]) =
         group.before_and_after().filter(|_| change.category == Category::DescriptionChanged)
     {

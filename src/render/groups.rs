@@ -5,9 +5,12 @@ use std::hash::Hash;
 use indexmap::{IndexMap, IndexSet};
 
 use crate::check::{Report, Status};
-use crate::diff::{Change, Side};
+use crate::diff::{Category, Change, Side};
 use crate::lint::Finding;
-use crate::text::{brief, clip, counted};
+use crate::text::{brief, capitalized, clip, counted, quoted};
+
+/// From this many fields on, the same edit to each is one row, as when a generator stops writing null.
+const MANY_FIELDS: usize = 5;
 
 /// Never empty.
 pub struct Group<'r, T>(pub Vec<&'r T>);
@@ -30,6 +33,34 @@ pub fn changes<'r>(changes: impl IntoIterator<Item = &'r Change>) -> Vec<Group<'
     })
 }
 
+/// [`changes`], with the same edit to many fields as one row too.
+pub fn condensed<'r>(all: impl IntoIterator<Item = &'r Change>) -> Vec<Group<'r, Change>> {
+    let rows = changes(all);
+    let edit = |row: &Group<'r, Change>| {
+        let it = row.first();
+        let is_about_values = matches!(it.category, Category::TypeChanged | Category::ConstraintChanged);
+        let text = if is_about_values { for_each_field(it, &it.description) } else { it.description.clone() };
+        (it.change_type, text, &it.snapshot, &it.detail.acknowledgment_reason, it.detail.unstable)
+    };
+    let merge = |Group(alike): Group<'_, Group<'r, Change>>| -> Vec<Group<'r, Change>> {
+        let rows_per_group = if alike.len() >= MANY_FIELDS { alike.len() } else { 1 };
+        alike.chunks(rows_per_group).map(|rows| Group(rows.iter().flat_map(|row| &row.0).copied().collect())).collect()
+    };
+    by(&rows, edit).into_iter().flat_map(merge).collect()
+}
+
+/// A sentence about a change's field, as one about several.
+fn for_each_field(change: &Change, sentence: &str) -> String {
+    let Some(field) = change.detail.field.as_deref().map(quoted) else { return sentence.to_owned() };
+    let general = match sentence.split_once(&format!("field {field}")) {
+        Some((before, after)) => {
+            format!("{}each result field{after}", before.trim_end_matches("result ").trim_end_matches("Result "))
+        }
+        None => sentence.replacen(&field, "each argument", 1),
+    };
+    capitalized(&general)
+}
+
 pub fn findings<'r>(findings: impl IntoIterator<Item = &'r Finding>) -> Vec<Group<'r, Finding>> {
     by(findings, |it| (it.level, it.rule, &it.message))
 }
@@ -37,6 +68,28 @@ pub fn findings<'r>(findings: impl IntoIterator<Item = &'r Finding>) -> Vec<Grou
 impl<'r> Group<'r, Change> {
     pub fn tools(&self) -> IndexSet<&'r str> {
         self.0.iter().map(|change| change.tool_name.as_str()).collect()
+    }
+
+    fn has_many_fields(&self) -> bool {
+        self.0.iter().any(|change| change.description != self.first().description)
+    }
+
+    /// The tools, or for an edit to many fields, each as `tool.field`.
+    pub fn subjects(&self) -> IndexSet<String> {
+        let has_many_fields = self.has_many_fields();
+        let subject = |change: &&Change| match change.detail.field.as_ref().filter(|_| has_many_fields) {
+            Some(field) => format!("{}.{field}", change.tool_name),
+            None => change.tool_name.clone(),
+        };
+        self.0.iter().map(subject).collect()
+    }
+
+    fn about_all(&self, sentence: &str) -> String {
+        if self.has_many_fields() { for_each_field(self.first(), sentence) } else { sentence.to_owned() }
+    }
+
+    pub fn description(&self) -> String {
+        self.about_all(&self.first().description)
     }
 
     /// What was written before and after, where that is the same for every tool and says something.
@@ -49,7 +102,7 @@ impl<'r> Group<'r, Change> {
 
     /// The advice, as a sentence.
     pub fn advice(&self) -> Option<String> {
-        self.first().migration.as_ref().map(|migration| format!("{}.", migration.suggestion))
+        self.first().migration.as_ref().map(|migration| self.about_all(&migration.suggestion) + ".")
     }
 
     /// A call that now fails, or a result that is now possible.

@@ -60,8 +60,8 @@ pub fn cell(markdown: &str) -> String {
     markdown.replace("\\|", "\\x7c").replace('|', "\\|")
 }
 
-pub fn names<'n>(names: impl IntoIterator<Item = &'n str>, limit: usize) -> String {
-    listing(names.into_iter().map(|name| code(&clip(name, 130))), limit)
+pub fn names(names: impl IntoIterator<Item = impl AsRef<str>>, limit: usize) -> String {
+    listing(names.into_iter().map(|name| code(&clip(name.as_ref(), 130))), limit)
 }
 
 /// One line of a table.

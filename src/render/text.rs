@@ -54,17 +54,17 @@ pub fn safe(text: &str) -> String {
     inert_lines(&inert(text))
 }
 
-pub fn tool_list<'t>(tools: impl IntoIterator<Item = &'t str>, limit: usize) -> String {
-    listing(tools.into_iter().map(|name| safe(&clip(name, 130))), limit)
+pub fn tool_list(tools: impl IntoIterator<Item = impl AsRef<str>>, limit: usize) -> String {
+    listing(tools.into_iter().map(|name| safe(&clip(name.as_ref(), 130))), limit)
 }
 
 fn entry(group: &Group<'_, Change>, with_snapshot: bool, style: Style) -> String {
     let change = group.first();
     let tools =
-        style.paint(Tone::Strong, &tool_list(group.tools(), style.limit(if change.is_breaking() { 12 } else { 4 })));
+        style.paint(Tone::Strong, &tool_list(group.subjects(), style.limit(if change.is_breaking() { 12 } else { 4 })));
     let snapshot =
         change.snapshot.as_deref().filter(|_| with_snapshot).map(|it| format!(" in {}", safe(it))).unwrap_or_default();
-    let mut lines = vec![format!("  {tools}{snapshot}: {} [{}]", safe(&change.description), change.category.name())];
+    let mut lines = vec![format!("  {tools}{snapshot}: {} [{}]", safe(&group.description()), change.category.name())];
     let mut detail = |label: &str, text: &str| lines.push(format!("      {label}: {}", safe(text)));
     match &change.detail.acknowledgment_reason {
         Some(reason) => detail("reason", reason),
@@ -91,7 +91,7 @@ fn entry(group: &Group<'_, Change>, with_snapshot: bool, style: Style) -> String
 fn changes(changes: &[Change], with_snapshot: bool, style: Style) -> String {
     let section = |title: &str, tone: Tone, limit: usize, belongs: &dyn Fn(&Change) -> bool| {
         let count = changes.iter().filter(|change| belongs(change)).count();
-        let rows = groups::changes(changes.iter().filter(|change| belongs(change)));
+        let rows = groups::condensed(changes.iter().filter(|change| belongs(change)));
         let shown: String = rows.iter().take(limit).map(|group| entry(group, with_snapshot, style)).collect();
         let hidden: usize = rows.iter().skip(limit).map(|group| group.0.len()).sum();
         let rest = if hidden > 0 { format!("  and {hidden} more; --verbose shows them\n") } else { String::new() };

@@ -44,11 +44,11 @@ fn partition<K: Hash + Eq>(keys: impl ExactSizeIterator<Item = K>) -> Vec<Id> {
     keys.zip(0..).map(|(key, index)| *first.entry(key).or_insert(Id(index))).collect()
 }
 
-/// A bare `$ref` or an `allOf` of one member is its target.
+/// A bare `$ref` or a combinator of one member is its target.
 fn alias_targets(arena: &Arena<'_>) -> Vec<usize> {
     let mut targets: Vec<usize> = (arena.nodes.iter().enumerate())
         .map(|(index, node)| match node {
-            Node::All(ids) if ids.len() == 1 => ids[0].index(),
+            Node::All(ids) | Node::AnyOf(ids) | Node::OneOf(ids) if ids.len() == 1 => ids[0].index(),
             _ => index,
         })
         .collect();

@@ -162,7 +162,9 @@ impl Tool {
 
     /// The place of a JSON Pointer into the tool's [`Definition`].
     pub fn locate(&self, pointer: &str) -> Location {
-        self.document.locate(self.path.iter().cloned().chain(json::segments(pointer)))
+        let at = |pointer| self.document.locate(self.path.iter().cloned().chain(json::segments(pointer)));
+        // Where nothing of it is written, the name says more than the opening brace.
+        Some(at(pointer)).filter(|place| pointer.is_empty() || place.span != at("").span).unwrap_or_else(|| at("/name"))
     }
 
     fn error(&self, pointer: &str, cause: String) -> Error {

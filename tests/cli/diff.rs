@@ -49,6 +49,8 @@ fn values_are_compared_by_meaning() {
         {anyOf: [{type: number}, {type: integer}]} -> {oneOf: [{type: number}, {type: integer}]} => breaking constraint_changed witness
         {$ref: "https://a.invalid/1"} -> {$ref: "https://a.invalid/2"} => breaking constraint_changed unproven
         {$ref: "https://a.invalid/1", title: A} -> {$ref: "https://a.invalid/1", title: B} => patch description_changed
+        {items: {properties: {a: {}}}} -> {anyOf: [{items: {properties: {a: {}}}}, false]} => same
+        {not: {}} -> {not: {anyOf: [{}]}} => same
         {type: integer, default: 1} -> {type: integer, default: 2} => patch default_changed
         {type: integer} -> {type: integer, deprecated: true} => non-breaking deprecated
     "#;
@@ -145,4 +147,21 @@ fn a_renamed_tool_is_still_compared_and_an_unrelated_one_is_no_rename() {
     assert_eq!(renamed.column("changes", "toolName"), ["get_issue"; 2]);
     let replaced = diff(old, server("delete_branch", "Deletes a branch", "integer"));
     assert_eq!(replaced.column("changes", "category"), ["tool_removed", "tool_added"]);
+}
+
+#[test]
+fn a_rename_in_one_tool_explains_the_same_names_in_another() {
+    let server = |name: &str, text: &str| {
+        let field = |text: &str| json!({name: {"type": "string", "description": text}});
+        json!([tool("click", field("The element in the page")), tool("fill", field(text))])
+    };
+    let run = diff(server("ref", "Which box"), server("target", "A selector"));
+    assert_eq!(run.column("changes", "category"), ["field_renamed", "field_renamed", "description_changed"]);
+}
+
+#[test]
+fn a_witness_lacks_only_the_argument_that_it_is_about() {
+    let server = |required| json!([{"name": "t", "inputSchema": {"properties": {"a": {"const": 1}, "b": {"const": 2}}, "required": required}}]);
+    let witnesses = diff(server(json!([])), server(json!(["a", "b"]))).column("changes", "witness");
+    assert_eq!([&witnesses[0]["value"], &witnesses[1]["value"]], [&json!({"b": 2}), &json!({"a": 1})]);
 }

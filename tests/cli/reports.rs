@@ -68,3 +68,17 @@ fn sarif_has_all_that_code_scanning_requires() {
         }
     }
 }
+
+#[test]
+fn the_same_edit_to_many_fields_is_one_row_with_a_line_for_each() {
+    let server = |kind: Value| {
+        json!([tool(
+            "search",
+            ["a", "b", "c", "d", "e"].map(|name| (name, json!({"type": kind}))).into_iter().collect()
+        )])
+    };
+    let repository = Sandbox::repository(server(json!(["string", "null"])));
+    let run = repository.json(SNAPSHOT, server(json!("string"))).run("check").exits(1);
+    assert_eq!([" now fails: ", "search|type_changed|"].map(|part| run.stdout.matches(part).count()), [1, 5]);
+    run.says("search.d and search.e: The type of each argument changed from string or null to string");
+}

@@ -62,11 +62,6 @@ fn witnesses_hold_under_the_bent_rules_and_few_breaks_are_unproven() {
         let pair = pair(seed, true, |dice, old| dice.edited(old));
         let diff = pair.diff();
         evidence.extend(diff.changes.iter().filter_map(|change| change.evidence));
-        if std::env::var("SHOW").is_ok()
-            && let Some(c) = diff.changes.iter().find(|c| c.evidence == Some(Evidence::Unproven))
-        {
-            println!("UNPROVEN {} {}", c.description, pair.to_string().replace('\n', " "));
-        }
         pair.fault(&diff, &[]).map(|fault| format!("{fault}: {pair}"))
     });
     let unproven = evidence.iter().filter(|it| **it == Evidence::Unproven).count();

@@ -23,6 +23,7 @@ use self::shape::{Variant, variants};
 use super::node::{Atom, Id, Node, Role};
 use super::solve::Solver;
 use super::{Difference, Edit, Effect, Flow, Kinds, lower};
+use crate::similarity::Renaming;
 
 const OLD: usize = 0;
 const NEW: usize = 1;
@@ -30,7 +31,7 @@ const MAX_DEPTH: usize = 300;
 const MAX_PLACES: usize = 60_000;
 
 /// The differences between two schemas, in document order. Needs a stack of [`super::STACK_BYTES`].
-pub fn compare(old: &Value, new: &Value, flow: Flow, rename_threshold: f64) -> Vec<Difference> {
+pub fn compare(old: &Value, new: &Value, flow: Flow, renaming: &Renaming) -> Vec<Difference> {
     let (mut arena, roots) = lower::lower([old, new]);
     // Arguments are always an object, and one that is never free-form. A result is, unless it says otherwise.
     let is_object = |schema: &Value| schema.get("type").is_none_or(|declared| declared == "object");
@@ -43,7 +44,7 @@ pub fn compare(old: &Value, new: &Value, flow: Flow, rename_threshold: f64) -> V
         documents: [old, new],
         validators: Default::default(),
         flow,
-        rename_threshold,
+        renaming,
         trail: Vec::new(),
         kind_nodes: HashMap::default(),
         visits: HashMap::default(),
@@ -63,7 +64,7 @@ struct Walk<'a> {
     documents: [&'a Value; 2],
     validators: [OnceCell<Result<jsonschema::Validator, String>>; 2],
     flow: Flow,
-    rename_threshold: f64,
+    renaming: &'a Renaming,
     trail: Vec<Frame<'a>>,
     kind_nodes: HashMap<Kinds, Id>,
     visits: HashMap<VisitKey, Found>,

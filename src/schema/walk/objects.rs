@@ -11,7 +11,7 @@ use super::{Found, NEW, OLD, Walk};
 use crate::schema::node::{Atom, Id, Key, Node, Role};
 use crate::schema::pattern::Pattern;
 use crate::schema::{Edit, Effect, Flow, Kinds, Limit, OrderedMap, OrderedSet, Proof};
-use crate::similarity::{Profile, match_renames};
+use crate::similarity::Profile;
 use crate::text::brief;
 
 const MAX_SPARED_SIBLINGS: usize = 16;
@@ -93,7 +93,7 @@ impl<'a> Walk<'a> {
         let profiles = |keys: &[&Key<'a>], side: usize| {
             keys.iter().map(|key| self.profile(key, &objects.fields[side][*key])).collect::<Vec<_>>()
         };
-        let pairs = match_renames(&profiles(removed, OLD), &profiles(added, NEW), self.rename_threshold);
+        let pairs = self.renaming.pairs(&profiles(removed, OLD), &profiles(added, NEW));
         pairs.into_iter().map(|(old, new)| (removed[old], added[new])).collect()
     }
 

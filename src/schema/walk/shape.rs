@@ -61,8 +61,10 @@ fn expand<'a>(arena: &Arena<'a>, view: &[Id], nesting: usize, allowance: &mut us
                 options.extend(inner);
             }
         }
-        let is_shape =
-            |it: &Variant<'a>| it.kinds != Kinds::ALL || it.atoms.iter().any(|(_, atom)| atom.has_properties);
+        let is_shape = |it: &Variant<'a>| {
+            it.kinds != Kinds::ALL
+                || it.each().any(|atom| atom.has_properties || atom.children().any(|id| id != Id::ANY))
+        };
         if !options.iter().any(is_shape) {
             all.iter_mut().for_each(|variant| variant.rules.push(id));
             continue;

@@ -75,7 +75,7 @@ fn serve() {
             writeln!(std::io::stdout(), "Listening {{on}} stdio\n{{\"level\": 30}}\n{note}\n{response}").unwrap();
         }
     }
-    while script["spawns"] == true {
-        std::thread::park();
+    if script["spawns"] == true {
+        std::thread::sleep(std::time::Duration::from_secs(600));
     }
 }
