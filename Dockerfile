@@ -5,6 +5,8 @@ WORKDIR /src
 COPY Cargo.toml Cargo.lock ./
 COPY src src
 COPY templates templates
+# Slower to link, but smaller and faster.
+ENV CARGO_PROFILE_RELEASE_LTO=fat
 # With an explicit target, the flags spare build scripts and macros, which cannot be static.
 RUN target="$(rustc --print host-tuple)" \
     && RUSTFLAGS='-C target-feature=+crt-static -C relocation-model=static' \

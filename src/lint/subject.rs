@@ -72,6 +72,10 @@ impl<'s> Server<'s> {
         self.finders.get(&vocabulary::singular(noun)).copied()
     }
 
+    pub fn has_readers(&self) -> bool {
+        !self.readers.is_empty()
+    }
+
     pub fn reader_of(&self, noun: &str) -> Option<&'s str> {
         self.readers.get(&vocabulary::singular(noun)).copied()
     }

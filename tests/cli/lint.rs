@@ -138,6 +138,7 @@ fn wording_in_english_and_chinese() {
         C7 - {name: cancel_order, description: 取消订单，制作开始后会失败}
         C8 info {name: list_orders}
         C8 - {name: list_orders}, {name: get_order}
+        C8 - {name: search}, {name: get_page}
         C9 error {name: add_note}
         C9 error {name: note, description: 删除一条备注}
         C9 warning {name: add_note, annotations: {idempotentHint: false}}
