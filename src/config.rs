@@ -244,7 +244,14 @@ impl Reader<'_> {
     fn parse<T: serde::de::DeserializeOwned>(&self) -> Result<T> {
         toml::from_str(self.text).map_err(|error| {
             let line = error.span().map(|span| line_at(self.text.as_bytes(), span.start));
-            Error::malformed(self.file, line, format!("{}. Fix that line.", error.message().trim()))
+            Error::malformed(
+                self.file,
+                line,
+                format!(
+                    "{}. Fix that line.",
+                    error.message().trim().replace("usize", "a whole number").replace("f64", "a number")
+                ),
+            )
         })
     }
 

@@ -22,11 +22,13 @@ pub fn parse<T: DeserializeOwned>(file: &str, text: &str) -> Result<T> {
     };
     serde_saphyr::from_str_with_options(text, options).map_err(|error| {
         let line = error.location().map(|location| location.line() as usize).filter(|line| *line > 0);
-        Error::malformed(
-            file,
-            line,
-            format!("is not valid YAML within the limits ({MAX_NESTING} levels of nesting): {error}"),
-        )
+        let cause = match error.to_string() {
+            cause if cause.contains("budget") => format!(
+                "is past the limits for YAML: {MAX_NESTING} levels of nesting, and 4 million values, a million of them through aliases. Simplify it."
+            ),
+            cause => format!("is not valid YAML: {cause}. Fix that line."),
+        };
+        Error::malformed(file, line, cause)
     })
 }
 

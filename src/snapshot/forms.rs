@@ -24,6 +24,12 @@ pub fn tools(document: &Arc<Document>) -> Result<Vec<Tool>> {
         let on_line = document.text.lines().nth(line - 1).unwrap_or_default();
         let hint = match cause {
             _ if on_line.trim_start().starts_with("//") || on_line.contains("/*") => " JSON has no comments.",
+            "expected value" | "key must be a string" | "trailing comma"
+                if on_line.trim_start().starts_with([']', '}']) =>
+            {
+                " JSON allows no comma after the last item."
+            }
+            _ if on_line.contains("NaN") || on_line.contains("Infinity") => " JSON has no NaN or Infinity.",
             "trailing characters" => " A snapshot is one JSON value, with nothing after it.",
             _ => "",
         };

@@ -18,7 +18,7 @@ fn breaking() -> GitHub {
 }
 
 fn lines_to_paste(comment: &str) -> &str {
-    comment.split_once("```text\n").unwrap().1.split_once("```").unwrap().0
+    comment.split_once("```text\n").unwrap().1.split_once("\n```").unwrap().0
 }
 
 #[test]

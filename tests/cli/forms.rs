@@ -79,7 +79,7 @@ fn what_is_not_a_whole_tool_list_is_refused_with_file_line_and_cause() {
         (br#"{"name": "server", "version": "1.0.0"}"#.into(), ":1: holds no tool list"),
         (br#"{"jsonrpc": "2.0", "error": {"code": 1}}"#.into(), ":1: is a JSON-RPC error"),
         (format!("[{tool},\n{{\"inputSchema\": {{}}}}]").into(), ":2: has a tool without a name"),
-        (format!("[\n{tool},\n]").into(), ":3: is not valid JSON"),
+        (format!("[\n{tool},\n]").into(), ":3: is not valid JSON: expected value. JSON allows no comma"),
         (format!("[\n// note\n{tool}]").into(), ":2: is not valid JSON"),
         (b"[{\"name\": \"a\", \"inputSchema\": {\"type\": 1,\n\"type\": 2}}]".into(), ":2: has the duplicate key"),
         (b"[\n\"caf\xe9\"]".into(), ":2: is not valid UTF-8"),
