@@ -165,3 +165,13 @@ fn a_witness_lacks_only_the_argument_that_it_is_about() {
     let witnesses = diff(server(json!([])), server(json!(["a", "b"]))).column("changes", "witness");
     assert_eq!([&witnesses[0]["value"], &witnesses[1]["value"]], [&json!({"b": 2}), &json!({"a": 1})]);
 }
+
+#[test]
+fn a_reworded_value_is_reported_at_its_field() {
+    let server =
+        |text| json!([tool("t", json!({"size": {"oneOf": [{"const": "s", "description": text}, {"const": "m"}]}}))]);
+    assert_eq!(
+        diff(server("Small"), server("Short")).column("changes", "description"),
+        ["The description of \"size\" changed"]
+    );
+}

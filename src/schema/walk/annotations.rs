@@ -63,23 +63,29 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// Notices rewording in parts that are compared only as a whole, such as conditions and listed values.
+    /// Notices rewording among values that are listed as a union, each with its own description.
+    pub(super) fn listed_prose(&mut self, sides: &[Vec<&Variant<'a>>; 2]) {
+        let branches = sides.each_ref().map(|side| side.iter().flat_map(|it| &it.branches).copied().collect());
+        let sources = self.frame().views.clone().map(|view| self.anchor(&view));
+        self.prose_among(branches, sources);
+    }
+
+    /// Notices rewording in parts that are compared only as a whole, such as conditions.
     pub(super) fn remaining_prose(&mut self, roots: [Id; 2]) {
-        let arena = &self.solver.arena;
         let edges =
             |node: &Node<'a>| if let Node::Atom(atom) = node { atom.children().collect() } else { node.operands() };
-        let texts = |root: Id| -> BTreeSet<&str> {
-            let schemas = arena.reach(&[root], edges).into_iter().filter_map(|id| arena.source(id));
-            schemas.filter_map(|schema| said(schema, "description")?.as_str()).collect()
-        };
-        if !self.record.is_empty() {
-            return;
+        if self.record.is_empty() {
+            self.prose_among(roots.map(|root| self.solver.arena.reach(&[root], edges)), self.documents.map(Some));
         }
-        let [old, new] = roots.map(texts);
+    }
+
+    fn prose_among(&mut self, nodes: [Vec<Id>; 2], sources: [Option<&'a Value>; 2]) {
+        let description = |id: Id| said(self.solver.arena.source(id)?, "description")?.as_str();
+        let [old, new] = nodes.map(|ids| ids.into_iter().filter_map(description).collect::<BTreeSet<_>>());
         let reworded =
             [old.difference(&new).next(), new.difference(&old).next()].map(|it| it.map(|it| Value::from(*it)));
         if reworded != [None, None] {
-            let note = Note::new(Edit::Prose(vec!["description"]), self.documents.map(Some));
+            let note = Note::new(Edit::Prose(vec!["description"]), sources);
             self.report(note.quoting(reworded.each_ref().map(Option::as_ref)), Some(Effect::Cosmetic));
         }
     }

@@ -190,6 +190,9 @@ impl<'a> Walk<'a> {
             if !same {
                 found |= self.listed_values(&sides, is_listed, kinds);
             }
+            if is_union && !found.changed {
+                self.listed_prose(&sides);
+            }
         } else {
             let is_exclusive = is_union && sides.iter().flatten().any(|variant| variant.exclusive);
             let pairing = pairing::pair(&self.solver.arena, sides.clone(), kinds);
