@@ -58,10 +58,14 @@ impl<'s> Server<'s> {
         self.short_names.contains_key(name)
     }
 
-    /// The tool that a description means, perhaps without the server's prefix.
+    /// The tool that a description means, perhaps with or without a prefix.
     pub fn tool_called(&self, name: &str) -> Option<&'s str> {
         let exact = self.short_names.get_key_value(name).map(|(name, _)| *name);
-        exact.or_else(|| self.by_short_name.get(&words(name).concat()).copied())
+        let words = words(name);
+        let by_words = |words: &[String]| self.by_short_name.get(&words.concat()).copied();
+        // A server that is mounted in another gains a prefix, which its source does not show.
+        let unprefixed = || words.split_first().filter(|(first, rest)| rest.len() > 1 && !vocabulary::is_verb(first));
+        exact.or_else(|| by_words(&words)).or_else(|| by_words(unprefixed()?.1))
     }
 
     pub fn short_name(&self, tool: &Definition) -> &[String] {

@@ -127,6 +127,7 @@ fn wording_in_english_and_chinese() {
         C4 warning {args: {store_id: {description: From list_shops}}}, {name: list_stores}
         C4 warning {args: {store_code: {description: 通过 list_shops 获取}}}
         C4 - {args: {store_id: {description: From list_stores}, country_code: {}, grid: {}}}, {name: list_stores}
+        C4 - {args: {store_id: {description: From shop_list_stores}}}, {name: list_stores}
         C4 - {args: {store_code: {description: 来自 list_stores}}}, {name: list_stores}
         C5 error {name: list_orders}, {name: get_order}, {name: cancelOrder}
         C5 warning {name: list_orders}, {name: order_cancel}
