@@ -37,6 +37,9 @@ pub struct Trial {
     #[serde(skip_serializing_if = "String::is_empty")]
     pub reason: String,
     pub calls: Vec<Call>,
+    /// How many of them were made in turns that had already passed.
+    #[serde(skip)]
+    pub earlier_calls: usize,
     #[serde(rename = "tokens")]
     pub usage: Usage,
     #[serde(skip)]
@@ -75,6 +78,7 @@ pub async fn play(bench: &Bench, model: &Model, toolbox: &Toolbox, case: &Case, 
         outcome: Outcome::Passed,
         reason: String::new(),
         calls: Vec::new(),
+        earlier_calls: 0,
         usage: Usage::default(),
         confusion: None,
     };
@@ -111,6 +115,7 @@ impl Conversation<'_> {
                 other => other,
             })?;
         }
+        self.trial.earlier_calls = 0;
         self.toolbox
             .miss(&case.overall, &self.trial.calls, &self.trial.calls)
             .map_or(Ok(()), |miss| Err(Stop::Miss(miss)))?;
@@ -124,6 +129,7 @@ impl Conversation<'_> {
         let plays_on = !is_last || recovers || is_judged || !self.case.overall.is_empty();
         self.messages.push(Message::User(turn.user.clone()));
         let start = self.trial.calls.len();
+        self.trial.earlier_calls = start;
         let mut first_end = start;
         for step in 0..MAX_STEPS {
             let request = Request {

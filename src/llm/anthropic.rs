@@ -4,6 +4,9 @@ use serde_json::{Value, json};
 
 use super::{Call, Message, Reply, Request, Usage, parameters};
 
+/// The first leaves out whatever the provider's prompt cache held or took in.
+const INPUT_TOKENS: [&str; 3] = ["input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"];
+
 pub fn body(model: &str, request: &Request<'_>, max_tokens: u32) -> Value {
     let mut messages: Vec<Value> = Vec::new();
     for message in request.messages {
@@ -43,7 +46,7 @@ pub fn reply(answer: &Value) -> Option<Reply> {
     Some(Reply {
         text: blocks.iter().filter(|block| block["type"] == "text").map(|block| text(block, "text")).collect(),
         calls: blocks.iter().filter(|block| block["type"] == "tool_use").map(call).collect(),
-        usage: Usage::read(&answer["usage"], "input_tokens", "output_tokens"),
+        usage: Usage::read(&answer["usage"], &INPUT_TOKENS, "output_tokens"),
         blocks: answer["content"].clone(),
     })
 }

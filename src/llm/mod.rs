@@ -63,8 +63,9 @@ pub struct Usage {
 }
 
 impl Usage {
-    fn read(usage: &Value, input: &str, output: &str) -> Self {
-        Self { input: usage[input].as_u64().unwrap_or(0), output: usage[output].as_u64().unwrap_or(0) }
+    fn read(usage: &Value, inputs: &[&str], output: &str) -> Self {
+        let count = |key: &&str| usage[*key].as_u64().unwrap_or(0);
+        Self { input: inputs.iter().map(count).fold(0, u64::saturating_add), output: count(&output) }
     }
 
     pub fn add(&mut self, other: Self) {

@@ -86,7 +86,7 @@ pub fn reply(answer: &Value) -> Option<Reply> {
     Some(Reply {
         text: message["content"].as_str().or(message["refusal"].as_str()).unwrap_or_default().to_owned(),
         calls: message["tool_calls"].as_array().into_iter().flatten().enumerate().map(call).collect(),
-        usage: Usage::read(&answer["usage"], "prompt_tokens", "completion_tokens"),
+        usage: Usage::read(&answer["usage"], &["prompt_tokens"], "completion_tokens"),
         blocks: Value::Null,
     })
 }

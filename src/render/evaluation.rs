@@ -37,8 +37,9 @@ pub fn fraction(score: &Score) -> String {
 }
 
 fn calls(trial: &Trial) -> Option<String> {
-    let each = trial.calls.iter().map(|call| format!("{}({})", clip(&call.name, 130), brief(&call.arguments, 200)));
-    (!trial.calls.is_empty()).then(|| listing(each, 3))
+    let calls = &trial.calls[trial.earlier_calls..];
+    let each = calls.iter().map(|call| format!("{}({})", clip(&call.name, 130), brief(&call.arguments, 200)));
+    (!calls.is_empty()).then(|| listing(each, 3))
 }
 
 fn happened_markdown(trial: &Trial) -> String {

@@ -222,3 +222,14 @@ fn the_action_evaluates_only_changed_tools_and_only_with_a_key() {
         assert_contains(&github.bodies()[0], part);
     }
 }
+
+#[test]
+fn a_failure_shows_the_calls_of_its_own_turn() {
+    let turn = |user| json!({"user": user, "expected_params": {"limit": 5}});
+    let server = Server::start(|request| match last_message(request) {
+        said if said.contains("second") => completion(request, "", &[("search", json!({"limit": 6}))]),
+        _ => calls_search(request),
+    });
+    let run = eval(&sandbox(json!({"dialogue": [turn("first"), turn("second")]})), "openai", &server, "").exits(1);
+    run.says("turn 2").says(r#"call: search({"limit":6})"#);
+}

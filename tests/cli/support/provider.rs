@@ -16,7 +16,7 @@ pub fn completion(request: &Request, text: &str, calls: &[(&str, Value)]) -> Res
     let body = if is_anthropic(request) {
         let blocks = calls.map(|(id, name, input)| json!({"type": "tool_use", "id": id, "name": name, "input": input}));
         let content = Value::from_iter([json!({"type": "text", "text": text})].into_iter().chain(blocks));
-        json!({"content": content, "usage": {"input_tokens": 10, "output_tokens": 3}})
+        json!({"content": content, "usage": {"input_tokens": 4, "cache_read_input_tokens": 6, "output_tokens": 3}})
     } else {
         let calls = Value::from_iter(calls.map(|(id, name, arguments)| {
             let arguments = arguments.as_str().map_or_else(|| arguments.to_string(), str::to_owned);
