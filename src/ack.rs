@@ -138,7 +138,8 @@ fn unquoted(text: &str) -> String {
 fn literal(name: &str) -> String {
     let escape = |single: char| match single {
         '#' | '<' | '=' | '>' => format!("\\{single}"),
-        '|' | ':' => "?".to_owned(),
+        // A glob may have only so many braces, escaped or not.
+        '|' | ':' | '{' => "?".to_owned(),
         _ if single.is_whitespace() || single.is_control() || crate::text::is_invisible(single) => {
             "?".repeat(single.len_utf8())
         }

@@ -78,3 +78,11 @@ fn ack_appends_once_and_covers_no_other_field() {
     repository.run("check").exits(0);
     repository.json(SNAPSHOT, server(50, 50)).run("check").exits(1);
 }
+
+#[test]
+fn the_line_for_a_tool_of_any_name_covers_it() {
+    let names = ["{".repeat(40), "*".repeat(300), "# a|b:c".into(), "=======".into(), "é \u{FEFF}".into()];
+    let repository = Sandbox::repository(names.map(|name| tool(&name, json!({}))).into());
+    repository.json(SNAPSHOT, json!([])).run("ack --reason gone").exits(0).says("Added 5 lines");
+    repository.run("check").exits(0);
+}

@@ -64,8 +64,12 @@ impl<'a> Walk<'a> {
     }
 
     /// Notices rewording among values that are listed as a union, each with its own description.
-    pub(super) fn listed_prose(&mut self, sides: &[Vec<&Variant<'a>>; 2]) {
-        let branches = sides.each_ref().map(|side| side.iter().flat_map(|it| &it.branches).copied().collect());
+    pub(super) fn listed_prose(&mut self, shapes: &[Vec<Variant<'a>>; 2]) {
+        let sides = shapes.each_ref().map(|shape| shape.iter().filter(|it| it.listed().is_some()));
+        if sides.iter().all(|side| side.clone().count() < 2) {
+            return;
+        }
+        let branches = sides.map(|side| side.flat_map(|it| &it.branches).copied().collect());
         let sources = self.frame().views.clone().map(|view| self.anchor(&view));
         self.prose_among(branches, sources);
     }

@@ -137,6 +137,9 @@ impl<'a> Walk<'a> {
         if !same && kinds.meets(Kinds::NULL) && shapes.iter().flatten().any(|variant| !variant.rules.is_empty()) {
             found |= self.whole(Kinds::NULL, found);
         }
+        if !found.changed {
+            self.listed_prose(&shapes);
+        }
         self.trail.pop();
         found
     }
@@ -189,9 +192,6 @@ impl<'a> Walk<'a> {
         if is_listed.contains(&true) {
             if !same {
                 found |= self.listed_values(&sides, is_listed, kinds);
-            }
-            if is_union && !found.changed {
-                self.listed_prose(&sides);
             }
         } else {
             let is_exclusive = is_union && sides.iter().flatten().any(|variant| variant.exclusive);
