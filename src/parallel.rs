@@ -10,9 +10,16 @@ use crate::schema::STACK_BYTES;
 
 /// More would cost a small input more in thread starts than it gains.
 const MAX_THREADS: usize = 4;
+/// Less is done before a second thread has started.
+pub const WORTH_A_THREAD: usize = 1 << 20;
 
 /// The results in the order of `items`.
 pub fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Result<Vec<R>> {
+    map_sized(items, usize::MAX, work)
+}
+
+/// [`map`] for work that grows with an input of so many bytes.
+pub fn map_sized<T: Sync, R: Send>(items: &[T], bytes: usize, work: impl Fn(&T) -> R + Sync) -> Result<Vec<R>> {
     static THREADS: LazyLock<usize> =
         LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS));
     if items.is_empty() {
@@ -26,7 +33,8 @@ pub fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Resu
     let finished: Vec<_> = thread::scope(|scope| {
         // A helper that cannot start leaves its share to the others.
         let spawn = |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, worker).ok();
-        let helpers: Vec<_> = (1..items.len().min(*THREADS)).filter_map(spawn).collect();
+        let threads = if bytes < WORTH_A_THREAD { 1 } else { *THREADS };
+        let helpers: Vec<_> = (1..items.len().min(threads)).filter_map(spawn).collect();
         let own = catch_unwind(AssertUnwindSafe(|| stacker::grow(STACK_BYTES, worker)));
         helpers.into_iter().map(|helper| helper.join()).chain([own]).collect()
     });

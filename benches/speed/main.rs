@@ -80,10 +80,8 @@ fn against_node(binary: &str, files: [&Vec<u8>; 2]) {
                     tool
                 })
             };
-            write(
-                name,
-                &json!({"tools": Value::from_iter((0..usize::div_ceil(count, lists[1].len())).flat_map(copy))}),
-            );
+            let copies = Value::from_iter((0..usize::div_ceil(count, lists[1].len())).flat_map(copy));
+            std::fs::write(name, format!("{:#}", json!({"tools": copies}))).unwrap();
         }
         let own = measure(&[binary, "diff", "old.json", "new.json", "--json"], runs);
         let node = measure(&["node", "--eval", PARSE, "old.json", "new.json"], runs);

@@ -39,9 +39,11 @@ impl Diff {
         if self.old == self.new && self.old == Path::new("-") {
             return Err(Error::Usage("standard input can be only one of the two snapshots.".into()));
         }
-        let loaded = parallel::map(&[&self.old, &self.new], |path| files::load(path))?
-            .into_iter()
-            .collect::<Result<Vec<_>>>()?;
+        let paths = [&self.old, &self.new];
+        let is_large = self.old.metadata().is_ok_and(|file| file.len() >= parallel::WORTH_A_THREAD as u64);
+        let loaded =
+            if is_large { parallel::map(&paths, |path| files::load(path))? } else { paths.map(files::load).into() };
+        let loaded = loaded.into_iter().collect::<Result<Vec<_>>>()?;
         let (old, new) = (&loaded[0], &loaded[1]);
         let mut diff = diff::diff(old, new, &config)?;
         if self.output.format() == Format::Sarif {

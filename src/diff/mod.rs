@@ -67,8 +67,9 @@ fn compare_all(pairs: &[(&Tool, &Tool)], mut renaming: Renaming) -> Result<Vec<C
         }
         Ok(tool::compare(&old.definition()?, &new.definition()?, renaming))
     };
+    let bytes = pairs.iter().map(|(old, new)| old.text().len() + new.text().len()).sum();
     let mut compared =
-        parallel::map(pairs, |pair| compare(*pair, &renaming))?.into_iter().collect::<Result<Vec<_>>>()?;
+        parallel::map_sized(pairs, bytes, |pair| compare(*pair, &renaming))?.into_iter().collect::<Result<Vec<_>>>()?;
 
     // A field that is renamed in one tool is renamed in the others too, however its description changed there.
     let field = |change: &Change| change.detail.field_names.last().map(|name| words(name));

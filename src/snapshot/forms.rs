@@ -99,6 +99,7 @@ impl<'d> Reader<'d> {
         }
         let is_named = members.get("name").is_some_and(|name| name.starts_with('"'));
         if has_schema(&members) && (is_named || members.get("type") == Some("\"function\"")) {
+            self.check_members(&members, path)?;
             return Ok(vec![self.tool(&members, None, path.to_vec())?]);
         }
         if let Some(key) =
@@ -132,13 +133,12 @@ impl<'d> Reader<'d> {
             return Err(self.error(&within(path, "error"), cause));
         }
         let entries: Option<Vec<_>> = members.iter().map(|(name, tool)| Some((name, Members::of(tool)?))).collect();
+        self.check_members(&members, path)?;
         match entries.filter(|all| !all.is_empty() && look_like_tools(all.iter().map(|(_, tool)| tool))) {
             Some(entries) => {
                 entries.iter().map(|(name, tool)| self.tool(tool, Some(name), within(path, name))).collect()
             }
-            None => {
-                members.iter().try_for_each(|(_, value)| self.check_depth(value, 1)).and(Err(self.error(path, FORMS)))
-            }
+            None => Err(self.error(path, FORMS)),
         }
     }
 
@@ -157,6 +157,7 @@ impl<'d> Reader<'d> {
         if !is_vouched_for && !look_like_tools(items.iter()) {
             return Err(self.error(path, FORMS));
         }
+        self.check_depth(json, path.len())?;
         self.tools(items, path)
     }
 
@@ -183,8 +184,11 @@ impl<'d> Reader<'d> {
             }
         };
         let span = members.span(self.document.json()).unwrap_or_default();
-        self.check_depth(&self.document.json()[span.clone()], path.len())?;
         Ok(Tool { name, document: self.document.clone(), span, path, unknowns: Vec::new() })
+    }
+
+    fn check_members(&self, members: &Members<'d>, path: &[String]) -> Result<()> {
+        members.iter().try_for_each(|(_, value)| self.check_depth(value, path.len() + 1))
     }
 
     fn check_depth(&self, json: &str, outer: usize) -> Result<()> {

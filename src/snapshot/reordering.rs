@@ -45,6 +45,7 @@ fn agree<'t>(old: &mut Scanner<'t>, new: &mut Scanner<'t>, place: Place) -> Opti
             })?;
             new.take(b']')
         }
+        (b'"', _) => new.take_text(old.string()?),
         _ => (old.value(MAX_NESTING)? == new.value(MAX_NESTING)?).then_some(()),
     }
 }
@@ -74,7 +75,8 @@ fn next_key<'t>(scanner: &mut Scanner<'t>) -> Option<&'t str> {
 
 /// The rest of an object. `None` where two keys may be the same, since their order then decides which one counts.
 fn sorted_members<'t>(scanner: &mut Scanner<'t>, first: &'t str) -> Option<Vec<(&'t str, &'t str)>> {
-    let mut members = vec![(first, scanner.value(MAX_NESTING)?)];
+    let mut members = Vec::with_capacity(8);
+    members.push((first, scanner.value(MAX_NESTING)?));
     while let Some(key) = next_key(scanner) {
         members.push((key, scanner.value(MAX_NESTING)?));
     }

@@ -83,6 +83,12 @@ impl<'t> Scanner<'t> {
         self.text.get(start..self.at)
     }
 
+    /// Steps over `text` if that comes next, which is cheaper than reading it.
+    pub fn take_text(&mut self, text: &str) -> Option<()> {
+        self.peek()?;
+        self.text.as_bytes()[self.at..].starts_with(text.as_bytes()).then(|| self.at += text.len())
+    }
+
     /// With its quotes.
     #[inline(always)]
     pub fn string(&mut self) -> Option<&'t str> {

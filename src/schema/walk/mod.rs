@@ -122,6 +122,9 @@ impl<'a> Walk<'a> {
         }
         let arena = &self.solver.arena;
         let same = arena.classes_of(views[OLD].iter().copied()) == arena.classes_of(views[NEW].iter().copied());
+        if same && self.is_untouched(&views) {
+            return Found::NOTHING;
+        }
         let shapes = views.each_ref().map(|view| variants(arena, view));
         let branches = [Some(Vec::new()), Some(Vec::new())];
         self.trail.push(Frame { views: views.clone(), branches, ..Frame::default() });
@@ -142,6 +145,21 @@ impl<'a> Walk<'a> {
         }
         self.trail.pop();
         found
+    }
+
+    /// Whether both sides are one plain schema with nothing inside it, in the same words. Most fields are.
+    fn is_untouched(&self, views: &[Vec<Id>; 2]) -> bool {
+        let arena = &self.solver.arena;
+        let keywords = |view: &[Id]| {
+            let [only] = *view else { return None };
+            arena.atom(only).filter(|atom| atom.children().all(|id| id == Id::ANY))?;
+            arena.source(only)?.as_object()
+        };
+        keywords(&views[OLD]).zip(keywords(&views[NEW])).is_some_and(|(old, new)| {
+            old.len() == new.len()
+                && old.len() <= 16
+                && old.iter().all(|member| new.iter().any(|other| other == member))
+        })
     }
 
     /// Compares the kinds of value that the sides accept. Returns those that both do.
