@@ -73,7 +73,10 @@ fn compare_all(pairs: &[(&Tool, &Tool)], mut renaming: Renaming) -> Result<Vec<C
 
     // A field that is renamed in one tool is renamed in the others too, however its description changed there.
     let field = |change: &Change| change.detail.field_names.last().map(|name| words(name));
-    let renames = compared.iter().flatten().filter_map(|it| Some([field(it)?, words(it.detail.renamed_to.as_ref()?)]));
+    let renames = compared.iter().flatten().filter_map(|it| {
+        let new_name = it.detail.renamed_to.as_ref()?;
+        Some([field(it)?, words(new_name)])
+    });
     renaming.precedents = renames.collect();
     let old_names: foldhash::HashSet<_> = renaming.precedents.iter().map(|[old, _]| old).collect();
     let may_follow =

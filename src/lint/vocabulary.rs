@@ -88,6 +88,10 @@ fn chinese_action(text: &str) -> Option<Action> {
     CHINESE.into_iter().filter_map(earliest).min_by_key(|(at, _)| *at).map(|(_, action)| action)
 }
 
+pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
+    text.split(['\n', '。']).flat_map(|line| line.split(". "))
+}
+
 pub fn singular(word: &str) -> String {
     match word.strip_suffix("ies") {
         Some(stem) => format!("{stem}y"),

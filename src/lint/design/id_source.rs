@@ -2,7 +2,7 @@ use crate::config::Level;
 use crate::explanation::Explanation;
 use crate::lint::rule::{Check, Problem, Rule};
 use crate::lint::subject::{Argument, Subject};
-use crate::lint::vocabulary::{Mention, Text, is_in, is_verb, mentions};
+use crate::lint::vocabulary::{Mention, Text, is_in, is_verb, mentions, sentences};
 use crate::schema::Kinds;
 use crate::snapshot::Definition;
 use crate::text::{nearest, quoted, words};
@@ -84,12 +84,7 @@ fn is_id(argument: &Argument<'_>) -> bool {
 /// A docstring often describes arguments in the tool's own description.
 fn tool_explains(subject: &Subject<'_>, argument: &Argument<'_>) -> bool {
     let names_argument = |sentence: &str| Text::new(sentence).says(&argument.words.join(" "));
-    subject
-        .description
-        .raw
-        .split(['\n', '。'])
-        .flat_map(|line| line.split(". "))
-        .any(|it| subject.names_other_tool(it) && names_argument(it))
+    sentences(subject.description.raw).any(|it| subject.names_other_tool(it) && names_argument(it))
 }
 
 fn is_missing_tool(subject: &Subject<'_>, mention: &Mention<'_>) -> bool {

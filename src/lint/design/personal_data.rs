@@ -4,7 +4,7 @@ use crate::config::Level;
 use crate::explanation::Explanation;
 use crate::lint::rule::{Check, Problem, Rule};
 use crate::lint::subject::{Subject, declares};
-use crate::lint::vocabulary::{Action, Text, is_in};
+use crate::lint::vocabulary::{Action, Text, is_in, sentences};
 use crate::schema::Kinds;
 
 pub static RULE: Rule = Rule {
@@ -54,9 +54,8 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
 /// What a description says after "by" or under "Args:" is what the tool takes, not what it returns.
 fn in_description(subject: &Subject<'_>) -> Option<&'static str> {
     let summary = subject.description.raw.split("Args:").next()?;
-    let sentences = summary.split(['\n', '。']).flat_map(|line| line.split(". "));
     let about_result =
-        sentences.filter(|it| subject.action != Some(Action::Write) || Text::new(it).says("return*|返回"));
+        sentences(summary).filter(|it| subject.action != Some(Action::Write) || Text::new(it).says("return*|返回"));
     let mut results = about_result
         .filter_map(|it| it.split(" by ").next())
         .filter(|it| !Text::new(it).says("you have|given|provide|根据|通过"));

@@ -2,7 +2,7 @@ use crate::config::Level;
 use crate::explanation::Explanation;
 use crate::lint::rule::{Check, Problem, Rule, ServerProblem};
 use crate::lint::subject::Server;
-use crate::lint::vocabulary::singular;
+use crate::lint::vocabulary::{sentences, singular};
 use crate::similarity::{Profile, candidates, content_words, dice};
 use crate::text::{is_han, quoted, words};
 
@@ -27,9 +27,7 @@ fn check(server: &Server<'_>) -> Vec<ServerProblem> {
     let profiles: Vec<Profile> =
         server.tools.iter().map(|tool| Profile::new("", Some(tool.description()), [])).collect();
     let texts: Vec<_> = server.tools.iter().map(|tool| content_words(tool.description())).collect();
-    let opening = |text: &str| {
-        content_words(text.trim().split(['\n', '。']).flat_map(|line| line.split(". ")).next().unwrap_or_default())
-    };
+    let opening = |text: &str| content_words(sentences(text.trim()).next().unwrap_or_default());
     let openings: Vec<_> = server.tools.iter().map(|tool| opening(tool.description())).collect();
     let mut problems: Vec<ServerProblem> = Vec::new();
     for (later, earlier) in candidates(&profiles, &profiles).into_iter().filter(|(later, earlier)| earlier < later) {

@@ -70,7 +70,7 @@ impl<'a> Walk<'a> {
             return;
         }
         let branches = sides.map(|side| side.flat_map(|it| &it.branches).copied().collect());
-        let sources = self.frame().views.clone().map(|view| self.anchor(&view));
+        let sources = self.anchors();
         self.prose_among(branches, sources);
     }
 

@@ -151,7 +151,7 @@ impl<'a> Walk<'a> {
             return Found::NOTHING;
         }
         let effect = self.judge([Id::NEVER; 2], kinds);
-        let sources = self.frame().views.clone().map(|view| self.anchor(&view));
+        let sources = self.anchors();
         self.report(Note::new(edit, sources).showing(lists.map(|list| list.map(|list| values_text(&list)))), effect)
     }
 

@@ -318,7 +318,7 @@ impl<'a> Walk<'a> {
         });
         let receiver = if self.flow == Flow::Input { NEW } else { OLD };
         let proof = sides[receiver].iter().any(|it| it.exclusive).then(|| self.breaks(facets, kinds)).flatten();
-        let sources = self.frame().views.clone().map(|view| self.anchor(&view));
+        let sources = self.anchors();
         self.report(Note::new(Edit::Overlap, sources), proof.map(Effect::Breaking))
     }
 
@@ -330,7 +330,7 @@ impl<'a> Walk<'a> {
         let facets = [Id::NEVER; 2];
         let effect =
             if found.changed { self.breaks(facets, kinds).map(Effect::Breaking) } else { self.judge(facets, kinds) };
-        let sources = self.frame().views.clone().map(|view| self.anchor(&view));
+        let sources = self.anchors();
         self.report(Note::new(Edit::Meaning, sources).quoting(sources), effect)
     }
 
@@ -340,5 +340,10 @@ impl<'a> Walk<'a> {
         let conjuncts = arena.conjuncts(view);
         let own = conjuncts.iter().filter(|id| !matches!(arena.node(**id), Node::All(_)));
         own.chain(&conjuncts).find_map(|id| arena.source(*id))
+    }
+
+    /// The anchor of each side of the place that is being compared.
+    fn anchors(&mut self) -> [Option<&'a Value>; 2] {
+        self.frame().views.clone().map(|view| self.anchor(&view))
     }
 }
