@@ -4,10 +4,18 @@ use serde::de::DeserializeOwned;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
+use crate::encoding;
 use crate::error::{Error, Result};
 use crate::snapshot::{MAX_BYTES, MAX_NESTING};
 
+const RESERVED: &str = "$serde_json::private::";
+
 pub fn parse<T: DeserializeOwned>(file: &str, text: &str) -> Result<T> {
+    // `serde_json` would take such a key as an instruction to itself, and read another value than is written.
+    if let Some(at) = text.find(RESERVED) {
+        let cause = format!("has a name that starts with {RESERVED}, which YAML cannot hold here. Save it as JSON.");
+        return Err(Error::malformed(file, encoding::line_at(text.as_bytes(), at), cause));
+    }
     let options = serde_saphyr::options! {
         // `no` and `on` are enum values far more often than booleans.
         strict_booleans: true,

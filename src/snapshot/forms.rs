@@ -6,7 +6,7 @@ use serde_json::value::RawValue;
 
 use super::definition::{Definition, canonical_key};
 use super::raw::{self, Members};
-use super::{Document, MAX_NESTING, MAX_TOOLS, Tool, scan};
+use super::{Document, Entry, MAX_NESTING, MAX_TOOLS, Tool, scan};
 use crate::encoding;
 use crate::error::{Error, Result};
 use crate::text::{clip, quoted};
@@ -68,7 +68,7 @@ struct Reader<'d> {
 }
 
 fn within(path: &[String], segment: impl ToString) -> Vec<String> {
-    [path, &[segment.to_string()]].concat()
+    path.iter().cloned().chain([segment.to_string()]).collect()
 }
 
 fn has_schema(tool: &Members<'_>) -> bool {
@@ -100,7 +100,7 @@ impl<'d> Reader<'d> {
         let is_named = members.get("name").is_some_and(|name| name.starts_with('"'));
         if has_schema(&members) && (is_named || members.get("type") == Some("\"function\"")) {
             self.check_members(&members, path)?;
-            return Ok(vec![self.tool(&members, None, path.to_vec())?]);
+            return Ok(vec![self.tool(&members, &path.into(), Entry::Alone)?]);
         }
         if let Some(key) =
             ["nextCursor", "next_cursor"].into_iter().find(|key| members.get(key).is_some_and(|it| it != "\"\""))
@@ -136,7 +136,8 @@ impl<'d> Reader<'d> {
         self.check_members(&members, path)?;
         match entries.filter(|all| !all.is_empty() && look_like_tools(all.iter().map(|(_, tool)| tool))) {
             Some(entries) => {
-                entries.iter().map(|(name, tool)| self.tool(tool, Some(name), within(path, name))).collect()
+                let list = path.into();
+                entries.iter().map(|(key, tool)| self.tool(tool, &list, Entry::Key(key.to_string()))).collect()
             }
             None => Err(self.error(path, FORMS)),
         }
@@ -165,26 +166,24 @@ impl<'d> Reader<'d> {
         if items.len() > MAX_TOOLS {
             return Err(super::too_many_tools(&self.document.name));
         }
-        items.iter().enumerate().map(|(index, tool)| self.tool(tool, None, within(path, index))).collect()
+        let list = path.into();
+        items.iter().enumerate().map(|(index, tool)| self.tool(tool, &list, Entry::Index(index))).collect()
     }
 
-    fn tool(&self, members: &Members<'d>, key: Option<&str>, path: Vec<String>) -> Result<Tool> {
+    fn tool(&self, members: &Members<'d>, list: &Arc<[String]>, entry: Entry) -> Result<Tool> {
         let function = || Members::of(members.get("function")?)?.get("name");
-        let name = match (members.get("name").or_else(function).and_then(raw::string), key) {
-            (Some(name), Some(key)) if name != key => {
-                return Err(self.error(
-                    &path,
-                    format!("lists the tool {} under the key {}. Make them agree.", quoted(&name), quoted(key)),
-                ));
+        let error = |cause: &str| self.error(&entry.path(list), cause);
+        let name = match (members.get("name").or_else(function).and_then(raw::string), &entry) {
+            (Some(name), Entry::Key(key)) if name != *key => {
+                let (name, key) = (quoted(&name), quoted(key));
+                return Err(error(&format!("lists the tool {name} under the key {key}. Make them agree.")));
             }
             (Some(name), _) => name.into_owned(),
-            (None, Some(key)) => key.to_owned(),
-            (None, None) => {
-                return Err(self.error(&path, "has a tool without a name. Give it a \"name\" that is a string."));
-            }
+            (None, Entry::Key(key)) => key.clone(),
+            (None, _) => return Err(error("has a tool without a name. Give it a \"name\" that is a string.")),
         };
         let span = members.span(self.document.json()).unwrap_or_default();
-        Ok(Tool { name, document: self.document.clone(), span, path, unknowns: Vec::new() })
+        Ok(Tool { name, document: self.document.clone(), span, list: list.clone(), entry, unknowns: Vec::new() })
     }
 
     fn check_members(&self, members: &Members<'d>, path: &[String]) -> Result<()> {

@@ -1,5 +1,6 @@
 //! A server's tools, as saved in a file or a folder.
 
+mod builder;
 mod definition;
 mod document;
 mod forms;
@@ -11,9 +12,10 @@ mod scan;
 use std::ops::Range;
 use std::sync::Arc;
 
-use serde::Deserialize;
-use serde_json::{Map, Value};
+use foldhash::HashMapExt;
+use serde_json::Value;
 
+use self::builder::Fault;
 pub(crate) use self::definition::{Definition, Hint};
 pub(crate) use self::document::{Document, Location};
 use crate::error::{Error, Result};
@@ -37,8 +39,29 @@ pub(crate) struct Tool {
     pub name: String,
     document: Arc<Document>,
     span: Range<usize>,
-    path: Vec<String>,
+    /// The keys that lead from the document's root to its tools.
+    list: Arc<[String]>,
+    entry: Entry,
     pub unknowns: Vec<Unknown>,
+}
+
+/// Where a tool stands among its document's tools.
+#[derive(Clone, Debug)]
+enum Entry {
+    Alone,
+    Index(usize),
+    Key(String),
+}
+
+impl Entry {
+    fn path(&self, list: &[String]) -> Vec<String> {
+        let own = match self {
+            Self::Alone => None,
+            Self::Index(index) => Some(index.to_string()),
+            Self::Key(key) => Some(key.clone()),
+        };
+        list.iter().cloned().chain(own).collect()
+    }
 }
 
 /// A part of a tool that its source code computes.
@@ -94,7 +117,7 @@ impl Snapshot {
                 return Err(too_many_tools(name));
             }
         }
-        let mut by_name = foldhash::HashMap::default();
+        let mut by_name = foldhash::HashMap::with_capacity(tools.len());
         if let Some((first, second)) = tools.iter().find_map(|tool| Some((by_name.insert(&tool.name, tool)?, tool))) {
             let first = first.locate("/name");
             let place = format!("{}:{}", first.document.name, first.line);
@@ -135,48 +158,36 @@ impl Tool {
     /// # Errors
     /// For the faults that only show once the tool is built: a repeated key, or half a surrogate pair.
     pub fn definition(&self) -> Result<Definition> {
-        let mut parser = serde_json::Deserializer::from_str(self.text());
-        // Nesting is already checked, against a limit one higher than the parser's own.
-        parser.disable_recursion_limit();
-        let tool = Map::deserialize(&mut parser).map_err(|error| {
-            let line = self.document.json_line(self.span.start).map(|first| first + error.line().max(1) - 1);
-            let cause = error.to_string();
-            let cause = cause.split(" at line ").next().unwrap_or_default();
-            Error::malformed(
-                &self.document.name,
-                line,
-                format!("has invalid text in {}: {cause}. Fix the escape.", quoted(&self.name)),
-            )
-        })?;
-        let written_keys = raw::punctuation(self.text()).filter(|(_, byte)| *byte == b':').count();
-        if written_keys != tool.len() + tool.values().map(count_keys).sum::<usize>()
-            && let Some(key) = raw::repeated_key(self.text())
-        {
-            let line = self.document.json_line(raw::span(self.document.json(), key).start);
-            let cause =
-                format!("has the duplicate key {} in the tool {}. Keep one.", clip(key, 120), quoted(&self.name));
-            return Err(Error::malformed(&self.document.name, line, cause));
-        }
+        let tool = builder::object(self.text()).map_err(|fault| self.explained(fault))?;
         Definition::normalized(&self.name, tool).map_err(|cause| self.error("", cause))
+    }
+
+    fn explained(&self, fault: Fault<'_>) -> Error {
+        let name = quoted(&self.name);
+        let (text, cause) = match fault {
+            Fault::RepeatedKey(key) => {
+                (key, format!("has the duplicate key {} in the tool {name}. Keep one.", clip(key, 120)))
+            }
+            Fault::Invalid(text, error) => {
+                let error = error.to_string();
+                let cause = error.split(" at line ").next().unwrap_or_default();
+                (text, format!("has invalid text in {name}: {cause}. Fix the escape."))
+            }
+        };
+        let line = self.document.json_line(raw::span(self.document.json(), text).start);
+        Error::malformed(&self.document.name, line, cause)
     }
 
     /// The place of a JSON Pointer into the tool's [`Definition`].
     pub fn locate(&self, pointer: &str) -> Location {
-        let at = |pointer| self.document.locate(self.path.iter().cloned().chain(json::segments(pointer)));
+        let path = self.entry.path(&self.list);
+        let at = |pointer| self.document.locate(path.iter().cloned().chain(json::segments(pointer)));
         // Where nothing of it is written, the name says more than the opening brace.
         Some(at(pointer)).filter(|place| pointer.is_empty() || place.span != at("").span).unwrap_or_else(|| at("/name"))
     }
 
     fn error(&self, pointer: &str, cause: String) -> Error {
         Error::malformed(&self.document.name, self.locate(pointer).line, cause)
-    }
-}
-
-fn count_keys(value: &Value) -> usize {
-    match value {
-        Value::Object(map) => map.len() + map.values().map(count_keys).sum::<usize>(),
-        Value::Array(items) => items.iter().map(count_keys).sum(),
-        _ => 0,
     }
 }
 

@@ -23,11 +23,17 @@ impl<'t> Members<'t> {
         self.iter().find(|(name, value)| name == key && *value != "null").map(|(_, value)| value)
     }
 
+    /// The second spelling of a key that is there twice.
+    pub fn repeated_key(&self) -> Option<&'t str> {
+        let mut seen = foldhash::HashSet::default();
+        self.0.iter().map(|(key, _)| *key).find(|key| !seen.insert(string(key)))
+    }
+
     /// Where the whole object stands in `text`. `None` if it is empty.
     pub fn span(&self, text: &str) -> Option<Range<usize>> {
-        let start = text[..span(text, self.0.first()?.0).start].rfind('{')?;
+        let start = text[..span(text, self.0.first()?.0).start].trim_ascii_end().len() - 1;
         let last = span(text, self.0.last()?.1).end;
-        Some(start..last + text[last..].find('}')? + 1)
+        Some(start..text.len() - text[last..].trim_ascii_start().len() + 1)
     }
 }
 
@@ -60,7 +66,11 @@ pub fn items(text: &str) -> Vec<&str> {
 /// The text of a JSON string.
 pub fn string(raw: &str) -> Option<Cow<'_, str>> {
     let inner = raw.strip_prefix('"')?.strip_suffix('"')?;
-    if inner.contains('\\') { serde_json::from_str(raw).ok().map(Cow::Owned) } else { Some(inner.into()) }
+    if memchr::memchr(b'\\', inner.as_bytes()).is_some() {
+        serde_json::from_str(raw).ok().map(Cow::Owned)
+    } else {
+        Some(inner.into())
+    }
 }
 
 /// Where `part`, a slice of `text`, stands in it.
@@ -80,8 +90,8 @@ fn string_end(bytes: &[u8], mut at: usize) -> Option<usize> {
     }
 }
 
-/// The offset and the byte of each bracket and colon outside strings.
-pub fn punctuation(text: &str) -> impl Iterator<Item = (usize, u8)> {
+/// The offset and the byte of each bracket outside strings.
+fn brackets(text: &str) -> impl Iterator<Item = (usize, u8)> {
     let bytes = text.as_bytes();
     let mut at = 0;
     std::iter::from_fn(move || {
@@ -89,7 +99,7 @@ pub fn punctuation(text: &str) -> impl Iterator<Item = (usize, u8)> {
             let byte = *bytes.get(at)?;
             at += 1;
             match byte {
-                b'{' | b'}' | b'[' | b']' | b':' => return Some((at - 1, byte)),
+                b'{' | b'}' | b'[' | b']' => return Some((at - 1, byte)),
                 b'"' => at = string_end(bytes, at)?,
                 _ => {}
             }
@@ -104,22 +114,9 @@ pub fn too_deep(text: &str, limit: usize) -> Option<usize> {
         return None;
     }
     let mut depth = 0usize;
-    let mut nested = punctuation(text).map(|(at, byte)| {
-        depth = (depth + usize::from(matches!(byte, b'{' | b'['))).saturating_sub(matches!(byte, b'}' | b']').into());
+    let mut nested = brackets(text).map(|(at, byte)| {
+        depth = if matches!(byte, b'{' | b'[') { depth + 1 } else { depth.saturating_sub(1) };
         (at, depth)
     });
     nested.find(|(_, depth)| *depth > limit).map(|(at, _)| at)
-}
-
-/// The second spelling of a key that some object in `text` has twice.
-pub fn repeated_key(text: &str) -> Option<&str> {
-    let Some(members) = Members::of(text) else { return items(text).into_iter().find_map(repeated_key) };
-    members.repeated_key().or_else(|| members.iter().find_map(|(_, value)| repeated_key(value)))
-}
-
-impl<'t> Members<'t> {
-    pub fn repeated_key(&self) -> Option<&'t str> {
-        let mut seen = foldhash::HashSet::default();
-        self.0.iter().map(|(key, _)| *key).find(|key| !seen.insert(string(key)))
-    }
 }

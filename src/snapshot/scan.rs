@@ -1,127 +1,163 @@
-//! A quick pass over the usual snapshot, a plain list of objects. It only ever says yes: `serde_json` reads, and
-//! explains, whatever this does not accept.
+//! A quick pass over JSON text. It only ever says yes: `serde_json` reads, and explains, whatever this does not accept.
+
+use wide::{u8x16, u8x32};
 
 use super::raw::Members;
 
 /// The members of each object, if `text` is a valid JSON list of objects that nests no deeper than `depth`.
 pub fn objects(text: &str, depth: usize) -> Option<Vec<Members<'_>>> {
-    let mut scanner = Scanner { text, at: 0 };
+    let mut scanner = Scanner::new(text);
     let mut objects = Vec::new();
     scanner.sequence(b'[', b']', |scanner| {
         let mut members = Vec::new();
-        scanner.sequence(b'{', b'}', |scanner| scanner.member(depth - 2).map(|member| members.push(member)))?;
+        scanner.sequence(b'{', b'}', |scanner| {
+            members.push((scanner.key()?, scanner.value(depth - 2)?));
+            Some(())
+        })?;
         objects.push(Members(members));
         Some(())
     })?;
     scanner.peek().is_none().then_some(objects)
 }
 
+/// A place in JSON text. Its steps are inlined so that the place stays in a register, which halves their cost.
+#[derive(Clone, Copy)]
 pub struct Scanner<'t> {
-    pub text: &'t str,
-    pub at: usize,
+    text: &'t str,
+    at: usize,
 }
 
 impl<'t> Scanner<'t> {
+    pub fn new(text: &'t str) -> Self {
+        Self { text, at: 0 }
+    }
+
     /// The next byte that is not white space.
     #[inline(always)]
     pub fn peek(&mut self) -> Option<u8> {
-        let bytes = self.text.as_bytes();
         loop {
-            match *bytes.get(self.at)? {
-                b' ' | b'\r' | b'\t' => self.at += 1,
+            let byte = *self.text.as_bytes().get(self.at)?;
+            if byte > b' ' {
+                return Some(byte);
+            } else if byte == b'\n' {
                 // Indentation is a third of a formatted file.
-                b'\n' => {
-                    self.at +=
-                        1 + self.word(self.at + 1).map_or(0, |word| (word ^ each(b' ')).trailing_zeros() / 8) as usize
-                }
-                byte => return Some(byte),
+                self.at += 1;
+                self.at +=
+                    self.block().map_or(0, |next| u8x16::from_array(next).simd_eq(b' ').to_bitmask().trailing_ones())
+                        as usize;
+            } else if matches!(byte, b' ' | b'\r' | b'\t') {
+                self.at += 1;
+            } else {
+                return Some(byte);
             }
         }
     }
 
     #[inline(always)]
-    fn word(&self, at: usize) -> Option<u64> {
-        self.text.as_bytes().get(at..)?.first_chunk().copied().map(u64::from_le_bytes)
+    fn block<const N: usize>(&self) -> Option<[u8; N]> {
+        self.text.as_bytes().get(self.at..)?.first_chunk().copied()
     }
 
     #[inline(always)]
     pub fn take(&mut self, byte: u8) -> Option<()> {
-        (self.peek()? == byte).then(|| self.at += 1)
-    }
-
-    #[inline(always)]
-    pub fn sequence(&mut self, open: u8, close: u8, mut item: impl FnMut(&mut Self) -> Option<()>) -> Option<()> {
-        self.take(open)?;
-        if self.peek()? != close {
-            item(self)?;
-            while self.take(b',').is_some() {
-                item(self)?;
-            }
-        }
-        self.take(close)
-    }
-
-    fn member(&mut self, depth: usize) -> Option<(&'t str, &'t str)> {
-        let key = self.string()?;
-        self.take(b':')?;
-        Some((key, self.value(depth)?))
-    }
-
-    pub fn value(&mut self, depth: usize) -> Option<&'t str> {
-        let (first, start) = (self.peek()?, self.at);
-        match first {
-            b'"' => return self.string(),
-            b'{' | b'[' if depth == 0 => return None,
-            b'{' => self.sequence(b'{', b'}', |scanner| scanner.member(depth - 1).map(drop))?,
-            b'[' => self.sequence(b'[', b']', |scanner| scanner.value(depth - 1).map(drop))?,
-            _ => {
-                self.at += self.text.as_bytes()[start..].iter().position(|byte| b",]} \n\r\t".contains(byte))?;
-                let word = &self.text[start..self.at];
-                (matches!(word, "true" | "false" | "null") || is_valid(word)).then_some(())?;
-            }
-        }
-        self.text.get(start..self.at)
+        (self.text.as_bytes().get(self.at) == Some(&byte) || self.peek()? == byte).then(|| self.at += 1)
     }
 
     /// Steps over `text` if that comes next, which is cheaper than reading it.
+    #[inline(always)]
     pub fn take_text(&mut self, text: &str) -> Option<()> {
         self.peek()?;
         self.text.as_bytes()[self.at..].starts_with(text.as_bytes()).then(|| self.at += text.len())
     }
 
-    /// With its quotes.
     #[inline(always)]
-    pub fn string(&mut self) -> Option<&'t str> {
-        self.take(b'"')?;
-        let (start, bytes) = (self.at - 1, self.text.as_bytes());
-        let mut has_escapes = false;
-        loop {
-            while let Some(word) = self.word(self.at) {
-                let below = |word: u64, limit: u8| word.wrapping_sub(each(limit)) & !word & each(0x80);
-                let special = below(word, b' ') | below(word ^ each(b'"'), 1) | below(word ^ each(b'\\'), 1);
-                self.at += special.trailing_zeros() as usize / 8;
-                if special != 0 {
-                    break;
-                }
-            }
-            self.at += 1;
-            match *bytes.get(self.at - 1)? {
-                b'"' => return self.text.get(start..self.at).filter(|text| !has_escapes || is_valid(text)),
-                b'\\' => (has_escapes, self.at) = (true, self.at + 1),
-                ..b' ' => return None,
-                _ => {}
+    pub fn sequence(&mut self, open: u8, close: u8, mut item: impl FnMut(&mut Self) -> Option<()>) -> Option<()> {
+        self.take(open)?;
+        let mut has_next = self.peek()? != close;
+        while has_next {
+            item(self)?;
+            has_next = self.take(b',').is_some();
+        }
+        self.take(close)
+    }
+
+    /// A member's key with its quotes. The colon is taken too.
+    #[inline(always)]
+    pub fn key(&mut self) -> Option<&'t str> {
+        self.peek()?;
+        let start = self.at;
+        self.skip_string()?;
+        let key = self.text.get(start..self.at)?;
+        self.take(b':').map(|()| key)
+    }
+
+    /// The text of a value that nests no deeper than `depth`.
+    #[inline(always)]
+    pub fn value(&mut self, depth: usize) -> Option<&'t str> {
+        self.peek()?;
+        let start = self.at;
+        self.skip_value(depth)?;
+        self.text.get(start..self.at)
+    }
+
+    #[inline(always)]
+    fn skip_value(&mut self, depth: usize) -> Option<()> {
+        if self.peek()? == b'"' {
+            return self.skip_string();
+        }
+        Self::end_of_other(self.text, self.at, depth).map(|end| self.at = end)
+    }
+
+    /// Where a value that is not a string ends.
+    fn end_of_other(text: &'t str, at: usize, depth: usize) -> Option<usize> {
+        let mut scanner = Self { text, at };
+        match scanner.peek()? {
+            b'{' | b'[' if depth == 0 => return None,
+            b'{' => scanner.sequence(b'{', b'}', |scanner| {
+                scanner.skip_string()?;
+                scanner.take(b':')?;
+                scanner.skip_value(depth - 1)
+            })?,
+            b'[' => scanner.sequence(b'[', b']', |scanner| scanner.skip_value(depth - 1))?,
+            _ => {
+                let rest = text.get(at..)?;
+                let is_part = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'-' | b'.');
+                let word = &rest[..rest.bytes().take_while(is_part).count()];
+                (matches!(word, "true" | "false" | "null") || is_valid(word)).then(|| scanner.at += word.len())?;
             }
         }
+        Some(scanner.at)
+    }
+
+    #[inline(always)]
+    fn skip_string(&mut self) -> Option<()> {
+        self.take(b'"')?;
+        let start = self.at - 1;
+        while let Some(next) = self.block().map(u8x32::from_array) {
+            let special = (next.simd_eq(b'"') | next.simd_eq(b'\\') | next.simd_lt(b' ')).to_bitmask();
+            self.at += special.trailing_zeros() as usize;
+            if special != 0 {
+                break;
+            }
+        }
+        if self.text.as_bytes().get(self.at) == Some(&b'"') {
+            self.at += 1;
+        } else {
+            self.at = start + first_length(self.text.get(start..)?)?;
+        }
+        Some(())
     }
 }
 
-/// Eight copies of a byte, to test eight bytes at once.
-const fn each(byte: u8) -> u64 {
-    u64::from_le_bytes([byte; 8])
+/// The length of the JSON value that `text` starts with.
+#[cold]
+fn first_length(text: &str) -> Option<usize> {
+    let mut values = serde_json::Deserializer::from_str(text).into_iter::<serde::de::IgnoredAny>();
+    values.next()?.ok().map(|_| values.byte_offset())
 }
 
 fn is_valid(json: &str) -> bool {
-    serde_json::from_str::<serde::de::IgnoredAny>(json).is_ok()
+    first_length(json) == Some(json.len())
 }
 
 #[cfg(test)]
@@ -130,7 +166,7 @@ mod tests {
 
     #[test]
     fn it_agrees_with_serde_json_on_damaged_text() {
-        let sound = "[{\"name\": \"é\\\"\\u00e9\",\n          \"a\": [1, -2.5e3, {}, [], null], \"long enough for words\": true}, {}]";
+        let sound = "[{\"name\": \"é\\\"\\u00e9\",\n                  \"a\": [1, -2.5e3, {}, [], null], \"long enough for a block of bytes, and a second\": true}, {}]";
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..50_000 {
             let mut text: Vec<char> = sound.chars().collect();

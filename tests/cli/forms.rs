@@ -72,7 +72,7 @@ fn a_dash_reads_standard_input() {
 #[test]
 fn what_is_not_a_whole_tool_list_is_refused_with_file_line_and_cause() {
     let tool = r#"{"name": "a", "inputSchema": {}}"#;
-    let table: [(Vec<u8>, &str); 12] = [
+    let table: [(Vec<u8>, &str); 13] = [
         (format!("[\n{tool},\n{tool}]").into(), ":3: has a duplicate tool name"),
         (format!("{{\"tools\": [{tool}],\n\"nextCursor\": \"2\"}}").into(), ":2: has a nextCursor"),
         (format!("[\n<<<<<<< HEAD\n{tool}\n=======\n>>>>>>> b\n]").into(), ":2: has merge-conflict markers"),
@@ -82,6 +82,7 @@ fn what_is_not_a_whole_tool_list_is_refused_with_file_line_and_cause() {
         (format!("[\n{tool},\n]").into(), ":3: is not valid JSON: expected value. JSON allows no comma"),
         (format!("[\n// note\n{tool}]").into(), ":2: is not valid JSON"),
         (b"[{\"name\": \"a\", \"inputSchema\": {\"type\": 1,\n\"type\": 2}}]".into(), ":2: has the duplicate key"),
+        (b"[{\"name\": \"a\",\n\"description\": \"\\ud800\"}]".into(), ":2: has invalid text in \"a\""),
         (b"[\n\"caf\xe9\"]".into(), ":2: is not valid UTF-8"),
         (b"version https://git-lfs.github.com/spec/v1\n".into(), ":1: is a Git LFS pointer"),
         (b" \n".into(), ":1: is empty"),
@@ -89,6 +90,20 @@ fn what_is_not_a_whole_tool_list_is_refused_with_file_line_and_cause() {
     for (bytes, message) in table {
         let run = Sandbox::new().write("t.json", bytes).write("none.json", "[]").run("diff none.json t.json --json");
         assert_eq!(run.exits(2).says(&format!("t.json{message}")).json()["ok"], false);
+    }
+}
+
+#[test]
+fn keys_that_the_json_library_reserves_are_keys_like_any_other() {
+    let list = |field: &str| format!(r#"[{{"name": "a", "inputSchema": {{"properties": {{"x": {field}}}}}}}]"#);
+    for field in
+        [r#"{"$serde_json::private::RawValue": "{\"type\": \"string\"}"}"#, r#"{"$serde_json::private::Number": "1"}"#]
+    {
+        let sandbox = Sandbox::new();
+        sandbox.write("old.json", list(field)).write("old.yaml", list(field));
+        sandbox.write("new.json", list(r#"{"type": "string"}"#));
+        assert_eq!(sandbox.run("diff old.json new.json --json").exits(1).json()["changes"][0]["evidence"], "witness");
+        sandbox.run("diff old.yaml new.json").exits(2).says("old.yaml:1: has a name").says("Save it as JSON");
     }
 }
 

@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use self::module::Module;
 use super::document::Outline;
-use super::{Document, Snapshot, Tool, raw};
+use super::{Document, Entry, Snapshot, Tool, raw};
 use crate::error::{Error, Result};
 use crate::{encoding, parallel};
 
@@ -55,7 +55,8 @@ fn read(name: &str, text: &str) -> Result<Vec<Tool>> {
         name,
         document: document.clone(),
         span,
-        path: vec![index.to_string()],
+        list: Arc::default(),
+        entry: Entry::Index(index),
         unknowns,
     };
     Ok(rest.into_iter().zip(spans).enumerate().map(tool).collect())
