@@ -11,11 +11,15 @@ use serde_json::{Number, Value};
 /// Past the range of a double. Without a cap, `1e999999999` would fill memory.
 const MAX_DIGITS: usize = 400;
 
-/// A fraction whose decimal expansion ends.
+/// A fraction whose decimal expansion ends. Every schema has room for three and few use any, hence the box.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Decimal(BigRational);
+pub struct Decimal(Box<BigRational>);
 
 impl Decimal {
+    fn new(fraction: BigRational) -> Self {
+        Self(Box::new(fraction))
+    }
+
     /// `None` for a number too long to compute with.
     pub fn from_json(number: &Number) -> Option<Self> {
         if let Some(small) = number.as_i64() {
@@ -29,7 +33,7 @@ impl Decimal {
             return None;
         }
         let digits: BigInt = format!("{whole}{fraction}").parse().ok()?;
-        Some(Self(BigRational::from(digits)).shifted(exponent - fraction.len() as i32))
+        Some(Self::new(digits.into()).shifted(exponent - fraction.len() as i32))
     }
 
     pub fn of(value: &Value) -> Option<Self> {
@@ -42,7 +46,7 @@ impl Decimal {
 
     /// This number times `10^places`.
     pub fn shifted(&self, places: i32) -> Self {
-        Self(&self.0 * BigRational::from(BigInt::from(10)).pow(places))
+        Self::new(&*self.0 * BigRational::from(BigInt::from(10)).pow(places))
     }
 
     pub fn is_integer(&self) -> bool {
@@ -64,33 +68,33 @@ impl Decimal {
 
     /// `step` must not be zero, here and below.
     pub fn is_multiple_of(&self, step: &Self) -> bool {
-        (&self.0 / &step.0).is_integer()
+        (&*self.0 / &*step.0).is_integer()
     }
 
     pub fn round_up_to(&self, step: &Self) -> Self {
-        Self((&self.0 / &step.0).ceil() * &step.0)
+        Self::new((&*self.0 / &*step.0).ceil() * &*step.0)
     }
 
     pub fn round_down_to(&self, step: &Self) -> Self {
-        Self((&self.0 / &step.0).floor() * &step.0)
+        Self::new((&*self.0 / &*step.0).floor() * &*step.0)
     }
 
     pub fn plus(&self, other: &Self) -> Self {
-        Self(&self.0 + &other.0)
+        Self::new(&*self.0 + &*other.0)
     }
 
     pub fn minus(&self, other: &Self) -> Self {
-        Self(&self.0 - &other.0)
+        Self::new(&*self.0 - &*other.0)
     }
 
     pub fn least_common_multiple(&self, other: &Self) -> Self {
-        Self(BigRational::new(self.0.numer().lcm(other.0.numer()), self.0.denom().gcd(other.0.denom())))
+        Self::new(BigRational::new(self.0.numer().lcm(other.0.numer()), self.0.denom().gcd(other.0.denom())))
     }
 }
 
 impl From<i64> for Decimal {
     fn from(value: i64) -> Self {
-        Self(BigInt::from(value).into())
+        Self::new(BigInt::from(value).into())
     }
 }
 

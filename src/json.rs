@@ -41,9 +41,20 @@ pub fn identity(value: &Value) -> String {
     }
 }
 
+/// `Value::get`, but quick for a schema's few keywords, where a search beats hashing.
+pub fn member<'v>(object: &'v Value, key: &str) -> Option<&'v Value> {
+    match object.as_object()? {
+        map if map.len() > 16 => map.get(key),
+        map => map.iter().find(|(own, _)| *own == key).map(|(_, value)| value),
+    }
+}
+
 /// `pointer` with one more segment.
 pub fn child_pointer(pointer: &str, segment: &str) -> String {
-    format!("{pointer}/{}", segment.replace('~', "~0").replace('/', "~1"))
+    if segment.bytes().any(|byte| matches!(byte, b'~' | b'/')) {
+        return format!("{pointer}/{}", segment.replace('~', "~0").replace('/', "~1"));
+    }
+    [pointer, segment].join("/")
 }
 
 /// The unescaped segments of a JSON Pointer.

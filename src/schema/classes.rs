@@ -4,6 +4,7 @@
 //! constructs outside the model harmless while they stay as they were.
 
 use std::hash::Hash;
+use std::ops::Range;
 
 use foldhash::HashMap;
 
@@ -15,22 +16,25 @@ const MAX_WORK: usize = 4_000_000;
 /// For each node, the first node of its class.
 pub fn classify(arena: &Arena<'_>) -> Vec<Id> {
     let targets = alias_targets(arena);
-    let edges: Vec<Vec<usize>> =
-        arena.nodes.iter().map(|node| edges(node).into_iter().map(|id| targets[id.index()]).collect()).collect();
+    let mut edges = Vec::new();
+    let spans: Vec<_> = arena.nodes.iter().map(|node| add_edges(node, &mut edges)).collect();
+    let unconstrained = Atom::default();
+    let unconstrained = outline(&unconstrained);
     let mut classes = partition(arena.nodes.iter().map(|node| {
         let doubt = if let Node::Opaque(doubt, _) = node { Some(doubt) } else { None };
-        let atom = if let Node::Atom(atom) = node { Some(outline(atom)) } else { None };
-        (std::mem::discriminant(node), doubt, atom)
+        let atom = if let Node::Atom(atom) = node { Some(atom) } else { None };
+        // Most fields have only a type, and their key stays small.
+        let rest = atom.map(|atom| outline(atom)).filter(|rest| *rest != unconstrained).map(Box::new);
+        (std::mem::discriminant(node), doubt, atom.map(|atom| atom.kinds), rest)
     }));
-    let work_per_round = edges.iter().map(|edges| edges.len() + 1).sum::<usize>();
-    for _ in 0..MAX_WORK / work_per_round {
-        let refined = partition(arena.nodes.iter().zip(&edges).zip(&classes).map(|((node, edges), class)| {
-            let mut children: Vec<Id> = edges.iter().map(|child| classes[*child]).collect();
+    for _ in 0..MAX_WORK / (edges.len() + spans.len()) {
+        let mut children: Vec<Id> = edges.iter().map(|child| classes[targets[child.index()]]).collect();
+        for (node, span) in arena.nodes.iter().zip(&spans) {
             if matches!(node, Node::All(_) | Node::AnyOf(_) | Node::OneOf(_)) {
-                children.sort_unstable();
+                children[span.clone()].sort_unstable();
             }
-            (*class, children)
-        }));
+        }
+        let refined = partition(classes.iter().zip(&spans).map(|(class, span)| (class, &children[span.clone()])));
         if refined == classes {
             return targets.iter().map(|target| classes[*target]).collect();
         }
@@ -58,19 +62,22 @@ fn alias_targets(arena: &Arena<'_>) -> Vec<usize> {
     targets
 }
 
-fn edges(node: &Node<'_>) -> Vec<Id> {
+/// Appends the nodes that `node` depends on, and returns where they stand.
+fn add_edges(node: &Node<'_>, edges: &mut Vec<Id>) -> Range<usize> {
+    let start = edges.len();
     match node {
         Node::Atom(atom) => {
-            let unnamed = atom.children().count() - atom.properties.len();
-            atom.children().take(unnamed).chain(sorted(&atom.properties).into_iter().map(|(_, id)| *id)).collect()
+            atom.unnamed_children().for_each(|id| edges.push(id));
+            edges.extend(sorted(&atom.properties).into_iter().map(|(_, id)| *id));
         }
-        Node::Opaque(_, dependencies) => dependencies.to_vec(),
-        _ => node.operands(),
+        Node::Opaque(_, dependencies) => edges.extend(dependencies.iter()),
+        _ => edges.extend(node.operands()),
     }
+    start..edges.len()
 }
 
-/// Everything about an atom but the schemas inside it.
-fn outline<'n>(atom: &'n Atom<'_>) -> impl Hash + Eq + 'n {
+/// Everything about an atom but its kinds and the schemas inside it.
+fn outline<'n>(atom: &'n Atom<'n>) -> impl Hash + Eq + 'n {
     let values = atom.values.as_ref().map(|values| sorted(values.keys()));
     let numbers = (&atom.minimum, &atom.maximum, &atom.multiple_of);
     let strings = (atom.length, atom.pattern.as_ref().map(|pattern| pattern.source()), atom.format);
@@ -78,7 +85,7 @@ fn outline<'n>(atom: &'n Atom<'_>) -> impl Hash + Eq + 'n {
     let patterns: Vec<&str> = atom.pattern_properties.iter().map(|(pattern, _)| pattern.source()).collect();
     let keys = sorted(atom.properties.keys().map(|key| &**key));
     let required = sorted(atom.required.iter().map(|(key, defaulted)| (&**key, *defaulted)));
-    (atom.kinds, values, numbers, strings, arrays, (keys, patterns, required, atom.key_count))
+    (values, numbers, strings, arrays, (keys, patterns, required, atom.key_count))
 }
 
 fn sorted<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {

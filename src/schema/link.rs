@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::Doubt;
 use super::node::{Arena, Atom, Id, Node};
+use crate::json;
 
 #[derive(Default)]
 pub struct Links {
@@ -97,7 +98,10 @@ fn share_with_siblings(arena: &mut Arena<'_>, links: &Links) {
         let siblings: Vec<_> = scope.iter().filter_map(|id| arena.atom(*id)).collect();
         let has_default = |key: &str| {
             let fields: Vec<Id> = siblings.iter().filter_map(|atom| atom.properties.get(key).copied()).collect();
-            arena.conjuncts(&fields).iter().any(|id| arena.source(*id).is_some_and(|it| it.get("default").is_some()))
+            arena
+                .conjuncts(&fields)
+                .iter()
+                .any(|id| arena.source(*id).is_some_and(|it| json::member(it, "default").is_some()))
         };
         let defaulted: Vec<bool> = atom.required.keys().map(|key| has_default(key)).collect();
         let format = siblings.iter().find_map(|atom| atom.format);

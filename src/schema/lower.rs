@@ -114,7 +114,7 @@ impl<'a> Lowering<'_, 'a> {
                 draft.parts.push(self.add(Node::Opaque(doubt, [].into()), schema, None));
             }
         }
-        let unevaluated = ["unevaluatedProperties", "unevaluatedItems"].map(|key| keywords.get(key));
+        let unevaluated = ["unevaluatedProperties", "unevaluatedItems"].map(|key| json::member(schema, key));
         let unevaluated = unevaluated.map(|schema| schema.filter(|_| !only_reference).map(|it| self.schema(it)));
         let closes = unevaluated != [None, None];
 

@@ -241,11 +241,15 @@ impl<'a> Atom<'a> {
 
     /// The schemas of the keys, values and items inside.
     pub fn children(&self) -> impl Iterator<Item = Id> {
+        self.unnamed_children().chain(self.properties.values().copied())
+    }
+
+    /// All children but the properties.
+    pub fn unnamed_children(&self) -> impl Iterator<Item = Id> {
         let fixed = [self.items, self.names, self.additional.unwrap_or_default()];
         (fixed.into_iter().chain(self.prefix.iter().copied()))
             .chain(self.contains.map(|(id, _)| id))
             .chain(self.pattern_properties.iter().map(|(_, id)| *id))
-            .chain(self.properties.values().copied())
     }
 }
 

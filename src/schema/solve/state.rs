@@ -6,6 +6,7 @@ use foldhash::HashSet;
 use serde_json::Value;
 
 use crate::decimal::Decimal;
+use crate::json::member;
 use crate::schema::node::{Arena, Atom, Bound, Count, Id, Key, Node, Role, Term, Values};
 use crate::schema::pattern::Pattern;
 use crate::schema::{Doubt, Kinds, OrderedSet};
@@ -147,8 +148,8 @@ impl<'a> State<'a> {
     /// The defaults and examples of the schemas that hold.
     pub fn suggestions(&self, arena: &Arena<'a>) -> impl Iterator<Item = &'a Value> {
         self.assumed.iter().filter(|term| term.holds).filter_map(|term| arena.source(term.id)).flat_map(|schema| {
-            let examples = schema.get("examples").and_then(Value::as_array).into_iter().flatten();
-            schema.get("default").into_iter().chain(examples).chain(schema.get("example"))
+            let examples = member(schema, "examples").and_then(Value::as_array).into_iter().flatten();
+            member(schema, "default").into_iter().chain(examples).chain(member(schema, "example"))
         })
     }
 

@@ -97,9 +97,7 @@ impl<'a> Walk<'a> {
 
 /// The value of an annotation, unless it says the same as leaving it out.
 fn said<'v>(schema: &'v Value, keyword: &str) -> Option<&'v Value> {
-    // A schema has so few keys that a search beats hashing.
-    let (_, value) = schema.as_object()?.iter().find(|(key, _)| *key == keyword)?;
-    Some(value).filter(|value| match keyword {
+    json::member(schema, keyword).filter(|value| match keyword {
         "default" | "example" => true,
         "format" => value.as_str().and_then(Format::named).is_none(),
         _ => !value.is_null() && *value != false && *value != "",

@@ -1,5 +1,6 @@
 //! Collects differences, one for each edit, and finds where each was written.
 
+use std::borrow::Cow;
 use std::mem::{Discriminant, discriminant};
 
 use foldhash::HashMap;
@@ -111,15 +112,21 @@ impl Record<'_> {
     }
 }
 
-fn locate<'v>(value: &'v Value, path: &mut Vec<std::borrow::Cow<'v, str>>, wanted: &mut HashMap<*const Value, String>) {
+fn locate<'v>(value: &'v Value, path: &mut Vec<Cow<'v, str>>, wanted: &mut HashMap<*const Value, String>) {
     if let Some(pointer) = wanted.get_mut(&std::ptr::from_ref(value)) {
         *pointer = path.iter().fold(String::new(), |pointer, segment| child_pointer(&pointer, segment));
     }
-    let items = value.as_array().into_iter().flatten().enumerate().filter(|(_, item)| item.is_object());
-    let members = value.as_object().into_iter().flatten().map(|(key, member)| (key.into(), member));
-    for (segment, child) in members.chain(items.map(|(index, item)| (index.to_string().into(), item))) {
+    let mut enter = |segment, child| {
         path.push(segment);
         locate(child, path, wanted);
         path.pop();
+    };
+    match value {
+        Value::Object(members) => members.iter().for_each(|(key, member)| enter(key.into(), member)),
+        Value::Array(items) => {
+            let schemas = items.iter().enumerate().filter(|(_, item)| item.is_object());
+            schemas.for_each(|(index, item)| enter(index.to_string().into(), item));
+        }
+        _ => {}
     }
 }
