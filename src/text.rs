@@ -7,7 +7,7 @@ use serde_json::Value;
 
 /// At most `limit` characters, with an ellipsis where some were cut.
 pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
-    match text.char_indices().nth(limit) {
+    match (text.len() > limit).then(|| text.char_indices().nth(limit)).flatten() {
         Some((end, _)) => format!("{}…", &text[..end]).into(),
         None => text.into(),
     }
@@ -15,13 +15,17 @@ pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
 
 /// A name or phrase in double quotes.
 pub fn quoted(text: &str) -> String {
-    Value::from(clip(text, 120)).to_string()
+    quoted_up_to(text, 120)
+}
+
+fn quoted_up_to(text: &str, limit: usize) -> String {
+    serde_json::to_string(&clip(text, limit)).unwrap_or_default()
 }
 
 /// Compact JSON of about `limit` characters at most. It stops early, since the value may be huge.
 pub fn brief(value: &Value, limit: usize) -> String {
     if let Value::String(text) = value {
-        return Value::from(clip(text, limit)).to_string();
+        return quoted_up_to(text, limit);
     }
     let mut start = io::Cursor::new(vec![0; (limit + 2) * 4].into_boxed_slice());
     // The error says only that the buffer is full.
@@ -103,29 +107,40 @@ pub fn is_invisible(single: char) -> bool {
 
 /// One line in which nothing acts on a terminal or starts a `##[` runner command.
 /// The escapes are JSON's, so a JSON value keeps its meaning.
-pub fn inert(text: &str) -> String {
+pub fn inert(text: &str) -> Cow<'_, str> {
+    // Without an early exit, this tests many bytes at once.
+    if text.bytes().fold(true, |is_plain, byte| is_plain & matches!(byte, b' '..=b'~') & (byte != b'#')) {
+        return text.into();
+    }
     let mut out = String::with_capacity(text.len());
     for single in text.chars() {
         match single {
+            '[' if out.ends_with("##") => out.push_str("\\u005b"),
+            ' '..='~' => out.push(single),
             '\n' => out.push_str("\\n"),
             '\t' => out.push_str("\\t"),
-            '[' if out.ends_with("##") => out.push_str("\\u005b"),
             _ if single.is_control() || is_invisible(single) => {
                 out.extend(single.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
             }
             _ => out.push(single),
         }
     }
-    out
+    out.into()
 }
 
 /// [`inert`] for a text of several lines, none of which may be read as a `::` runner command.
 pub fn inert_lines(text: &str) -> String {
-    let line = |line: &str| match inert(line) {
-        line if line.trim_start().starts_with("::") => line.replacen("::", "\\u003a:", 1),
-        line => line,
-    };
-    text.split('\n').map(line).collect::<Vec<_>>().join("\n")
+    let mut out = String::with_capacity(text.len() + 1);
+    for line in text.split('\n').map(inert) {
+        if line.trim_start().starts_with("::") {
+            out.push_str(&line.replacen("::", "\\u003a:", 1));
+        } else {
+            out.push_str(&line);
+        }
+        out.push('\n');
+    }
+    out.pop();
+    out
 }
 
 #[cfg(test)]

@@ -35,6 +35,7 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Run the gate: diff, lint, acknowledgments, verdict
     #[command(after_help = "\

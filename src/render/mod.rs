@@ -22,7 +22,7 @@ use crate::diff::Diff;
 use crate::error::{Error, Result};
 use crate::eval::Review;
 use crate::lint::Lint;
-use crate::text::inert;
+use crate::text::inert_lines;
 
 /// How a report is written. The format never changes a verdict.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -134,17 +134,7 @@ impl Lint {
 pub(crate) fn json(value: &impl Serialize) -> Result<String> {
     let text =
         serde_json::to_string_pretty(value).map_err(|error| Error::Usage(format!("cannot write JSON: {error}")))?;
-    let mut out = String::with_capacity(text.len() + 1);
-    for line in text.lines() {
-        let is_plain = line.is_ascii() && memchr::memchr2(b'#', 0x7F, line.as_bytes()).is_none();
-        if is_plain {
-            out.push_str(line)
-        } else {
-            out.push_str(&inert(line))
-        }
-        out.push('\n');
-    }
-    Ok(out)
+    Ok(inert_lines(&text) + "\n")
 }
 
 fn fill(template: &impl askama::Template) -> Result<String> {
