@@ -200,6 +200,6 @@ impl Snapshot {
             word if !word.is_empty() && word.chars().all(|it| it.is_alphanumeric() || "-_./:=@,+".contains(it)) => word,
             word => format!("'{}'", word.replace('\'', r"'\''")),
         };
-        inert(&words.iter().map(for_shell).collect::<Vec<_>>().join(" ")).into_owned()
+        inert(&words.iter().map(for_shell).collect::<Vec<_>>().join(" "))
     }
 }

@@ -65,7 +65,8 @@ fn compare_all(pairs: &[(&Tool, &Tool)], mut renaming: Renaming) -> Result<Vec<C
         if old.name == new.name && old.is_reordering_of(new) {
             return Ok(Vec::new());
         }
-        Ok(tool::compare(&old.definition()?, &new.definition()?, renaming))
+        let [old, new] = Tool::for_comparison(old, new)?;
+        Ok(tool::compare(&old, &new, renaming))
     };
     let bytes = pairs.iter().map(|(old, new)| old.text().len() + new.text().len()).sum();
     let mut compared =

@@ -63,7 +63,7 @@ fn excerpt(location: &Location) -> (String, std::ops::Range<usize>) {
         text[text.floor_char_boundary(start.saturating_sub(CONTEXT))..start].rsplit('\n').next().unwrap_or_default();
     let rest = text[start..text.ceil_char_boundary(start + CONTEXT)].lines().next().unwrap_or_default();
     let marked = rest.floor_char_boundary(location.span.len());
-    let shown = |part: &str| inert(&part.replace('\t', "    ")).into_owned();
+    let shown = |part: &str| inert(&part.replace('\t', "    "));
     let line = shown(&format!("{before}{rest}"));
     let span = [shown(before).len(), shown(&format!("{before}{}", &rest[..marked])).len()]
         .map(|at| line.floor_char_boundary(at));

@@ -6,6 +6,7 @@
 use serde_json::map::Entry;
 use serde_json::{Map, Value};
 
+use super::raw;
 use super::scan::Scanner;
 
 /// What a check of the syntax does not find. Each holds the text at fault.
@@ -15,27 +16,31 @@ pub enum Fault<'t> {
     Invalid(&'t str, serde_json::Error),
 }
 
-pub fn object(text: &str) -> Result<Map<String, Value>, Fault<'_>> {
-    let mut builder = Builder { fault: None };
+/// `left_out` is a value within `text` that becomes `true`, unread.
+pub fn object<'t>(text: &'t str, left_out: Option<&'t str>) -> Result<Map<String, Value>, Fault<'t>> {
+    let mut builder = Builder { left_out, fault: None };
     let built = builder.object(&mut Scanner::new(text));
     built.ok_or_else(|| builder.fault.unwrap_or_else(|| Fault::Invalid(text, serde::de::Error::custom("not JSON"))))
 }
 
 struct Builder<'t> {
+    left_out: Option<&'t str>,
     fault: Option<Fault<'t>>,
 }
 
 impl<'t> Builder<'t> {
     fn value(&mut self, scanner: &mut Scanner<'t>) -> Option<Value> {
         match scanner.peek()? {
+            b'{' if self.left_out.is_some_and(|text| scanner.is_at(text)) => {
+                scanner.take_text(self.left_out?).map(|()| Value::Bool(true))
+            }
             b'{' => self.object(scanner).map(Value::Object),
             b'[' => {
                 let mut items = Vec::new();
                 scanner.sequence(b'[', b']', |scanner| self.value(scanner).map(|item| items.push(item)))?;
                 Some(Value::Array(items))
             }
-            b'"' => self.string(scanner.value(0)?).map(Value::String),
-            _ => self.parsed(scanner.value(0)?),
+            _ => scanner.plain_string().map(Value::from).or_else(|| self.parsed(scanner.value(0)?)),
         }
     }
 
@@ -46,18 +51,12 @@ impl<'t> Builder<'t> {
 
     fn member(&mut self, scanner: &mut Scanner<'t>, map: &mut Map<String, Value>) -> Option<()> {
         let key = scanner.key()?;
-        let Entry::Vacant(entry) = map.entry(self.string(key)?) else {
+        let name = raw::string(key).map(String::from).or_else(|| self.parsed(key))?;
+        let Entry::Vacant(entry) = map.entry(name) else {
             self.fault = Some(Fault::RepeatedKey(key));
             return None;
         };
         self.value(scanner).map(|value| _ = entry.insert(value))
-    }
-
-    fn string(&mut self, quoted: &'t str) -> Option<String> {
-        match memchr::memchr(b'\\', quoted.as_bytes()) {
-            Some(_) => self.parsed(quoted),
-            None => quoted.get(1..quoted.len() - 1).map(str::to_owned),
-        }
     }
 
     fn parsed<T: serde::de::DeserializeOwned>(&mut self, scalar: &'t str) -> Option<T> {

@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value};
 
+use crate::json::member;
 use crate::text::quoted;
 
 const SPELLINGS: &[(&str, &str)] = &[
@@ -74,7 +75,7 @@ impl Definition {
     }
 
     pub fn name(&self) -> &str {
-        self.0["name"].as_str().unwrap_or_default()
+        member(&self.0, "name").and_then(Value::as_str).unwrap_or_default()
     }
 
     pub fn description(&self) -> &str {
@@ -91,7 +92,7 @@ impl Definition {
     }
 
     pub fn stated(&self, hint: Hint) -> Option<bool> {
-        self.0["annotations"][hint.key()].as_bool()
+        member(member(&self.0, "annotations")?, hint.key())?.as_bool()
     }
 
     /// The hint as stated, or else the specification's default.

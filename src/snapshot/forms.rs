@@ -77,6 +77,13 @@ fn has_schema(tool: &Members<'_>) -> bool {
         || tool.get("function").is_some_and(|function| function.starts_with('{'))
 }
 
+/// A tool's input schema, unless another member may compete with it.
+fn sole_input<'t>(tool: &Members<'t>) -> Option<&'t str> {
+    let mut candidates = tool.iter().filter(|(key, _)| matches!(canonical_key(key), "inputSchema" | "function"));
+    let (key, schema) = candidates.next()?;
+    (key != "function" && schema.starts_with('{') && candidates.next().is_none()).then_some(schema)
+}
+
 /// Without a `tools` key to vouch for them, objects with a name could be anything.
 fn look_like_tools<'m, 't: 'm>(mut objects: impl Iterator<Item = &'m Members<'t>> + Clone) -> bool {
     let is_plain = |tool: &Members<'_>| tool.iter().all(|(key, _)| Definition::KEYS.contains(&canonical_key(&key)));
@@ -166,8 +173,11 @@ impl<'d> Reader<'d> {
         if items.len() > MAX_TOOLS {
             return Err(super::too_many_tools(&self.document.name));
         }
-        let list = path.into();
-        items.iter().enumerate().map(|(index, tool)| self.tool(tool, &list, Entry::Index(index))).collect()
+        let (list, mut tools) = (path.into(), Vec::with_capacity(items.len()));
+        for (index, tool) in items.iter().enumerate() {
+            tools.push(self.tool(tool, &list, Entry::Index(index))?);
+        }
+        Ok(tools)
     }
 
     fn tool(&self, members: &Members<'d>, list: &Arc<[String]>, entry: Entry) -> Result<Tool> {
@@ -182,8 +192,11 @@ impl<'d> Reader<'d> {
             (None, Entry::Key(key)) => key.clone(),
             (None, _) => return Err(error("has a tool without a name. Give it a \"name\" that is a string.")),
         };
-        let span = members.span(self.document.json()).unwrap_or_default();
-        Ok(Tool { name, document: self.document.clone(), span, list: list.clone(), entry, unknowns: Vec::new() })
+        let json = self.document.json();
+        let span = members.span(json).unwrap_or_default();
+        let input = sole_input(members).map(|schema| raw::span(json, schema));
+        let (document, list) = (self.document.clone(), list.clone());
+        Ok(Tool { name, document, span, input, list, entry, unknowns: Vec::new() })
     }
 
     fn check_members(&self, members: &Members<'d>, path: &[String]) -> Result<()> {

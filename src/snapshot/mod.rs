@@ -39,6 +39,8 @@ pub(crate) struct Tool {
     pub name: String,
     document: Arc<Document>,
     span: Range<usize>,
+    /// The text of its input schema, if only one member can be that.
+    input: Option<Range<usize>>,
     /// The keys that lead from the document's root to its tools.
     list: Arc<[String]>,
     entry: Entry,
@@ -112,7 +114,10 @@ impl Snapshot {
             if bytes > MAX_BYTES {
                 return Err(too_large(name));
             }
-            tools.extend(forms::tools(&document)?);
+            match forms::tools(&document)? {
+                found if tools.is_empty() => tools = found,
+                found => tools.extend(found),
+            }
             if tools.len() > MAX_TOOLS {
                 return Err(too_many_tools(name));
             }
@@ -158,7 +163,21 @@ impl Tool {
     /// # Errors
     /// For the faults that only show once the tool is built: a repeated key, or half a surrogate pair.
     pub fn definition(&self) -> Result<Definition> {
-        let tool = builder::object(self.text()).map_err(|fault| self.explained(fault))?;
+        self.built(None)
+    }
+
+    /// The definitions of two versions, without an input schema that they share. It is most of a tool.
+    pub fn for_comparison(old: &Self, new: &Self) -> Result<[Definition; 2]> {
+        let shared = old.input().zip(new.input()).filter(|(old, new)| reordering::is_reordered_schema(old, new));
+        Ok([old.built(shared.map(|it| it.0))?, new.built(shared.map(|it| it.1))?])
+    }
+
+    fn input(&self) -> Option<&str> {
+        self.document.json().get(self.input.clone()?)
+    }
+
+    fn built(&self, left_out: Option<&str>) -> Result<Definition> {
+        let tool = builder::object(self.text(), left_out).map_err(|fault| self.explained(fault))?;
         Definition::normalized(&self.name, tool).map_err(|cause| self.error("", cause))
     }
 

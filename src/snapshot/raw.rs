@@ -66,7 +66,7 @@ pub fn items(text: &str) -> Vec<&str> {
 /// The text of a JSON string.
 pub fn string(raw: &str) -> Option<Cow<'_, str>> {
     let inner = raw.strip_prefix('"')?.strip_suffix('"')?;
-    if memchr::memchr(b'\\', inner.as_bytes()).is_some() {
+    if inner.bytes().any(|byte| byte == b'\\') {
         serde_json::from_str(raw).ok().map(Cow::Owned)
     } else {
         Some(inner.into())

@@ -35,6 +35,11 @@ pub fn is_reordering(old: &str, new: &str) -> bool {
     Reading::default().agree(&mut Scanner::new(old), &mut Scanner::new(new), Place::Tool).is_some()
 }
 
+/// [`is_reordering`] for two schemas.
+pub fn is_reordered_schema(old: &str, new: &str) -> bool {
+    Reading::default().agree(&mut Scanner::new(old), &mut Scanner::new(new), Place::Schema).is_some()
+}
+
 #[derive(Default)]
 struct Reading<'t> {
     /// The new side's members in each open object that is out of step, innermost last.

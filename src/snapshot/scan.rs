@@ -20,7 +20,7 @@ pub fn objects(text: &str, depth: usize) -> Option<Vec<Members<'_>>> {
     scanner.peek().is_none().then_some(objects)
 }
 
-/// A place in JSON text. Its steps are inlined so that the place stays in a register, which halves their cost.
+/// A place in JSON text. Its steps are inlined so that the place stays in a register.
 #[derive(Clone, Copy)]
 pub struct Scanner<'t> {
     text: &'t str,
@@ -37,18 +37,14 @@ impl<'t> Scanner<'t> {
     pub fn peek(&mut self) -> Option<u8> {
         loop {
             let byte = *self.text.as_bytes().get(self.at)?;
-            if byte > b' ' {
+            if byte > b' ' || !matches!(byte, b' ' | b'\n' | b'\r' | b'\t') {
                 return Some(byte);
-            } else if byte == b'\n' {
+            }
+            self.at += 1;
+            if byte == b'\n' {
                 // Indentation is a third of a formatted file.
-                self.at += 1;
-                self.at +=
-                    self.block().map_or(0, |next| u8x16::from_array(next).simd_eq(b' ').to_bitmask().trailing_ones())
-                        as usize;
-            } else if matches!(byte, b' ' | b'\r' | b'\t') {
-                self.at += 1;
-            } else {
-                return Some(byte);
+                let spaces = |next| u8x16::from_array(next).simd_eq(b' ').to_bitmask().trailing_ones();
+                self.at += self.block().map_or(0, spaces) as usize;
             }
         }
     }
@@ -61,6 +57,11 @@ impl<'t> Scanner<'t> {
     #[inline(always)]
     pub fn take(&mut self, byte: u8) -> Option<()> {
         (self.text.as_bytes().get(self.at) == Some(&byte) || self.peek()? == byte).then(|| self.at += 1)
+    }
+
+    /// Whether it stands at the start of this slice of its text.
+    pub fn is_at(&self, part: &str) -> bool {
+        self.text.as_ptr().wrapping_add(self.at) == part.as_ptr()
     }
 
     /// Steps over `text` if that comes next, which is cheaper than reading it.
@@ -129,23 +130,34 @@ impl<'t> Scanner<'t> {
         Some(scanner.at)
     }
 
+    /// The text of a string that needs no decoding. Anything else is left unread.
+    #[inline(always)]
+    pub fn plain_string(&mut self) -> Option<&'t str> {
+        self.peek()?;
+        let (start, end) = (self.at, self.end_of_plain_string()?);
+        self.at = end;
+        self.text.get(start + 1..end - 1)
+    }
+
     #[inline(always)]
     fn skip_string(&mut self) -> Option<()> {
+        (self.peek()? == b'"').then_some(())?;
+        let with_escapes = || Some(self.at + first_length(self.text.get(self.at..)?)?);
+        self.end_of_plain_string().or_else(with_escapes).map(|end| self.at = end)
+    }
+
+    /// `None` also near the end of the text, where no block is left.
+    #[inline(always)]
+    fn end_of_plain_string(mut self) -> Option<usize> {
         self.take(b'"')?;
-        let start = self.at - 1;
-        while let Some(next) = self.block().map(u8x32::from_array) {
+        loop {
+            let next = u8x32::from_array(self.block()?);
             let special = (next.simd_eq(b'"') | next.simd_eq(b'\\') | next.simd_lt(b' ')).to_bitmask();
             self.at += special.trailing_zeros() as usize;
             if special != 0 {
-                break;
+                return (self.text.as_bytes().get(self.at) == Some(&b'"')).then_some(self.at + 1);
             }
         }
-        if self.text.as_bytes().get(self.at) == Some(&b'"') {
-            self.at += 1;
-        } else {
-            self.at = start + first_length(self.text.get(start..)?)?;
-        }
-        Some(())
     }
 }
 

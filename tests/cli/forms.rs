@@ -94,6 +94,21 @@ fn what_is_not_a_whole_tool_list_is_refused_with_file_line_and_cause() {
 }
 
 #[test]
+fn a_schema_that_both_sides_share_hides_no_other_change() {
+    let schema = |maximum: u32| search(maximum)[0]["inputSchema"].clone();
+    let table = [
+        (json!({"input_schema": schema(9)}), json!({"inputSchema": schema(9), "description": "New"}), "patch"),
+        (json!({"inputSchema": schema(9), "outputSchema": schema(9)}), json!({"inputSchema": schema(9)}), "major"),
+        (json!({"parameters": schema(9)}), json!({"parameters": schema(9), "inputSchema": schema(5)}), "major"),
+        (json!({"parameters": schema(9), "inputSchema": null}), json!({"parameters": schema(5)}), "major"),
+    ];
+    for (old, new, bump) in table {
+        let [old, new] = [old, new].map(|members| json!([with(json!({"name": "search"}), members)]));
+        assert_eq!(crate::support::diff(old, new.clone()).json()["bump"], bump, "{new}");
+    }
+}
+
+#[test]
 fn keys_that_the_json_library_reserves_are_keys_like_any_other() {
     let list = |field: &str| format!(r#"[{{"name": "a", "inputSchema": {{"properties": {{"x": {field}}}}}}}]"#);
     for field in

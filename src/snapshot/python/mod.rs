@@ -55,6 +55,7 @@ fn read(name: &str, text: &str) -> Result<Vec<Tool>> {
         name,
         document: document.clone(),
         span,
+        input: None,
         list: Arc::default(),
         entry: Entry::Index(index),
         unknowns,
