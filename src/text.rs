@@ -7,10 +7,12 @@ use serde_json::Value;
 
 /// At most `limit` characters, with an ellipsis where some were cut.
 pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
-    match (text.len() > limit).then(|| text.char_indices().nth(limit)).flatten() {
-        Some((end, _)) => format!("{}…", &text[..end]).into(),
-        None => text.into(),
-    }
+    let end = match text.as_bytes().split_at_checked(limit) {
+        None | Some((_, [])) => None,
+        Some((start, _)) if start.is_ascii() => Some(limit),
+        Some(_) => text.char_indices().nth(limit).map(|(end, _)| end),
+    };
+    end.map_or(text.into(), |end| [&text[..end], "…"].concat().into())
 }
 
 /// A name or phrase in double quotes.
@@ -107,11 +109,7 @@ pub fn is_invisible(single: char) -> bool {
 
 /// One line in which nothing acts on a terminal or starts a `##[` runner command.
 /// The escapes are JSON's, so a JSON value keeps its meaning.
-pub fn inert(text: &str) -> Cow<'_, str> {
-    // Without an early exit, this tests many bytes at once.
-    if text.bytes().fold(true, |is_plain, byte| is_plain & matches!(byte, b' '..=b'~') & (byte != b'#')) {
-        return text.into();
-    }
+pub fn inert(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
     for single in text.chars() {
         match single {
@@ -119,28 +117,43 @@ pub fn inert(text: &str) -> Cow<'_, str> {
             ' '..='~' => out.push(single),
             '\n' => out.push_str("\\n"),
             '\t' => out.push_str("\\t"),
-            _ if single.is_control() || is_invisible(single) => {
+            _ if acts(single) => {
                 out.extend(single.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
             }
             _ => out.push(single),
         }
     }
-    out.into()
+    out
+}
+
+/// Whether [`inert`] would leave each line of `text` as it is. Much quicker than trying.
+pub fn is_inert(text: &str) -> bool {
+    const BLOCK: usize = 32;
+    // Without an early exit, this tests a whole block at once.
+    let is_plain = |block: &[u8]| block.iter().fold(true, |all, byte| all & matches!(byte, b'\n' | b' '..=b'~'));
+    let is_harmless = |start: usize| {
+        let mut chars = text[text.floor_char_boundary(start)..text.ceil_char_boundary(start + BLOCK)].chars();
+        chars.all(|single| single == '\n' || !acts(single))
+    };
+    !text.contains("##[")
+        && text
+            .as_bytes()
+            .chunks(BLOCK)
+            .zip((0..).step_by(BLOCK))
+            .all(|(block, start)| is_plain(block) || is_harmless(start))
+}
+
+fn acts(single: char) -> bool {
+    single.is_control() || is_invisible(single)
 }
 
 /// [`inert`] for a text of several lines, none of which may be read as a `::` runner command.
 pub fn inert_lines(text: &str) -> String {
-    let mut out = String::with_capacity(text.len() + 1);
-    for line in text.split('\n').map(inert) {
-        if line.trim_start().starts_with("::") {
-            out.push_str(&line.replacen("::", "\\u003a:", 1));
-        } else {
-            out.push_str(&line);
-        }
-        out.push('\n');
-    }
-    out.pop();
-    out
+    let line = |line: &str| match inert(line) {
+        line if line.trim_start().starts_with("::") => line.replacen("::", "\\u003a:", 1),
+        line => line,
+    };
+    text.split('\n').map(line).collect::<Vec<_>>().join("\n")
 }
 
 #[cfg(test)]
@@ -153,6 +166,25 @@ mod tests {
         assert_eq!(words("API-post_page.v2"), ["api", "post", "page", "v2"]);
         assert_eq!(words("user IDs"), ["user", "ids"]);
         assert_eq!(words("查询id"), ["查", "询", "id"]);
+    }
+
+    #[test]
+    fn the_quick_test_finds_a_character_wherever_it_stands() {
+        for (part, expected) in [("é…#[", true), ("##[", false), ("\t", false), ("\u{7F}", false), ("\u{202E}", false)]
+        {
+            for before in 0..70 {
+                let text = format!("\n{}{part}", "a".repeat(before));
+                assert_eq!((is_inert(&text), inert_lines(&text) == text), (expected, expected), "{text:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_clip_counts_characters() {
+        assert_eq!(
+            ["abc", "abcd", "abé", "éébc", "abcé"].map(|text| clip(text, 3)),
+            ["abc", "abc…", "abé", "ééb…", "abc…"]
+        );
     }
 
     #[test]

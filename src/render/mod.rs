@@ -22,7 +22,7 @@ use crate::diff::Diff;
 use crate::error::{Error, Result};
 use crate::eval::Review;
 use crate::lint::Lint;
-use crate::text::inert_lines;
+use crate::text::{inert_lines, is_inert};
 
 /// How a report is written. The format never changes a verdict.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -134,7 +134,7 @@ impl Lint {
 pub(crate) fn json(value: &impl Serialize) -> Result<String> {
     let text =
         serde_json::to_string_pretty(value).map_err(|error| Error::Usage(format!("cannot write JSON: {error}")))?;
-    Ok(inert_lines(&text) + "\n")
+    Ok(if is_inert(&text) { text } else { inert_lines(&text) } + "\n")
 }
 
 fn fill(template: &impl askama::Template) -> Result<String> {
