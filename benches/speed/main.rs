@@ -1,6 +1,7 @@
 //! Times the binary as a whole process. `docs/performance.md` has the method and the figures.
 //!
 //! Usage: `cargo bench --bench speed [-- OLD NEW]`. Needs GNU `time`, and `node` for two snapshots.
+//! `BINARY` names another build to time.
 
 mod hostile;
 
@@ -41,22 +42,37 @@ impl std::fmt::Display for Cost {
     }
 }
 
-/// The median time of `runs`, and the peak memory of one more.
-fn measure(words: &[&str], runs: usize) -> Cost {
-    let run = |words: &[&str]| {
-        // Variables such as NODE_OPTIONS would slow the baseline down.
-        let mut command = Command::new(words[0]);
-        command.args(&words[1..]).env_clear().envs(std::env::var("PATH").map(|path| ("PATH", path)));
-        let start = Instant::now();
-        let code = command.stdout(Stdio::null()).stderr(Stdio::null()).status().expect(words[0]).code();
-        (start.elapsed(), code)
-    };
-    run(&[&["time", "--quiet", "--format=%M", "--output=peak"], words].concat());
-    let mut timings: Vec<_> = (0..runs).map(|_| run(words)).collect();
-    timings.sort();
-    let (median, code) = timings[runs / 2];
-    let kibibytes: f64 = std::fs::read_to_string("peak").unwrap().trim().parse().unwrap();
-    Cost { milliseconds: median.as_secs_f64() * 1e3, mebibytes: kibibytes / 1024.0, code }
+fn run(words: &[&str]) -> (Duration, Option<i32>) {
+    // Variables such as NODE_OPTIONS would slow the baseline down.
+    let mut command = Command::new(words[0]);
+    command.args(&words[1..]).env_clear().envs(std::env::var("PATH").map(|path| ("PATH", path)));
+    let start = Instant::now();
+    let code = command.stdout(Stdio::null()).stderr(Stdio::null()).status().expect(words[0]).code();
+    (start.elapsed(), code)
+}
+
+/// Each command's median time, and the peak memory of one more run. They take turns, since a machine's speed drifts.
+fn measure_in_turns<const N: usize>(commands: [&[&str]; N], turns: usize, runs_a_turn: usize) -> [Cost; N] {
+    let peaks = commands.map(|words| {
+        run(&[&["time", "--quiet", "--format=%M", "--output=peak"], words].concat());
+        std::fs::read_to_string("peak").unwrap().trim().parse::<f64>().unwrap() / 1024.0
+    });
+    let mut timings = commands.map(|_| Vec::new());
+    for index in (0..turns).flat_map(|_| 0..N) {
+        timings[index].extend((0..runs_a_turn).map(|_| run(commands[index])));
+    }
+    std::array::from_fn(|index| {
+        let timings = &mut timings[index];
+        timings.sort();
+        let (median, code) = timings[timings.len() / 2];
+        assert!(timings.iter().all(|(_, other)| *other == code), "{:?} ends in several ways", commands[index]);
+        Cost { milliseconds: median.as_secs_f64() * 1e3, mebibytes: peaks[index], code }
+    })
+}
+
+fn measure(words: &[&str]) -> Cost {
+    let [cost] = measure_in_turns([words], 1, 1);
+    cost
 }
 
 fn write(path: impl AsRef<Path>, value: &Value) {
@@ -68,7 +84,7 @@ fn against_node(binary: &str, files: [&Vec<u8>; 2]) {
         let document: Value = serde_json::from_slice(bytes).unwrap();
         document.get("tools").unwrap_or(&document).as_array().unwrap().clone()
     });
-    for (count, runs) in [(None, 101), (Some(1_000), 31), (Some(10_000), 11)] {
+    for (count, turns) in [(None, 50), (Some(1_000), 10), (Some(10_000), 3)] {
         for ((name, bytes), tools) in ["old.json", "new.json"].into_iter().zip(files).zip(&lists) {
             let Some(count) = count else {
                 std::fs::write(name, bytes).unwrap();
@@ -83,8 +99,9 @@ fn against_node(binary: &str, files: [&Vec<u8>; 2]) {
             let copies = Value::from_iter((0..usize::div_ceil(count, lists[1].len())).flat_map(copy));
             std::fs::write(name, format!("{:#}", json!({"tools": copies}))).unwrap();
         }
-        let own = measure(&[binary, "diff", "old.json", "new.json", "--json"], runs);
-        let node = measure(&["node", "--eval", PARSE, "old.json", "new.json"], runs);
+        let own = [binary, "diff", "old.json", "new.json", "--json"];
+        let [own, node] = measure_in_turns([&own, &["node", "--eval", PARSE, "old.json", "new.json"]], turns, 10);
+        assert!(matches!((own.code, node.code), (Some(0 | 1), Some(0))), "a command failed");
         let (tools, ratio) = (count.unwrap_or(lists[1].len()), node.milliseconds / own.milliseconds);
         println!("{tools:6} tools  diff {own}  node {node}  {ratio:.1} times faster");
     }
@@ -94,8 +111,8 @@ fn hostile_input(binary: &str) {
     for case in hostile::CASES {
         write("old.json", &(case.tools)(false));
         write("new.json", &(case.tools)(true));
-        let diff = measure(&[binary, "diff", "old.json", "new.json", "--json"], 1);
-        let check = measure(&[binary, "check", "--base", "old.json", "--head", "new.json"], 1);
+        let diff = measure(&[binary, "diff", "old.json", "new.json", "--json"]);
+        let check = measure(&[binary, "check", "--base", "old.json", "--head", "new.json"]);
         assert_eq!(diff.code, Some(case.is_breaking.into()), "{}", case.name);
         println!("{:40} diff {diff}  check {check}", case.name);
     }
@@ -107,7 +124,7 @@ fn hostile_input(binary: &str) {
     ];
     for (name, text) in refused {
         std::fs::write("new.json", text).unwrap();
-        let diff = measure(&[binary, "diff", "old.json", "new.json"], 1);
+        let diff = measure(&[binary, "diff", "old.json", "new.json"]);
         assert_eq!(diff.code, Some(2), "{name}");
         println!("{:40} diff {diff}", format!("refusing {name}"));
     }
@@ -130,7 +147,7 @@ fn evaluation(binary: &str) {
     write("mcp-tools.json", &json!([{"name": "get", "inputSchema": {"type": "object"}}]));
     let flags =
         ["--cases", "cases.yaml", "--model", "openai:m", "--base-url", &url, "--concurrency", "16", "--no-cache"];
-    let cost = measure(&[&[binary, "eval"], &flags[..]].concat(), 1);
+    let cost = measure(&[&[binary, "eval"], &flags[..]].concat());
     assert_eq!(cost.code, Some(0));
     println!("{:40} eval {cost}", "400 cases, 200 ms each, 16 at once");
 }
