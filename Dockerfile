@@ -7,10 +7,12 @@ COPY src src
 COPY templates templates
 # Slower to link, but smaller and faster.
 ENV CARGO_PROFILE_RELEASE_LTO=fat
+# With 16 KiB slices, mimalloc fits a typical diff into one huge page instead of three. ARM's pages can be larger.
+ENV CFLAGS_x86_64_unknown_linux_gnu="-DMI_SEGMENT_SLICE_SHIFT=14 -DMI_SKIP_COLLECT_ON_EXIT"
 # With an explicit target, the flags spare build scripts and macros, which cannot be static.
 RUN target="$(rustc --print host-tuple)" \
     && RUSTFLAGS='-C target-feature=+crt-static -C relocation-model=static' \
-       cargo build --release --locked --target "$target" \
+       cargo rustc --release --locked --target "$target" --bin mcp-evolution -- -C "link-arg=-Wl,-T,$PWD/src/hot.ld" \
     && mkdir -p /image/etc/ssl/certs \
     && cp "target/$target/release/mcp-evolution" /image/ \
     && cp /etc/ssl/certs/ca-certificates.crt /image/etc/ssl/certs/ \

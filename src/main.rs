@@ -1,6 +1,6 @@
 //! The `mcp-evolution` command.
 
-// A comparison makes many small allocations, and a short run spends a fifth of its time faulting in their pages.
+// A comparison makes many small allocations, and this takes their memory in huge pages, with far fewer faults.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
