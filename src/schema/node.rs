@@ -345,6 +345,14 @@ impl<'a> Arena<'a> {
         classes
     }
 
+    /// Whether two conjunctions have the same classes.
+    pub fn are_alike(&self, left: &[Id], right: &[Id]) -> bool {
+        match (left, right) {
+            ([left], [right]) => self.class(*left) == self.class(*right),
+            _ => self.classes_of(left.iter().copied()) == self.classes_of(right.iter().copied()),
+        }
+    }
+
     pub fn add(&mut self, node: Node<'a>) -> Id {
         self.nodes.push(node);
         self.origins.push(None);

@@ -121,7 +121,7 @@ impl<'a> Walk<'a> {
             return Found::NOTHING;
         }
         let arena = &self.solver.arena;
-        let same = arena.classes_of(views[OLD].iter().copied()) == arena.classes_of(views[NEW].iter().copied());
+        let same = arena.are_alike(&views[OLD], &views[NEW]);
         if same && self.is_untouched(&views) {
             return Found::NOTHING;
         }
@@ -330,6 +330,9 @@ impl<'a> Walk<'a> {
         let facets = [Id::NEVER; 2];
         let effect =
             if found.changed { self.breaks(facets, kinds).map(Effect::Breaking) } else { self.judge(facets, kinds) };
+        if effect.is_none() {
+            return Found::NOTHING;
+        }
         let sources = self.anchors();
         self.report(Note::new(Edit::Meaning, sources).quoting(sources), effect)
     }

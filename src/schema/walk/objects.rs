@@ -75,7 +75,7 @@ impl<'a> Walk<'a> {
         let arena = &mut self.solver.arena;
         let edited = |key: &Key<'a>| {
             let (own, other) = (objects.fields[side].get(key)?, objects.fields[1 - side].get(key)?);
-            let differs = arena.classes_of(own.iter().copied()) != arena.classes_of(other.iter().copied());
+            let differs = !arena.are_alike(own, other);
             (differs || !objects.required[side].contains(key)).then(|| (key.clone(), arena.add_all(other)))
         };
         objects.required[side].union(&objects.required[1 - side]).filter_map(edited).take(MAX_SPARED_SIBLINGS).collect()
