@@ -1,4 +1,4 @@
-//! Links the release binary at a fixed address, as Go does. Relocating it takes a fifth of a typical `diff`.
+//! Links the release binary at a fixed address, as Go does. Relocating it adds a millisecond to each run.
 
 fn main() {
     println!("cargo::rerun-if-changed=src/build.rs");
