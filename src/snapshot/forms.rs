@@ -19,10 +19,9 @@ pub fn tools(document: &Arc<Document>) -> Result<Vec<Tool>> {
     let json = document.json().trim();
     let syntax = |error: serde_json::Error| {
         let line = document.json_line(raw::span(document.json(), json).start).unwrap_or(1) + error.line().max(1) - 1;
-        let text = error.to_string();
-        let cause = text.split(" at line ").next().unwrap_or_default();
+        let cause = raw::cause(&error);
         let on_line = document.text.lines().nth(line - 1).unwrap_or_default();
-        let hint = match cause {
+        let hint = match cause.as_str() {
             _ if on_line.trim_start().starts_with("//") || on_line.contains("/*") => " JSON has no comments.",
             "expected value" | "key must be a string" | "trailing comma"
                 if on_line.trim_start().starts_with([']', '}']) =>

@@ -188,9 +188,7 @@ impl Tool {
                 (key, format!("has the duplicate key {} in the tool {name}. Keep one.", clip(key, 120)))
             }
             Fault::Invalid(text, error) => {
-                let error = error.to_string();
-                let cause = error.split(" at line ").next().unwrap_or_default();
-                (text, format!("has invalid text in {name}: {cause}. Fix the escape."))
+                (text, format!("has invalid text in {name}: {}. Fix the escape.", raw::cause(&error)))
             }
         };
         let line = self.document.json_line(raw::span(self.document.json(), text).start);

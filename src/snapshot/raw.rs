@@ -73,6 +73,11 @@ pub fn string(raw: &str) -> Option<Cow<'_, str>> {
     }
 }
 
+/// What went wrong, without the parser's position, which is within a part of the file.
+pub fn cause(error: &serde_json::Error) -> String {
+    error.to_string().split(" at line ").next().unwrap_or_default().to_owned()
+}
+
 /// Where `part`, a slice of `text`, stands in it.
 pub fn span(text: &str, part: &str) -> Range<usize> {
     let start = part.as_ptr() as usize - text.as_ptr() as usize;
