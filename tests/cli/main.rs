@@ -9,6 +9,7 @@ mod diff;
 mod eval;
 mod forms;
 mod git;
+mod golden;
 mod hostile;
 mod lint;
 mod manual;
