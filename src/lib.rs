@@ -20,41 +20,25 @@
 //! # Ok::<(), mcp_evolution::Error>(())
 //! ```
 
-mod ack;
-mod action;
-mod check;
+mod base;
 mod cli;
-mod config;
-mod console;
-mod decimal;
 mod diff;
-mod encoding;
-mod error;
 mod eval;
-mod explanation;
-mod github;
-mod json;
+mod gate;
+mod io;
 mod lint;
-mod llm;
-mod net;
-mod optimize;
-mod parallel;
+mod model;
 mod render;
 mod schema;
-mod similarity;
 mod snapshot;
-mod source;
-mod text;
-mod tokens;
-mod yaml;
 
-pub use crate::check::{Report, check};
+pub use crate::base::error::{Error, Result};
 #[doc(hidden)]
 pub use crate::cli::main as run_command_line;
-pub use crate::config::{Config, Level};
 pub use crate::diff::{Bump, Category, Change, ChangeType, Diff, Evidence, Migration, Severity, Side, Witness, diff};
-pub use crate::error::{Error, Result};
+pub use crate::gate::{Report, check};
+pub use crate::io::files::load;
 pub use crate::lint::{Finding, Lint, lint};
+pub use crate::model::config::{Config, Level};
 pub use crate::render::Format;
 pub use crate::snapshot::Snapshot;
-pub use crate::source::files::load;

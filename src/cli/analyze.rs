@@ -5,15 +5,16 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::{Ending, Output, PLAIN_FORMATS};
-use crate::config::{self, Client};
-use crate::console::print;
+use crate::base::error::{Error, Result};
+use crate::base::parallel;
 use crate::diff::{self, Bump};
-use crate::error::{Error, Result};
+use crate::io::console::print;
+use crate::io::files;
+use crate::io::inputs::Policy;
+use crate::lint;
+use crate::model::config::{self, Client};
 use crate::render::{self, Format};
 use crate::snapshot::Snapshot;
-use crate::source::files;
-use crate::source::inputs::Policy;
-use crate::{lint, parallel};
 
 #[derive(Args)]
 pub struct Diff {

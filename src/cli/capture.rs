@@ -8,15 +8,15 @@ use http::{HeaderMap, HeaderName, HeaderValue, header};
 use serde_json::{Value, json};
 
 use super::{Ending, Output, PLAIN_FORMATS, seconds};
-use crate::console::{note, print};
+use crate::base::error::{Error, Result};
+use crate::base::text::{counted, inert, words};
 use crate::diff;
-use crate::error::{Error, Result};
-use crate::net;
+use crate::io::capture::{Target, capture};
+use crate::io::console::{note, print};
+use crate::io::files;
+use crate::io::net;
 use crate::render::{self, Format};
 use crate::snapshot;
-use crate::source::capture::{Target, capture};
-use crate::source::files;
-use crate::text::{counted, inert, words};
 
 const DEFAULT_OUTPUT: &str = "mcp-tools.json";
 const DEFAULT_TOKEN_VARIABLE: &str = "MCP_TOKEN";

@@ -7,16 +7,16 @@ use serde_json::json;
 
 use super::analyze::Targets;
 use super::{Ending, Output};
-use crate::ack;
-use crate::check::{self, Inputs};
-use crate::config::{self, Counted, LintMode};
-use crate::console::{note, print};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::text::counted;
+use crate::gate::ack;
+use crate::gate::{self, Inputs};
+use crate::io::console::{note, print};
+use crate::io::files;
+use crate::io::git::History;
+use crate::io::inputs::{self, Policy, Range};
+use crate::model::config::{self, Counted, LintMode};
 use crate::render::{self, Format};
-use crate::source::files;
-use crate::source::git::History;
-use crate::source::inputs::{self, Policy, Range};
-use crate::text::counted;
 
 const ACK_HEADER: &str = "# Intended breaking changes, one a line: TOOL|CATEGORY|REASON\n# A line counts only for the change that adds it.\n";
 
@@ -91,7 +91,7 @@ pub struct Check {
 
 impl Check {
     pub fn run(&self) -> Result<Ending> {
-        let report = check::run(&self.comparison.gather()?.0)?;
+        let report = gate::run(&self.comparison.gather()?.0)?;
         if matches!(self.output.format(), Format::Sarif | Format::Changelog) {
             report.warnings.iter().for_each(|warning| note(&format!("warning: {warning}")));
         }
@@ -125,7 +125,7 @@ impl Ack {
         inputs.acknowledgments.extend(ack::added_since(on_disk, &inputs.spent).0);
         inputs.config.lint = Some(LintMode::Off);
 
-        let lines = ack::lines_for(&check::run(&inputs)?.changes, inputs.pairs.len() > 1, Some(&self.reason));
+        let lines = ack::lines_for(&gate::run(&inputs)?.changes, inputs.pairs.len() > 1, Some(&self.reason));
         if !lines.is_empty() {
             let ending = if text.contains("\r\n") { "\r\n" } else { "\n" };
             text.extend((!text.is_empty() && !text.ends_with('\n')).then_some(ending));

@@ -1,5 +1,6 @@
 //! Arguments in; printing and exit codes out.
 
+mod action;
 mod analyze;
 mod capture;
 mod gate;
@@ -10,10 +11,10 @@ use std::process::ExitCode;
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use serde_json::json;
 
-use crate::console::{note, print};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::text::listing;
+use crate::io::console::{note, print};
 use crate::render::{self, Format, Style};
-use crate::text::listing;
 
 /// The pull-request gate for MCP servers
 #[derive(Parser)]
@@ -142,7 +143,7 @@ pub fn main() -> ExitCode {
         Command::Explain(command) => (command.run(), Some(command.output)),
         Command::Eval(command) => (command.run(), Some(command.setup.report)),
         Command::Optimize(command) => (command.run(), Some(command.setup.report)),
-        Command::Action => (crate::action::run().map(Ending::from), None),
+        Command::Action => (crate::cli::action::run().map(Ending::from), None),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "mcp-evolution", &mut script);

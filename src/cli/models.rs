@@ -8,13 +8,13 @@ use clap::Args;
 use serde_json::Value;
 
 use super::{Ending, Output, PLAIN_FORMATS, seconds};
-use crate::console::{note, print};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::eval::optimize::Search;
 use crate::eval::{Bench, Case, Criticality, Suite, Toolbox};
-use crate::llm::{Cache, Client, Endpoints, Limits, Model};
-use crate::optimize::Search;
+use crate::io::console::{note, print};
+use crate::io::files;
+use crate::io::llm::{Cache, Client, Endpoints, Limits, Model};
 use crate::render;
-use crate::source::files;
 
 const DEFAULT_MIN_PASS_RATE: f64 = 0.9;
 

@@ -2,7 +2,7 @@
 
 use serde::{Serialize, Serializer};
 
-use crate::explanation::Explanation;
+use crate::model::explanation::Explanation;
 
 /// What kind of edit a change is. `mcp-evolution explain` describes each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

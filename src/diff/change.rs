@@ -165,7 +165,7 @@ impl Change {
             (ChangeType::Patch, _) | (_, Category::ToolAdded) => Severity::Low,
             (ChangeType::NonBreaking, _) => Severity::Medium,
         };
-        let pointer = keys.iter().fold(String::new(), |pointer, key| crate::json::child_pointer(&pointer, key));
+        let pointer = keys.iter().fold(String::new(), |pointer, key| crate::base::json::child_pointer(&pointer, key));
         Self {
             change_type,
             category,

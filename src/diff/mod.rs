@@ -10,12 +10,12 @@ use serde::Serialize;
 
 pub use self::category::Category;
 pub use self::change::{Bump, Change, ChangeType, Evidence, Migration, Severity, Side, Witness};
-use crate::config::Config;
-use crate::error::Result;
-use crate::parallel;
-use crate::similarity::{Profile, Renaming};
+use crate::base::error::Result;
+use crate::base::parallel;
+use crate::base::similarity::{Profile, Renaming};
+use crate::base::text::words;
+use crate::model::config::Config;
 use crate::snapshot::{Snapshot, Tool};
-use crate::text::words;
 
 /// The changes between two snapshots.
 #[derive(Clone, Debug, Serialize)]

@@ -4,11 +4,11 @@ use serde_json::Value;
 
 use super::ChangeType::{Breaking, NonBreaking, Patch};
 use super::{Category, Change, wording};
-use crate::json;
+use crate::base::json;
+use crate::base::similarity::Renaming;
+use crate::base::text::{brief, listing, quoted};
 use crate::schema::{self, Flow};
-use crate::similarity::Renaming;
 use crate::snapshot::{Definition, Hint};
-use crate::text::{brief, listing, quoted};
 
 /// Keys with a meaning of their own. All others only describe.
 const CONTRACT: [&str; 4] = ["name", "inputSchema", "outputSchema", "deprecated"];

@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use super::{Category, Change, ChangeType, Evidence, Side, Witness};
+use crate::base::text::{brief, capitalized, listing, quoted};
 use crate::schema::{Difference, Edit, Effect, Flow, Limit, Proof, Step};
-use crate::text::{brief, capitalized, listing, quoted};
 
 pub fn change(tool: &str, flow: Flow, difference: Difference) -> Change {
     let (side, schema_key) =
@@ -180,7 +180,7 @@ impl Words<'_> {
         match self.excerpts() {
             [Some(old), Some(new)] if old == new => format!("the {noun} of {subject} changed"),
             [Some(old), Some(new)] => {
-                let number = |text: &str| text.parse().ok().as_ref().and_then(crate::decimal::Decimal::from_json);
+                let number = |text: &str| text.parse().ok().as_ref().and_then(crate::base::decimal::Decimal::from_json);
                 let verb = number(old)
                     .zip(number(new))
                     .map_or("changed", |(old, new)| if new < old { "fell" } else { "rose" });

@@ -3,9 +3,10 @@
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use crate::error::{Error, Result};
-use crate::text::{nearest, quoted};
-use crate::{encoding, yaml};
+use crate::base::encoding;
+use crate::base::error::{Error, Result};
+use crate::base::text::{nearest, quoted};
+use crate::base::yaml;
 
 const DEFAULT_KEYS: &[&str] = &["layer", "criticality", "tags", "source"];
 const EXPECTED_KEYS: &[&str] = &[
@@ -164,7 +165,8 @@ impl Reader<'_> {
         let case = Case {
             id: text(fields, "id")?.ok_or("a case has no `id`. Give it one.")?,
             layer: inherited("layer")?.unwrap_or_else(|| "tool_selection".into()),
-            criticality: inherited("criticality")?.map_or(Ok(Criticality::P1), |name| crate::config::choice(&name))?,
+            criticality: inherited("criticality")?
+                .map_or(Ok(Criticality::P1), |name| crate::model::config::choice(&name))?,
             tags: [texts(defaults, "tags")?, texts(fields, "tags")?].concat(),
             context: fields.get("order_context").or(fields.get("context")).cloned().unwrap_or_default(),
             injections: self.injections(&written["error_injection"])?,

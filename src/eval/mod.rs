@@ -2,6 +2,7 @@
 
 mod case;
 mod judge;
+pub mod optimize;
 mod review;
 mod score;
 mod statistics;
@@ -19,10 +20,10 @@ pub use self::review::{Comparison, Flip, Review};
 pub use self::score::{ModelScore, Score, grouped, unscored};
 pub use self::toolbox::Toolbox;
 pub use self::trial::{Outcome, Trial};
-use crate::error::{Error, Result};
-use crate::llm::{Client, Model};
-use crate::net;
-use crate::source::files;
+use crate::base::error::{Error, Result};
+use crate::io::files;
+use crate::io::llm::{Client, Model};
+use crate::io::net;
 
 impl Suite {
     /// Reads files, and the YAML files anywhere below folders.

@@ -5,8 +5,8 @@ use serde::Serialize;
 
 use super::statistics::wilson_interval;
 use super::trial::{Outcome, Trial};
-use crate::llm::Usage;
-use crate::text::counted;
+use crate::base::text::counted;
+use crate::io::llm::Usage;
 
 #[derive(Clone, Default, Serialize)]
 #[serde(rename_all = "camelCase")]

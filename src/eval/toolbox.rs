@@ -4,12 +4,12 @@ use foldhash::HashMap;
 use serde_json::Value;
 
 use super::case::{Case, Expected};
-use crate::error::{Error, Result};
-use crate::json;
-use crate::llm::Call;
+use crate::base::error::{Error, Result};
+use crate::base::json;
+use crate::base::text::{brief, clip, listing, quoted};
+use crate::io::llm::Call;
 use crate::schema::referee;
 use crate::snapshot::{Definition, Snapshot};
-use crate::text::{brief, clip, listing, quoted};
 
 pub struct Toolbox {
     pub tools: Vec<Definition>,

@@ -7,8 +7,8 @@ use serde_json::json;
 use super::case::{Case, Criticality, Expected, Turn};
 use super::toolbox::{Miss, Toolbox};
 use super::{Bench, judge};
-use crate::llm::{Call, Message, Model, Request, ToolResult, Usage};
-use crate::text::quoted;
+use crate::base::text::quoted;
+use crate::io::llm::{Call, Message, Model, Request, ToolResult, Usage};
 
 /// Requests in one turn, for a model that keeps calling tools.
 const MAX_STEPS: usize = 4;

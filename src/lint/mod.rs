@@ -14,10 +14,12 @@ use self::rule::{Check, Problem};
 pub(crate) use self::rule::{RULES, Rule, rule_id};
 pub(crate) use self::subject::Departed;
 use self::subject::{Server, Subject};
-use crate::config::{Config, Level};
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::json;
+use crate::base::parallel;
+use crate::base::tokens;
+use crate::model::config::{Config, Level};
 use crate::snapshot::{Location, Snapshot, Unknown};
-use crate::{json, parallel, tokens};
 
 /// One place where a rule does not hold.
 #[derive(Clone, Debug, Serialize)]

@@ -2,9 +2,9 @@
 
 use super::subject::{Server, Subject};
 use super::{design, portability, prose, spec};
-use crate::config::Level;
-use crate::explanation::Explanation;
-use crate::text::{quoted, suggestion};
+use crate::base::text::{quoted, suggestion};
+use crate::model::config::Level;
+use crate::model::explanation::Explanation;
 
 pub static RULES: &[&Rule] = &[
     &spec::invalid_schema::RULE,

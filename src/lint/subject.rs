@@ -7,11 +7,11 @@ use serde_json::Value;
 
 use super::Occasion;
 use super::vocabulary::{self, Action, Text};
-use crate::config::Config;
-use crate::json::child_pointer;
+use crate::base::json::child_pointer;
+use crate::base::text::{quoted, words};
+use crate::model::config::Config;
 use crate::schema::{Inspector, Kinds, Resolver, subschemas};
 use crate::snapshot::{Definition, Hint, Unknown};
-use crate::text::{quoted, words};
 
 /// The names that a change removed or renamed, each with its successor.
 #[derive(Default)]

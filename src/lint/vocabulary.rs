@@ -1,6 +1,6 @@
 //! The English and Chinese that rules read. Word lists are separated by spaces, phrase lists by `|`.
 
-use crate::text::{clip, is_han, words};
+use crate::base::text::{clip, is_han, words};
 
 const FINDING: &str = "list search find query browse lookup";
 const READING: &str = "get read fetch retrieve show view describe check count download export inspect preview \

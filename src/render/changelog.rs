@@ -5,9 +5,9 @@ use askama::Template;
 use super::fill;
 use super::groups::{self, Group};
 use super::markdown::{code, names, prose};
-use crate::check::Report;
+use crate::base::error::Result;
 use crate::diff::{Category, Change};
-use crate::error::Result;
+use crate::gate::Report;
 
 #[derive(Template)]
 #[template(path = "changelog.md", escape = "none")]

@@ -6,12 +6,12 @@ use super::evaluation::{ReviewView, review_view};
 use super::groups::{self, Group};
 use super::markdown::{self, code, names, prose, row};
 use super::{Gate, fill};
-use crate::config::Level;
+use crate::base::error::{Error, Result};
+use crate::base::text::counted;
+use crate::base::tokens::TOKENIZER;
 use crate::diff::{Category, Change, ChangeType, Evidence, Side};
-use crate::error::{Error, Result};
 use crate::lint::Finding;
-use crate::text::counted;
-use crate::tokens::TOKENIZER;
+use crate::model::config::Level;
 
 /// GitHub's limit is 65,536 characters. Counting bytes is safe under any reading of it, and the marker needs room.
 pub const MAX_COMMENT_BYTES: usize = 65_000;

@@ -4,10 +4,10 @@ use annotate_snippets::{AnnotationKind, Origin, Renderer, Snippet};
 
 use super::groups::{self, Group};
 use super::text::{Style, safe, tool_list};
-use crate::config::Level;
+use crate::base::text::inert;
 use crate::lint::{Finding, Rule};
+use crate::model::config::Level;
 use crate::snapshot::Location;
-use crate::text::inert;
 
 /// How much of a long line is shown on each side. A minified snapshot is a single line.
 const CONTEXT: usize = 70;

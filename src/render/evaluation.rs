@@ -6,9 +6,9 @@ use serde_json::json;
 use super::markdown::{code, prose, row};
 use super::text::{Style, Tone, safe};
 use super::{Format, fill};
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::text::{brief, capitalized, clip, counted, listing, quoted};
 use crate::eval::{Case, Comparison, Evaluation, Flip, Outcome, Review, Score, Toolbox, Trial, grouped};
-use crate::text::{brief, capitalized, clip, counted, listing, quoted};
 
 #[derive(Clone)]
 pub struct ReviewView {

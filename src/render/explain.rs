@@ -4,11 +4,11 @@ use askama::Template;
 use serde::Serialize;
 
 use super::{Format, WithOk, fill};
+use crate::base::error::{Error, Result};
+use crate::base::text::{quoted, suggestion};
 use crate::diff::Category;
-use crate::error::{Error, Result};
-use crate::explanation::Explanation;
 use crate::lint::{RULES, Rule};
-use crate::text::{quoted, suggestion};
+use crate::model::explanation::Explanation;
 
 #[derive(Serialize)]
 struct Entry {

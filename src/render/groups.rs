@@ -4,10 +4,10 @@ use std::hash::Hash;
 
 use indexmap::{IndexMap, IndexSet};
 
-use crate::check::{Report, Status};
+use crate::base::text::{brief, capitalized, clip, counted, quoted};
 use crate::diff::{Category, Change, Side};
+use crate::gate::{Report, Status};
 use crate::lint::Finding;
-use crate::text::{brief, capitalized, clip, counted, quoted};
 
 /// From this many fields on, the same edit to each is one row, as when a generator stops writing null.
 const MANY_FIELDS: usize = 5;
@@ -136,7 +136,7 @@ pub fn snapshot_notes(report: &Report) -> impl Iterator<Item = (&str, String)> {
         let status = match (snapshot.status, &snapshot.moved_from) {
             (Status::FirstBaseline, _) => "first baseline, ".to_owned(),
             (Status::Removed, _) => "deleted, ".to_owned(),
-            (_, Some(origin)) => format!("moved from {}, ", crate::text::quoted(origin)),
+            (_, Some(origin)) => format!("moved from {}, ", crate::base::text::quoted(origin)),
             _ => String::new(),
         };
         let (tools, cost) = (counted(snapshot.tools, "tool"), counted(tokens.head, "token"));

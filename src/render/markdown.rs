@@ -2,7 +2,7 @@
 //!
 //! Inside a code span nothing links, mentions or renders, so whatever is not a plain word goes into one.
 
-use crate::text::{clip, inert, listing};
+use crate::base::text::{clip, inert, listing};
 
 fn longest_backtick_run(text: &str) -> usize {
     text.split(|single| single != '`').map(str::len).max().unwrap_or(0)
@@ -49,8 +49,9 @@ fn is_plain(word: &str) -> bool {
     let word = word.trim_start_matches('(').trim_end_matches(')');
     let is_number =
         word.trim_start_matches(['+', '-']).chars().all(|single| single.is_ascii_digit() || ".,%".contains(single));
-    let is_word =
-        word.chars().all(|it| (it.is_alphanumeric() || "'-，。、：".contains(it)) && !crate::text::is_invisible(it));
+    let is_word = word
+        .chars()
+        .all(|it| (it.is_alphanumeric() || "'-，。、：".contains(it)) && !crate::base::text::is_invisible(it));
     let is_commit = word.len() >= 7 && word.chars().all(|single| single.is_ascii_hexdigit());
     (is_number || is_word) && !is_commit && !word.to_lowercase().contains("gh-")
 }

@@ -16,13 +16,13 @@ use serde::Serialize;
 pub(crate) use self::comment::{MAX_COMMENT_BYTES, failure};
 pub(crate) use self::sarif::sarif;
 pub(crate) use self::text::Style;
-use crate::check::Report;
-use crate::config::Level;
+use crate::base::error::{Error, Result};
+use crate::base::text::{inert_lines, is_inert};
 use crate::diff::Diff;
-use crate::error::{Error, Result};
 use crate::eval::Review;
+use crate::gate::Report;
 use crate::lint::Lint;
-use crate::text::{inert_lines, is_inert};
+use crate::model::config::Level;
 
 /// How a report is written. The format never changes a verdict.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]

@@ -6,9 +6,9 @@ use super::evaluation::{fraction, percent};
 use super::markdown::{code, prose, row};
 use super::text::safe;
 use super::{Format, WithOk, fill};
-use crate::error::Result;
-use crate::optimize::{Edit, Gain, MIN_CASES_FOR_TEST, Optimization, Round};
-use crate::text::{counted, listing, quoted};
+use crate::base::error::Result;
+use crate::base::text::{counted, listing, quoted};
+use crate::eval::optimize::{Edit, Gain, MIN_CASES_FOR_TEST, Optimization, Round};
 
 #[derive(Template)]
 #[template(path = "optimization.md", escape = "none")]

@@ -4,12 +4,12 @@ use indexmap::IndexMap;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use crate::check::Report;
-use crate::config::Level;
-use crate::error::Result;
-use crate::explanation::Explanation;
+use crate::base::error::Result;
+use crate::base::text::clip;
+use crate::gate::Report;
 use crate::lint::Rule;
-use crate::text::clip;
+use crate::model::config::Level;
+use crate::model::explanation::Explanation;
 
 const MAX_RESULTS: usize = 25_000;
 const IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');

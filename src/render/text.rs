@@ -4,11 +4,11 @@ use std::io::IsTerminal;
 
 use super::groups::{self, Group};
 use super::{Gate, diagnostics};
-use crate::config::Level;
+use crate::base::text::{clip, counted, inert, inert_lines, listing};
+use crate::base::tokens::TOKENIZER;
 use crate::diff::{Change, ChangeType, Diff, Side};
 use crate::lint::Lint;
-use crate::text::{clip, counted, inert, inert_lines, listing};
-use crate::tokens::TOKENIZER;
+use crate::model::config::Level;
 
 /// Rows of a section that is not about breaks, unless all are asked for.
 const ROWS: usize = 25;

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::text::clip;
+use crate::base::text::clip;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, thiserror::Error)]
 pub enum Doubt {

@@ -5,7 +5,7 @@ use std::ops::{BitAnd, BitOr, Sub};
 
 use serde_json::Value;
 
-use crate::decimal::Decimal;
+use crate::base::decimal::Decimal;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Kinds(u8);

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::Doubt;
 use super::node::{Arena, Atom, Id, Node};
-use crate::json;
+use crate::base::json;
 
 #[derive(Default)]
 pub struct Links {

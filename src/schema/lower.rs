@@ -11,8 +11,8 @@ use super::node::{Arena, Atom, Bound, Count, Id, Node, Origin};
 use super::pattern::Pattern;
 use super::refs::Resolver;
 use super::{Doubt, Kinds, classes, link, subschemas};
-use crate::decimal::Decimal;
-use crate::json;
+use crate::base::decimal::Decimal;
+use crate::base::json;
 
 /// zod writes this bound on every integer.
 const MAX_SAFE_INTEGER: i64 = (1 << 53) - 1;

@@ -8,8 +8,8 @@ use serde_json::Value;
 use super::format::Format;
 use super::pattern::Pattern;
 use super::{Doubt, Kinds, OrderedMap};
-use crate::decimal::Decimal;
-use crate::json;
+use crate::base::decimal::Decimal;
+use crate::base::json;
 
 pub type Key<'a> = Cow<'a, str>;
 

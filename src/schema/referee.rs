@@ -3,7 +3,7 @@
 use jsonschema::{Draft, PatternOptions, Retrieve, Uri, Validator};
 use serde_json::Value;
 
-use crate::text::clip;
+use crate::base::text::clip;
 
 /// Loading a chain of references takes the square of its length.
 const MAX_REFERENCES: usize = 5_000;
@@ -71,8 +71,12 @@ pub fn metaschema_errors(schema: &Value) -> Vec<(String, String)> {
     let mut errors = super::OrderedMap::default();
     for error in metaschema.iter_errors(schema).take(1_000) {
         let pointer = error.instance_path().to_string();
-        let keyword = crate::json::segments(&pointer).last().unwrap_or_else(|| "schema".into());
-        let cause = format!("{} cannot be {}", crate::text::quoted(&keyword), crate::text::brief(error.instance(), 80));
+        let keyword = crate::base::json::segments(&pointer).last().unwrap_or_else(|| "schema".into());
+        let cause = format!(
+            "{} cannot be {}",
+            crate::base::text::quoted(&keyword),
+            crate::base::text::brief(error.instance(), 80)
+        );
         errors.entry(pointer).or_insert(cause);
     }
     errors.into_iter().collect()

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
-use crate::json::child_pointer;
+use crate::base::json::child_pointer;
 
 /// A schema directly inside another.
 pub struct Child<'a> {

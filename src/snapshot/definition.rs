@@ -2,8 +2,8 @@
 
 use serde_json::{Map, Value};
 
-use crate::json::member;
-use crate::text::quoted;
+use crate::base::json::member;
+use crate::base::text::quoted;
 
 const SPELLINGS: &[(&str, &str)] = &[
     ("input_schema", "inputSchema"),

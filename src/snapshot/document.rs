@@ -9,8 +9,9 @@ use serde_saphyr::granit_parser::{Event, Parser};
 
 use super::raw::{self, Members};
 use super::{MAX_BYTES, definition};
-use crate::error::{Error, Result};
-use crate::{encoding, yaml};
+use crate::base::encoding;
+use crate::base::error::{Error, Result};
+use crate::base::yaml;
 
 #[derive(Debug)]
 pub struct Document {

@@ -7,9 +7,9 @@ use serde_json::value::RawValue;
 use super::definition::{Definition, canonical_key};
 use super::raw::{self, Members};
 use super::{Document, Entry, MAX_NESTING, MAX_TOOLS, Tool, scan};
-use crate::encoding;
-use crate::error::{Error, Result};
-use crate::text::{clip, quoted};
+use crate::base::encoding;
+use crate::base::error::{Error, Result};
+use crate::base::text::{clip, quoted};
 
 const FORMS: &str = "holds no tool list. Expected an array of tools, {\"tools\": [...]}, a JSON-RPC response, one \
     tool, or a map from name to tool. `mcp-evolution snapshot` captures one.";

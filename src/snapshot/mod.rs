@@ -18,9 +18,9 @@ use serde_json::Value;
 use self::builder::Fault;
 pub(crate) use self::definition::{Definition, Hint};
 pub(crate) use self::document::{Document, Location};
-use crate::error::{Error, Result};
-use crate::json;
-use crate::text::{clip, quoted};
+use crate::base::error::{Error, Result};
+use crate::base::json;
+use crate::base::text::{clip, quoted};
 
 pub(crate) const MAX_BYTES: usize = 64 << 20;
 pub(crate) const MAX_TOOLS: usize = 50_000;

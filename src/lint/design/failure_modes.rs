@@ -1,8 +1,8 @@
-use crate::config::Level;
-use crate::explanation::Explanation;
 use crate::lint::rule::{Check, Problem, Rule};
 use crate::lint::subject::Subject;
 use crate::lint::vocabulary::Action;
+use crate::model::config::Level;
+use crate::model::explanation::Explanation;
 
 pub static RULE: Rule = Rule {
     id: "C7",

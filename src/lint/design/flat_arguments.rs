@@ -1,10 +1,10 @@
 use serde_json::Value;
 
-use crate::config::Level;
-use crate::explanation::Explanation;
+use crate::base::text::quoted;
 use crate::lint::rule::{Check, Problem, Rule};
 use crate::lint::subject::{Argument, COMBINATORS, Schema, Subject};
-use crate::text::quoted;
+use crate::model::config::Level;
+use crate::model::explanation::Explanation;
 
 pub static RULE: Rule = Rule {
     id: "C3",

@@ -1,9 +1,9 @@
-use crate::config::Level;
-use crate::explanation::Explanation;
+use crate::base::text::quoted;
 use crate::lint::rule::{Check, Problem, Rule};
 use crate::lint::subject::{Argument, Subject};
+use crate::model::config::Level;
+use crate::model::explanation::Explanation;
 use crate::schema::Kinds;
-use crate::text::quoted;
 
 pub static RULE: Rule = Rule {
     id: "C6",

@@ -1,11 +1,11 @@
-use crate::config::Level;
-use crate::explanation::Explanation;
+use crate::base::text::{nearest, quoted, words};
 use crate::lint::rule::{Check, Problem, Rule};
 use crate::lint::subject::{Argument, Subject};
 use crate::lint::vocabulary::{Mention, Text, is_in, is_verb, mentions, sentences};
+use crate::model::config::Level;
+use crate::model::explanation::Explanation;
 use crate::schema::Kinds;
 use crate::snapshot::Definition;
-use crate::text::{nearest, quoted, words};
 
 pub static RULE: Rule = Rule {
     id: "C4",

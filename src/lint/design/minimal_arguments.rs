@@ -1,9 +1,9 @@
-use crate::config::Level;
-use crate::explanation::Explanation;
+use crate::base::text::quoted;
 use crate::lint::rule::{Check, Problem, Rule};
 use crate::lint::subject::{Argument, Subject};
 use crate::lint::vocabulary::{is_in, singular};
-use crate::text::quoted;
+use crate::model::config::Level;
+use crate::model::explanation::Explanation;
 
 pub static RULE: Rule = Rule {
     id: "C2",

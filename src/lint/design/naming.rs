@@ -1,10 +1,10 @@
-use crate::config::Level;
-use crate::explanation::Explanation;
+use crate::base::text::{capitalized, clip, quoted, words};
 use crate::lint::rule::{Check, Problem, Rule, ServerProblem};
 use crate::lint::subject::Server;
 use crate::lint::vocabulary::{is_in, is_verb, singular};
+use crate::model::config::Level;
+use crate::model::explanation::Explanation;
 use crate::snapshot::Definition;
-use crate::text::{capitalized, clip, quoted, words};
 
 pub static RULE: Rule = Rule {
     id: "C5",

@@ -1,10 +1,10 @@
 use serde_json::Value;
 
-use crate::config::Level;
-use crate::explanation::Explanation;
 use crate::lint::rule::{Check, Problem, Rule};
 use crate::lint::subject::{Subject, declares};
 use crate::lint::vocabulary::{Action, Text, is_in, sentences};
+use crate::model::config::Level;
+use crate::model::explanation::Explanation;
 use crate::schema::Kinds;
 
 pub static RULE: Rule = Rule {

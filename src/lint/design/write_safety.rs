@@ -1,11 +1,11 @@
-use crate::config::Level;
-use crate::explanation::Explanation;
+use crate::base::text::clip;
 use crate::lint::Occasion;
 use crate::lint::rule::{Check, Problem, Rule};
 use crate::lint::subject::{Argument, Subject};
 use crate::lint::vocabulary::{Action, Text, is_in, is_verb, mentions, singular};
+use crate::model::config::Level;
+use crate::model::explanation::Explanation;
 use crate::snapshot::Hint;
-use crate::text::clip;
 
 pub static RULE: Rule = Rule {
     id: "C9",

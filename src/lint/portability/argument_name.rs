@@ -1,9 +1,9 @@
 use super::{Reaction, affected};
-use crate::config::{Client, Level};
-use crate::explanation::Explanation;
+use crate::base::text::quoted;
 use crate::lint::rule::{Check, Problem, Rule};
 use crate::lint::subject::{Argument, Subject};
-use crate::text::quoted;
+use crate::model::config::{Client, Level};
+use crate::model::explanation::Explanation;
 
 pub static RULE: Rule = Rule {
     id: "argument-name",

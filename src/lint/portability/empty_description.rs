@@ -1,8 +1,8 @@
 use super::{Reaction, affected};
-use crate::config::{Client, Level};
-use crate::explanation::Explanation;
 use crate::lint::rule::{Check, Problem, Rule};
 use crate::lint::subject::Subject;
+use crate::model::config::{Client, Level};
+use crate::model::explanation::Explanation;
 
 pub static RULE: Rule = Rule {
     id: "empty-description",

@@ -21,8 +21,8 @@ pub mod type_array;
 
 use super::rule::Problem;
 use super::subject::Server;
-use crate::config::{Client, Level};
-use crate::text::listing;
+use crate::base::text::listing;
+use crate::model::config::{Client, Level};
 
 const DEFAULT_TARGETS: [Client; 2] = [Client::Anthropic, Client::Openai];
 

@@ -1,9 +1,9 @@
 use super::{Reaction, affected};
-use crate::config::{Client, Level};
-use crate::explanation::Explanation;
+use crate::base::text::brief;
 use crate::lint::rule::{Check, Problem, Rule};
 use crate::lint::subject::{Part, Subject};
-use crate::text::brief;
+use crate::model::config::{Client, Level};
+use crate::model::explanation::Explanation;
 
 pub static RULE: Rule = Rule {
     id: "non-string-enum",

@@ -1,10 +1,10 @@
 use super::{Reaction, affected};
-use crate::config::{Client, Level};
-use crate::explanation::Explanation;
+use crate::base::text::quoted;
 use crate::lint::rule::{Check, Problem, Rule};
 use crate::lint::subject::{Argument, Subject};
+use crate::model::config::{Client, Level};
+use crate::model::explanation::Explanation;
 use crate::schema::Kinds;
-use crate::text::quoted;
 
 pub static RULE: Rule = Rule {
     id: "ref-argument",

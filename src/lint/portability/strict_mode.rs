@@ -2,13 +2,13 @@ use foldhash::HashSet;
 use serde_json::Value;
 
 use super::{Reaction, affected};
-use crate::config::{Client, Level};
-use crate::explanation::Explanation;
-use crate::json::child_pointer;
+use crate::base::json::child_pointer;
+use crate::base::text::{capitalized, quoted};
 use crate::lint::rule::{Check, Problem, Rule};
 use crate::lint::subject::Subject;
+use crate::model::config::{Client, Level};
+use crate::model::explanation::Explanation;
 use crate::schema::Kinds;
-use crate::text::{capitalized, quoted};
 
 pub static RULE: Rule = Rule {
     id: "strict-mode",

@@ -1,11 +1,11 @@
 use serde_json::Value;
 
-use crate::config::Level;
-use crate::explanation::Explanation;
-use crate::json::child_pointer;
+use crate::base::json::child_pointer;
+use crate::base::text::{is_han, is_invisible, listing};
 use crate::lint::rule::{Check, Problem, Rule};
 use crate::lint::subject::Subject;
-use crate::text::{is_han, is_invisible, listing};
+use crate::model::config::Level;
+use crate::model::explanation::Explanation;
 
 pub static RULE: Rule = Rule {
     id: "invisible-characters",

@@ -1,10 +1,10 @@
-use crate::config::Level;
-use crate::explanation::Explanation;
+use crate::base::similarity::{Profile, candidates, content_words, dice};
+use crate::base::text::{is_han, quoted, words};
 use crate::lint::rule::{Check, Problem, Rule, ServerProblem};
 use crate::lint::subject::Server;
 use crate::lint::vocabulary::{sentences, singular};
-use crate::similarity::{Profile, candidates, content_words, dice};
-use crate::text::{is_han, quoted, words};
+use crate::model::config::Level;
+use crate::model::explanation::Explanation;
 
 pub static RULE: Rule = Rule {
     id: "similar-descriptions",

@@ -1,12 +1,12 @@
 use foldhash::HashSet;
 
-use crate::config::Level;
-use crate::explanation::Explanation;
+use crate::base::text::quoted;
 use crate::lint::Occasion;
 use crate::lint::rule::{Check, Problem, Rule};
 use crate::lint::subject::Subject;
 use crate::lint::vocabulary::{Mention, Text, mentions};
-use crate::text::quoted;
+use crate::model::config::Level;
+use crate::model::explanation::Explanation;
 
 pub static RULE: Rule = Rule {
     id: "stale-reference",

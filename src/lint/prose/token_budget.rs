@@ -1,8 +1,8 @@
-use crate::config::Level;
-use crate::explanation::Explanation;
 use crate::lint::Occasion;
 use crate::lint::rule::{Check, Problem, Rule, ServerProblem};
 use crate::lint::subject::Server;
+use crate::model::config::Level;
+use crate::model::explanation::Explanation;
 
 pub static RULE: Rule = Rule {
     id: "token-budget",

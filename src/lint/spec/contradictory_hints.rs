@@ -1,7 +1,7 @@
-use crate::config::Level;
-use crate::explanation::Explanation;
 use crate::lint::rule::{Check, Problem, Rule};
 use crate::lint::subject::Subject;
+use crate::model::config::Level;
+use crate::model::explanation::Explanation;
 use crate::snapshot::Hint;
 
 pub static RULE: Rule = Rule {

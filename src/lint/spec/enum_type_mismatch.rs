@@ -1,9 +1,9 @@
-use crate::config::Level;
-use crate::explanation::Explanation;
+use crate::base::text::{brief, capitalized, listing};
 use crate::lint::rule::{Check, Problem, Rule};
 use crate::lint::subject::{Part, Subject};
+use crate::model::config::Level;
+use crate::model::explanation::Explanation;
 use crate::schema::Kinds;
-use crate::text::{brief, capitalized, listing};
 
 pub static RULE: Rule = Rule {
     id: "enum-type-mismatch",

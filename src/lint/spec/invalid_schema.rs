@@ -1,9 +1,9 @@
 use serde_json::Value;
 
-use crate::config::Level;
-use crate::explanation::Explanation;
 use crate::lint::rule::{Check, Problem, Rule};
 use crate::lint::subject::Subject;
+use crate::model::config::Level;
+use crate::model::explanation::Explanation;
 use crate::schema::referee;
 
 pub static RULE: Rule = Rule {

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::clauses::Ways;
 use super::state::{Clause, Fact, State};
 use super::{Goal, MAX_SAMPLE_SIZE, Outcome, Sample, Solver, Truth};
-use crate::json;
+use crate::base::json;
 use crate::schema::node::{Atom, Count, Role, Term};
 use crate::schema::{Doubt, OrderedMap};
 

@@ -187,7 +187,7 @@ impl<'a> Solver<'a> {
 
     /// A schema for one array or object, spelled with keywords that can each be failed.
     fn exactly(&mut self, value: &Value) -> Id {
-        let identity = vec![String::new(), crate::json::identity(value)];
+        let identity = vec![String::new(), crate::base::json::identity(value)];
         if let Some(id) = self.exclusions.get(&identity) {
             return *id;
         }

@@ -4,8 +4,8 @@ use foldhash::{HashMap, HashSet};
 use serde_json::{Map, Value};
 
 use super::Solver;
-use crate::decimal::Decimal;
-use crate::json;
+use crate::base::decimal::Decimal;
+use crate::base::json;
 use crate::schema::node::{Atom, Count, Id, Node, Role, Term};
 use crate::schema::pattern::Pattern;
 use crate::schema::{Doubt, Kinds};

@@ -22,7 +22,7 @@ pub use self::evaluate::Truth;
 use self::state::{Clause, State};
 use super::node::{Arena, Atom, Id, Role, Term};
 use super::{Doubt, Kinds, OrderedMap};
-use crate::json;
+use crate::base::json;
 
 /// Steps for all questions about one pair of schemas.
 const TOTAL_STEPS: u64 = 4_000_000;

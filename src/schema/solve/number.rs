@@ -2,7 +2,7 @@
 
 use super::Outcome;
 use super::state::{Fact, State};
-use crate::decimal::Decimal;
+use crate::base::decimal::Decimal;
 use crate::schema::node::Bound;
 use crate::schema::{Doubt, Kinds};
 

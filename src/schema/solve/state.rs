@@ -5,8 +5,8 @@ use std::rc::Rc;
 use foldhash::HashSet;
 use serde_json::Value;
 
-use crate::decimal::Decimal;
-use crate::json::member;
+use crate::base::decimal::Decimal;
+use crate::base::json::member;
 use crate::schema::node::{Arena, Atom, Bound, Count, Id, Key, Node, Role, Term, Values};
 use crate::schema::pattern::Pattern;
 use crate::schema::{Doubt, Kinds, OrderedSet};
@@ -164,6 +164,6 @@ impl<'a> State<'a> {
     }
 
     pub fn excludes(&self, value: &Value) -> bool {
-        self.excluded().any(|values| values.contains_key(&crate::json::identity(value)))
+        self.excluded().any(|values| values.contains_key(&crate::base::json::identity(value)))
     }
 }

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::record::Note;
 use super::shape::Variant;
 use super::{NEW, OLD, Walk};
-use crate::json;
+use crate::base::json;
 use crate::schema::format::Format;
 use crate::schema::node::{Id, Node};
 use crate::schema::{Edit, Effect, Kinds};

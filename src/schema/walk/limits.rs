@@ -7,10 +7,10 @@ use serde_json::Value;
 use super::record::{EXCERPT, Note};
 use super::shape::Variant;
 use super::{Found, NEW, OLD, Walk};
+use crate::base::text::{brief, clip, listing};
 use crate::schema::node::{Arena, Atom, Bound, Count, Id, Role, Values};
 use crate::schema::solve::Truth;
 use crate::schema::{Edit, Kinds, Limit, OrderedSet};
-use crate::text::{brief, clip, listing};
 
 fn limits_of(kinds: Kinds) -> &'static [Limit] {
     use Limit::*;

@@ -23,7 +23,7 @@ use self::shape::{Variant, variants};
 use super::node::{Atom, Id, Node, Role};
 use super::solve::Solver;
 use super::{Difference, Edit, Effect, Flow, Kinds, lower};
-use crate::similarity::Renaming;
+use crate::base::similarity::Renaming;
 
 const OLD: usize = 0;
 const NEW: usize = 1;

@@ -8,11 +8,11 @@ use super::probe::Descent;
 use super::record::{EXCERPT, Note};
 use super::shape::{Variant, variants};
 use super::{Found, NEW, OLD, Walk};
+use crate::base::similarity::Profile;
+use crate::base::text::brief;
 use crate::schema::node::{Atom, Id, Key, Node, Role};
 use crate::schema::pattern::Pattern;
 use crate::schema::{Edit, Effect, Flow, Kinds, Limit, OrderedMap, OrderedSet, Proof};
-use crate::similarity::Profile;
-use crate::text::brief;
 
 const MAX_SPARED_SIBLINGS: usize = 16;
 

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 
 use super::shape::{Tags, Variant, variants};
+use crate::base::similarity::{best_pairs, dice};
 use crate::schema::Kinds;
 use crate::schema::node::{Arena, Id};
-use crate::similarity::{best_pairs, dice};
 
 const MAX_SCORED: usize = 250_000;
 

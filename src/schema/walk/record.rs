@@ -7,9 +7,9 @@ use foldhash::HashMap;
 use serde_json::Value;
 
 use super::{Found, Walk};
-use crate::json::child_pointer;
+use crate::base::json::child_pointer;
+use crate::base::text::brief;
 use crate::schema::{Difference, Edit, Effect, OrderedMap, Proof, Step};
-use crate::text::brief;
 
 pub const EXCERPT: usize = 160;
 

@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
+use crate::base::text::{brief, listing, quoted};
 use crate::schema::node::{Arena, Atom, Id, Key, Node, Role, Values};
 use crate::schema::{Kinds, OrderedMap, OrderedSet};
-use crate::text::{brief, listing, quoted};
 
 /// One union may have any number of variants. Several are multiplied out only up to this many.
 const MAX_PRODUCT: usize = 64;

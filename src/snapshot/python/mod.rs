@@ -13,8 +13,9 @@ use serde_json::Value;
 use self::module::Module;
 use super::document::Outline;
 use super::{Document, Entry, Snapshot, Tool, raw};
-use crate::error::{Error, Result};
-use crate::{encoding, parallel};
+use crate::base::encoding;
+use crate::base::error::{Error, Result};
+use crate::base::parallel;
 
 /// The syntax tree is walked recursively, so its depth must be bounded by something.
 const MAX_BYTES: usize = 1 << 20;

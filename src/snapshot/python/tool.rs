@@ -8,10 +8,10 @@ use serde_json::{Map, Value, json};
 use super::module::{Module, Registration};
 use super::types::Field;
 use super::{docstring, span};
-use crate::json::child_pointer;
+use crate::base::json::child_pointer;
+use crate::base::text::{clip, quoted};
 use crate::snapshot::Unknown;
 use crate::snapshot::document::Outline;
-use crate::text::{clip, quoted};
 
 pub struct Found {
     pub name: String,

@@ -1,0 +1,69 @@
+//! JSON values compared by meaning, and JSON Pointers.
+
+use serde_json::Value;
+
+use crate::base::decimal::Decimal;
+
+/// Equality that ignores key order and the spelling of numbers.
+pub fn equal(left: &Value, right: &Value) -> bool {
+    match (left, right) {
+        (Value::Number(a), Value::Number(b)) => {
+            a == b || Decimal::from_json(a).is_some_and(|a| Some(a) == Decimal::from_json(b))
+        }
+        (Value::Array(a), Value::Array(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| equal(a, b)),
+        (Value::Object(a), Value::Object(b)) => {
+            a.len() == b.len() && a.iter().all(|(key, a)| b.get(key).is_some_and(|b| equal(a, b)))
+        }
+        _ => left == right,
+    }
+}
+
+/// [`equal`], for values that may be absent.
+pub fn equal_or_absent(left: Option<&Value>, right: Option<&Value>) -> bool {
+    match (left, right) {
+        (Some(left), Some(right)) => equal(left, right),
+        (left, right) => left.is_none() && right.is_none(),
+    }
+}
+
+/// Text that two values share exactly when they are [`equal`].
+pub fn identity(value: &Value) -> String {
+    match value {
+        Value::Number(number) if number.is_u64() => number.to_string(),
+        Value::Number(number) => Decimal::from_json(number).map_or_else(|| number.to_string(), |n| n.to_string()),
+        Value::Array(items) => format!("[{}]", items.iter().map(identity).collect::<Vec<_>>().join(",")),
+        Value::Object(map) => {
+            let mut entries: Vec<_> = map.iter().map(|(key, value)| format!("{key:?}:{}", identity(value))).collect();
+            entries.sort_unstable();
+            format!("{{{}}}", entries.join(","))
+        }
+        _ => value.to_string(),
+    }
+}
+
+/// `Value::get`, but quick for a schema's few keywords, where a search beats hashing.
+pub fn member<'v>(object: &'v Value, key: &str) -> Option<&'v Value> {
+    match object.as_object()? {
+        map if map.len() > 16 => map.get(key),
+        map => map.iter().find(|(own, _)| *own == key).map(|(_, value)| value),
+    }
+}
+
+/// `pointer` with one more segment.
+pub fn child_pointer(pointer: &str, segment: &str) -> String {
+    if segment.bytes().any(|byte| matches!(byte, b'~' | b'/')) {
+        return format!("{pointer}/{}", segment.replace('~', "~0").replace('/', "~1"));
+    }
+    [pointer, segment].join("/")
+}
+
+/// The unescaped segments of a JSON Pointer.
+pub fn segments(pointer: &str) -> impl Iterator<Item = String> {
+    pointer.split('/').skip(1).map(|segment| segment.replace("~1", "/").replace("~0", "~"))
+}
+
+/// The first JSON object or array in a model's answer, which may have prose or a code fence around it.
+pub fn embedded(text: &str) -> Option<Value> {
+    let starts = text.match_indices(['{', '[']).take(8);
+    starts.filter_map(|(start, _)| serde_json::Deserializer::from_str(&text[start..]).into_iter().next()?.ok()).next()
+}

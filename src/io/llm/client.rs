@@ -1,0 +1,192 @@
+//! Sends requests within a cap, backs off when told to, and remembers answers.
+
+use std::cell::{Cell, RefCell};
+use std::time::Duration;
+
+use foldhash::HashMap;
+use http::StatusCode;
+use serde_json::Value;
+
+use super::model::{Model, Remote, Wire};
+use super::openai::Dialect;
+use super::{Cache, Reply, Request, anthropic, mock, openai};
+use crate::base::error::Result;
+use crate::base::text::clip;
+use crate::io::net;
+
+const MAX_ANSWER_BYTES: usize = 8 << 20;
+const LONGEST_WAIT: Duration = Duration::from_secs(120);
+/// After this many requests in a row got no answer at all, the server is down.
+const OUTAGE: usize = 8;
+
+#[derive(Clone, Copy)]
+pub struct Limits {
+    pub concurrency: usize,
+    pub timeout: Duration,
+    pub retries: u32,
+    pub max_requests: usize,
+    pub max_tokens: u32,
+    pub temperature: Option<f64>,
+}
+
+impl Limits {
+    pub const DEFAULT: Self = Self {
+        concurrency: 4,
+        timeout: Duration::from_secs(120),
+        retries: 4,
+        max_requests: 5_000,
+        max_tokens: 2_048,
+        temperature: None,
+    };
+}
+
+pub struct Client {
+    http: reqwest::Client,
+    cache: Option<Cache>,
+    pub limits: Limits,
+    pub sent: Cell<usize>,
+    pub cached: Cell<usize>,
+    models: RefCell<HashMap<String, Experience>>,
+}
+
+/// What earlier requests have shown about a model.
+#[derive(Clone, Default)]
+struct Experience {
+    dialect: Option<Dialect>,
+    unanswered: usize,
+    /// Why every further request would fail.
+    hopeless: Option<String>,
+}
+
+struct Refusal {
+    status: Option<StatusCode>,
+    message: String,
+    is_transient: bool,
+    wait: Option<Duration>,
+}
+
+impl Client {
+    pub fn new(limits: Limits, cache: Option<Cache>) -> Result<Self> {
+        // A redirect would carry `x-api-key` wherever it leads.
+        let http = net::client(|builder| builder.timeout(limits.timeout).redirect(reqwest::redirect::Policy::none()))?;
+        Ok(Self { http, cache, limits, sent: Cell::new(0), cached: Cell::new(0), models: RefCell::default() })
+    }
+
+    /// The error is the provider's, never the model's: a wrong answer is still a reply.
+    pub async fn ask(&self, model: &Model, request: &Request<'_>) -> Result<Reply, String> {
+        let Model::Remote(remote) = model else { return Ok(mock::reply(request)) };
+        let key = Cache::key(remote.url.as_str(), &self.body(remote, request, Dialect::of(remote)), request.repeat);
+        if let Some(reply) = self.cache.as_ref().and_then(|cache| read(remote, &cache.get(&key)?).ok()) {
+            self.cached.set(self.cached.get() + 1);
+            return Ok(reply);
+        }
+        let answer = self.ask_patiently(&model.to_string(), remote, request).await?;
+        read(remote, &answer).inspect(|_| self.cache.iter().for_each(|cache| cache.put(&key, &answer)))
+    }
+
+    async fn ask_patiently(&self, name: &str, remote: &Remote, request: &Request<'_>) -> Result<Value, String> {
+        let learn =
+            |lesson: &dyn Fn(&mut Experience)| lesson(self.models.borrow_mut().entry(name.to_owned()).or_default());
+        let (mut retries, mut dialects_tried) = (0, 0);
+        loop {
+            let experience = self.models.borrow().get(name).cloned().unwrap_or_default();
+            experience.hopeless.map_or(Ok(()), Err)?;
+            if self.sent.get() >= self.limits.max_requests {
+                return Err(format!(
+                    "the cap of {} requests is reached; raise --max-requests",
+                    self.limits.max_requests
+                ));
+            }
+            self.sent.set(self.sent.get() + 1);
+            let dialect = experience.dialect.unwrap_or_else(|| Dialect::of(remote));
+            let refusal = match self.send(remote, &self.body(remote, request, dialect)).await {
+                Ok(answer) => {
+                    learn(&|it| it.unanswered = 0);
+                    return Ok(answer);
+                }
+                Err(refusal) => refusal,
+            };
+            let may_adapt = refusal.status == Some(StatusCode::BAD_REQUEST)
+                && remote.provider.wire == Wire::Openai
+                && dialects_tried < 2;
+            let jitter = Duration::from_millis(self.sent.get() as u64 * 37 % 250);
+            let wait = refusal.wait.unwrap_or(Duration::from_millis(500 << retries.min(6)) + jitter);
+            if let Some(next) = dialect.after(&refusal.message).filter(|_| may_adapt) {
+                learn(&|it| it.dialect = Some(next));
+                dialects_tried += 1;
+            } else if refusal.is_transient && retries < self.limits.retries && wait <= LONGEST_WAIT {
+                tokio::time::sleep(wait).await;
+                retries += 1;
+            } else {
+                learn(&|it| {
+                    it.unanswered += usize::from(refusal.status.is_none());
+                    let is_for_all = refusal.status.is_some_and(|status| [401, 403, 404].contains(&status.as_u16()))
+                        || wait > LONGEST_WAIT;
+                    it.hopeless =
+                        it.hopeless.take().or((is_for_all || it.unanswered >= OUTAGE).then(|| refusal.message.clone()));
+                });
+                return Err(refusal.message);
+            }
+        }
+    }
+
+    fn body(&self, remote: &Remote, request: &Request<'_>, dialect: Dialect) -> Value {
+        let mut body = match remote.provider.wire {
+            Wire::Anthropic => anthropic::body(&remote.name, request, self.limits.max_tokens),
+            Wire::Openai => openai::body(&remote.name, request, self.limits.max_tokens, dialect),
+        };
+        // Only on request: several current models refuse any value but their own.
+        self.limits.temperature.into_iter().for_each(|temperature| body["temperature"] = temperature.into());
+        body
+    }
+
+    async fn send(&self, remote: &Remote, body: &Value) -> Result<Value, Refusal> {
+        let request = self.http.post(remote.url.clone()).json(body);
+        let request = match (remote.provider.wire, &remote.key) {
+            (Wire::Anthropic, key) => key
+                .iter()
+                .fold(request.header("anthropic-version", "2023-06-01"), |it, key| it.header("x-api-key", key)),
+            (Wire::Openai, key) => key.iter().fold(request, |request, key| request.bearer_auth(key)),
+        };
+        let unanswered = |cause: String| Refusal {
+            status: None,
+            message: format!("no answer: {cause}"),
+            is_transient: true,
+            wait: None,
+        };
+        let response = request.send().await.map_err(|error| unanswered(net::describe(error)))?;
+        let (status, headers) = (response.status(), response.headers().clone());
+        let bytes = net::body(response, MAX_ANSWER_BYTES).await.map_err(unanswered)?;
+        let text = net::redact(
+            &String::from_utf8_lossy(&bytes),
+            &Vec::from_iter(remote.key.iter().filter(|key| key.len() >= 8 || !status.is_success())),
+        );
+        let answer: Value = serde_json::from_str(&text).unwrap_or_default();
+        if status.is_success() {
+            return Ok(answer);
+        }
+        let said = answer["error"]["message"].as_str().or(answer["message"].as_str()).unwrap_or(&text);
+        let by_status = status.is_server_error() || [408, 409, 429].contains(&status.as_u16());
+        Err(Refusal {
+            status: Some(status),
+            message: format!("HTTP {}: {}", status.as_u16(), clip(said.trim(), 300)),
+            is_transient: net::header(&headers, "x-should-retry").map_or(by_status, |advice| advice == "true"),
+            wait: net::retry_after(&headers),
+        })
+    }
+}
+
+fn read(remote: &Remote, answer: &Value) -> Result<Reply, String> {
+    let (reply, was_cut_off) = match remote.provider.wire {
+        Wire::Anthropic => (anthropic::reply(answer), anthropic::was_cut_off(answer)),
+        Wire::Openai => (openai::reply(answer), openai::was_cut_off(answer)),
+    };
+    match reply {
+        None => Err(format!("the answer is not a {} completion; check the base URL", remote.provider.name)),
+        // A reasoning model can spend the whole limit before it says anything.
+        Some(reply) if was_cut_off && reply.calls.is_empty() && reply.text.trim().is_empty() => {
+            Err("the answer was cut off before it began; raise --max-tokens".into())
+        }
+        Some(reply) => Ok(reply),
+    }
+}
