@@ -32,13 +32,83 @@ mod render;
 mod schema;
 mod snapshot;
 
+use std::path::Path;
+use std::sync::Arc;
+
 pub use crate::base::error::{Error, Result};
 #[doc(hidden)]
 pub use crate::cli::main as run_command_line;
-pub use crate::diff::{Bump, Category, Change, ChangeType, Diff, Evidence, Migration, Severity, Side, Witness, diff};
-pub use crate::gate::{Report, check};
-pub use crate::io::files::load;
-pub use crate::lint::{Finding, Lint, lint};
+pub use crate::diff::{Bump, ChangeType};
+use crate::gate::{Circumstances, Inputs, Pair, ack};
 pub use crate::model::config::{Config, Level};
-pub use crate::render::Format;
-pub use crate::snapshot::Snapshot;
+use crate::model::item::Kind;
+use crate::model::server::Server;
+pub use crate::model::topic::Category;
+pub use crate::render::{Change, Diff, Evidence, Finding, Format, Lint, Migration, Report, Severity, Side, Witness};
+
+/// What one server offers.
+#[derive(Clone, Debug)]
+pub struct Snapshot(Arc<Server>);
+
+impl Snapshot {
+    /// Reads a snapshot in any supported form. `name` stands for the file in reports and errors.
+    ///
+    /// # Errors
+    /// When the bytes hold no tool list, or one that is partial, ambiguous or past a limit.
+    pub fn parse(name: &str, bytes: impl Into<Vec<u8>>) -> Result<Self> {
+        snapshot::from_files(name, [Ok((name.to_owned(), bytes.into()))]).map(|server| Self(server.into()))
+    }
+
+    /// The tools' names, in the order of the file.
+    pub fn tool_names(&self) -> impl Iterator<Item = &str> {
+        self.0.items(Kind::Tool).iter().map(|tool| &*tool.id.name)
+    }
+}
+
+/// Reads a snapshot from a file, from a folder of one tool a file, or from standard input for `-`.
+///
+/// # Errors
+/// When the path cannot be read, or [`Snapshot::parse`] refuses its content.
+pub fn load(path: impl AsRef<Path>) -> Result<Snapshot> {
+    io::files::load(path.as_ref()).map(|server| Snapshot(server.into()))
+}
+
+/// Compares two snapshots by meaning. Of `config`, only the rename threshold applies.
+///
+/// # Errors
+/// When the analysis runs out of memory.
+pub fn diff(old: &Snapshot, new: &Snapshot, config: &Config) -> Result<Diff> {
+    let config = Config { rename_threshold: config.rename_threshold, ..Config::default() };
+    gate::diff(&Inputs { pairs: vec![Pair::new(old.0.clone(), new.0.clone())], config, ..Inputs::default() })
+        .map(Diff::of)
+}
+
+/// Runs every rule that `config` leaves on, and counts tokens.
+///
+/// # Errors
+/// When the analysis runs out of memory.
+pub fn lint(snapshot: &Snapshot, config: &Config) -> Result<Lint> {
+    gate::lint(vec![snapshot.0.clone()], config).map(Lint::of)
+}
+
+/// Runs the gate on two snapshots. `acknowledgments` is the text of an acknowledgment file; every line counts.
+///
+/// # Errors
+/// For a malformed acknowledgment, and for a name under `tools` that matches nothing.
+pub fn check(base: &Snapshot, head: &Snapshot, acknowledgments: &str, config: &Config) -> Result<Report> {
+    let (base, head) = (base.0.clone(), head.0.clone());
+    let inputs = Inputs {
+        circumstances: Circumstances {
+            base: base.name.clone(),
+            head: head.name.clone(),
+            acknowledgment_file: ack::FILE.into(),
+            ..Circumstances::default()
+        },
+        pairs: vec![Pair::new(base, head)],
+        config: config.clone(),
+        acknowledgments: ack::parse(ack::FILE, acknowledgments).into_iter().collect::<Result<_>>()?,
+        today: io::settings::Overrides::default().today(),
+        ..Inputs::default()
+    };
+    gate::check(&inputs).map(Report::of)
+}

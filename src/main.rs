@@ -1,6 +1,6 @@
 //! The `mcp-evolution` command.
 
-// A comparison makes many small allocations, and this takes their memory in huge pages, with far fewer faults.
+// Parsing and linting make many small allocations on several threads, which this serves faster than the system's.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

@@ -36,6 +36,10 @@ impl Decimal {
         Some(Self::new(digits.into()).shifted(exponent - fraction.len() as i32))
     }
 
+    pub fn count(count: u64) -> Self {
+        Self::new(BigInt::from(count).into())
+    }
+
     pub fn of(value: &Value) -> Option<Self> {
         Self::from_json(value.as_number()?)
     }

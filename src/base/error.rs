@@ -43,7 +43,10 @@ impl Error {
     }
 
     pub(crate) fn io(path: impl AsRef<std::path::Path>, cause: impl Display) -> Self {
-        Self::Io { file: path.as_ref().display().to_string(), cause: cause.to_string() }
+        Self::Io {
+            file: path.as_ref().to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
+            cause: cause.to_string(),
+        }
     }
 }
 

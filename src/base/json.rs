@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use crate::base::decimal::Decimal;
+use super::decimal::Decimal;
+use super::text::clip;
 
 /// Equality that ignores key order and the spelling of numbers.
 pub fn equal(left: &Value, right: &Value) -> bool {
@@ -66,4 +67,43 @@ pub fn segments(pointer: &str) -> impl Iterator<Item = String> {
 pub fn embedded(text: &str) -> Option<Value> {
     let starts = text.match_indices(['{', '[']).take(8);
     starts.filter_map(|(start, _)| serde_json::Deserializer::from_str(&text[start..]).into_iter().next()?.ok()).next()
+}
+
+/// The start of a value: enough to show it, however large it is.
+pub fn abridged(value: &Value) -> Value {
+    fn keep(value: &Value, room: &mut usize) -> Option<Value> {
+        *room = room.checked_sub(1)?;
+        Some(match value {
+            Value::String(text) => clip(text, 1_000).into(),
+            Value::Array(items) => items.iter().map_while(|item| keep(item, room)).collect(),
+            Value::Object(map) => map.iter().map_while(|(key, it)| Some((clip(key, 200), keep(it, room)?))).collect(),
+            other => other.clone(),
+        })
+    }
+    keep(value, &mut 100).unwrap_or_default()
+}
+
+/// Whether a value holds, at any depth, what looks like the declaration of fields.
+pub fn resembles_schema(value: &Value) -> bool {
+    const TYPES: [&str; 6] = ["object", "string", "integer", "number", "boolean", "array"];
+    match value {
+        Value::Object(map) => {
+            let has_type = value["type"].as_str().is_some_and(|name| TYPES.contains(&name));
+            has_type
+                || value["properties"].is_object()
+                || map.contains_key("$ref")
+                || map.values().any(resembles_schema)
+        }
+        Value::Array(items) => items.iter().any(resembles_schema),
+        Value::String(text) => text.starts_with('{') && text.contains("\"properties\""),
+        _ => false,
+    }
+}
+
+/// Whether a value says as little as leaving it out.
+pub fn is_blank(value: &Value) -> bool {
+    value == ""
+        || value.is_null()
+        || value.as_object().is_some_and(|it| it.is_empty())
+        || value.as_array().is_some_and(Vec::is_empty)
 }

@@ -1,11 +1,17 @@
-//! What every other folder needs: errors, safe text, JSON and YAML, exact numbers, similarity and token counts.
+//! What every other folder needs: errors, safe text, JSON and YAML with positions, exact numbers, and similarity.
 
 pub mod decimal;
+pub mod deprecation;
+pub mod document;
 pub mod encoding;
 pub mod error;
 pub mod json;
+pub mod json_text;
+pub mod ordered;
+pub mod outline;
 pub mod parallel;
 pub mod similarity;
 pub mod text;
 pub mod tokens;
+pub mod uri_template;
 pub mod yaml;

@@ -6,20 +6,14 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
 use crate::base::error::{Error, Result};
-use crate::schema::STACK_BYTES;
+
+/// The stack that comparing two schemas may need. Its depth is capped, but far above a default thread's.
+const STACK_BYTES: usize = 256 << 20;
 
 /// More would cost a small input more in thread starts than it gains.
 const MAX_THREADS: usize = 4;
-/// Less is done before a second thread has started.
-pub const WORTH_A_THREAD: usize = 1 << 20;
-
 /// The results in the order of `items`.
 pub fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Result<Vec<R>> {
-    map_sized(items, usize::MAX, work)
-}
-
-/// [`map`] for work that grows with an input of so many bytes.
-pub fn map_sized<T: Sync, R: Send>(items: &[T], bytes: usize, work: impl Fn(&T) -> R + Sync) -> Result<Vec<R>> {
     static THREADS: LazyLock<usize> =
         LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS));
     if items.is_empty() {
@@ -33,15 +27,31 @@ pub fn map_sized<T: Sync, R: Send>(items: &[T], bytes: usize, work: impl Fn(&T) 
     let finished: Vec<_> = thread::scope(|scope| {
         // A helper that cannot start leaves its share to the others.
         let spawn = |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, worker).ok();
-        let threads = if bytes < WORTH_A_THREAD { 1 } else { *THREADS };
-        let helpers: Vec<_> = (1..items.len().min(threads)).filter_map(spawn).collect();
+
+        let helpers: Vec<_> = (1..items.len().min(*THREADS)).filter_map(spawn).collect();
         let own = catch_unwind(AssertUnwindSafe(|| stacker::grow(STACK_BYTES, worker)));
         helpers.into_iter().map(|helper| helper.join()).chain([own]).collect()
     });
-    let failed =
-        |_| Error::Unavailable("the analysis failed. Unless memory ran out, please report this as a bug.".into());
-    let parts = finished.into_iter().collect::<Result<Vec<_>, _>>().map_err(failed)?;
+    let parts = finished.into_iter().collect::<Result<Vec<_>, _>>().map_err(|_| failed())?;
     let mut results: Vec<_> = parts.into_iter().flatten().collect();
     results.sort_unstable_by_key(|(index, _)| *index);
     Ok(results.into_iter().map(|(_, result)| result).collect())
+}
+
+/// Both results, the first from a thread of its own.
+pub fn join<A: Send, B>(first: impl Fn() -> A + Sync, second: impl FnOnce() -> B) -> Result<(A, B)> {
+    thread::scope(|scope| {
+        let helper = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, &first);
+        let own = second();
+        Ok((helper.map_or_else(|_| deep(&first), |helper| helper.join().map_err(|_| failed()))?, own))
+    })
+}
+
+/// Runs `work` here, on a deep stack.
+pub fn deep<R>(work: impl FnOnce() -> R) -> Result<R> {
+    catch_unwind(AssertUnwindSafe(|| stacker::grow(STACK_BYTES, work))).map_err(|_| failed())
+}
+
+fn failed() -> Error {
+    Error::Unavailable("the analysis failed. Unless memory ran out, please report this as a bug.".into())
 }

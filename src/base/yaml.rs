@@ -1,43 +1,176 @@
 //! YAML 1.2, read and written as JSON values.
+//!
+//! Values are built from the parser's events, because serde would round every decimal to a float.
 
-use serde::de::DeserializeOwned;
+use foldhash::HashMap;
 use serde::{Serialize, Serializer};
-use serde_json::Value;
+use serde_json::{Map, Value};
+use serde_saphyr::granit_parser::{Event, Parser, ScalarStyle};
 
-use crate::base::encoding;
-use crate::base::error::{Error, Result};
-use crate::snapshot::{MAX_BYTES, MAX_NESTING};
+use super::encoding::{self, MAX_BYTES};
+use super::error::{Error, Result};
+use super::json_text::{MAX_NESTING, repeated_key};
 
-const RESERVED: &str = "$serde_json::private::";
+const MAX_VALUES: usize = 4_000_000;
+const MAX_ALIASED: usize = 1_000_000;
 
-pub fn parse<T: DeserializeOwned>(file: &str, text: &str) -> Result<T> {
-    // `serde_json` would take such a key as an instruction to itself, and read another value than is written.
-    if let Some(at) = text.find(RESERVED) {
-        let cause = format!("has a name that starts with {RESERVED}, which YAML cannot hold here. Save it as JSON.");
-        return Err(Error::malformed(file, encoding::line_at(text.as_bytes(), at), cause));
+/// What a value adds to a document once its aliases are written out.
+#[derive(Clone, Copy, Default)]
+struct Size {
+    values: usize,
+    bytes: usize,
+    depth: usize,
+}
+
+/// A sequence or mapping that has yet to end.
+struct Open {
+    value: Value,
+    anchor: usize,
+    size: Size,
+    key: Option<Key>,
+    merged: Vec<Value>,
+}
+
+enum Key {
+    Name(String),
+    Merge,
+}
+
+#[derive(Default)]
+struct Builder {
+    open: Vec<Open>,
+    anchors: HashMap<usize, (Value, Size)>,
+    root: Option<Value>,
+    total: Size,
+    copied: usize,
+}
+
+pub fn parse(file: &str, text: &str) -> Result<Value> {
+    encoding::reject_conflict_markers(file, text)?;
+    let mut builder = Builder::default();
+    for event in Parser::new_from_str(text) {
+        let (event, span) = event.map_err(|error| {
+            Error::malformed(
+                file,
+                error.marker().line(),
+                format!("is not valid YAML: {}. Fix that line.", error.info()),
+            )
+        })?;
+        builder.take(event).map_err(|cause| Error::malformed(file, span.start.line(), cause))?;
     }
-    let options = serde_saphyr::options! {
-        // `no` and `on` are enum values far more often than booleans.
-        strict_booleans: true,
-        with_snippet: false,
-        budget: serde_saphyr::budget! {
-            max_depth: MAX_NESTING,
-            max_events: 8_000_000,
-            max_nodes: 4_000_000,
-            max_total_scalar_bytes: MAX_BYTES,
-            enforce_alias_anchor_ratio: false,
-        },
-    };
-    serde_saphyr::from_str_with_options(text, options).map_err(|error| {
-        let line = error.location().map(|location| location.line() as usize).filter(|line| *line > 0);
-        let cause = match error.to_string() {
-            cause if cause.contains("budget") => format!(
-                "is past the limits for YAML: {MAX_NESTING} levels of nesting, and 4 million values, a million of them through aliases. Simplify it."
-            ),
-            cause => format!("is not valid YAML: {cause}. Fix that line."),
+    Ok(builder.root.unwrap_or_default())
+}
+
+impl Builder {
+    fn take(&mut self, event: Event<'_>) -> Result<(), String> {
+        let wants_key = self.open.last().is_some_and(|open| open.value.is_object() && open.key.is_none());
+        let anchor = event.anchor_id().unwrap_or(0);
+        let one = |bytes| Size { values: 1, bytes, depth: 0 };
+        match event {
+            Event::MappingStart { .. } | Event::SequenceStart { .. } => {
+                let value = if matches!(event, Event::MappingStart { .. }) {
+                    Map::new().into()
+                } else {
+                    Value::Array(Vec::new())
+                };
+                self.open.push(Open { value, anchor, size: one(0), key: None, merged: Vec::new() });
+                self.grow(one(0), false)
+            }
+            Event::MappingEnd { .. } | Event::SequenceEnd { .. } => {
+                let Some(Open { mut value, anchor, size, merged, .. }) = self.open.pop() else { return Ok(()) };
+                for source in merged {
+                    let (Value::Object(own), Value::Object(source)) = (&mut value, source) else {
+                        return Err("merges something that is not a mapping. Fix the `<<`.".into());
+                    };
+                    source.into_iter().for_each(|(key, member)| _ = own.entry(key).or_insert(member));
+                }
+                self.finish(value, Size { depth: size.depth + 1, ..size }, anchor)
+            }
+            Event::Scalar { value: text, style, tag, .. } => {
+                let is_plain = match tag.as_ref().and_then(|tag| tag.core_suffix()) {
+                    Some(suffix) => suffix != "str",
+                    None => matches!(style, ScalarStyle::Plain { .. }),
+                };
+                if let Some(open) = self.open.last_mut().filter(|_| wants_key && is_plain && text == "<<") {
+                    open.key = Some(Key::Merge);
+                    return Ok(());
+                }
+                self.grow(one(text.len()), false)?;
+                let value = if is_plain && !wants_key { scalar(&text)? } else { text.as_ref().into() };
+                self.finish(value, one(text.len()), anchor)
+            }
+            Event::Alias { anchor_id, .. } => {
+                let known = self.anchors.get(&anchor_id).cloned();
+                let (value, size) = known.ok_or("has an alias inside its own anchor. Use `$ref` instead.")?;
+                self.grow(size, true)?;
+                self.finish(value, size, 0)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn grow(&mut self, size: Size, is_copy: bool) -> Result<(), String> {
+        self.total.values += size.values;
+        self.total.bytes += size.bytes;
+        self.copied += if is_copy { size.values } else { 0 };
+        let fits = self.total.values <= MAX_VALUES && self.total.bytes <= 2 * MAX_BYTES && self.copied <= MAX_ALIASED;
+        (fits && self.open.len() + size.depth <= MAX_NESTING).then_some(()).ok_or_else(|| {
+            format!("is past the limits for YAML: {MAX_NESTING} levels of nesting, and 4 million values, a million of them through aliases. Simplify it.")
+        })
+    }
+
+    fn finish(&mut self, value: Value, size: Size, anchor: usize) -> Result<(), String> {
+        if anchor != 0 {
+            self.grow(size, true)?;
+            self.anchors.insert(anchor, (value.clone(), size));
+        }
+        let Some(open) = self.open.last_mut() else {
+            let is_first = value.is_null() || self.root.replace(value).is_none();
+            return is_first.then_some(()).ok_or_else(|| "has several YAML documents. Keep one.".into());
         };
-        Error::malformed(file, line, cause)
+        let Size { values, bytes, depth } = open.size;
+        open.size = Size { values: values + size.values, bytes: bytes + size.bytes, depth: depth.max(size.depth) };
+        match (&mut open.value, open.key.take(), value) {
+            (Value::Array(items), _, item) => items.push(item),
+            (mapping, None, Value::String(key)) if mapping.get(&key).is_some() => return Err(repeated_key(&key)),
+            (_, None, Value::String(key)) => open.key = Some(Key::Name(key)),
+            (_, None, _) => return Err("has a key that is not text. Put quotes around it.".into()),
+            (_, Some(Key::Merge), Value::Array(sources)) => open.merged.extend(sources),
+            (_, Some(Key::Merge), source) => open.merged.push(source),
+            (mapping, Some(Key::Name(key)), member) => mapping[key] = member,
+        }
+        Ok(())
+    }
+}
+
+/// The core schema: `no` and `on` are enum values far more often than booleans.
+fn scalar(text: &str) -> Result<Value, String> {
+    Ok(match text {
+        "" | "~" | "null" | "Null" | "NULL" => Value::Null,
+        "true" | "True" | "TRUE" => true.into(),
+        "false" | "False" | "FALSE" => false.into(),
+        _ if [".inf", ".nan"].iter().any(|it| text.trim_start_matches(['+', '-']).eq_ignore_ascii_case(it)) => {
+            return Err(format!("has the number {text}, which JSON cannot hold. Remove it, or put quotes around it."));
+        }
+        _ => number(text).unwrap_or_else(|| text.into()),
     })
+}
+
+fn number(text: &str) -> Option<Value> {
+    let (sign, digits) = text.strip_prefix('-').map_or(("", text.strip_prefix('+').unwrap_or(text)), |it| ("-", it));
+    digits.strip_prefix('.').unwrap_or(digits).chars().next().filter(char::is_ascii_digit)?;
+    let digits = digits.replace('_', "");
+    let radix = [("0x", 16), ("0o", 8), ("0b", 2)].into_iter().find(|(prefix, _)| digits.starts_with(prefix));
+    let spelled = match radix {
+        Some((_, radix)) => u128::from_str_radix(&digits[2..], radix).ok()?.to_string(),
+        None => {
+            let (mantissa, exponent) = digits.split_at(digits.find(['e', 'E']).unwrap_or(digits.len()));
+            let mantissa = mantissa.strip_suffix('.').unwrap_or(mantissa).trim_start_matches('0');
+            let zero = if mantissa.is_empty() || mantissa.starts_with('.') { "0" } else { "" };
+            format!("{zero}{mantissa}{exponent}")
+        }
+    };
+    format!("{sign}{spelled}").parse().ok().map(Value::Number)
 }
 
 pub fn write(value: &Value) -> Result<String> {

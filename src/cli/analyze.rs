@@ -1,20 +1,20 @@
 //! `diff`, `lint` and `explain`.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use clap::Args;
 
-use super::{Ending, Output, PLAIN_FORMATS};
-use crate::base::error::{Error, Result};
-use crate::base::parallel;
-use crate::diff::{self, Bump};
+use super::flags::{Differing, EVERY_FORMAT, Ending, Linting, Output, UP_TO_MARKDOWN, UP_TO_SARIF};
+use crate::base::error::Result;
+use crate::base::tokens;
 use crate::io::console::print;
-use crate::io::files;
-use crate::io::inputs::Policy;
-use crate::lint;
-use crate::model::config::{self, Client};
-use crate::render::{self, Format};
-use crate::snapshot::Snapshot;
+use crate::io::discovery::{self, Wanted};
+use crate::io::settings::Overrides;
+use crate::io::tree::Tree;
+use crate::io::{files, gather};
+use crate::model::config::DEFAULT_SNAPSHOT;
+use crate::{gate, render, snapshot};
 
 #[derive(Args)]
 pub struct Diff {
@@ -22,93 +22,57 @@ pub struct Diff {
     old: PathBuf,
     /// The later snapshot
     new: PathBuf,
-    /// How alike a removed and an added name must be to count as a rename, from 0 to 1 [default: 0.8]
-    #[arg(long, value_name = "SCORE", value_parser = config::threshold)]
-    rename_threshold: Option<f64>,
+    #[command(flatten)]
+    differing: Differing,
     /// The configuration file [default: mcp-evolution.toml]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
+    /// The heading of --format changelog [default: [Unreleased]]
+    #[arg(long, value_name = "TEXT", help_heading = "Output")]
+    heading: Option<String>,
     #[command(flatten)]
-    pub output: Output,
+    pub output: Output<EVERY_FORMAT>,
 }
 
 impl Diff {
     pub fn run(&self) -> Result<Ending> {
-        let config =
-            Policy { config: self.config.clone(), rename_threshold: self.rename_threshold, ..Policy::default() }
-                .config()?;
-        if self.old == self.new && self.old == Path::new("-") {
-            return Err(Error::Usage("standard input can be only one of the two snapshots.".into()));
-        }
-        let paths = [&self.old, &self.new];
-        let is_large = self.old.metadata().is_ok_and(|file| file.len() >= parallel::WORTH_A_THREAD as u64);
-        let loaded =
-            if is_large { parallel::map(&paths, |path| files::load(path))? } else { paths.map(files::load).into() };
-        let loaded = loaded.into_iter().collect::<Result<Vec<_>>>()?;
-        let (old, new) = (&loaded[0], &loaded[1]);
-        let mut diff = diff::diff(old, new, &config)?;
-        if self.output.format() == Format::Sarif {
-            diff::locate(&mut diff.changes, new);
-        }
-        print(&diff.styled(self.output.format(), self.output.style())?);
-        Ok((diff.bump != Bump::Major).into())
-    }
-}
-
-#[derive(Args)]
-pub struct Targets {
-    /// The clients that tools must work with; repeat it, or separate with commas [default: anthropic,openai]
-    #[arg(long, value_enum, value_delimiter = ',')]
-    client: Vec<Client>,
-    /// The server's name in clients, whose prefix counts toward the length of tool names
-    #[arg(long, value_name = "NAME")]
-    server_name: Option<String>,
-    /// Fail when a server's tools take more tokens than this
-    #[arg(long, value_name = "TOKENS")]
-    token_budget: Option<usize>,
-    /// The configuration file [default: mcp-evolution.toml]
-    #[arg(long, value_name = "FILE")]
-    config: Option<PathBuf>,
-}
-
-impl Targets {
-    pub fn policy(&self) -> Policy {
-        Policy {
-            clients: self.client.clone(),
-            server_name: self.server_name.clone(),
-            token_budget: self.token_budget,
-            config: self.config.clone(),
-            ..Policy::default()
-        }
+        let overrides = self.differing.over(Overrides { config: self.config.clone(), ..Overrides::default() });
+        // The process ends next, and freeing a large server takes a while.
+        let inputs = std::mem::ManuallyDrop::new(gather::from_files(&self.old, &self.new, &overrides)?);
+        self.output.report(gate::diff(&inputs)?, self.heading.as_deref())
     }
 }
 
 #[derive(Args)]
 pub struct Lint {
-    /// Snapshots (files, folders, or - for standard input) and .py files; each is one server
-    #[arg(value_name = "PATH", default_value = "mcp-tools.json")]
+    /// Snapshots (files, folders, or - for standard input) and .py files; each is one server [default: the configured snapshots]
+    #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
-    targets: Targets,
+    linting: Linting,
     #[command(flatten)]
-    pub output: Output,
+    pub output: Output<UP_TO_SARIF>,
 }
 
 impl Lint {
     pub fn run(&self) -> Result<Ending> {
-        let config = self.targets.policy().config()?;
-        let mut all = lint::Lint::default();
-        for path in &self.paths {
-            let snapshot = match path.extension() {
-                Some(extension) if extension == "py" => {
-                    Snapshot::from_python(&files::name_of(path), files::read_existing(path)?)?
-                }
-                _ => files::load(path)?,
-            };
-            all.merge(lint::lint(&snapshot, &config)?);
-        }
-        print(&all.styled(self.output.format(), self.output.style())?);
-        Ok(all.passed().into())
+        tokens::prepare();
+        let (config, folder) = self.linting.overrides().load()?;
+        let load = |path: &Path| match path.extension() {
+            Some(extension) if extension == "py" => {
+                snapshot::from_python(&files::name_of(path), &files::read_existing(path)?)
+            }
+            _ => files::load(path),
+        };
+        let wanted = Wanted::of(&config, "");
+        let servers = match &self.paths[..] {
+            [] if wanted.named.is_empty() && Path::new(DEFAULT_SNAPSHOT).exists() => {
+                vec![load(DEFAULT_SNAPSHOT.as_ref())?.into()]
+            }
+            [] => discovery::snapshots(&mut Tree::Working(folder), &wanted)?,
+            paths => paths.iter().map(|path| load(path).map(Arc::new)).collect::<Result<_>>()?,
+        };
+        self.output.report(gate::lint(servers, &config)?, None)
     }
 }
 
@@ -117,18 +81,18 @@ pub struct Explain {
     /// A rule such as C9 or root-combinator, or a category such as field_removed [default: list them all]
     rule: Option<String>,
     #[command(flatten)]
-    pub output: Output,
+    pub output: Output<UP_TO_MARKDOWN>,
 }
 
 impl Explain {
     pub fn run(&self) -> Result<Ending> {
-        let format = self.output.format_among(&PLAIN_FORMATS)?;
+        let format = self.output.format();
         print(
             &self
                 .rule
                 .as_ref()
                 .map_or_else(|| render::explain::all(format), |rule| render::explain::one(rule, format))?,
-        );
+        )?;
         Ok(Ending::Passed)
     }
 }

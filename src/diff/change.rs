@@ -1,10 +1,16 @@
-//! A classified change, as reports and library users see it.
+//! One edit to one item.
 
+use jiff::civil::Date;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::Category;
-use crate::snapshot::Location;
+use crate::base::deprecation::Deprecation;
+use crate::base::document::Location;
+use crate::base::error::Error;
+use crate::model::definition::{Audience, Hint};
+use crate::model::item::{Item, ItemId, Kind, Origin};
+use crate::model::topic::{Category, Caution, Topic};
+use crate::schema::{self, Difference, Effect, Flow, Hazard, Proof, Step};
 
 /// What a change means for callers. Ordered from harmless to harmful.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -16,18 +22,6 @@ pub enum ChangeType {
     NonBreaking,
     /// Something that worked no longer does, or that could not be ruled out.
     Breaking,
-}
-
-/// How much attention a change deserves.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Severity {
-    /// A patch, or a new tool.
-    Low,
-    /// A compatible change to an existing tool.
-    Medium,
-    /// A break.
-    High,
 }
 
 /// The semantic version bump that a set of changes calls for.
@@ -44,175 +38,243 @@ pub enum Bump {
     Major,
 }
 
-/// Why a change counts as breaking.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Evidence {
-    /// A validator accepts [`Change::witness`] on one side and rejects it on the other.
-    Witness,
-    /// It breaks by a documented rule, and no value shows it.
-    Rule,
-    /// Compatibility could be neither proved nor refuted.
-    Unproven,
-}
-
-/// Which of a tool's schemas is meant.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Side {
-    /// The arguments.
-    Input,
-    /// The structured result.
-    Output,
-}
-
-/// A call that now fails, or a result that old consumers reject.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Witness {
-    /// Whether `value` is a call or a result.
-    pub side: Side,
-    /// The whole argument object, or the whole result.
-    pub value: Value,
-}
-
-/// What callers should do about a break.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Migration {
-    /// The advice, as a sentence.
-    pub suggestion: String,
-    /// Whether replacing a name is all it takes.
-    pub automated: bool,
-}
-
-/// One edit to one tool.
-#[derive(Clone, Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
+#[derive(Clone, Debug)]
 pub struct Change {
-    /// What it means for callers.
-    #[serde(rename = "type")]
-    pub change_type: ChangeType,
-    /// What kind of edit it is.
-    pub category: Category,
-    /// How much attention it deserves.
-    pub severity: Severity,
-    /// The tool's name before the change.
-    pub tool_name: String,
-    /// The dotted way from the tool to the edit, with references followed.
-    pub path: String,
-    /// The edit, as a sentence.
-    pub description: String,
-    /// Present on every break.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub migration: Option<Migration>,
-    /// Present on every break.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub evidence: Option<Evidence>,
-    /// Present when the evidence is [`Evidence::Witness`].
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub witness: Option<Witness>,
-    /// In a check, on every break: whether an acknowledgment covers it.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub acknowledged: Option<bool>,
-    /// In a check: the snapshot that holds the tool.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub snapshot: Option<String>,
-    #[serde(flatten)]
-    pub(crate) detail: Detail,
+    /// By its name before the change.
+    pub item: ItemId,
+    /// The file of a feature-flag variant.
+    pub variant: Option<String>,
+    pub edit: Edit,
+    pub effect: Effect,
+    /// Before and after, of the item or field that is deprecated or gone.
+    pub deprecations: [Option<Deprecation>; 2],
+    /// What is wrong with the sunset, under `deprecation-days`.
+    pub notice: Option<Notice>,
+    /// The item at the head, and a pointer into it.
+    pub target: Option<(ItemId, Origin, String)>,
 }
 
-/// The keys of the JSON report that are not part of the Rust API.
-#[derive(Clone, Debug, Default, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct Detail {
-    /// Dotted, such as `items[].size`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub field: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub renamed_to: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub before: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub after: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub acknowledgment_reason: Option<String>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub unstable: bool,
-    #[serde(flatten)]
-    pub location: Option<Location>,
-    /// The keys on the way to the field.
-    #[serde(skip)]
-    pub field_names: Vec<String>,
-    /// The tool's name in the new snapshot, and a pointer into it.
-    #[serde(skip)]
-    pub target: Option<(String, String)>,
+#[derive(Clone, Debug)]
+pub enum Edit {
+    Added,
+    /// `heir` took over its job, or serves its URIs.
+    Removed {
+        heir: Option<String>,
+    },
+    Renamed {
+        to: String,
+    },
+    /// In a tool's schema, or among a prompt's arguments.
+    Schema(Flow, Box<Difference>),
+    OutputSchema {
+        now: bool,
+    },
+    Hint {
+        hint: Hint,
+        now: bool,
+    },
+    TaskSupport([String; 2]),
+    Visibility {
+        audience: Audience,
+        now: bool,
+    },
+    Deprecation,
+    /// The keys that lead to each edited value, and the first value before and after.
+    Prose {
+        keys: Vec<Vec<String>>,
+        values: [Option<Value>; 2],
+    },
+    /// A key that may hold a contract in a form that is not understood.
+    Opaque {
+        key: String,
+    },
+    MimeType([Option<String>; 2]),
+    Template {
+        to: String,
+    },
+    Capability {
+        keys: Vec<String>,
+        now: bool,
+    },
+    UiAddress([Option<Value>; 2]),
+    Wiped {
+        what: Lost,
+        count: usize,
+        of: usize,
+    },
+    /// The first recorded call that the head rejects, for a reason that no other change gives.
+    RejectedCall {
+        file: String,
+        line: usize,
+    },
+    BaselineUnreadable(Error),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Lost {
+    Descriptions,
+    Types,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Notice {
+    /// The sunset is missing, or before this day.
+    TooShort {
+        earliest: Date,
+    },
+    BroughtForward,
 }
 
 impl Change {
-    /// A change to the tool as a whole. `keys` lead from the tool to the edit.
-    pub(crate) fn new(
-        change_type: ChangeType,
-        category: Category,
-        tool: &str,
-        keys: &[&str],
-        description: String,
-    ) -> Self {
-        let severity = match (change_type, category) {
-            (ChangeType::Breaking, _) => Severity::High,
-            (ChangeType::Patch, _) | (_, Category::ToolAdded) => Severity::Low,
-            (ChangeType::NonBreaking, _) => Severity::Medium,
-        };
-        let pointer = keys.iter().fold(String::new(), |pointer, key| crate::base::json::child_pointer(&pointer, key));
-        Self {
-            change_type,
-            category,
-            severity,
-            tool_name: tool.to_owned(),
-            path: [&[tool], keys].concat().join("."),
-            description,
-            migration: None,
-            evidence: (change_type == ChangeType::Breaking).then_some(Evidence::Rule),
-            witness: None,
-            acknowledged: None,
-            snapshot: None,
-            detail: Detail { target: Some((tool.to_owned(), pointer)), ..Detail::default() },
+    /// A change with no place at the head.
+    pub fn new(item: ItemId, edit: Edit, effect: Effect) -> Self {
+        Self { item, variant: None, edit, effect, deprecations: [None, None], notice: None, target: None }
+    }
+
+    pub fn between([old, new]: [&Item; 2], pointer: impl Into<String>, edit: Edit, effect: Effect) -> Self {
+        let target = Some((new.id.clone(), new.origin.clone(), pointer.into()));
+        Self { variant: old.variant.clone().or(new.variant.clone()), target, ..Self::new(old.id.clone(), edit, effect) }
+    }
+
+    pub fn removal(old: &Item, heir: Option<String>, effect: Effect) -> Self {
+        let deprecations = [Deprecation::of(&old.definition.0), None];
+        Self { variant: old.variant.clone(), deprecations, ..Self::new(old.id.clone(), Edit::Removed { heir }, effect) }
+    }
+
+    pub fn addition(new: &Item) -> Self {
+        Self::between([new; 2], "", Edit::Added, Effect::Compatible)
+    }
+
+    pub fn difference(&self) -> Option<(Flow, &Difference)> {
+        if let Edit::Schema(flow, difference) = &self.edit { Some((*flow, difference)) } else { None }
+    }
+
+    /// The way to the field that it concerns. Empty for the item as a whole.
+    pub fn route(&self) -> &[Step] {
+        self.difference().map_or(&[], |(_, difference)| &difference.route)
+    }
+
+    /// The new name of the item or field.
+    pub fn renamed_to(&self) -> Option<&str> {
+        match (&self.edit, self.difference().map(|(_, it)| &it.edit)) {
+            (Edit::Renamed { to }, _) | (_, Some(schema::Edit::FieldRenamed { to })) => Some(to),
+            _ => None,
         }
     }
 
-    /// Adds advice, if this is a break.
-    pub(crate) fn advising(mut self, suggestion: impl Into<String>) -> Self {
-        let automated = matches!(self.category, Category::ToolRenamed | Category::FieldRenamed);
-        self.migration = self.is_breaking().then(|| Migration { suggestion: suggestion.into(), automated });
-        self
+    /// Whether an item or a field no longer answers to its name.
+    pub fn is_departure(&self) -> bool {
+        let is_removal = matches!(self.edit, Edit::Removed { .. })
+            || self.difference().is_some_and(|(_, it)| it.edit == schema::Edit::FieldRemoved);
+        self.is_breaking() && (is_removal || self.renamed_to().is_some())
     }
 
-    pub(crate) fn showing(mut self, [before, after]: [Option<String>; 2]) -> Self {
-        (self.detail.before, self.detail.after) = (before, after);
-        self
+    /// `None` for a caution.
+    pub fn change_type(&self) -> Option<ChangeType> {
+        match self.effect {
+            Effect::Cosmetic => Some(ChangeType::Patch),
+            Effect::Compatible => Some(ChangeType::NonBreaking),
+            Effect::Breaking(_) => Some(ChangeType::Breaking),
+            Effect::Risky(_) => None,
+        }
     }
 
-    pub(crate) fn is_breaking(&self) -> bool {
-        self.change_type == ChangeType::Breaking
+    pub fn is_breaking(&self) -> bool {
+        matches!(self.effect, Effect::Breaking(_))
     }
 
-    /// Its file and line at the head. What is gone has only its snapshot.
-    pub(crate) fn place(&self) -> (&str, usize) {
-        let snapshot = (self.snapshot.as_deref().unwrap_or_default(), 1);
-        self.detail.location.as_ref().map_or(snapshot, |location| (&location.document.name, location.line))
+    pub fn is_caution(&self) -> bool {
+        matches!(self.effect, Effect::Risky(_))
     }
 
-    /// A break that nothing excuses.
-    pub(crate) fn is_open(&self) -> bool {
-        self.is_breaking() && self.acknowledged != Some(true) && !self.detail.unstable
+    pub fn witness(&self) -> Option<&Value> {
+        match &self.effect {
+            Effect::Breaking(Proof::Witness(value)) | Effect::Risky(Some(value)) => Some(value),
+            _ => None,
+        }
+    }
+
+    pub fn location(&self) -> Option<Location> {
+        self.target.as_ref().map(|(_, origin, pointer)| origin.locate(pointer))
+    }
+
+    pub fn topic(&self) -> Topic {
+        use Category::*;
+        let by_kind = |[tool, prompt, resource]: [Category; 3]| match self.item.kind {
+            Kind::Tool => tool,
+            Kind::Prompt => prompt,
+            Kind::Resource | Kind::ResourceTemplate => resource,
+            Kind::Server => ServerChanged,
+        };
+        Topic::Category(match &self.edit {
+            Edit::Added => by_kind([ToolAdded, PromptAdded, ResourceAdded]),
+            Edit::Removed { .. } => by_kind([ToolRemoved, PromptRemoved, ResourceRemoved]),
+            Edit::Renamed { .. } => by_kind([ToolRenamed, PromptRenamed, ResourceChanged]),
+            Edit::Schema(_, difference) => match difference.edit {
+                schema::Edit::Hazard(Hazard::ClosedObject) => return Topic::Caution(Caution::ClosedResult),
+                schema::Edit::Hazard(Hazard::RequiredDefault) => return Topic::Caution(Caution::RequiredDefault),
+                schema::Edit::Hazard(Hazard::StricterUuid) => return Topic::Caution(Caution::StricterFormat),
+                schema::Edit::Default if self.is_caution() => return Topic::Caution(Caution::FlippedDefault),
+                schema::Edit::Deprecation => Deprecated,
+                schema::Edit::Prose(_) => DescriptionChanged,
+                _ if self.item.kind == Kind::Prompt => PromptChanged,
+                schema::Edit::FieldAdded { .. } => FieldAdded,
+                schema::Edit::FieldRemoved => FieldRemoved,
+                schema::Edit::FieldRenamed { .. } => FieldRenamed,
+                schema::Edit::Types { .. } => TypeChanged,
+                schema::Edit::Required { .. } => RequiredChanged,
+                schema::Edit::Default => DefaultChanged,
+                _ => ConstraintChanged,
+            },
+            Edit::OutputSchema { .. } => OutputSchemaChanged,
+            Edit::Hint { .. } | Edit::TaskSupport(_) | Edit::Visibility { .. } => AnnotationChanged,
+            Edit::Deprecation => Deprecated,
+            Edit::Prose { .. } => by_kind([DescriptionChanged; 3]),
+            Edit::Opaque { .. } | Edit::RejectedCall { .. } => {
+                by_kind([ConstraintChanged, PromptChanged, ResourceChanged])
+            }
+            Edit::MimeType(_) | Edit::Template { .. } => ResourceChanged,
+            Edit::Capability { .. } => ServerChanged,
+            Edit::UiAddress(_) => return Topic::Caution(Caution::UiMoved),
+            Edit::Wiped { .. } => return Topic::Caution(Caution::DefinitionsWiped),
+            Edit::BaselineUnreadable(_) => BaselineUnreadable,
+        })
+    }
+
+    /// The keys that lead from the item to the edit, with references followed.
+    pub fn keys(&self) -> Vec<String> {
+        let keys: &[&str] = match &self.edit {
+            Edit::Schema(_, difference) if self.item.kind == Kind::Prompt => {
+                return ["arguments"].into_iter().chain(Step::names(&difference.route)).map(str::to_owned).collect();
+            }
+            Edit::Schema(flow, difference) => {
+                let schema = if *flow == Flow::Input { "inputSchema" } else { "outputSchema" };
+                let inner =
+                    difference.route.iter().flat_map(Step::keywords).chain(difference.edit.keyword().map(String::from));
+                return [schema.to_owned()].into_iter().chain(inner).collect();
+            }
+            Edit::Prose { keys, .. } => return keys.first().cloned().unwrap_or_default(),
+            Edit::Capability { keys, .. } => return [&["capabilities".to_owned()], &keys[..]].concat(),
+            Edit::OutputSchema { .. } => &["outputSchema"],
+            Edit::Hint { hint, .. } => &["annotations", hint.key()],
+            Edit::TaskSupport(_) => &["execution", "taskSupport"],
+            Edit::Visibility { .. } => &["_meta", "ui", "visibility"],
+            Edit::UiAddress(_) => &["_meta", "ui", "resourceUri"],
+            Edit::Deprecation => &["deprecated"],
+            Edit::Opaque { key } => &[key],
+            Edit::MimeType(_) => &["mimeType"],
+            Edit::Template { .. } => &["uriTemplate"],
+            Edit::RejectedCall { .. } => &["inputSchema"],
+            Edit::Wiped { .. } => &["tools"],
+            Edit::Added | Edit::Removed { .. } | Edit::Renamed { .. } | Edit::BaselineUnreadable(_) => &[],
+        };
+        keys.iter().map(|key| (*key).to_owned()).collect()
     }
 }
 
 impl Bump {
-    pub(crate) fn of(changes: &[Change]) -> Self {
-        match changes.iter().map(|change| change.change_type).max() {
+    pub(crate) fn of<'c>(changes: impl IntoIterator<Item = &'c Change>) -> Self {
+        match changes.into_iter().filter_map(Change::change_type).max() {
             None => Self::None,
             Some(ChangeType::Patch) => Self::Patch,
             Some(ChangeType::NonBreaking) => Self::Minor,

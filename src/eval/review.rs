@@ -2,12 +2,13 @@
 
 use serde::Serialize;
 
+use super::bench::{Bench, Plan};
 use super::case::{Case, Criticality};
-use super::score::{Score, grouped, unscored};
+use super::score::{Score, unscored};
 use super::statistics::sign_test;
 use super::toolbox::Toolbox;
 use super::trial::{Outcome, Trial};
-use super::{Bench, Plan};
+use crate::base::ordered::grouped;
 
 const SIGNIFICANCE: f64 = 0.05;
 /// A P0 case that flips is played at least this often, since one flip may be noise.
@@ -80,7 +81,7 @@ impl Bench {
         };
         let again = plans.iter().filter(|plan| plan.repeat == 0).filter(is_suspect);
         let again: Vec<Plan<'_>> =
-            again.flat_map(|plan| (self.repeats..P0_REPEATS).map(|repeat| Plan { repeat, ..*plan })).collect();
+            again.flat_map(|plan| (self.settings.repeats..P0_REPEATS).map(|repeat| Plan { repeat, ..*plan })).collect();
         before.extend(self.play(base, &again));
         after.extend(self.play(head, &again));
 

@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::statistics::wilson_interval;
 use super::trial::{Outcome, Trial};
+use crate::base::ordered::grouped;
 use crate::base::text::counted;
 use crate::io::llm::Usage;
 
@@ -66,15 +67,6 @@ pub struct Confusion {
     /// `None` where the model called nothing.
     pub called: Option<String>,
     pub count: usize,
-}
-
-pub fn grouped<'t, K: std::hash::Hash + Eq>(
-    trials: impl IntoIterator<Item = &'t Trial>,
-    key: impl Fn(&'t Trial) -> K,
-) -> IndexMap<K, Vec<&'t Trial>> {
-    let mut groups: IndexMap<K, Vec<&Trial>> = IndexMap::new();
-    trials.into_iter().for_each(|trial| groups.entry(key(trial)).or_default().push(trial));
-    groups
 }
 
 pub fn by_model(trials: &[Trial]) -> Vec<ModelScore> {

@@ -6,22 +6,31 @@ use serde_json::Value;
 use super::case::{Case, Expected};
 use crate::base::error::{Error, Result};
 use crate::base::json;
+use crate::base::parallel;
 use crate::base::text::{brief, clip, listing, quoted};
 use crate::io::llm::Call;
-use crate::schema::referee;
-use crate::snapshot::{Definition, Snapshot};
+use crate::model::definition::{Audience, Definition};
+use crate::model::server::Server;
+use crate::schema::{self, referee};
+use jsonschema::error::ValidationErrorKind;
 
 pub struct Toolbox {
     pub tools: Vec<Definition>,
+    pub instructions: Vec<String>,
     validators: HashMap<String, jsonschema::Validator>,
 }
 
 impl Toolbox {
     /// A model sees all its servers' tools at once. Of two with one name, the first counts.
-    pub fn of<'s>(snapshots: impl IntoIterator<Item = &'s Snapshot>) -> Result<Self> {
-        let mut toolbox = Self { tools: Vec::new(), validators: HashMap::default() };
+    /// Hosts do not offer it those that only an app may call.
+    pub fn of<'s>(snapshots: impl IntoIterator<Item = &'s Server>) -> Result<Self> {
+        let mut toolbox = Self { tools: Vec::new(), instructions: Vec::new(), validators: HashMap::default() };
         for snapshot in snapshots {
-            for tool in snapshot.definitions()? {
+            let instructions = snapshot.instructions().trim().to_owned();
+            toolbox
+                .instructions
+                .extend(Some(instructions).filter(|it| !it.is_empty() && !toolbox.instructions.contains(it)));
+            for tool in snapshot.tools().map(|it| &it.definition).filter(|it| it.is_visible_to(Audience::Model)) {
                 let validator = referee::validator(tool.input()).map_err(|cause| {
                     let cause = format!(
                         "calls to {} cannot be validated: {cause}. Run `mcp-evolution lint`.",
@@ -31,7 +40,7 @@ impl Toolbox {
                 })?;
                 if !toolbox.has(tool.name()) {
                     toolbox.validators.insert(tool.name().to_owned(), validator);
-                    toolbox.tools.push(tool);
+                    toolbox.tools.push(tool.clone());
                 }
             }
         }
@@ -48,6 +57,43 @@ impl Toolbox {
             .find(|it| !it.tools.iter().any(|name| self.has(name)) && !it.tools.is_empty())?
             .tools
             .first()
+    }
+
+    fn tool(&self, name: &str) -> Option<&Definition> {
+        self.tools.iter().find(|tool| tool.name() == name)
+    }
+
+    /// A result that fits the tool's output schema.
+    pub fn plausible_result(&self, name: &str) -> Option<Value> {
+        let schema = self.tool(name)?.output()?;
+        parallel::deep(|| schema::example(schema, true)).ok()?
+    }
+
+    /// Why no call to an expected tool can have a case's `expected_params`.
+    pub fn stale_params(&self, case: &Case) -> Option<String> {
+        case.expectations().find_map(|expected| {
+            let mut params = expected.params.as_ref()?.as_object()?.clone();
+            params.retain(|_, value| !value.is_null());
+            let params = Value::from(params);
+            let faults = expected.tools.iter().filter_map(|name| Some((self.tool(name)?, self.validators.get(name)?)));
+            let faults = faults.map(|(tool, validator)| {
+                let schema = tool.input();
+                let is_open = !schema["properties"].is_object()
+                    || ["additionalProperties", "patternProperties", "allOf", "anyOf", "oneOf"]
+                        .iter()
+                        .any(|key| schema.get(key).is_some_and(|it| *it != false));
+                let unknown =
+                    params.as_object()?.keys().find(|key| !is_open && schema["properties"].get(key).is_none());
+                let rejected = || {
+                    validator
+                        .iter_errors(&params)
+                        .find(|error| !is_about_absence(error))
+                        .map(|error| clip(&error.to_string(), 120).into_owned())
+                };
+                unknown.map(|key| format!("{} has no argument {}", quoted(tool.name()), quoted(key))).or_else(rejected)
+            });
+            faults.collect::<Option<Vec<_>>>()?.into_iter().next()
+        })
     }
 
     /// Why a server would refuse the call.
@@ -68,15 +114,20 @@ impl Toolbox {
     /// The first expectation that is not met. `decisive` are the calls that must hold the expected one.
     pub fn miss(&self, expected: &Expected, decisive: &[Call], all: &[Call]) -> Option<Miss> {
         let miss = |reason: String| Some(Miss { reason, confusion: None });
-        let is_forbidden = |call: &&Call| expected.not_tools.iter().any(|name| *name == call.name || name == "*");
+        let is_forbidden = |call: &&Call| expected.forbids(&call.name);
         let candidates =
             || decisive.iter().filter(|call| expected.tools.is_empty() || expected.tools.contains(&call.name));
-        if let Some(wanted) = expected.tools.first().filter(|_| candidates().next().is_none()) {
+        let absent = expected.tools.first().filter(|_| candidates().next().is_none());
+        if let Some(call) = all.iter().find(is_forbidden).filter(|_| absent.is_none() || decisive.len() != 1) {
+            let confusion = absent.map(|wanted| (wanted.clone(), Some(call.name.clone())));
+            return Some(Miss { reason: format!("called {}, which it must not", quoted(&call.name)), confusion });
+        }
+        if let Some(wanted) = absent {
             let called = decisive.first().map(|call| call.name.clone());
             let instead = if decisive.is_empty() {
                 "no tool".into()
             } else {
-                listing(decisive.iter().map(|it| quoted(&it.name)), 3)
+                listing(decisive.iter().map(|it| quoted(&it.name)).collect::<indexmap::IndexSet<_>>(), 3)
             };
             let reason = format!(
                 "called {instead} instead of {}",
@@ -84,15 +135,29 @@ impl Toolbox {
             );
             return Some(Miss { reason, confusion: Some((wanted.clone(), called)) });
         }
-        if let Some(call) = all.iter().find(is_forbidden) {
-            return miss(format!("called {}, which it must not", quoted(&call.name)));
-        }
         if let Some(fault) = decisive.iter().filter(|_| !expected.is_empty()).find_map(|call| self.fault(call)) {
             return miss(fault);
         }
         let params =
             expected.params.as_ref().filter(|params| !candidates().any(|call| is_subset(params, &call.arguments)))?;
         miss(format!("the arguments do not match {}", brief(params, 200)))
+    }
+}
+
+/// Expected arguments are only a part of a call, so what they lack is no fault.
+fn is_about_absence(error: &jsonschema::ValidationError<'_>) -> bool {
+    use ValidationErrorKind::*;
+    match error.kind() {
+        Required { .. }
+        | MinItems { .. }
+        | MinProperties { .. }
+        | Contains
+        | MinContains { .. }
+        | OneOfMultipleValid { .. } => true,
+        AnyOf { context } | OneOfNotValid { context } => {
+            context.iter().any(|branch| branch.iter().all(is_about_absence))
+        }
+        _ => error.instance().is_null(),
     }
 }
 

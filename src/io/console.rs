@@ -1,14 +1,34 @@
-//! Standard output and standard error. Only the commands use these.
+//! Standard output, standard error and the environment. Only the commands print.
 
-use std::io::Write;
+use std::io::{ErrorKind, IsTerminal, Write};
+
+use crate::base::error::{Error, Result};
 
 /// Writes to standard output. A reader that has left, like `head`, changes no verdict.
-pub fn print(text: &str) {
+pub fn print(text: &str) -> Result<()> {
     let mut out = std::io::stdout().lock();
-    _ = out.write_all(text.as_bytes()).and_then(|()| out.flush());
+    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(Error::io("standard output", format!("the report cannot be written: {error}. Send it somewhere else.")))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// Writes a line to standard error.
 pub fn note(text: &str) {
     _ = writeln!(std::io::stderr(), "{}", crate::base::text::inert_lines(text));
+}
+
+pub fn warn(text: &str) {
+    note(&format!("warning: {text}"));
+}
+
+pub fn takes_color() -> bool {
+    std::io::stdout().is_terminal() && variable("NO_COLOR").is_none() && variable("TERM").as_deref() != Some("dumb")
+}
+
+/// An environment variable, unless it is blank.
+pub fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
 }

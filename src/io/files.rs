@@ -2,50 +2,45 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use crate::base::encoding;
+use crate::base::encoding::{self, MAX_BYTES};
 use crate::base::error::{Error, Result};
-use crate::model::config::{self, Config};
-use crate::snapshot::{self, Document, Snapshot};
+use crate::model::server::Server;
+use crate::snapshot;
 
 /// Reads a snapshot from a file, from a folder of one tool a file, or from standard input for `-`.
-///
-/// # Errors
-/// When the path cannot be read, or [`Snapshot::parse`] refuses its content.
-pub fn load(path: impl AsRef<Path>) -> Result<Snapshot> {
-    let path = path.as_ref();
+pub fn load(path: &Path) -> Result<Server> {
     let name = name_of(path);
     if name == "-" {
-        return Snapshot::parse("stdin", read_limited(io::stdin(), 0).map_err(|error| Error::io("stdin", error))?);
+        let bytes = read_limited(io::stdin(), 0).map_err(|error| Error::io("stdin", error));
+        return snapshot::from_files("stdin", [bytes.map(|bytes| ("stdin".into(), bytes))]);
     }
-    if !path.is_dir() {
-        return Snapshot::parse(&name, read_existing(path)?);
+    let mut paths = vec![path.to_owned()];
+    if path.is_dir() {
+        paths = names_in(path)?.iter().filter(|name| snapshot::is_member(name)).map(|name| path.join(name)).collect();
     }
-    let members = members(path)?;
-    if members.is_empty() {
+    if paths.is_empty() {
         return Err(Error::io(path, "is a folder without .json or .snap files. Name the snapshot itself."));
     }
-    let documents = members.iter().map(|member| Document::read(&name_of(member), read_existing(member)?));
-    Snapshot::from_documents(name.trim_end_matches('/'), documents)
+    snapshot::from_files(name.trim_end_matches('/'), paths.iter().map(|path| Ok((name_of(path), read_existing(path)?))))
 }
 
-fn members(path: &Path) -> Result<Vec<std::path::PathBuf>> {
-    let entries =
-        fs::read_dir(path).and_then(Iterator::collect::<io::Result<Vec<_>>>).map_err(|error| Error::io(path, error))?;
-    let wanted = entries
-        .iter()
-        .filter(|entry| Snapshot::is_member(&entry.file_name().to_string_lossy()))
-        .map(fs::DirEntry::path);
-    let mut files: Vec<_> = wanted.filter(|path| !path.is_dir()).collect();
-    files.sort();
-    Ok(files)
+/// The files directly in a folder, sorted.
+pub fn names_in(folder: &Path) -> Result<Vec<String>> {
+    let entries = fs::read_dir(folder)
+        .and_then(Iterator::collect::<io::Result<Vec<_>>>)
+        .map_err(|error| Error::io(folder, error))?;
+    let mut names: Vec<String> =
+        entries.iter().filter(|it| !it.path().is_dir()).map(|it| it.file_name().to_string_lossy().into()).collect();
+    names.sort();
+    Ok(names)
 }
 
 /// One byte more than a snapshot may have, so that the reader can name the limit.
 fn read_limited(source: impl Read, expected: usize) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(expected + 1);
-    source.take(snapshot::MAX_BYTES as u64 + 1).read_to_end(&mut bytes).map(|_| bytes)
+    source.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes).map(|_| bytes)
 }
 
 /// `None` if there is no such file.
@@ -57,11 +52,11 @@ pub fn read(path: &Path) -> Result<Option<Vec<u8>>> {
         opened => opened.map_err(|error| Error::io(path, error))?,
     };
     let size = file.metadata().map_or(0, |metadata| metadata.len());
-    let bytes = (size <= snapshot::MAX_BYTES as u64)
-        .then(|| read_limited(file, size as usize).map_err(|error| Error::io(path, error)));
+    let bytes =
+        (size <= MAX_BYTES as u64).then(|| read_limited(file, size as usize).map_err(|error| Error::io(path, error)));
     match bytes.transpose()? {
-        Some(bytes) if bytes.len() <= snapshot::MAX_BYTES => Ok(Some(bytes)),
-        _ => Err(snapshot::too_large(&path.display().to_string())),
+        Some(bytes) if bytes.len() <= MAX_BYTES => Ok(Some(bytes)),
+        _ => Err(encoding::too_large(&name_of(path))),
     }
 }
 
@@ -70,23 +65,50 @@ pub fn read_existing(path: &Path) -> Result<Vec<u8>> {
 }
 
 pub fn read_text(path: &Path) -> Result<Option<String>> {
-    read(path)?.map(|bytes| encoding::decode(&path.display().to_string(), bytes)).transpose()
+    read(path)?.map(|bytes| encoding::decode(&name_of(path), &bytes)).transpose()
 }
 
-/// The named configuration file, or else the nearest one from here up to the repository's root.
-pub fn config(named: Option<&Path>) -> Result<Config> {
-    let nearest = || {
-        let depth =
-            std::env::current_dir().ok()?.ancestors().position(|folder| folder.join(".git").exists()).unwrap_or(0);
-        (0..=depth).map(|up| Path::new(&"../".repeat(up)).join(config::FILE)).find(|path| path.exists())
+/// The way up from the current folder to the root of its repository.
+pub fn repository_root() -> Option<PathBuf> {
+    let depth = std::env::current_dir().ok()?.ancestors().position(|folder| folder.join(".git").exists())?;
+    Some("../".repeat(depth).into())
+}
+
+/// Waits until no other process holds the lock for a file. It ends when the result is dropped.
+pub fn lock(path: &Path) -> Result<File> {
+    let attempt = || {
+        // The file itself is replaced, so something that stays is locked. Windows cannot lock a folder.
+        let folder = std::path::absolute(path)?
+            .ancestors()
+            .skip(1)
+            .find(|it| it.is_dir())
+            .map(Path::to_owned)
+            .unwrap_or_default();
+        let holder = if cfg!(unix) {
+            File::open(folder)?
+        } else {
+            File::create(std::env::temp_dir().join("mcp-evolution.lock"))?
+        };
+        holder.lock().map(|()| holder)
     };
-    let Some(path) = named.map(Path::to_path_buf).or_else(nearest) else { return Ok(Config::default()) };
-    let name = path.display().to_string();
-    Config::parse(&name, &encoding::decode(&name, read_existing(&path)?)?)
+    attempt().map_err(|error| Error::io(path, format!("cannot be locked: {error}")))
 }
 
 /// Replaces a file in one step, so that no reader and no crash ever sees half of it. A link is replaced, not followed.
 pub fn replace(path: &Path, content: &str) -> Result<()> {
+    put(path, content, |draft| draft.persist(path))
+}
+
+/// [`replace`] for a file that must not exist yet.
+pub fn create(path: &Path, content: &str) -> Result<()> {
+    put(path, content, |draft| draft.persist_noclobber(path))
+}
+
+fn put(
+    path: &Path,
+    content: &str,
+    persist: impl FnOnce(tempfile::NamedTempFile) -> Result<File, tempfile::PersistError>,
+) -> Result<()> {
     let attempt = || {
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         fs::create_dir_all(folder)?;
@@ -98,7 +120,7 @@ pub fn replace(path: &Path, content: &str) -> Result<()> {
         }
         draft.write_all(content.as_bytes())?;
         draft.as_file().sync_all()?;
-        draft.persist(path).map(drop).map_err(io::Error::from)
+        persist(draft).map(drop).map_err(io::Error::from)
     };
     attempt().map_err(|error| Error::io(path, format!("cannot be written: {error}")))
 }
@@ -111,14 +133,19 @@ pub fn write(path: &Path, content: &str) -> Result<()> {
     replace(&fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()), content)
 }
 
-/// Writes a snapshot, as YAML if the file's name asks for it.
-pub fn write_tools(path: &Path, tools: &serde_json::Value) -> Result<()> {
+/// The text of a snapshot: YAML if the file's name asks for it.
+pub fn snapshot_text(path: &Path, value: &serde_json::Value) -> Result<String> {
     let is_yaml = path.extension().is_some_and(|extension| extension == "yaml" || extension == "yml");
-    write(path, &if is_yaml { crate::base::yaml::write(tools)? } else { format!("{tools:#}\n") })
+    if is_yaml { crate::base::yaml::write(value) } else { Ok(format!("{value:#}\n")) }
+}
+
+/// With `/` on every system.
+pub fn slashed(path: &Path) -> String {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 /// How reports name a path: from the current folder if it is inside, as annotations and SARIF need.
 pub fn name_of(path: &Path) -> String {
     let inside = path.is_absolute().then(|| path.strip_prefix(std::env::current_dir().ok()?).ok()).flatten();
-    inside.filter(|relative| !relative.as_os_str().is_empty()).unwrap_or(path).display().to_string()
+    slashed(inside.filter(|relative| !relative.as_os_str().is_empty()).unwrap_or(path))
 }

@@ -6,28 +6,58 @@ use std::rc::Rc;
 
 pub use gix::ObjectId as Sha;
 
-use super::tree::Entry;
+use crate::base::encoding::{MAX_BYTES, too_large};
 use crate::base::error::{Error, Result};
 use crate::base::text::quoted;
 use crate::io::github::Api;
-use crate::snapshot;
 
 const FETCH_MORE: &str =
     "Fetch it (`git fetch --unshallow`, or `fetch-depth: 0` on actions/checkout), or name another ref.";
+
+#[derive(Clone, Copy)]
+pub struct Entry {
+    pub id: Sha,
+    pub kind: EntryKind,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum EntryKind {
+    File,
+    Link,
+    Submodule,
+}
+
+impl Entry {
+    /// `None` for a folder.
+    fn of(id: Sha, mode: u16) -> Option<Self> {
+        let kind = match mode & 0o170_000 {
+            0o040_000 => return None,
+            0o120_000 => EntryKind::Link,
+            0o160_000 => EntryKind::Submodule,
+            _ => EntryKind::File,
+        };
+        Some(Self { id, kind })
+    }
+}
+
+/// Only objects and refs are read and nothing is run, so who owns the repository does not matter.
+fn options() -> gix::open::Options {
+    gix::open::Options::isolated().with_enforced_trust(gix::sec::Trust::Full)
+}
 
 pub struct History {
     repository: Option<gix::Repository>,
     api: Option<Rc<Api>>,
     pub root: PathBuf,
+    /// The root of the outermost repository, from which all paths start.
+    top: PathBuf,
 }
 
 impl History {
     /// Without an API, `folder` must be inside a repository.
     pub fn open(folder: &Path, api: Option<Rc<Api>>) -> Result<Self> {
-        // Only objects and refs are read and nothing is run, so who owns the repository does not matter.
-        let options = gix::open::Options::isolated().with_enforced_trust(gix::sec::Trust::Full);
         let root = folder.ancestors().find(|folder| folder.join(".git").exists());
-        let repository = root.map(|root| gix::open_opts(root, options));
+        let repository = root.map(|root| gix::open_opts(root, options()));
         if api.is_none() && !matches!(repository, Some(Ok(_))) {
             let cause = repository
                 .and_then(Result::err)
@@ -35,7 +65,16 @@ impl History {
             let way_out = "To compare two files instead, pass --base FILE --head FILE.";
             return Err(Error::Usage(format!("cannot read the history of {}: {cause}. {way_out}", folder.display())));
         }
-        Ok(Self { repository: repository.and_then(Result::ok), api, root: root.unwrap_or(folder).to_owned() })
+        let root = root.unwrap_or(folder).to_owned();
+        Ok(Self { repository: repository.and_then(Result::ok), api, top: root.clone(), root })
+    }
+
+    /// A submodule, if it is checked out or was fetched.
+    pub fn submodule(&self, path: &str) -> Option<Self> {
+        let root = self.top.join(path);
+        let stored = self.repository.as_ref()?.common_dir().join("modules").join(root.strip_prefix(&self.root).ok()?);
+        let place = if root.join(".git").exists() { root.clone() } else { stored };
+        Some(Self { repository: Some(gix::open_opts(place, options()).ok()?), api: None, root, top: self.top.clone() })
     }
 
     /// Asks the API for what is not in the local repository.
@@ -141,22 +180,26 @@ impl History {
                 .breadthfirst
                 .files()
                 .ok()?;
-            let blobs = files.into_iter().filter(|file| file.mode.is_blob_or_symlink());
             Some(
-                blobs
-                    .map(|file| (file.filepath.to_string(), Entry { id: file.oid, is_link: file.mode.is_link() }))
+                files
+                    .into_iter()
+                    .filter_map(|file| Some((file.filepath.to_string(), Entry::of(file.oid, file.mode.value())?)))
                     .collect(),
             )
         };
         self.or_remote(local(), &format!("the commit {commit}"), |api| {
-            Ok(api.files(commit)?.into_iter().map(|(path, id, is_link)| (path, Entry { id, is_link })).collect())
+            Ok(api
+                .files(commit)?
+                .into_iter()
+                .filter_map(|(path, id, mode)| Some((path, Entry::of(id, mode)?)))
+                .collect())
         })
     }
 
     pub(super) fn blob(&self, id: Sha, path: &str) -> Result<Vec<u8>> {
         let size = self.repository.as_ref().and_then(|repository| Some(repository.find_header(id).ok()?.size()));
-        if size.is_some_and(|size| size > snapshot::MAX_BYTES as u64) {
-            return Err(snapshot::too_large(path));
+        if size.is_some_and(|size| size > MAX_BYTES as u64) {
+            return Err(too_large(path));
         }
         let local = self.repository.as_ref().and_then(|repository| Some(repository.find_blob(id).ok()?.take_data()));
         self.or_remote(local, &format!("the content of {path}"), |api| api.blob(id))

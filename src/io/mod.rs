@@ -1,12 +1,19 @@
-//! Where snapshots come from: files, git and live servers.
+//! Files, git, live servers, GitHub and model providers.
 
+mod callers;
 pub mod capture;
+pub mod client_file;
 pub mod console;
+pub mod discovery;
 pub mod files;
+pub mod gather;
 pub mod git;
 pub mod github;
-pub mod inputs;
 pub mod llm;
 pub mod net;
-mod servers;
+pub mod project;
+mod recorded_calls;
+mod retry;
+pub mod revision;
+pub mod settings;
 pub mod tree;

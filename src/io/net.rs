@@ -1,8 +1,7 @@
-//! What every network client here shares: the runtime, TLS, bounded reads, and `Retry-After`.
+//! What every network client here shares: the runtime, TLS and bounded reads.
 
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
-use futures::StreamExt;
 use http::HeaderMap;
 
 use crate::base::error::{Error, Result, with_causes};
@@ -31,30 +30,20 @@ pub fn describe(error: reqwest::Error) -> String {
     if error.is_timeout() { "the request timed out".into() } else { with_causes(&error.without_url()) }
 }
 
-pub async fn body(response: reqwest::Response, limit: usize) -> Result<Vec<u8>, String> {
-    let (mut chunks, mut bytes) = (response.bytes_stream(), Vec::new());
-    while let Some(chunk) = chunks.next().await {
-        bytes.extend_from_slice(&chunk.map_err(describe)?);
+/// `None` past the limit.
+pub async fn body(mut response: reqwest::Response, limit: usize) -> reqwest::Result<Option<Vec<u8>>> {
+    let mut bytes = Vec::new();
+    while let Some(chunk) = response.chunk().await? {
+        bytes.extend_from_slice(&chunk);
         if bytes.len() > limit {
-            return Err(format!("the answer is larger than the limit of {} MiB", limit >> 20));
+            return Ok(None);
         }
     }
-    Ok(bytes)
+    Ok(Some(bytes))
 }
 
 pub fn header<'h>(headers: &'h HeaderMap, name: &str) -> Option<&'h str> {
     headers.get(name)?.to_str().ok().map(str::trim)
-}
-
-/// The wait that a server asks for, in seconds or as a date.
-pub fn retry_after(headers: &HeaderMap) -> Option<Duration> {
-    let seconds = |text: &str, unit: f64| Duration::try_from_secs_f64(text.parse::<f64>().ok()? * unit).ok();
-    header(headers, "retry-after-ms").and_then(|text| seconds(text, 0.001)).or_else(|| {
-        let text = header(headers, "retry-after")?;
-        seconds(text, 1.0).or_else(|| {
-            Some(httpdate::parse_http_date(text).ok()?.duration_since(SystemTime::now()).unwrap_or_default())
-        })
-    })
 }
 
 /// A server may echo what it was sent.

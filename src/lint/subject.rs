@@ -5,24 +5,38 @@ use std::cell::{OnceCell, RefCell};
 use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 
-use super::Occasion;
 use super::vocabulary::{self, Action, Text};
-use crate::base::json::child_pointer;
-use crate::base::text::{quoted, words};
+use crate::base::json::{child_pointer, member};
+use crate::base::text::{clip, quoted, words};
 use crate::model::config::Config;
+use crate::model::definition::{Definition, Hint};
+use crate::model::item::{Item, Kind};
+use crate::model::server::Server;
 use crate::schema::{Inspector, Kinds, Resolver, subschemas};
-use crate::snapshot::{Definition, Hint, Unknown};
 
 /// The names that a change removed or renamed, each with its successor.
 #[derive(Default)]
 pub struct Departed {
-    pub tools: HashMap<String, Option<String>>,
+    pub items: HashMap<String, (Kind, Option<String>)>,
     /// By the tool's present name.
     pub arguments: HashMap<String, HashMap<String, Option<String>>>,
 }
 
-pub struct Server<'s> {
-    pub tools: &'s [Definition],
+#[derive(Clone, Copy)]
+pub enum Occasion<'o> {
+    Lint {
+        tokens: usize,
+    },
+    /// A check weighs the budget itself, and knows what the change took away.
+    Check {
+        departed: &'o Departed,
+    },
+}
+
+/// A server, with its tools' names indexed.
+pub struct Catalog<'s> {
+    pub server: &'s Server,
+    pub tools: Vec<&'s Definition>,
     pub config: &'s Config,
     pub occasion: Occasion<'s>,
     /// The words of each name, after any prefix that the tools share.
@@ -34,9 +48,10 @@ pub struct Server<'s> {
     readers: HashMap<String, &'s str>,
 }
 
-impl<'s> Server<'s> {
-    pub fn new(tools: &'s [Definition], config: &'s Config, occasion: Occasion<'s>) -> Self {
-        let mut names: Vec<Vec<String>> = tools.iter().map(|tool| words(tool.name())).collect();
+impl<'s> Catalog<'s> {
+    pub fn new(server: &'s Server, config: &'s Config, occasion: Occasion<'s>) -> Self {
+        let tools: Vec<&Definition> = server.tools().map(|tool| &tool.definition).collect();
+        let mut names: Vec<Vec<String>> = tools.iter().map(|tool| words(&clip(tool.name(), 300))).collect();
         while strip_shared_prefix(&mut names) {}
         let (mut finders, mut readers) = (HashMap::default(), HashMap::default());
         let mut shortest_first: Vec<_> = tools.iter().zip(&names).collect();
@@ -49,9 +64,9 @@ impl<'s> Server<'s> {
             };
             name.iter().for_each(|word| _ = by_noun.entry(vocabulary::singular(word)).or_insert(tool.name()));
         }
-        let by_short_name = names.iter().map(|name| name.concat()).zip(tools.iter().map(Definition::name)).collect();
-        let short_names = tools.iter().map(Definition::name).zip(names).collect();
-        Self { tools, config, occasion, short_names, by_short_name, finders, readers }
+        let by_short_name = names.iter().map(|name| name.concat()).zip(tools.iter().map(|tool| tool.name())).collect();
+        let short_names = tools.iter().map(|tool| tool.name()).zip(names).collect();
+        Self { server, tools, config, occasion, short_names, by_short_name, finders, readers }
     }
 
     pub fn has_tool(&self, name: &str) -> bool {
@@ -143,6 +158,15 @@ impl<'s> Schema<'s> {
         Self { root, pointer, parts, resolver: Resolver::new(root), inspector: OnceCell::new() }
     }
 
+    /// Each pattern, with the schema that holds it and its pointer.
+    pub fn patterns(&self) -> impl Iterator<Item = (&Part<'s>, String, &'s str)> {
+        self.parts.iter().flat_map(|part| {
+            let own = member(part.schema, "pattern").and_then(Value::as_str).map(|it| (part, part.at("pattern"), it));
+            let keys = member(part.schema, "patternProperties").and_then(Value::as_object).into_iter().flatten();
+            own.into_iter().chain(keys.map(move |(key, _)| (part, part.at("patternProperties"), key.as_str())))
+        })
+    }
+
     pub fn inspector(&self) -> std::cell::RefMut<'_, Inspector<'s>> {
         self.inspector.get_or_init(|| Inspector::new(self.root).into()).borrow_mut()
     }
@@ -204,8 +228,8 @@ impl Argument<'_> {
 
 pub struct Subject<'s> {
     pub tool: &'s Definition,
-    pub server: &'s Server<'s>,
-    pub unknowns: &'s [Unknown],
+    pub server: &'s Catalog<'s>,
+    pub item: &'s Item,
     pub description: Text<'s>,
     pub input: Schema<'s>,
     pub output: Option<Schema<'s>>,
@@ -221,7 +245,8 @@ fn is_arithmetic(name: &[String], description: &Text<'_>, arguments: &[Argument<
 }
 
 impl<'s> Subject<'s> {
-    pub fn new(tool: &'s Definition, unknowns: &'s [Unknown], server: &'s Server<'s>) -> Self {
+    pub fn new(item: &'s Item, server: &'s Catalog<'s>) -> Self {
+        let tool = &item.definition;
         let input = Schema::new(tool.input(), "/inputSchema", "the input schema");
         let objects = input.in_place(input.root, &["allOf"]);
         let required = objects.iter().filter_map(|object| object["required"].as_array()).flatten();
@@ -252,7 +277,7 @@ impl<'s> Subject<'s> {
             _ => by_name,
         };
         let output = tool.output().map(|schema| Schema::new(schema, "/outputSchema", "the output schema"));
-        Self { tool, server, unknowns, description, arguments, input, output, action }
+        Self { tool, server, item, description, arguments, input, output, action }
     }
 
     pub fn name(&self) -> &[String] {

@@ -147,6 +147,14 @@ impl Mention<'_> {
             || self.name.as_bytes().windows(2).any(|it| it[0].is_ascii_lowercase() && it[1].is_ascii_uppercase())
     }
 
+    /// "Replaces get_menu" is true of a tool that is gone.
+    pub fn is_history(&self) -> bool {
+        let lead = self.before[self.before.ceil_char_boundary(self.before.len().saturating_sub(24))..].to_lowercase();
+        ["replaces", "formerly", "previously", "renamed from", "supersedes", "取代", "原名"]
+            .iter()
+            .any(|it| lead.contains(it))
+    }
+
     /// Whether it is written as a name. `search` alone is only a word.
     pub fn is_code(&self) -> bool {
         let is_quoted =
@@ -166,5 +174,18 @@ pub fn mentions(text: &str) -> impl Iterator<Item = Mention<'_>> {
     runs.map(|run| run.trim_matches(['-', '.'])).filter(|name| !name.is_empty()).map(|name| {
         let start = name.as_ptr() as usize - text.as_ptr() as usize;
         Mention { name, before: &text[..start], after: &text[start + name.len()..] }
+    })
+}
+
+/// The rest of a pattern from each character that is not escaped, and whether that stands in a class.
+pub fn pattern_syntax(pattern: &str) -> impl Iterator<Item = (&str, bool)> {
+    let (mut is_escaped, mut in_class) = (false, false);
+    pattern.char_indices().filter_map(move |(at, single)| {
+        if std::mem::take(&mut is_escaped) {
+            return None;
+        }
+        is_escaped = single == '\\';
+        in_class = (in_class || single == '[') && single != ']';
+        Some((&pattern[at..], in_class))
     })
 }

@@ -1,5 +1,6 @@
 //! The one source for `explain`, the reference page and SARIF's rule help.
 
+#[derive(Clone, Copy)]
 pub struct Explanation {
     /// One sentence.
     pub summary: &'static str,

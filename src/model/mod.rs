@@ -1,4 +1,11 @@
 //! A server, its items, and the configuration.
 
 pub mod config;
+pub mod config_file;
+pub mod definition;
 pub mod explanation;
+pub mod glob;
+pub mod item;
+pub mod server;
+pub mod toolchain;
+pub mod topic;

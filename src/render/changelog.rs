@@ -2,53 +2,69 @@
 
 use askama::Template;
 
-use super::fill;
 use super::groups::{self, Group};
-use super::markdown::{code, names, prose};
+use super::markdown::{names, prose};
+use super::output::fill;
+use super::wording;
 use crate::base::error::Result;
-use crate::diff::{Category, Change};
-use crate::gate::Report;
+use crate::base::text::inert;
+use crate::diff::{Change, Edit};
+use crate::gate::Verdict;
+use crate::model::topic::{Category, Topic};
 
 #[derive(Template)]
 #[template(path = "changelog.md", escape = "none")]
 struct Changelog {
+    heading: String,
     bump: &'static str,
     sections: Vec<(&'static str, Vec<String>)>,
 }
 
-pub fn changelog(report: &Report) -> Result<String> {
+pub fn changelog(verdict: &Verdict, heading: Option<&str>) -> Result<String> {
+    let changes = verdict.each().filter(|it| !it.change.is_caution() || it.reason.is_some());
+    let is_rewording = |change: &Change| change.topic() == Topic::Category(Category::DescriptionChanged);
     let (rewordings, others): (Vec<_>, Vec<_>) =
-        report.changes.iter().partition(|it| it.category == Category::DescriptionChanged);
-    let groups = groups::changes(others);
+        changes.partition(|it| is_rewording(&it.change) && it.reason.is_none());
+    let mut groups = groups::by_edit(others);
+    groups.sort_by_key(|group| !group.first().change.is_breaking());
     let section = |title: &'static str| {
-        let own = groups.iter().filter(|group| heading(group.first()) == title);
-        let mut entries: Vec<String> = own.map(|group| entry(group, report.snapshots.len() > 1)).collect();
+        let own = groups.iter().filter(|group| section_of(&group.first().change) == title);
+        let mut entries: Vec<String> = own.map(|group| entry(group, verdict.snapshots.len() > 1)).collect();
         if title == "Changed" && !rewordings.is_empty() {
-            entries.push(format!("Descriptions or metadata of {}.", names(Group(rewordings.clone()).tools(), 30)));
+            let items: indexmap::IndexSet<&str> = rewordings.iter().map(|it| &*it.change.item.name).collect();
+            entries.push(format!("Descriptions or metadata of {}.", names(items, 30)));
         }
         (!entries.is_empty()).then_some((title, entries))
     };
-    // Breaks are only ever in the first two.
     let sections = ["Removed", "Changed", "Deprecated", "Added"].into_iter().filter_map(section).collect();
-    fill(&Changelog { bump: report.bump.name(), sections })
+    let heading = inert(heading.unwrap_or("[Unreleased]").trim_start_matches('#').trim());
+    fill(&Changelog { heading, bump: verdict.bump().name(), sections })
 }
 
-fn heading(change: &Change) -> &'static str {
-    match change.category {
-        Category::ToolRemoved | Category::FieldRemoved => "Removed",
-        Category::ToolAdded | Category::FieldAdded if !change.is_breaking() => "Added",
-        Category::Deprecated => "Deprecated",
+fn section_of(change: &Change) -> &'static str {
+    match change.topic() {
+        _ if change.is_departure() && change.renamed_to().is_none() => "Removed",
+        _ if matches!(change.edit, Edit::Added) => "Added",
+        Topic::Category(Category::FieldAdded) if !change.is_breaking() => "Added",
+        Topic::Category(Category::Deprecated) if change.deprecations[1].is_some() => "Deprecated",
         _ => "Changed",
     }
 }
 
-fn entry(group: &Group<'_, Change>, with_snapshot: bool) -> String {
-    let change = group.first();
-    let label = if change.is_breaking() { "**Breaking:** " } else { "" };
-    let snapshot =
-        change.snapshot.as_deref().filter(|_| with_snapshot).map(|it| format!(" in {}", code(it))).unwrap_or_default();
-    let details = [("Migration", group.advice()), ("Reason", change.detail.acknowledgment_reason.clone())];
+fn entry(group: &Group<'_>, with_snapshot: bool) -> String {
+    let first = group.first();
+    let label = if first.change.is_breaking() { "**Breaking:** " } else { "" };
+    let snapshots = if with_snapshot { format!(" in {}", names(group.snapshots(), 9)) } else { String::new() };
+    let details = [
+        ("Migration", group.advice().filter(|_| !wording::needs_review(&first.change))),
+        ("Reason", first.reason.clone()),
+    ];
     let details: String =
         details.iter().filter_map(|(label, text)| Some(format!("\n  - {label}: {}", prose(text.as_ref()?)))).collect();
-    format!("{label}{}{snapshot}: {}.{details}", names(group.tools(), usize::MAX), prose(&change.description))
+    format!(
+        "{label}{}{}{snapshots}: {}.{details}",
+        group.label(),
+        names(group.subjects(), usize::MAX),
+        prose(&group.description())
+    )
 }

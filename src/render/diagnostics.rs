@@ -2,55 +2,70 @@
 
 use annotate_snippets::{AnnotationKind, Origin, Renderer, Snippet};
 
-use super::groups::{self, Group};
-use super::text::{Style, safe, tool_list};
-use crate::base::text::inert;
-use crate::lint::{Finding, Rule};
+use super::groups;
+use super::style::{Style, safe, safe_list};
+use crate::base::document::Location;
+use crate::base::ordered::grouped;
+use crate::base::text::{counted, inert};
+use crate::lint::{Finding, Group};
 use crate::model::config::Level;
-use crate::snapshot::Location;
 
 /// How much of a long line is shown on each side. A minified snapshot is a single line.
 const CONTEXT: usize = 70;
-/// Further messages listed under a warning.
-const ROWS: usize = 6;
+/// Further examples under the first finding of a rule.
+const EXAMPLES: usize = 3;
 
+/// What breaks a client comes first.
 pub fn diagnostics<'f>(findings: impl IntoIterator<Item = &'f Finding>, style: Style) -> String {
     let shown = findings.into_iter().filter(|finding| style.verbose || finding.level != Level::Info);
-    groups::by(shown, |finding| (finding.level, finding.rule)).iter().map(|rule| block(rule, style)).collect()
+    let mut rules: Vec<_> = grouped(shown, |finding| (finding.level, finding.rule.id)).into_values().collect();
+    rules.sort_by_key(|all| {
+        (!Group::of(all[0].rule).breaks_clients() || all[0].level == Level::Info, std::cmp::Reverse(all[0].level))
+    });
+    rules.iter().map(|findings| block(findings, style)).collect()
 }
 
-fn block(rule: &Group<'_, Finding>, style: Style) -> String {
-    let finding = rule.first();
+fn block(findings: &[&Finding], style: Style) -> String {
+    let finding = findings[0];
     let level = match finding.level {
         Level::Error => annotate_snippets::Level::ERROR,
         Level::Warning => annotate_snippets::Level::WARNING,
         Level::Info => annotate_snippets::Level::INFO,
     };
-    let title =
-        level.primary_title(safe(&finding.message)).id(Rule::named(finding.rule).map(Rule::title).unwrap_or_default());
-    let mut report = match &finding.location {
+    let title = level.primary_title(safe(&finding.message)).id(finding.rule.title());
+    let mut report = match finding.location() {
         Some(location) => {
-            let (line, span) = excerpt(location);
-            let mark = AnnotationKind::Primary.span(span).label(format!("in {}", tool_list([&*finding.tool_name], 1)));
-            title.element(Snippet::source(line).line_start(finding.line).path(safe(&finding.file)).annotation(mark))
+            let (line, span) = excerpt(&location);
+            let label = (!finding.is_in_other_file()).then(|| format!("in {}", safe_list([finding.item_name()], 1)));
+            let mark = AnnotationKind::Primary.span(span).label(label);
+            title.element(Snippet::source(line).line_start(location.line()).path(safe(finding.file())).annotation(mark))
         }
-        None => title.element(Origin::path(safe(&finding.file))),
+        None => title.element(Origin::path(safe(finding.file()))),
     };
     report = report.element(annotate_snippets::Level::HELP.message(safe(&finding.help)));
 
-    let messages = groups::findings(rule.0[1..].iter().copied());
-    let limit = if finding.level == Level::Error { usize::MAX } else { style.limit(ROWS) };
-    let row = |group: &Group<'_, Finding>| {
-        let (first, tools) = (group.first(), tool_list(group.tools(), style.limit(4)));
+    // Each line of another file needs an edit of its own.
+    let limit = if finding.is_in_other_file() { style.limit(30) } else { style.limit(EXAMPLES) };
+    let row = |other: &&Finding| {
         let message =
-            if first.message == finding.message { String::new() } else { format!(": {}", safe(&first.message)) };
-        format!("{}:{} in {tools}{message}", safe(&first.file), first.line)
+            if other.message == finding.message { String::new() } else { format!(": {}", safe(&other.message)) };
+        let item = if other.is_in_other_file() || other.item.is_none() {
+            String::new()
+        } else {
+            format!(" in {}", safe_list([other.item_name()], 1))
+        };
+        format!("{}:{}{item}{message}", safe(other.file()), other.line())
     };
-    let mut rows: Vec<String> = messages.iter().take(limit).map(row).collect();
-    let hidden: usize = messages.iter().skip(limit).map(|group| group.0.len()).sum();
-    rows.extend((hidden > 0).then(|| format!("and {hidden} more; --verbose shows them")));
+    let mut rows: Vec<String> = findings[1..].iter().take(limit).map(row).collect();
+    let hidden = findings.len() - 1 - rows.len();
+    rows.extend((hidden > 0).then(|| format!("and {hidden} more")));
     if !rows.is_empty() {
-        report = report.element(annotate_snippets::Level::NOTE.with_name("also").message(rows.join("\n")));
+        let total = format!(
+            "{} in {}, also",
+            counted(findings.len(), "finding"),
+            counted(groups::item_names(findings).len().max(1), "item")
+        );
+        report = report.element(annotate_snippets::Level::NOTE.message(format!("{total}\n{}", rows.join("\n"))));
     }
     let renderer = if style.color { Renderer::styled() } else { Renderer::plain() };
     renderer.render(&[report]) + "\n\n"

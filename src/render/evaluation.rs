@@ -4,17 +4,19 @@ use askama::Template;
 use serde_json::json;
 
 use super::markdown::{code, prose, row};
-use super::text::{Style, Tone, safe};
-use super::{Format, fill};
+use super::output::{self, Format, fill};
+use super::style::{Style, Tone, safe};
 use crate::base::error::Result;
+use crate::base::ordered::grouped;
 use crate::base::text::{brief, capitalized, clip, counted, listing, quoted};
-use crate::eval::{Case, Comparison, Evaluation, Flip, Outcome, Review, Score, Toolbox, Trial, grouped};
+use crate::base::yaml;
+use crate::eval::{Case, Comparison, Draft, Evaluation, Flip, Outcome, Review, Score, Toolbox, Trial};
+use crate::io::llm::Model;
 
-#[derive(Clone)]
-pub struct ReviewView {
-    pub notes: Vec<String>,
-    pub models: Vec<String>,
-    pub flips: Vec<String>,
+struct ReviewView {
+    notes: Vec<String>,
+    models: Vec<String>,
+    flips: Vec<String>,
 }
 
 #[derive(Template)]
@@ -25,6 +27,7 @@ struct Page {
     baseline: Option<ReviewView>,
     confusions: Vec<String>,
     failures: Vec<String>,
+    steps: Vec<String>,
     usage: String,
 }
 
@@ -39,7 +42,12 @@ pub fn fraction(score: &Score) -> String {
 fn calls(trial: &Trial) -> Option<String> {
     let calls = &trial.calls[trial.earlier_calls..];
     let each = calls.iter().map(|call| format!("{}({})", clip(&call.name, 130), brief(&call.arguments, 200)));
-    (!calls.is_empty()).then(|| listing(each, 3))
+    let optimal = trial.optimal_steps.map(|it| format!(" ({}, and {it} would do)", counted(trial.calls.len(), "call")));
+    (!calls.is_empty()).then(|| {
+        each.take(8).collect::<Vec<_>>().join(" → ")
+            + if calls.len() > 8 { " → …" } else { "" }
+            + &optimal.unwrap_or_default()
+    })
 }
 
 fn happened_markdown(trial: &Trial) -> String {
@@ -73,6 +81,14 @@ fn score_rows(evaluation: &Evaluation) -> Vec<[String; 7]> {
         }
     }
     rows
+}
+
+/// The cases that say how many calls they need, beside how many were made.
+fn steps(evaluation: &Evaluation) -> impl Iterator<Item = [String; 4]> {
+    let trials = evaluation.results.iter().filter(|it| it.repeat == 0 && it.outcome != Outcome::Error);
+    trials.filter_map(|it| {
+        Some([it.case.clone(), it.model.clone(), it.calls.len().to_string(), it.optimal_steps?.to_string()])
+    })
 }
 
 /// One trial for each way in which a case went wrong, with how often it did.
@@ -118,7 +134,7 @@ fn usage(evaluation: &Evaluation) -> String {
 
 pub fn render(evaluation: &Evaluation, format: Format, style: Style) -> Result<String> {
     match format {
-        Format::Json => super::json(evaluation),
+        Format::Json => output::json(evaluation),
         Format::GithubMarkdown => fill(&page(evaluation)),
         _ => Ok(text(evaluation, style)),
     }
@@ -141,13 +157,17 @@ fn page(evaluation: &Evaluation) -> Page {
         failures: failures(evaluation)
             .map(|(it, times)| row([code(&it.case), code(&it.model), times.to_string(), happened_markdown(it)]))
             .collect(),
+        steps: steps(evaluation).map(|cells| row(cells.into_iter().enumerate().map(named(2)))).collect(),
         usage: usage(evaluation),
     }
 }
 
 fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
-    let rows: Vec<[String; N]> =
-        [header.map(str::to_owned)].into_iter().chain(rows).map(|row| row.map(|cell| safe(&clip(&cell, 80)))).collect();
+    let rows: Vec<[String; N]> = [header.map(str::to_owned)]
+        .into_iter()
+        .chain(rows)
+        .map(|row| row.map(|cell| safe(&clip(&cell, 160))))
+        .collect();
     let widths: [usize; N] =
         std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
     let line = |row: &[String; N]| {
@@ -174,7 +194,17 @@ fn text(evaluation: &Evaluation, style: Style) -> String {
             happened_text(trial)
         );
     }
+    for trial in evaluation
+        .results
+        .iter()
+        .filter(|it| style.verbose && matches!(it.outcome, Outcome::Passed | Outcome::NotJudged))
+    {
+        let label =
+            if trial.outcome == Outcome::Passed { style.paint(Tone::Good, "passed") } else { "not judged".into() };
+        out += &format!("{label} {} on {}: {}\n", safe(&trial.case), safe(&trial.model), happened_text(trial));
+    }
     out.extend((!out.is_empty()).then_some("\n"));
+    out += &table(["Case", "Model", "Calls made", "Optimal"], steps(evaluation));
     out += &table(["Model", "Expected", "Called instead", "Times"], confusion_rows(evaluation));
     out += &table(["Model", "Layer", "Passed", "Rate", "95% interval", "Not judged", "Errors"], score_rows(evaluation));
     out.extend(evaluation.baseline.as_ref().map(|review| review_text(review, style) + "\n"));
@@ -195,7 +225,18 @@ fn movement(flip: &Flip) -> String {
     format!("{} → {}", side(&flip.base), side(&flip.head))
 }
 
-pub fn review_view(review: &Review) -> ReviewView {
+#[derive(Template)]
+#[template(path = "review.md", escape = "none")]
+struct ReviewPage {
+    review: ReviewView,
+}
+
+/// Line by line, so that a comment can cut it.
+pub fn review_markdown(review: &Review) -> Result<Vec<String>> {
+    Ok(fill(&ReviewPage { review: review_view(review) })?.lines().map(str::to_owned).collect())
+}
+
+fn review_view(review: &Review) -> ReviewView {
     let model = |it: &Comparison| {
         row([
             code(&it.model),
@@ -236,26 +277,30 @@ pub fn review_text(review: &Review, style: Style) -> String {
     out
 }
 
-/// The cases that would run, and whether all the tools that they name exist.
+/// The cases that would run, and whether the tools still have all that they name.
 pub fn dry_run(cases: &[Case], toolbox: &Toolbox, format: Format) -> Result<(String, bool)> {
     let missing = |case: &Case| {
         case.tools().filter(|name| !toolbox.has(name)).map(str::to_owned).collect::<indexmap::IndexSet<_>>()
     };
     let flagged = cases.iter().filter(|case| !missing(case).is_empty()).count();
+    let stale = cases.iter().filter(|case| toolbox.stale_params(case).is_some()).count();
     let cells = |case: &Case| {
         let names = missing(case);
         let note = if names.is_empty() {
-            String::new()
+            toolbox.stale_params(case).map(|fault| format!("stale expected_params: {fault}")).unwrap_or_default()
         } else {
             format!("missing tool: {}", listing(names.iter().map(|it| quoted(it)), 5))
         };
         [case.id.clone(), case.layer.clone(), format!("{:?}", case.criticality), note]
     };
-    let total = format!("{}, {flagged} naming a missing tool. No model was asked.\n", counted(cases.len(), "case"));
+    let total = format!(
+        "{}, {flagged} naming a missing tool, {stale} with stale expected_params. No model was asked.\n",
+        counted(cases.len(), "case")
+    );
     let text = match format {
         Format::Json => {
-            let entry = |it: &Case| json!({"id": it.id, "layer": it.layer, "criticality": it.criticality, "tags": it.tags, "missingTools": missing(it)});
-            super::json(&json!({"ok": flagged == 0, "cases": cases.iter().map(entry).collect::<Vec<_>>()}))?
+            let entry = |it: &Case| json!({"id": it.id, "layer": it.layer, "criticality": it.criticality, "tags": it.tags, "missingTools": missing(it), "staleParams": toolbox.stale_params(it)});
+            output::json(&json!({"ok": flagged + stale == 0, "cases": cases.iter().map(entry).collect::<Vec<_>>()}))?
         }
         Format::GithubMarkdown => {
             let line = |[id, layer, criticality, note]: [String; 4]| {
@@ -265,5 +310,39 @@ pub fn dry_run(cases: &[Case], toolbox: &Toolbox, format: Format) -> Result<(Str
         }
         _ => table(["Case", "Layer", "Criticality", ""], cases.iter().map(cells)) + &total,
     };
-    Ok((text, flagged == 0))
+    Ok((text, flagged + stale == 0))
+}
+
+/// The file of drafted cases.
+pub fn drafted_file(draft: &Draft, model: &Model) -> Result<String> {
+    let source = if model.is_mock() {
+        "mock-written, from the descriptions".into()
+    } else {
+        format!("model-written, by {model}")
+    };
+    let cases =
+        yaml::write(&json!({"layer": "tool_selection", "source": source, "tags": ["drafted"], "cases": draft.cases}))?;
+    Ok(format!(
+        "# These cases are model-written ({}). Nobody has reviewed them: read them before you trust a score.\n{cases}",
+        safe(&model.to_string())
+    ))
+}
+
+pub fn drafted(draft: &Draft, file: &str, format: Format) -> Result<String> {
+    let Draft { cases, quoting_the_name, failing_the_schema, unanswered } = draft;
+    if format == Format::Json {
+        let dropped = json!({"quotingTheName": quoting_the_name, "failingTheSchema": failing_the_schema, "unanswered": unanswered});
+        return output::json(&json!({"ok": !cases.is_empty(), "file": file, "cases": cases.len(), "dropped": dropped}));
+    }
+    let dropped = format!(
+        "Dropped: {quoting_the_name} that quote the tool's name, {failing_the_schema} whose arguments fail its schema, {unanswered} without a request."
+    );
+    Ok(match cases.len() {
+        0 => format!("No case was usable, so nothing was written. Try a stronger model.\n{dropped}\n"),
+        count => format!(
+            "Wrote {} to {file}. Read them, then run: mcp-evolution eval --cases {file}\n{dropped}\n",
+            counted(count, "case"),
+            file = safe(file)
+        ),
+    })
 }

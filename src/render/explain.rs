@@ -1,14 +1,15 @@
-//! What a rule or a category means.
+//! What a rule, a category or a caution means.
 
 use askama::Template;
 use serde::Serialize;
 
-use super::{Format, WithOk, fill};
+use super::categories::explanation;
+use super::output::{Format, WithOk, fill, json};
 use crate::base::error::{Error, Result};
 use crate::base::text::{quoted, suggestion};
-use crate::diff::Category;
-use crate::lint::{RULES, Rule};
+use crate::lint::{Group, Rule, rule_named, rule_names, rules};
 use crate::model::explanation::Explanation;
+use crate::model::topic::Topic;
 
 #[derive(Serialize)]
 struct Entry {
@@ -18,6 +19,7 @@ struct Entry {
     title: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     level: Option<&'static str>,
+    group: &'static str,
     summary: &'static str,
     detail: &'static str,
     bad: &'static str,
@@ -25,8 +27,8 @@ struct Entry {
 }
 
 impl Entry {
-    fn new(name: &'static str, &Explanation { summary, detail, bad, good }: &Explanation) -> Self {
-        Self { rule: name, name, title: name.into(), level: None, summary, detail, bad, good }
+    fn new(name: &'static str, group: &'static str, &Explanation { summary, detail, bad, good }: &Explanation) -> Self {
+        Self { rule: name, name, title: name.into(), level: None, group, summary, detail, bad, good }
     }
 
     fn of_rule(rule: &'static Rule) -> Self {
@@ -34,12 +36,16 @@ impl Entry {
             rule: rule.id,
             title: rule.title(),
             level: Some(rule.level.name()),
-            ..Self::new(rule.name, &rule.explanation)
+            ..Self::new(rule.name, Group::of(rule).name(), &rule.explanation)
         }
     }
 
-    fn of_category(category: Category) -> Self {
-        Self::new(category.name(), category.explanation())
+    fn of_topic(topic: Topic) -> Self {
+        Self::new(
+            topic.name(),
+            if matches!(topic, Topic::Caution(_)) { "caution" } else { "change category" },
+            &explanation(topic),
+        )
     }
 }
 
@@ -52,41 +58,46 @@ struct One {
 #[derive(Template)]
 #[template(path = "reference.md", escape = "none")]
 struct Reference {
-    sections: [(&'static str, Vec<Entry>); 2],
+    sections: [(&'static str, Vec<Entry>); 3],
 }
 
 pub fn one(name: &str, format: Format) -> Result<String> {
     let category =
-        || Category::all().find(|it| it.name().eq_ignore_ascii_case(&name.replace('-', "_"))).map(Entry::of_category);
-    let entry = Rule::named(name).map(Entry::of_rule).or_else(category).ok_or_else(|| {
-        let known = Rule::names().chain(Category::all().map(Category::name));
+        || Topic::all().find(|it| it.name().eq_ignore_ascii_case(&name.replace('-', "_"))).map(Entry::of_topic);
+    let entry = rule_named(name).map(Entry::of_rule).or_else(category).ok_or_else(|| {
+        let known = rule_names().chain(Topic::all().map(Topic::name));
         Error::Usage(format!("{} is neither a rule nor a category. {}", quoted(name), suggestion(name, known)))
     })?;
     match format {
-        Format::Json => super::json(&WithOk { ok: true, rest: entry }),
+        Format::Json => json(&WithOk { ok: true, rest: entry }),
         Format::GithubMarkdown => fill(&One { entry }),
         _ => {
-            let Entry { title, level, summary, detail, bad, good, .. } = entry;
+            let Entry { title, level, group, summary, detail, bad, good, .. } = entry;
             Ok(format!(
                 "{title} ({})\n\n{summary}\n\n{detail}\n\nBad:  {bad}\nGood: {good}\n",
-                level.unwrap_or("change category")
+                level.map_or(group.into(), |level| format!("{group}, {level}"))
             ))
         }
     }
 }
 
 pub fn all(format: Format) -> Result<String> {
-    let rules: Vec<Entry> = RULES.iter().copied().map(Entry::of_rule).collect();
-    let categories: Vec<Entry> = Category::all().map(Entry::of_category).collect();
+    let rules: Vec<Entry> = rules().map(|(_, rule)| Entry::of_rule(rule)).collect();
+    let (cautions, categories): (Vec<_>, Vec<_>) = Topic::all().partition(|it| matches!(it, Topic::Caution(_)));
+    let [cautions, categories] =
+        [cautions, categories].map(|all| all.into_iter().map(Entry::of_topic).collect::<Vec<_>>());
     let line = |it: &Entry| format!("  {:<26}{:<9}{}\n", it.title, it.level.unwrap_or_default(), it.summary);
     match format {
-        Format::Json => super::json(&serde_json::json!({"ok": true, "rules": rules, "categories": categories})),
-        Format::GithubMarkdown => {
-            fill(&Reference { sections: [("Lint rules", rules), ("Change categories", categories)] })
+        Format::Json => {
+            json(&serde_json::json!({"ok": true, "rules": rules, "categories": categories, "cautions": cautions}))
         }
+        Format::GithubMarkdown => fill(&Reference {
+            sections: [("Lint rules", rules), ("Change categories", categories), ("Cautions", cautions)],
+        }),
         _ => {
-            let [rules, categories] = [rules, categories].map(|entries| entries.iter().map(line).collect::<String>());
-            Ok(format!("Lint rules\n{rules}\nChange categories\n{categories}"))
+            let [rules, categories, cautions] =
+                [rules, categories, cautions].map(|entries| entries.iter().map(line).collect::<String>());
+            Ok(format!("Lint rules\n{rules}\nChange categories\n{categories}\nCautions\n{cautions}"))
         }
     }
 }

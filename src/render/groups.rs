@@ -1,148 +1,160 @@
-//! The same change or finding in many tools is shown once.
+//! One edit is shown once, across tools, fields and the variants of a server.
 
-use std::hash::Hash;
+use indexmap::IndexSet;
+use serde_json::{Value, json};
 
-use indexmap::{IndexMap, IndexSet};
-
-use crate::base::text::{brief, capitalized, clip, counted, quoted};
-use crate::diff::{Category, Change, Side};
-use crate::gate::{Report, Status};
+use super::field_wording::Fields;
+use super::wording::{self, Example};
+use crate::base::ordered::grouped;
+use crate::diff::{Change, Edit};
+use crate::gate::{Affected, Entry, Excuse, substance};
 use crate::lint::Finding;
+use crate::model::item::Kind;
+use crate::model::topic::{Category, Topic};
+use crate::schema::{self, Effect, Proof, Step};
 
-/// From this many fields on, the same edit to each is one row, as when a generator stops writing null.
+/// From this many fields on, the same edit to each is one entry, as when a generator stops writing null.
 const MANY_FIELDS: usize = 5;
 
 /// Never empty.
-pub struct Group<'r, T>(pub Vec<&'r T>);
-
-impl<'r, T> Group<'r, T> {
-    pub fn first(&self) -> &'r T {
-        self.0[0]
-    }
+pub struct Group<'r> {
+    pub entries: Vec<&'r Entry>,
+    fields: Fields,
 }
 
-pub fn by<'r, T, K: Hash + Eq>(items: impl IntoIterator<Item = &'r T>, key: impl Fn(&'r T) -> K) -> Vec<Group<'r, T>> {
-    let mut groups: IndexMap<K, Vec<&T>> = IndexMap::new();
-    items.into_iter().for_each(|item| groups.entry(key(item)).or_default().push(item));
-    groups.into_values().map(Group).collect()
-}
-
-pub fn changes<'r>(changes: impl IntoIterator<Item = &'r Change>) -> Vec<Group<'r, Change>> {
-    by(changes, |it| {
-        (it.change_type, &it.description, &it.snapshot, &it.detail.acknowledgment_reason, it.detail.unstable)
-    })
-}
-
-/// [`changes`], with the same edit to many fields as one row too.
-pub fn condensed<'r>(all: impl IntoIterator<Item = &'r Change>) -> Vec<Group<'r, Change>> {
-    let rows = changes(all);
-    let edit = |row: &Group<'r, Change>| {
-        let it = row.first();
-        let is_about_values = matches!(it.category, Category::TypeChanged | Category::ConstraintChanged);
-        let text = if is_about_values { for_each_field(it, &it.description) } else { it.description.clone() };
-        (it.change_type, text, &it.snapshot, &it.detail.acknowledgment_reason, it.detail.unstable)
-    };
-    let merge = |Group(alike): Group<'_, Group<'r, Change>>| -> Vec<Group<'r, Change>> {
-        let rows_per_group = if alike.len() >= MANY_FIELDS { alike.len() } else { 1 };
-        alike.chunks(rows_per_group).map(|rows| Group(rows.iter().flat_map(|row| &row.0).copied().collect())).collect()
-    };
-    by(&rows, edit).into_iter().flat_map(merge).collect()
-}
-
-/// A sentence about a change's field, as one about several.
-fn for_each_field(change: &Change, sentence: &str) -> String {
-    let Some(field) = change.detail.field.as_deref().map(quoted) else { return sentence.to_owned() };
-    let general = match sentence.split_once(&format!("field {field}")) {
-        Some((before, after)) => {
-            format!("{}each result field{after}", before.trim_end_matches("result ").trim_end_matches("Result "))
+/// All that a sentence says about a change, apart from its item and its field.
+fn edit(change: &Change) -> impl std::hash::Hash + Eq + '_ {
+    let detail = match &change.edit {
+        Edit::Removed { heir } => json!(heir),
+        Edit::Prose { keys, values } => json!([keys, values.each_ref().map(Option::is_some)]),
+        Edit::Schema(_, it) if matches!(it.edit, schema::Edit::Prose(_)) => {
+            json!(it.written.each_ref().map(Option::is_some))
         }
-        None => sentence.replacen(&field, "each argument", 1),
+        Edit::RejectedCall { file, line } => json!([file, line]),
+        Edit::BaselineUnreadable(error) => error.to_string().into(),
+        Edit::MimeType(texts) => json!(texts),
+        Edit::TaskSupport(texts) => json!(texts),
+        Edit::UiAddress(values) => json!(values),
+        Edit::Wiped { count, of, .. } => json!([substance(change), count, of]),
+        Edit::Schema(..) => Value::Null,
+        _ => json!([change.keys(), substance(change)]),
     };
-    capitalized(&general)
+    let difference = change.difference().map(|(flow, it)| {
+        // The sentence about a field that came or went does not tell its schema, and those about lists only what changed.
+        let is_told =
+            !matches!(it.edit, schema::Edit::FieldAdded { .. } | schema::Edit::FieldRemoved | schema::Edit::Prose(_));
+        (flow, &it.edit, &it.variant, is_told.then_some(&it.written))
+    });
+    let doubt = if let Effect::Breaking(Proof::Unproven(doubt)) = &change.effect { Some(doubt) } else { None };
+    (
+        change.item.kind,
+        change.topic(),
+        change.change_type(),
+        difference,
+        detail,
+        doubt,
+        &change.deprecations,
+        change.notice,
+    )
 }
 
-pub fn findings<'r>(findings: impl IntoIterator<Item = &'r Finding>) -> Vec<Group<'r, Finding>> {
-    by(findings, |it| (it.level, it.rule, &it.message))
+pub fn by_edit<'r>(entries: impl IntoIterator<Item = &'r Entry>) -> Vec<Group<'r>> {
+    let mut groups = Vec::new();
+    for alike in grouped(entries, |it| (edit(&it.change), &it.reason, it.excuse)).into_values() {
+        // Items share an entry if the edit is in the same snapshots for each.
+        let places = grouped(alike, |it| (&it.change.item, it.change.route())).into_values();
+        for places in grouped(places, |all| all.iter().map(|it| &it.snapshot).collect::<Vec<_>>()).into_values() {
+            let by_field = grouped(places.concat(), |it| it.change.route());
+            let is_about_values = matches!(
+                places[0][0].change.topic(),
+                Topic::Category(Category::TypeChanged | Category::ConstraintChanged) | Topic::Caution(_)
+            );
+            if is_about_values && by_field.len() >= MANY_FIELDS && !by_field.contains_key(&[][..]) {
+                groups.push(Group { entries: places.concat(), fields: Fields::Each });
+            } else {
+                groups.extend(by_field.into_values().map(|entries| Group { entries, fields: Fields::One }));
+            }
+        }
+    }
+    groups.sort_by_cached_key(|group| {
+        (std::cmp::Reverse(group.affected().map_or(0, |it| it.count)), group.first().change.item.clone())
+    });
+    groups
 }
 
-impl<'r> Group<'r, Change> {
-    pub fn tools(&self) -> IndexSet<&'r str> {
-        self.0.iter().map(|change| change.tool_name.as_str()).collect()
+pub fn by_message<'r>(findings: impl IntoIterator<Item = &'r Finding>) -> Vec<Vec<&'r Finding>> {
+    grouped(findings, |it| (it.level, it.rule.id, &it.message)).into_values().collect()
+}
+
+pub fn item_names<'r>(findings: &[&'r Finding]) -> IndexSet<&'r str> {
+    findings.iter().map(|finding| finding.item_name()).filter(|name| !name.is_empty()).collect()
+}
+
+impl<'r> Group<'r> {
+    pub fn first(&self) -> &'r Entry {
+        self.entries[0]
     }
 
-    fn has_many_fields(&self) -> bool {
-        self.0.iter().any(|change| change.description != self.first().description)
+    pub fn snapshots(&self) -> IndexSet<&'r str> {
+        self.entries.iter().map(|entry| entry.snapshot.as_str()).collect()
     }
 
-    /// The tools, or for an edit to many fields, each as `tool.field`.
+    /// The items, or for an edit to many fields, each as `tool.field`.
     pub fn subjects(&self) -> IndexSet<String> {
-        let has_many_fields = self.has_many_fields();
-        let subject = |change: &&Change| match change.detail.field.as_ref().filter(|_| has_many_fields) {
-            Some(field) => format!("{}.{field}", change.tool_name),
-            None => change.tool_name.clone(),
+        let subject = |Entry { change, snapshot, .. }: &&Entry| {
+            let name = if matches!(change.edit, Edit::BaselineUnreadable(_)) { snapshot } else { &*change.item.name };
+            let field = Step::dotted(change.route()).filter(|_| self.fields == Fields::Each).map(|it| format!(".{it}"));
+            let variant = change.variant.as_ref().map(|file| format!(" ({file})"));
+            format!("{name}{}{}", field.unwrap_or_default(), variant.unwrap_or_default())
         };
-        self.0.iter().map(subject).collect()
+        self.entries.iter().map(subject).collect()
     }
 
-    fn about_all(&self, sentence: &str) -> String {
-        if self.has_many_fields() { for_each_field(self.first(), sentence) } else { sentence.to_owned() }
+    /// A word before the names, where the sentence would not say what they are.
+    pub fn label(&self) -> &'static str {
+        let change = &self.first().change;
+        if change.item.kind == Kind::Prompt && change.difference().is_some() { "prompt " } else { "" }
     }
 
     pub fn description(&self) -> String {
-        self.about_all(&self.first().description)
+        wording::description(&self.first().change, self.fields)
     }
 
-    /// What was written before and after, where that is the same for every tool and says something.
-    pub fn before_and_after(&self) -> Option<[Option<&'r str>; 2]> {
-        let of = |change: &'r Change| [&change.detail.before, &change.detail.after].map(Option::as_deref);
-        Some(of(self.first())).filter(|first| {
-            first[0] != first[1] && (self.first().is_breaking() || self.0.iter().all(|it| of(it) == *first))
-        })
-    }
-
-    /// The advice, as a sentence.
     pub fn advice(&self) -> Option<String> {
-        self.first().migration.as_ref().map(|migration| self.about_all(&migration.suggestion) + ".")
+        wording::advice(&self.first().change, self.fields).map(|advice| advice + ".")
     }
 
-    /// A call that now fails, or a result that is now possible.
-    pub fn example(&self, limit: usize) -> Option<(Side, String)> {
-        let (change, witness) = self.0.iter().find_map(|change| Some((change, change.witness.as_ref()?)))?;
-        let value = brief(&witness.value, limit);
-        Some((
-            witness.side,
-            if witness.side == Side::Input { format!("{}({value})", clip(&change.tool_name, 130)) } else { value },
-        ))
+    /// What was written before and after, where that says more than the sentence and is the same for all.
+    pub fn transition(&self) -> Option<[Option<String>; 2]> {
+        let (texts, says_more) = wording::transition(&self.first().change);
+        let is_shared = || self.entries.iter().all(|it| wording::transition(&it.change).0 == texts);
+        (says_more && texts[0] != texts[1] && is_shared()).then_some(texts)
+    }
+
+    /// The shortest of the first few.
+    pub fn example(&self, limit: usize) -> Option<Example> {
+        self.entries.iter().filter_map(|it| wording::example(&it.change, limit)).take(20).min_by_key(|it| it.text.len())
+    }
+
+    /// Summed over its tools. The variants of a server get the same calls, so each tool counts once.
+    pub fn affected(&self) -> Option<Affected> {
+        let tools = grouped(self.entries.iter().filter(|it| it.affected.is_some()), |it| &it.change.item);
+        let each =
+            tools.into_values().filter_map(|all| all.iter().filter_map(|it| it.affected).max_by_key(|it| it.count));
+        each.reduce(|a, b| Affected { count: a.count + b.count, of: a.of + b.of, first: a.first.or(b.first) })
+    }
+
+    /// The acknowledgment's reason, or else why none is needed.
+    pub fn excuse(&self) -> Option<String> {
+        self.first().reason.clone().or_else(|| self.first().excuse.map(excuse))
     }
 }
 
-impl<'r> Group<'r, Finding> {
-    pub fn tools(&self) -> IndexSet<&'r str> {
-        self.0.iter().map(|finding| finding.tool_name.as_str()).filter(|name| !name.is_empty()).collect()
+pub fn excuse(excuse: Excuse) -> String {
+    match excuse {
+        Excuse::Unstable => "It is marked as unstable".to_owned(),
+        Excuse::Level => "The configuration lets this category pass".to_owned(),
+        Excuse::Sunset(Some(date)) => format!("Its sunset was on {date}"),
+        Excuse::Sunset(None) => "It was deprecated first".to_owned(),
     }
-}
-
-/// A sentence about each snapshot: its size, its cost, and anything unusual.
-pub fn snapshot_notes(report: &Report) -> impl Iterator<Item = (&str, String)> {
-    report.snapshots.iter().map(|snapshot| {
-        let tokens = &snapshot.tokens;
-        let growth = tokens
-            .base
-            .map(|base| format!(" ({:+})", tokens.head as i64 - base as i64))
-            .filter(|_| tokens.base != Some(tokens.head));
-        let budget = tokens
-            .budget
-            .map(|budget| format!(", {} the budget of {budget}", if tokens.head > budget { "over" } else { "within" }));
-        let status = match (snapshot.status, &snapshot.moved_from) {
-            (Status::FirstBaseline, _) => "first baseline, ".to_owned(),
-            (Status::Removed, _) => "deleted, ".to_owned(),
-            (_, Some(origin)) => format!("moved from {}, ", crate::base::text::quoted(origin)),
-            _ => String::new(),
-        };
-        let (tools, cost) = (counted(snapshot.tools, "tool"), counted(tokens.head, "token"));
-        (
-            snapshot.name.as_str(),
-            format!("{status}{tools}, {cost}{}{}", growth.unwrap_or_default(), budget.unwrap_or_default()),
-        )
-    })
 }

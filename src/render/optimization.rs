@@ -4,8 +4,8 @@ use askama::Template;
 
 use super::evaluation::{fraction, percent};
 use super::markdown::{code, prose, row};
-use super::text::safe;
-use super::{Format, WithOk, fill};
+use super::output::{self, Format, WithOk, fill};
+use super::style::safe;
 use crate::base::error::Result;
 use crate::base::text::{counted, listing, quoted};
 use crate::eval::optimize::{Edit, Gain, MIN_CASES_FOR_TEST, Optimization, Round};
@@ -57,7 +57,7 @@ fn summary(optimization: &Optimization) -> Vec<String> {
 pub fn render(optimization: &Optimization, format: Format) -> Result<String> {
     let (rounds, summary) = (optimization.rounds.iter().map(round), summary(optimization));
     match format {
-        Format::Json => super::json(&WithOk { ok: true, rest: optimization }),
+        Format::Json => output::json(&WithOk { ok: true, rest: optimization }),
         Format::GithubMarkdown => fill(&Page {
             summary: summary.iter().map(|line| prose(line)).collect(),
             rounds: rounds.map(|line| prose(&line)).collect(),

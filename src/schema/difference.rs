@@ -3,9 +3,12 @@
 use serde_json::Value;
 
 use super::{Doubt, Kinds};
+use crate::base::decimal::Decimal;
+use crate::base::deprecation::Deprecation;
+use crate::base::json;
 
 /// Which way values travel, and so which schema must accept all that the other does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Flow {
     /// Callers written for the old schema send values to the new one.
     Input,
@@ -13,17 +16,96 @@ pub enum Flow {
     Output,
 }
 
+/// How many steps a comparison may take.
+#[derive(Clone, Copy)]
+pub enum Allowance {
+    /// Plenty for schemas of this size, unless they are hard.
+    Ordinary,
+    Steps(u64),
+}
+
+impl Allowance {
+    /// For one pair of schemas.
+    pub const MOST: u64 = 4_000_000;
+}
+
+pub struct Comparison {
+    /// In document order.
+    pub differences: Vec<(Difference, Effect)>,
+    pub granted: u64,
+    pub spent: u64,
+    /// Whether more steps might decide more.
+    pub ran_out: bool,
+}
+
+#[derive(Clone, Debug)]
 pub struct Difference {
     pub edit: Edit,
-    pub effect: Effect,
     /// From the root of a value to the part that the edit concerns.
     pub route: Vec<Step>,
-    /// The variant of a union that the edit is in, such as `"kind" is "card"`.
-    pub variant: Option<String>,
-    /// JSON Pointers into the old and the new document.
-    pub pointers: [Option<String>; 2],
-    /// What was written before and after, in brief.
-    pub excerpts: [Option<String>; 2],
+    /// The same, by the names that fields have afterwards.
+    pub new_route: Vec<Step>,
+    /// The variant of a union that the edit is in.
+    pub variant: Option<VariantLabel>,
+    /// A JSON Pointer into the new document.
+    pub pointer: Option<String>,
+    /// Before and after, unless the edit itself holds them.
+    pub written: [Option<Written>; 2],
+    /// Before and after, for an edit to a deprecation and for a field that is gone.
+    pub deprecations: [Option<Deprecation>; 2],
+}
+
+/// How a person would tell a variant from the others.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum VariantLabel {
+    Tag { key: String, value: Value },
+    Keys(Vec<String>),
+}
+
+/// What a keyword says on one side. Large values are abridged.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Written {
+    Value(Value),
+    Bound {
+        value: Decimal,
+        exclusive: bool,
+    },
+    List {
+        first: Vec<Value>,
+        total: usize,
+    },
+    Pattern(String),
+    Format(&'static str),
+    Matches {
+        least: u64,
+        most: Option<u64>,
+        schema: Value,
+    },
+    /// Several schemas apply, and each has the keyword.
+    Each(Vec<Written>),
+}
+
+impl Written {
+    const LISTED: usize = 8;
+
+    pub fn of(value: &Value) -> Self {
+        Self::Value(json::abridged(value))
+    }
+
+    pub fn list<'v>(values: impl ExactSizeIterator<Item = &'v Value>) -> Self {
+        Self::List { total: values.len(), first: values.take(Self::LISTED).map(json::abridged).collect() }
+    }
+}
+
+/// An edit that the bent rules allow, and that a validator holds against some value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Hazard {
+    /// A result gains a field, and the old schema was closed.
+    ClosedObject,
+    /// An argument with a default joins `required`.
+    RequiredDefault,
+    /// A pattern rejects some values of the unchanged `uuid` format.
+    StricterUuid,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -37,7 +119,39 @@ pub enum Step {
     Matching(String),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+impl Step {
+    /// The keys on a route.
+    pub fn names(route: &[Self]) -> impl Iterator<Item = &str> {
+        route.iter().filter_map(|step| if let Self::Property(name) = step { Some(name.as_str()) } else { None })
+    }
+
+    /// A route as a person writes it, such as `items[].size`. `None` for the root.
+    pub fn dotted(route: &[Self]) -> Option<String> {
+        let label = |(position, step): (usize, &Self)| {
+            let dot = if position == 0 { "" } else { "." };
+            match step {
+                Self::Property(name) => format!("{dot}{name}"),
+                Self::Index(index) => format!("[{index}]"),
+                Self::Items => "[]".to_owned(),
+                Self::Extras | Self::Matching(_) => format!("{dot}*"),
+            }
+        };
+        (!route.is_empty()).then(|| route.iter().enumerate().map(label).collect())
+    }
+
+    /// The keys that lead to its schema.
+    pub fn keywords(&self) -> Vec<String> {
+        match self {
+            Self::Property(name) => vec!["properties".into(), name.clone()],
+            Self::Index(index) => vec!["prefixItems".into(), index.to_string()],
+            Self::Items => vec!["items".into()],
+            Self::Extras => vec!["additionalProperties".into()],
+            Self::Matching(pattern) => vec!["patternProperties".into(), pattern.clone()],
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Edit {
     FieldAdded {
         required: bool,
@@ -61,16 +175,24 @@ pub enum Edit {
         removed: Vec<Value>,
         added: Vec<Value>,
     },
-    VariantRemoved,
-    VariantAdded,
+    /// `alone`: its side was no union, so it is the whole shape.
+    VariantRemoved {
+        alone: bool,
+    },
+    VariantAdded {
+        alone: bool,
+    },
     /// Some value now matches several branches of a `oneOf`, or no longer does.
     Overlap,
     /// `not`, `if`, a dependency, or a construct outside the model.
     Rule(&'static str),
     /// The accepted values differ in a way that no single keyword explains.
     Meaning,
+    /// The parts of two schemas could not be paired, so a field may be gone.
+    Unpaired,
+    Hazard(Hazard),
     Default,
-    Deprecated(bool),
+    Deprecation,
     /// Keywords that only describe.
     Prose(Vec<&'static str>),
 }
@@ -130,7 +252,7 @@ impl Edit {
             Self::Overlap => Some("oneOf"),
             Self::Rule(keyword) => Some(*keyword).filter(|keyword| !keyword.is_empty()),
             Self::Default => Some("default"),
-            Self::Deprecated(_) => Some("deprecated"),
+            Self::Deprecation => Some("deprecated"),
             Self::Prose(keywords) => keywords.first().copied(),
             _ => None,
         }
@@ -142,6 +264,8 @@ pub enum Effect {
     /// The accepted values are the same.
     Cosmetic,
     Compatible,
+    /// Of a hazard: a value that shows it, if one was found.
+    Risky(Option<Value>),
     Breaking(Proof),
 }
 

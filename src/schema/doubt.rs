@@ -1,6 +1,6 @@
 //! Why a comparison could not be decided.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::base::text::clip;
 
@@ -12,11 +12,18 @@ pub enum Doubt {
     DanglingReference(String),
     #[error("a reference leads back to itself without entering a property or an item")]
     ReferenceCycle,
-    /// Holds the whole document, on which the reference depends.
+    /// Holds a digest of the whole document, on which the reference depends.
     #[error("a dynamic reference has several possible targets")]
-    DynamicReference(Rc<str>),
+    DynamicReference(Arc<str>),
     #[error("`unevaluatedProperties` or `unevaluatedItems` depends on a branch that changed")]
     Unevaluated,
+    /// Holds a digest of the whole document.
+    #[error("`unevaluatedProperties` or `unevaluatedItems` depends on too many schemas")]
+    Entangled(Arc<str>),
+    #[error("its parts could not be paired within the limits, so a field may be gone")]
+    NotWalked,
+    #[error("it may declare a contract, in a form that is not understood")]
+    UnknownForm,
     #[error("{} is not valid JSON Schema", clip(.0, 120))]
     Malformed(String),
     #[error("the pattern {:?} is invalid, too large, or needs look-around or back-references", clip(.0, 120))]
@@ -32,6 +39,11 @@ pub enum Doubt {
 }
 
 impl Doubt {
+    /// Whether the construct may declare fields that cannot be seen.
+    pub fn hides_fields(&self) -> bool {
+        matches!(self, Self::RemoteReference(_) | Self::DanglingReference(_) | Self::DynamicReference(_))
+    }
+
     /// Whether the validator is as blind here as the solver, so that its word proves nothing.
     pub fn hides_from_validator(&self) -> bool {
         matches!(self, Self::RemoteReference(_) | Self::DanglingReference(_) | Self::ReferenceCycle)

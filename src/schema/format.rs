@@ -130,6 +130,25 @@ pub fn is_sdk_pattern(pattern: &str) -> bool {
     pattern.starts_with(r"^(?:(?:\d\d[2468][048]|\d\d[13579][26]|\d\d0[48]|[02468][048]00|[13579][26]00)-02-29|")
 }
 
+/// Whether two patterns are what different versions of zod write for the same format.
+/// Its `email` and `date-time` patterns need no entry: within their formats, all versions accept the same.
+pub fn are_generations(left: &str, right: &str) -> bool {
+    const UUID: &str = concat!(
+        "^([0-9a-fA-F]{8}-[0-9a-fA-F]{4}-[1-8][0-9a-fA-F]{3}-[89abAB][0-9a-fA-F]{3}-[0-9a-fA-F]{12}",
+        "|00000000-0000-0000-0000-000000000000",
+    );
+    const IPV6: [&str; 2] = [
+        "^((H:){7}H|::|(H)?::(H:?){0,6})$",
+        concat!(
+            "^((H:){7}H|(H:){1,7}:|(H:){1,6}:H|(H:){1,5}(:H){1,2}|(H:){1,4}(:H){1,3}|(H:){1,3}(:H){1,4}",
+            "|(H:){1,2}(:H){1,5}|H:((:H){1,6})|:((:H){1,7}|:))$",
+        ),
+    ];
+    let is_uuid = |it: &str| matches!(it.strip_prefix(UUID), Some(")$" | "|ffffffff-ffff-ffff-ffff-ffffffffffff)$"));
+    let is_ipv6 = |it: &str| IPV6.iter().any(|known| known.replace('H', "[0-9a-fA-F]{1,4}") == it);
+    (is_uuid(left) && is_uuid(right)) || (is_ipv6(left) && is_ipv6(right))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,10 +1,14 @@
 //! The steps of lowering that need every reference resolved first.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use super::Doubt;
 use super::node::{Arena, Atom, Id, Node};
 use crate::base::json;
+
+/// Nodes in the reach of one `unevaluated*`. Each copies what they declare, so a long chain would cost its square.
+const MAX_EVALUATING: usize = 600;
 
 #[derive(Default)]
 pub struct Links {
@@ -20,6 +24,8 @@ pub struct Unevaluated {
     pub siblings: Id,
     pub properties: Option<Id>,
     pub items: Option<Id>,
+    /// A digest of the document that holds it.
+    pub document: Arc<str>,
 }
 
 pub fn link(arena: &mut Arena<'_>, links: &Links) {
@@ -118,7 +124,13 @@ fn share_with_siblings(arena: &mut Arena<'_>, links: &Links) {
 fn close(arena: &mut Arena<'_>, keywords: &[Unevaluated]) {
     let by_node: foldhash::HashMap<Id, &Unevaluated> = keywords.iter().map(|it| (it.whole, it)).collect();
     let mut completed = Vec::new();
-    for &Unevaluated { whole, siblings, properties, items } in keywords {
+    for &Unevaluated { whole, siblings, properties, items, ref document } in keywords {
+        if arena.reaching(&[siblings], Node::operands).nth(MAX_EVALUATING).is_some() {
+            let own = [properties, items].map(Option::unwrap_or_default);
+            let rest = arena.add(Node::Opaque(Doubt::Entangled(document.clone()), own.into()));
+            completed.push((whole, Node::All([siblings, rest].into())));
+            continue;
+        }
         let conjuncts = arena.conjuncts(&[siblings]);
         let inner: Vec<_> = conjuncts.iter().filter_map(|id| by_node.get(id)).collect();
         let atoms: Vec<_> = conjuncts.iter().filter_map(|id| arena.atom(*id).cloned()).collect();

@@ -2,17 +2,20 @@
 
 use std::borrow::Cow;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 use serde_json::{Map, Value};
+use sha2::{Digest, Sha256};
 
 use super::format::{self, Format};
-use super::node::{Arena, Atom, Bound, Count, Id, Node, Origin};
+use super::node::{Arena, Atom, Id, Node, Origin};
 use super::pattern::Pattern;
 use super::refs::Resolver;
 use super::{Doubt, Kinds, classes, link, subschemas};
 use crate::base::decimal::Decimal;
 use crate::base::json;
+use crate::schema::ranges::{Bound, Count};
 
 /// zod writes this bound on every integer.
 const MAX_SAFE_INTEGER: i64 = (1 << 53) - 1;
@@ -32,6 +35,7 @@ pub fn lower<'a, const N: usize>(documents: [&'a Value; N]) -> (Arena<'a>, [Id; 
             root,
             legacy: subschemas::is_legacy(root),
             has_sdk_pattern: false,
+            digest: None,
             ids: HashMap::default(),
             queue: Vec::new(),
         };
@@ -57,6 +61,7 @@ struct Lowering<'l, 'a> {
     root: &'a Value,
     legacy: bool,
     has_sdk_pattern: bool,
+    digest: Option<Arc<str>>,
     ids: HashMap<*const Value, Id>,
     queue: Vec<(Id, &'a Value)>,
 }
@@ -80,6 +85,10 @@ impl<'a> Lowering<'_, 'a> {
             self.queue.push((id, schema));
             id
         })
+    }
+
+    fn digest(&mut self) -> Arc<str> {
+        self.digest.get_or_insert_with(|| format!("{:x}", Sha256::digest(json::identity(self.root))).into()).clone()
     }
 
     fn add(&mut self, node: Node<'a>, schema: &'a Value, keyword: Option<&'static str>) -> Id {
@@ -135,7 +144,8 @@ impl<'a> Lowering<'_, 'a> {
         if closes {
             let [properties, items] = unevaluated;
             let whole = self.add(Node::All([inner].into()), schema, None);
-            self.links.unevaluated.push(link::Unevaluated { whole, siblings: inner, properties, items });
+            let document = self.digest();
+            self.links.unevaluated.push(link::Unevaluated { whole, siblings: inner, properties, items, document });
             inner = whole;
         }
         if !nullable {
@@ -194,7 +204,7 @@ impl<'a> Lowering<'_, 'a> {
             }
             "properties" => {
                 atom.properties = value.as_object()?.iter().map(|(key, it)| (key.into(), self.schema(it))).collect();
-                atom.has_properties = true;
+                atom.has_properties = !atom.properties.is_empty();
             }
             "patternProperties" => {
                 let entries = value.as_object()?.iter();
@@ -250,7 +260,7 @@ impl<'a> Lowering<'_, 'a> {
         self.links.has_references = true;
         if keyword != "$ref" && self.resolver.is_ambiguous(reference) {
             // Any part of the document may be the target, so any edit to it counts.
-            let document = Doubt::DynamicReference(json::identity(self.root).into());
+            let document = Doubt::DynamicReference(self.digest());
             return self.add_part(draft, "$dynamicRef", Node::Opaque(document, [].into()));
         }
         match self.resolver.resolve(draft.schema, reference) {

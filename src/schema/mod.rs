@@ -14,24 +14,18 @@ mod link;
 mod lower;
 mod node;
 mod pattern;
+mod ranges;
 pub mod referee;
 mod refs;
 mod solve;
 pub mod subschemas;
 mod walk;
 
-use foldhash::fast::RandomState;
-
-pub use self::difference::{Difference, Edit, Effect, Flow, Limit, Proof, Step};
+pub use self::difference::{
+    Allowance, Comparison, Difference, Edit, Effect, Flow, Hazard, Limit, Proof, Step, VariantLabel, Written,
+};
 pub use self::doubt::Doubt;
-pub use self::inspect::Inspector;
+pub use self::inspect::{Inspector, example, unmatched};
 pub use self::kinds::Kinds;
 pub use self::refs::Resolver;
 pub use self::walk::compare;
-
-// Insertion order, never hash order, so that the output is the same on every run.
-type OrderedMap<K, V> = indexmap::IndexMap<K, V, RandomState>;
-type OrderedSet<T> = indexmap::IndexSet<T, RandomState>;
-
-/// The stack that a comparison may need. Its depth is capped, but far above a default thread's.
-pub const STACK_BYTES: usize = 256 << 20;

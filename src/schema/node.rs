@@ -7,9 +7,11 @@ use serde_json::Value;
 
 use super::format::Format;
 use super::pattern::Pattern;
-use super::{Doubt, Kinds, OrderedMap};
+use super::ranges::{Bound, Count};
+use super::{Doubt, Kinds};
 use crate::base::decimal::Decimal;
 use crate::base::json;
+use crate::base::ordered::OrderedMap;
 
 pub type Key<'a> = Cow<'a, str>;
 
@@ -86,75 +88,6 @@ impl Term {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Bound {
-    pub value: Decimal,
-    pub exclusive: bool,
-}
-
-impl Bound {
-    pub fn is_below(&self, number: &Decimal) -> bool {
-        self.value < *number || (!self.exclusive && self.value == *number)
-    }
-
-    pub fn is_above(&self, number: &Decimal) -> bool {
-        self.value > *number || (!self.exclusive && self.value == *number)
-    }
-
-    /// The bound of the numbers on its other side.
-    pub fn complement(&self) -> Self {
-        Self { value: self.value.clone(), exclusive: !self.exclusive }
-    }
-
-    pub fn highest<'b>(floors: impl IntoIterator<Item = &'b Self>) -> Option<Self> {
-        floors.into_iter().max_by_key(|bound| (&bound.value, bound.exclusive)).cloned()
-    }
-
-    pub fn lowest<'b>(ceilings: impl IntoIterator<Item = &'b Self>) -> Option<Self> {
-        ceilings.into_iter().min_by_key(|bound| (&bound.value, !bound.exclusive)).cloned()
-    }
-}
-
-/// The allowed lengths or counts, both ends included.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Count {
-    pub min: u64,
-    pub max: u64,
-}
-
-impl Count {
-    pub fn at_least(min: u64) -> Self {
-        Self { min, max: u64::MAX }
-    }
-
-    pub fn at_most(max: u64) -> Self {
-        Self { min: 0, max }
-    }
-
-    pub fn and(self, other: Self) -> Self {
-        Self { min: self.min.max(other.min), max: self.max.min(other.max) }
-    }
-
-    pub fn allows(self, count: usize) -> bool {
-        (self.min..=self.max).contains(&(count as u64))
-    }
-
-    pub fn is_empty(self) -> bool {
-        self.min > self.max
-    }
-
-    /// The ranges below and above this one.
-    pub fn complement(self) -> impl Iterator<Item = Self> {
-        self.min.checked_sub(1).map(Self::at_most).into_iter().chain(self.max.checked_add(1).map(Self::at_least))
-    }
-}
-
-impl Default for Count {
-    fn default() -> Self {
-        Self::at_least(0)
-    }
-}
-
 /// The keywords of one schema object that need no case split.
 #[derive(Clone, Default)]
 pub struct Atom<'a> {
@@ -177,7 +110,7 @@ pub struct Atom<'a> {
     pub unique: bool,
     pub contains: Option<(Id, Count)>,
 
-    /// Without `properties`, a nested object is free-form.
+    /// Without a declared property, a nested object is free-form.
     pub has_properties: bool,
     pub properties: OrderedMap<Key<'a>, Id>,
     pub pattern_properties: Vec<(Rc<Pattern>, Id)>,
@@ -337,6 +270,14 @@ impl<'a> Arena<'a> {
         self.classes.get(id.index()).copied().unwrap_or(id)
     }
 
+    /// Whether a schema is `false`, however that is spelled.
+    pub fn is_never(&self, id: Id) -> bool {
+        match self.node(self.class(id)) {
+            Node::Not(inner) => self.class(*inner) == Id::ANY,
+            _ => self.class(id) == Id::NEVER,
+        }
+    }
+
     /// The distinct classes of a conjunction, sorted.
     pub fn classes_of(&self, ids: impl IntoIterator<Item = Id>) -> Vec<Id> {
         let mut classes: Vec<Id> = ids.into_iter().map(|id| self.class(id)).filter(|id| *id != Id::ANY).collect();
@@ -382,14 +323,17 @@ impl<'a> Arena<'a> {
         if matches!(ids, [only] if edges(self.node(*only)).is_empty()) {
             return ids.to_vec();
         }
-        let mut found = super::OrderedSet::default();
+        self.reaching(ids, edges).collect()
+    }
+
+    pub fn reaching(&self, ids: &[Id], edges: impl Fn(&Node<'a>) -> Vec<Id>) -> impl Iterator<Item = Id> {
+        let mut found = foldhash::HashSet::default();
         let mut stack: Vec<Id> = ids.iter().rev().copied().collect();
-        while let Some(id) = stack.pop() {
-            if found.insert(id) {
-                stack.extend(edges(self.node(id)).into_iter().rev());
-            }
-        }
-        found.into_iter().collect()
+        std::iter::from_fn(move || {
+            let id = std::iter::from_fn(|| stack.pop()).find(|id| found.insert(*id))?;
+            stack.extend(edges(self.node(id)).into_iter().rev());
+            Some(id)
+        })
     }
 
     /// The nodes that always apply together with `ids`, through `$ref` and `allOf`.

@@ -31,6 +31,14 @@ pub fn dialect(schema: &Value) -> Draft {
 
 /// A validator with format assertion off. A document that declares no dialect may be written in an older one.
 pub fn validator(schema: &Value) -> Result<Validator, String> {
+    load(schema, false)
+}
+
+pub fn asserting_formats(schema: &Value) -> Result<Validator, String> {
+    load(schema, true)
+}
+
+fn load(schema: &Value, asserts_formats: bool) -> Result<Validator, String> {
     let mut references = foldhash::HashSet::default();
     collect_references(schema, &mut references);
     if references.len() > MAX_REFERENCES {
@@ -39,7 +47,7 @@ pub fn validator(schema: &Value) -> Result<Validator, String> {
     let build = |draft| {
         let patterns = PatternOptions::fancy_regex().backtrack_limit(100_000);
         let options = jsonschema::options().with_retriever(AcceptAnything).with_pattern_options(patterns);
-        options.should_validate_formats(false).with_draft(draft).build(schema)
+        options.should_validate_formats(asserts_formats).with_draft(draft).build(schema)
     };
     build(dialect(schema)).or_else(|error| {
         let older = [Draft::Draft7, Draft::Draft4].into_iter().filter(|_| schema.get("$schema").is_none());
@@ -68,7 +76,7 @@ pub fn metaschema_errors(schema: &Value) -> Vec<(String, String)> {
         Draft::Draft201909 => jsonschema::draft201909::meta::validator(),
         _ => jsonschema::draft202012::meta::validator(),
     };
-    let mut errors = super::OrderedMap::default();
+    let mut errors = crate::base::ordered::OrderedMap::default();
     for error in metaschema.iter_errors(schema).take(1_000) {
         let pointer = error.instance_path().to_string();
         let keyword = crate::base::json::segments(&pointer).last().unwrap_or_else(|| "schema".into());

@@ -2,10 +2,12 @@
 
 use serde_json::Value;
 
-use super::runner::{input, variable};
+use super::runner::input;
 use crate::base::error::{Error, Result};
+use crate::io::console::variable;
 use crate::io::git::{History, Sha, short};
-use crate::io::inputs::{Range, Revision};
+use crate::io::github::Api;
+use crate::io::revision::{Range, Revision};
 
 pub struct Event {
     name: String,
@@ -29,6 +31,33 @@ impl Event {
             None => Value::Null,
         };
         Ok(Self { name: variable("GITHUB_EVENT_NAME").unwrap_or_default(), payload })
+    }
+
+    /// A `workflow_run` event becomes that of its pull request, which is looked up: nothing that the run produced is used.
+    pub fn following_run(self, api: Option<&Api>) -> Result<Self> {
+        let run = &self.payload["workflow_run"];
+        if self.name != "workflow_run" || !run["event"].as_str().is_some_and(|it| it.starts_with("pull_request")) {
+            return Ok(self);
+        }
+        let api = api.ok_or_else(|| {
+            Error::Usage("a workflow_run event needs GITHUB_REPOSITORY, to find its pull request.".into())
+        })?;
+        let is_its = |pull: &Value| {
+            let (own, ran) = (&pull["head"]["repo"], &run["head_repository"]);
+            let is_same = |key: &&str| !ran[key].is_null() && own[key] == ran[key];
+            run["head_sha"].is_string()
+                && pull["head"]["sha"] == run["head_sha"]
+                && ["id", "full_name"].iter().any(is_same)
+        };
+        let pull = api
+            .pull_requests()?
+            .into_iter()
+            .filter(is_its)
+            .min_by_key(|pull| pull["head"]["ref"] != run["head_branch"]);
+        Ok(pull.map_or(self, |pull| Self {
+            name: "pull_request_target".into(),
+            payload: serde_json::json!({"pull_request": pull}),
+        }))
     }
 
     pub fn pull_request(&self) -> Option<u64> {
@@ -56,6 +85,9 @@ impl Event {
             return Ok(Plan::Skip("the push deleted a ref"));
         }
         let (base_ref, head_ref) = (input("base-ref"), input("head-ref"));
+        if self.name == "workflow_run" && base_ref.is_none() {
+            return Ok(Plan::Skip("no open pull request has the commit of that run as its head"));
+        }
         let head = match &head_ref {
             Some(name) => Revision::named(history, name)?,
             None => Revision::new(self.head(history)?),
@@ -130,7 +162,14 @@ impl Event {
             (_, Some(name)) if !is_default => {
                 return Revision::base(history, &format!("{name}..."), || Ok(head)).map(Some);
             }
-            _ if pushed.is_some() && history.parents(head)?.is_empty() => return Ok(None),
+            // The push created the default branch, with however many commits.
+            _ if pushed.is_some()
+                && (default_branch.is_some()
+                    || self.payload["created"] == true
+                    || history.parents(head)?.is_empty()) =>
+            {
+                return Ok(None);
+            }
             _ => {
                 return Err(Error::Usage(format!(
                     "this {} event has no earlier commit to compare with. Set base-ref.",

@@ -5,12 +5,8 @@ use std::io::Write;
 
 use crate::base::error::{Error, Result};
 use crate::base::text::{clip, inert};
-use crate::io::console::print;
+use crate::io::console::{print, variable};
 use crate::model::config::Level;
-
-pub fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
-}
 
 /// The runner keeps hyphens in these names. A shell cannot set such a variable, so underscores work too.
 pub fn input(name: &str) -> Option<String> {
@@ -68,5 +64,6 @@ pub fn annotate(level: Level, title: &str, place: Option<(&str, usize)>, message
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
     let place = place.map(|(file, line)| format!("file={},line={line},", property(file))).unwrap_or_default();
     let command = if level == Level::Info { "notice" } else { level.name() };
-    print(&format!("::{command} {place}title={}::{}\n", property(title), data(message)));
+    // The report itself is written first, and says so if that fails.
+    _ = print(&format!("::{command} {place}title={}::{}\n", property(title), data(message)));
 }

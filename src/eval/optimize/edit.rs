@@ -6,11 +6,12 @@ use serde_json::Value;
 use crate::base::error::Result;
 use crate::base::json::child_pointer;
 use crate::base::text::{is_han, quoted, words};
-use crate::diff::{self, ChangeType};
+use crate::diff::{self, Budget, ChangeType};
 use crate::eval::Case;
-use crate::lint;
+use crate::lint::{self, Cost, Occasion};
 use crate::model::config::{Config, Level};
-use crate::snapshot::{Definition, Snapshot};
+use crate::model::definition::Definition;
+use crate::model::server::Server;
 
 /// A run of this many words from a case is a paste. A Chinese character counts as half a word.
 const PASTED_WORDS: usize = 5;
@@ -87,26 +88,30 @@ pub struct Guard<'g> {
 
 impl Guard<'_> {
     /// Why the edited tools must not be tried.
-    pub fn objection(&self, current: &Snapshot, edited: &Snapshot, edits: &[Edit]) -> Result<Option<String>> {
+    pub fn objection(&self, current: &Server, edited: &Server, edits: &[Edit]) -> Result<Option<String>> {
         if let Some(edit) = edits.iter().find(|edit| self.cases.iter().any(|case| edit.pastes(case))) {
             return Ok(Some(format!("the text for {} pastes from a case", quoted(&edit.tool))));
         }
-        if let Some(change) =
-            diff::diff(current, edited, self.config)?.changes.iter().find(|it| it.change_type > ChangeType::Patch)
-        {
-            return Ok(Some(format!("it is more than a patch: {}", change.description)));
+        let changes = diff::changes(current, edited, self.config.rename_threshold(), &mut Budget::new())?;
+        if let Some(change) = changes.iter().find(|it| it.change_type() != Some(ChangeType::Patch)) {
+            return Ok(Some(format!(
+                "it is more than a patch: {} in {}",
+                change.topic().name(),
+                quoted(&change.item.name)
+            )));
         }
-        let (before, after) = (lint::lint(current, self.config)?, lint::lint(edited, self.config)?);
+        let tokens = Cost::of(edited)?.total();
+        let before = lint::findings(current, self.config, Occasion::Lint { tokens: Cost::of(current)?.total() })?;
         let is_old = |finding: &lint::Finding| {
-            before
-                .findings
-                .iter()
-                .any(|it| (it.rule, it.level, &it.path) == (finding.rule, finding.level, &finding.path))
+            before.iter().any(|it| {
+                (it.rule.id, it.level, &it.item, &it.pointer)
+                    == (finding.rule.id, finding.level, &finding.item, &finding.pointer)
+            })
         };
-        if let Some(finding) = after.findings.iter().find(|finding| finding.level == Level::Error && !is_old(finding)) {
-            return Ok(Some(format!("it adds the lint error {}: {}", finding.rule, finding.message)));
+        let after = lint::findings(edited, self.config, Occasion::Lint { tokens })?;
+        if let Some(finding) = after.iter().find(|finding| finding.level == Level::Error && !is_old(finding)) {
+            return Ok(Some(format!("it adds the lint error {}: {}", finding.rule.id, finding.message)));
         }
-        let tokens = after.cost.total;
         Ok((tokens > self.max_tokens)
             .then(|| format!("it takes {tokens} tokens, past the growth limit of {}", self.max_tokens)))
     }

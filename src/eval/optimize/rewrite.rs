@@ -8,7 +8,7 @@ use super::edit::Edit;
 use crate::base::similarity::terms;
 use crate::eval::{Bench, Case, Trial};
 use crate::io::llm::{Message, Model, Request};
-use crate::snapshot::Definition;
+use crate::model::definition::Definition;
 
 const MAX_FAILURES_SHOWN: usize = 12;
 const MOCK_EDITS: usize = 2;

@@ -14,11 +14,15 @@ use rmcp::transport::streamable_http_client::{
 use serde_json::{Value, json};
 use sse_stream::{Sse, SseStream};
 
-use super::{Failure, decode};
+use super::message::{Failure, decode};
+use crate::base::encoding::MAX_BYTES;
+use crate::base::json_text;
 use crate::base::text::clip;
 use crate::io::net;
-use crate::snapshot::MAX_BYTES;
+use crate::io::retry::{Refusal, Retry};
 
+/// Nothing that a capture sends changes the server, so all of it may be repeated.
+const RETRY: Retry = Retry { retries: 2, longest_wait: std::time::Duration::from_secs(20), rate_limit_wait: None };
 const SESSION: &str = "mcp-session-id";
 
 type Headers = HashMap<HeaderName, HeaderValue>;
@@ -70,12 +74,26 @@ impl Client {
         session: Option<&str>,
         headers: &Headers,
     ) -> Result<StreamableHttpPostResponse, Failure> {
-        let sent = self.request(Method::POST, uri, session, headers).json(&message).send().await;
-        let response =
-            sent.map_err(|error| Failure::Other(format!("cannot reach the server: {}", net::describe(error))))?;
-        if !response.status().is_success() {
-            return Err(rejection(response).await);
-        }
+        let send = || async {
+            let response = self
+                .request(Method::POST, uri, session, headers)
+                .json(&message)
+                .send()
+                .await
+                .map_err(Refusal::unanswered)?;
+            let (status, headers) = (response.status(), response.headers().clone());
+            if status.is_success() {
+                return Ok(response);
+            }
+            let body = net::body(response, 1 << 20).await.ok().flatten().unwrap_or_default();
+            let said: Value = serde_json::from_slice(&body).unwrap_or_default();
+            Err(Refusal::answered(
+                status,
+                &headers,
+                clip(said["error"]["message"].as_str().unwrap_or_default(), 300).into(),
+            ))
+        };
+        let response = RETRY.run(send).await.map_err(rejection)?;
         if !matches!(message, ClientJsonRpcMessage::Request(_)) {
             return Ok(StreamableHttpPostResponse::Accepted);
         }
@@ -85,7 +103,9 @@ impl Client {
         {
             self.answer_in_stream(response, uri, session.as_deref(), headers).await
         } else {
-            serde_json::from_slice(&net::body(response, MAX_BYTES).await.map_err(Failure::Other)?).ok().and_then(decode)
+            let body = net::body(response, MAX_BYTES).await.map_err(|error| Failure::Other(net::describe(error)))?;
+            let body = body.ok_or_else(|| Failure::Other("the answer is larger than the limit of 64 MiB".into()))?;
+            json_text::read(&String::from_utf8_lossy(&body)).ok().and_then(decode)
         };
         let unreadable = || {
             Failure::Other(
@@ -111,12 +131,15 @@ impl Client {
         let mut events = SseStream::from_bytes_stream(bounded).boxed();
         loop {
             let data = events.next().await?.ok()?.data.unwrap_or_default();
-            match serde_json::from_str(&data).ok().and_then(decode) {
+            match json_text::read(&data).ok().and_then(decode) {
                 // The server may hold back its answer until its own request, usually a ping, has one.
                 Some(ServerJsonRpcMessage::Request(request)) => {
                     let reply = match request.request {
                         rmcp::model::ServerRequest::PingRequest(_) => {
                             json!({"jsonrpc": "2.0", "id": request.id, "result": {}})
+                        }
+                        rmcp::model::ServerRequest::ListRootsRequest(_) => {
+                            json!({"jsonrpc": "2.0", "id": request.id, "result": {"roots": []}})
                         }
                         _ => {
                             json!({"jsonrpc": "2.0", "id": request.id, "error": {"code": -32601, "message": "Method not found"}})
@@ -131,13 +154,12 @@ impl Client {
     }
 }
 
-async fn rejection(response: reqwest::Response) -> Failure {
-    let status = response.status();
-    let body = net::body(response, 1 << 20).await.unwrap_or_default();
-    let said = serde_json::from_slice::<Value>(&body)
-        .ok()
-        .and_then(|body| Some(format!(" ({})", clip(body["error"]["message"].as_str()?, 300))));
-    let answered = format!("the server answered HTTP {status}{}", said.unwrap_or_default());
+fn rejection(Refusal { status, message, .. }: Refusal) -> Failure {
+    let Some(status) = status else { return Failure::Other(format!("cannot reach the server: {message}")) };
+    let answered = format!(
+        "the server answered HTTP {status}{}",
+        if message.is_empty() { message } else { format!(" ({message})") }
+    );
     match status {
         StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => {
             Failure::Other(format!("{answered}. Put a valid token in MCP_TOKEN, or pass --header"))

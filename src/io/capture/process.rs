@@ -9,6 +9,7 @@ use tokio::process::{Child, ChildStdin, ChildStdout, Command};
 use tokio::task::JoinHandle;
 use tokio::time::{sleep, timeout};
 
+use super::connection::Launch;
 use crate::base::text::{clip, quoted};
 
 const GRACE: Duration = Duration::from_millis(250);
@@ -29,9 +30,16 @@ struct Server {
 }
 
 impl Supervisor {
-    pub fn start(&mut self, words: &[String]) -> Result<(ChildStdin, ChildStdout), String> {
+    pub fn start(&mut self, Launch { words, env, folder }: &Launch) -> Result<(ChildStdin, ChildStdout), String> {
         let (program, arguments) = words.split_first().ok_or("no command was given")?;
-        let mut command = Command::new(program);
+        let folder = std::path::absolute(std::path::Path::new(".").join(folder)).map_err(|error| error.to_string())?;
+        // Systems differ on which folder a relative program is found from.
+        let path =
+            if program.contains(['/', std::path::MAIN_SEPARATOR]) { folder.join(program) } else { program.into() };
+        #[cfg(windows)]
+        let path = windows::prepare(path, &folder);
+        let mut command = Command::new(path);
+        command.envs(env.iter().cloned()).current_dir(folder);
         command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
         #[cfg(unix)]
         unix::prepare(&mut command);
@@ -80,6 +88,8 @@ impl Supervisor {
         let status = timeout(GRACE, server.child.wait()).await.ok().and_then(Result::ok);
         #[cfg(unix)]
         unix::end_group(server.id, &mut server.child).await;
+        #[cfg(windows)]
+        windows::end_tree(server.id.filter(|_| status.is_none())).await;
         _ = server.child.kill().await;
         #[cfg(target_os = "linux")]
         unix::end_orphans();
@@ -152,6 +162,39 @@ mod unix {
             killed
                 .into_iter()
                 .for_each(|pid| _ = rustix::process::waitpid(Some(pid), rustix::process::WaitOptions::empty()));
+        }
+    }
+}
+
+#[cfg(windows)]
+mod windows {
+    use std::path::{Path, PathBuf};
+    use std::sync::OnceLock;
+
+    use win32job::{ExtendedLimitInfo, Job};
+
+    use super::{Command, Stdio};
+
+    /// Puts this process in a job that ends all its descendants with it, and finds shims such as `npx.cmd`.
+    pub fn prepare(program: PathBuf, folder: &Path) -> PathBuf {
+        static JOB: OnceLock<Option<Job>> = OnceLock::new();
+        JOB.get_or_init(|| {
+            let job = Job::create_with_limit_info(ExtendedLimitInfo::new().limit_kill_on_job_close()).ok()?;
+            job.assign_current_process().ok().map(|()| job)
+        });
+        which::which_in(&program, std::env::var_os("PATH"), folder).unwrap_or(program)
+    }
+
+    /// Ends a server that still runs, with its children, before the next one starts.
+    pub async fn end_tree(id: Option<u32>) {
+        if let Some(id) = id {
+            let mut command = Command::new("taskkill");
+            _ = command
+                .args(["/T", "/F", "/PID", &id.to_string()])
+                .stdout(Stdio::null())
+                .stderr(Stdio::null())
+                .status()
+                .await;
         }
     }
 }

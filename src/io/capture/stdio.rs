@@ -6,12 +6,12 @@ use std::sync::{Arc, OnceLock};
 use rmcp::model::{ClientJsonRpcMessage, ServerJsonRpcMessage};
 use rmcp::service::RoleClient;
 use rmcp::transport::Transport;
-use serde_json::Value;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{ChildStdin, ChildStdout};
 use tokio::sync::Mutex;
 
-use crate::snapshot::MAX_BYTES;
+use crate::base::encoding::MAX_BYTES;
+use crate::base::json_text;
 
 /// Why the pipes stopped working, once they have.
 pub type Fault = Arc<OnceLock<String>>;
@@ -24,7 +24,7 @@ pub struct Pipes {
     fault: Fault,
 }
 
-const STOPPED: &str = "the server stopped before it listed its tools";
+pub const STOPPED: &str = "the server stopped before it finished its lists";
 
 impl Pipes {
     pub fn new((input, output): (ChildStdin, ChildStdout)) -> (Self, Fault) {
@@ -52,9 +52,14 @@ impl Pipes {
                 return Err(STOPPED.into());
             }
             // A log message without a line break may stand before the JSON.
-            let mut candidates =
-                memchr::memchr_iter(b'{', &line).take(4).map(|start| serde_json::from_slice::<Value>(&line[start..]));
-            match candidates.clone().flatten().find(|message| message.get("jsonrpc").is_some()).map(super::decode) {
+            let text = String::from_utf8_lossy(&line);
+            let mut candidates = text.match_indices('{').take(4).map(|(start, _)| json_text::read(&text[start..]));
+            match candidates
+                .clone()
+                .flatten()
+                .find(|message| message.get("jsonrpc").is_some())
+                .map(super::message::decode)
+            {
                 Some(Some(message)) => return Ok(message),
                 None if line.starts_with(b"{\"jsonrpc\"") || line.starts_with(b"{\"result\"") => {
                     if let Some(Err(error)) = candidates.next() {

@@ -5,7 +5,7 @@ use gix::ObjectId;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
 
-use super::Api;
+use super::api::Api;
 use crate::base::error::{Error, Result};
 
 const IN_REF: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
@@ -69,8 +69,8 @@ impl Api {
         Ok(self.get_all::<Tag>("tags")?.into_iter().map(|tag| tag.name).collect())
     }
 
-    /// Each file's path and id, and whether it is a link.
-    pub fn files(&self, commit: ObjectId) -> Result<Vec<(String, ObjectId, bool)>> {
+    /// Each file's path, id and mode.
+    pub fn files(&self, commit: ObjectId) -> Result<Vec<(String, ObjectId, u16)>> {
         let mut files = Vec::new();
         let mut pending = vec![(String::new(), commit.to_string())];
         for _ in 0..MAX_TREES {
@@ -84,8 +84,12 @@ impl Api {
             if tree.truncated {
                 break;
             }
-            for entry in tree.tree.iter().filter(|entry| entry.kind == "blob") {
-                files.push((format!("{folder}{}", entry.path), parse_id(&entry.sha)?, entry.mode == "120000"));
+            for entry in tree.tree.iter().filter(|entry| entry.kind != "tree") {
+                files.push((
+                    format!("{folder}{}", entry.path),
+                    parse_id(&entry.sha)?,
+                    u16::from_str_radix(&entry.mode, 8).unwrap_or(0),
+                ));
             }
         }
         Err(Error::Unavailable("its tree is too large to list through GitHub's API".into()))

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Call, Message, Reply, Request, Usage, parameters};
+use super::conversation::{Call, Message, Reply, Request, Stop, Usage, parameters};
 
 /// The first leaves out whatever the provider's prompt cache held or took in.
 const INPUT_TOKENS: [&str; 3] = ["input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"];
@@ -19,7 +19,7 @@ pub fn body(model: &str, request: &Request<'_>, max_tokens: u32) -> Value {
             (Message::User(text), _) => messages.push(json!({"role": "user", "content": text})),
             (Message::Assistant(reply), _) => {
                 let is_silent = reply.calls.is_empty() && reply.text.trim().is_empty();
-                messages.push(json!({"role": "assistant", "content": if is_silent { "(no answer)".into() } else { reply.blocks.clone() }}));
+                messages.push(json!({"role": "assistant", "content": if is_silent { "(no answer)".into() } else { reply.raw.clone() }}));
             }
             (Message::Results(results), _) => {
                 let blocks = results.iter().map(|it| json!({"type": "tool_result", "tool_use_id": it.call_id, "content": it.content, "is_error": it.is_error}));
@@ -38,19 +38,22 @@ pub fn body(model: &str, request: &Request<'_>, max_tokens: u32) -> Value {
     body
 }
 
-pub fn reply(answer: &Value) -> Option<Reply> {
-    let blocks = answer["content"].as_array()?;
+pub fn reply(answer: &Value) -> Result<Reply, Stop> {
+    match answer["stop_reason"].as_str() {
+        None | Some("end_turn" | "tool_use" | "stop_sequence") => {}
+        Some("max_tokens") => return Err(Stop::CutOff),
+        Some("model_context_window_exceeded") => return Err(Stop::Overflowed),
+        Some("refusal") => return Err(Stop::Refused),
+        Some(other) => return Err(Stop::Unfinished(other.to_owned())),
+    }
+    let blocks = answer["content"].as_array().ok_or(Stop::Unreadable)?;
     let text = |block: &Value, key: &str| block[key].as_str().unwrap_or_default().to_owned();
     let call =
         |block: &Value| Call { id: text(block, "id"), name: text(block, "name"), arguments: block["input"].clone() };
-    Some(Reply {
+    Ok(Reply {
         text: blocks.iter().filter(|block| block["type"] == "text").map(|block| text(block, "text")).collect(),
         calls: blocks.iter().filter(|block| block["type"] == "tool_use").map(call).collect(),
         usage: Usage::read(&answer["usage"], &INPUT_TOKENS, "output_tokens"),
-        blocks: answer["content"].clone(),
+        raw: answer["content"].clone(),
     })
-}
-
-pub fn was_cut_off(answer: &Value) -> bool {
-    answer["stop_reason"] == "max_tokens"
 }

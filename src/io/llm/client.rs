@@ -7,12 +7,15 @@ use foldhash::HashMap;
 use http::StatusCode;
 use serde_json::Value;
 
+use super::cache::Cache;
+use super::chat::Dialect;
+use super::conversation::{Reply, Request};
 use super::model::{Model, Remote, Wire};
-use super::openai::Dialect;
-use super::{Cache, Reply, Request, anthropic, mock, openai};
+use super::{anthropic, chat, mock, responses};
 use crate::base::error::Result;
 use crate::base::text::clip;
 use crate::io::net;
+use crate::io::retry::{Refusal, Retry};
 
 const MAX_ANSWER_BYTES: usize = 8 << 20;
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
@@ -58,13 +61,6 @@ struct Experience {
     hopeless: Option<String>,
 }
 
-struct Refusal {
-    status: Option<StatusCode>,
-    message: String,
-    is_transient: bool,
-    wait: Option<Duration>,
-}
-
 impl Client {
     pub fn new(limits: Limits, cache: Option<Cache>) -> Result<Self> {
         // A redirect would carry `x-api-key` wherever it leads.
@@ -106,22 +102,20 @@ impl Client {
                 }
                 Err(refusal) => refusal,
             };
-            let may_adapt = refusal.status == Some(StatusCode::BAD_REQUEST)
-                && remote.provider.wire == Wire::Openai
-                && dialects_tried < 2;
-            let jitter = Duration::from_millis(self.sent.get() as u64 * 37 % 250);
-            let wait = refusal.wait.unwrap_or(Duration::from_millis(500 << retries.min(6)) + jitter);
+            let may_adapt =
+                refusal.status == Some(StatusCode::BAD_REQUEST) && remote.wire == Wire::Chat && dialects_tried < 2;
+            let retry = Retry { retries: self.limits.retries, longest_wait: LONGEST_WAIT, rate_limit_wait: None };
             if let Some(next) = dialect.after(&refusal.message).filter(|_| may_adapt) {
                 learn(&|it| it.dialect = Some(next));
                 dialects_tried += 1;
-            } else if refusal.is_transient && retries < self.limits.retries && wait <= LONGEST_WAIT {
+            } else if let Some(wait) = retry.wait(&refusal, retries) {
                 tokio::time::sleep(wait).await;
                 retries += 1;
             } else {
                 learn(&|it| {
                     it.unanswered += usize::from(refusal.status.is_none());
                     let is_for_all = refusal.status.is_some_and(|status| [401, 403, 404].contains(&status.as_u16()))
-                        || wait > LONGEST_WAIT;
+                        || retry.is_too_long(&refusal);
                     it.hopeless =
                         it.hopeless.take().or((is_for_all || it.unanswered >= OUTAGE).then(|| refusal.message.clone()));
                 });
@@ -131,9 +125,10 @@ impl Client {
     }
 
     fn body(&self, remote: &Remote, request: &Request<'_>, dialect: Dialect) -> Value {
-        let mut body = match remote.provider.wire {
+        let mut body = match remote.wire {
             Wire::Anthropic => anthropic::body(&remote.name, request, self.limits.max_tokens),
-            Wire::Openai => openai::body(&remote.name, request, self.limits.max_tokens, dialect),
+            Wire::Chat => chat::body(&remote.name, request, self.limits.max_tokens, dialect),
+            Wire::Responses => responses::body(&remote.name, request, self.limits.max_tokens),
         };
         // Only on request: several current models refuse any value but their own.
         self.limits.temperature.into_iter().for_each(|temperature| body["temperature"] = temperature.into());
@@ -142,21 +137,21 @@ impl Client {
 
     async fn send(&self, remote: &Remote, body: &Value) -> Result<Value, Refusal> {
         let request = self.http.post(remote.url.clone()).json(body);
-        let request = match (remote.provider.wire, &remote.key) {
+        let request = match (remote.wire, &remote.key) {
             (Wire::Anthropic, key) => key
                 .iter()
                 .fold(request.header("anthropic-version", "2023-06-01"), |it, key| it.header("x-api-key", key)),
-            (Wire::Openai, key) => key.iter().fold(request, |request, key| request.bearer_auth(key)),
+            (_, key) => key.iter().fold(request, |request, key| request.bearer_auth(key)),
         };
-        let unanswered = |cause: String| Refusal {
-            status: None,
-            message: format!("no answer: {cause}"),
-            is_transient: true,
-            wait: None,
+        let unanswered = |error| {
+            let mut refusal = Refusal::unanswered(error);
+            refusal.message.insert_str(0, "no answer: ");
+            refusal
         };
-        let response = request.send().await.map_err(|error| unanswered(net::describe(error)))?;
+        let response = request.send().await.map_err(unanswered)?;
         let (status, headers) = (response.status(), response.headers().clone());
         let bytes = net::body(response, MAX_ANSWER_BYTES).await.map_err(unanswered)?;
+        let bytes = bytes.ok_or_else(|| Refusal::fatal("the answer is larger than the limit of 8 MiB".into()))?;
         let text = net::redact(
             &String::from_utf8_lossy(&bytes),
             &Vec::from_iter(remote.key.iter().filter(|key| key.len() >= 8 || !status.is_success())),
@@ -165,28 +160,18 @@ impl Client {
         if status.is_success() {
             return Ok(answer);
         }
-        let said = answer["error"]["message"].as_str().or(answer["message"].as_str()).unwrap_or(&text);
-        let by_status = status.is_server_error() || [408, 409, 429].contains(&status.as_u16());
-        Err(Refusal {
-            status: Some(status),
-            message: format!("HTTP {}: {}", status.as_u16(), clip(said.trim(), 300)),
-            is_transient: net::header(&headers, "x-should-retry").map_or(by_status, |advice| advice == "true"),
-            wait: net::retry_after(&headers),
-        })
+        // Gemini wraps its error in an array.
+        let error = answer.get(0).unwrap_or(&answer);
+        let said = error["error"]["message"].as_str().or(error["message"].as_str()).unwrap_or(&text);
+        Err(Refusal::answered(status, &headers, format!("HTTP {}: {}", status.as_u16(), clip(said.trim(), 300))))
     }
 }
 
 fn read(remote: &Remote, answer: &Value) -> Result<Reply, String> {
-    let (reply, was_cut_off) = match remote.provider.wire {
-        Wire::Anthropic => (anthropic::reply(answer), anthropic::was_cut_off(answer)),
-        Wire::Openai => (openai::reply(answer), openai::was_cut_off(answer)),
+    let reply = match remote.wire {
+        Wire::Anthropic => anthropic::reply(answer),
+        Wire::Chat => chat::reply(answer),
+        Wire::Responses => responses::reply(answer),
     };
-    match reply {
-        None => Err(format!("the answer is not a {} completion; check the base URL", remote.provider.name)),
-        // A reasoning model can spend the whole limit before it says anything.
-        Some(reply) if was_cut_off && reply.calls.is_empty() && reply.text.trim().is_empty() => {
-            Err("the answer was cut off before it began; raise --max-tokens".into())
-        }
-        Some(reply) => Ok(reply),
-    }
+    reply.map_err(|stop| clip(&stop.to_string(), 200).into())
 }

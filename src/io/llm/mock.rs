@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use serde_json::{Map, Value, json};
 
-use super::{Call, Message, Reply, Request};
+use super::conversation::{CONTEXT, Call, Message, Reply, Request};
 use crate::base::similarity::terms;
-use crate::snapshot::Definition;
+use crate::model::definition::Definition;
 
 pub fn reply(request: &Request<'_>) -> Reply {
     let Some(Message::User(text)) = request.messages.last() else {
@@ -15,11 +15,8 @@ pub fn reply(request: &Request<'_>) -> Reply {
     let Some(tool) = choose(text, request.tools) else {
         return Reply { text: "No tool fits that.".into(), ..Reply::default() };
     };
-    let context = request
-        .system
-        .find('{')
-        .and_then(|start| serde_json::from_str(&request.system[start..]).ok())
-        .unwrap_or(Value::Null);
+    let context =
+        request.system.rsplit_once(CONTEXT).and_then(|(_, it)| serde_json::from_str(it).ok()).unwrap_or(Value::Null);
     let id = format!("mock_{}", request.messages.len());
     Reply {
         calls: vec![Call { id, name: tool.name().to_owned(), arguments: fill(tool.input(), text, &context, 0) }],

@@ -6,16 +6,31 @@ use url::Url;
 
 use crate::base::error::{Error, Result};
 use crate::base::text::{quoted, suggestion};
+use crate::io::console::variable;
+
+/// For help and error messages.
+pub const EXAMPLE_MODEL: &str = "openai:gpt-6-sol";
+const OPENAI_HOST: &str = "api.openai.com";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Wire {
     Anthropic,
-    Openai,
+    Chat,
+    Responses,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum OpenaiApi {
+    /// The Responses API
+    Responses,
+    /// Chat Completions
+    #[value(alias = "chat-completions")]
+    Chat,
 }
 
 pub struct Provider {
     pub name: &'static str,
-    pub wire: Wire,
+    wire: Wire,
     key_variable: &'static str,
     url_variable: &'static str,
     url: &'static str,
@@ -31,14 +46,14 @@ static PROVIDERS: [Provider; 3] = [
     },
     Provider {
         name: "openai",
-        wire: Wire::Openai,
+        wire: Wire::Chat,
         key_variable: "OPENAI_API_KEY",
         url_variable: "OPENAI_BASE_URL",
         url: "https://api.openai.com/v1",
     },
     Provider {
         name: "qwen",
-        wire: Wire::Openai,
+        wire: Wire::Chat,
         key_variable: "DASHSCOPE_API_KEY",
         url_variable: "DASHSCOPE_BASE_URL",
         url: "https://dashscope.aliyuncs.com/compatible-mode/v1",
@@ -54,29 +69,30 @@ pub enum Model {
 pub struct Remote {
     pub provider: &'static Provider,
     pub name: String,
+    pub wire: Wire,
     pub url: Url,
     pub key: Option<String>,
     has_own_url: bool,
 }
 
-/// The values of `--base-url`: `URL` for every provider, or `PROVIDER=URL` for one.
-pub struct Endpoints<'e>(pub &'e [String]);
+pub struct Endpoints<'e> {
+    /// `URL` for every provider, or `PROVIDER=URL` for one.
+    pub urls: &'e [String],
+    /// For `openai:` models. `None` means Responses at OpenAI's own address, and Chat Completions elsewhere.
+    pub openai_api: Option<OpenaiApi>,
+}
 
 impl Endpoints<'_> {
     fn of(&self, provider: &Provider) -> Option<String> {
-        let own = self.0.iter().find_map(|it| it.strip_prefix(provider.name)?.strip_prefix('='));
+        let own = self.urls.iter().find_map(|it| it.strip_prefix(provider.name)?.strip_prefix('='));
         let shared = || {
-            self.0
+            self.urls
                 .iter()
                 .map(String::as_str)
                 .find(|it| !PROVIDERS.iter().any(|other| it.starts_with(&format!("{}=", other.name))))
         };
         own.or_else(shared).map(str::to_owned).or_else(|| variable(provider.url_variable))
     }
-}
-
-fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
 }
 
 impl Model {
@@ -86,7 +102,7 @@ impl Model {
             return Ok(Self::Mock);
         }
         let shape =
-            || Error::Usage(format!("{} is not a model. Write PROVIDER:NAME, such as openai:gpt-4.1.", quoted(text)));
+            || Error::Usage(format!("{} is not a model. Write PROVIDER:NAME, such as {EXAMPLE_MODEL}.", quoted(text)));
         let (provider, name) = text.split_once(':').filter(|(_, name)| !name.is_empty()).ok_or_else(shape)?;
         let provider = PROVIDERS.iter().find(|known| known.name == provider).ok_or_else(|| {
             let choices = suggestion(provider, PROVIDERS.iter().map(|it| it.name));
@@ -102,13 +118,23 @@ impl Model {
             .filter(|url| url.scheme().starts_with("http"))
             .ok_or_else(invalid)?;
         let path = url.path().trim_end_matches('/');
-        url.set_path(&match provider.wire {
+        let is_openai =
+            url.host_str().is_some_and(|host| host == OPENAI_HOST || host.ends_with(&format!(".{OPENAI_HOST}")));
+        let wire = match endpoints.openai_api.filter(|_| provider.name == "openai") {
+            Some(OpenaiApi::Responses) => Wire::Responses,
+            None if is_openai && provider.wire == Wire::Chat => Wire::Responses,
+            _ => provider.wire,
+        };
+        let versioned = if path.is_empty() { "/v1" } else { path };
+        url.set_path(&match wire {
             Wire::Anthropic => format!("{}/v1/messages", path.trim_end_matches("/v1")),
-            Wire::Openai => format!("{}/chat/completions", if path.is_empty() { "/v1" } else { path }),
+            Wire::Chat => format!("{versioned}/chat/completions"),
+            Wire::Responses => format!("{versioned}/responses"),
         });
         Ok(Self::Remote(Remote {
             provider,
             name: name.to_owned(),
+            wire,
             url,
             key: variable(provider.key_variable),
             has_own_url: own.is_some(),

@@ -5,7 +5,6 @@ use crate::lint::vocabulary::{Mention, Text, is_in, is_verb, mentions, sentences
 use crate::model::config::Level;
 use crate::model::explanation::Explanation;
 use crate::schema::Kinds;
-use crate::snapshot::Definition;
 
 pub static RULE: Rule = Rule {
     id: "C4",
@@ -37,7 +36,7 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
         let text = &argument.description;
         let name = quoted(argument.name);
         if let Some(missing) = mentions(text.raw).find(|mention| is_missing_tool(subject, mention)) {
-            let similar = nearest(missing.name, subject.server.tools.iter().take(1_000).map(Definition::name));
+            let similar = nearest(missing.name, subject.server.tools.iter().take(1_000).map(|tool| tool.name()));
             let help =
                 similar.map_or("Name a tool of this server".into(), |it| format!("Did you mean {}?", quoted(it)));
             problems.push(Problem::new(

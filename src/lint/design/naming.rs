@@ -1,10 +1,10 @@
 use crate::base::text::{capitalized, clip, quoted, words};
 use crate::lint::rule::{Check, Problem, Rule, ServerProblem};
-use crate::lint::subject::Server;
+use crate::lint::subject::Catalog;
 use crate::lint::vocabulary::{is_in, is_verb, singular};
 use crate::model::config::Level;
+use crate::model::definition::Definition;
 use crate::model::explanation::Explanation;
-use crate::snapshot::Definition;
 
 pub static RULE: Rule = Rule {
     id: "C5",
@@ -62,7 +62,7 @@ impl Style {
     }
 }
 
-fn check(server: &Server<'_>) -> Vec<ServerProblem> {
+fn check(server: &Catalog<'_>) -> Vec<ServerProblem> {
     let styles: Vec<Option<Style>> = server.tools.iter().map(|tool| Style::of(tool.name())).collect();
     let uses = |style: &Style| styles.iter().filter(|own| **own == Some(*style)).count();
     let usual = Style::ALL.into_iter().rev().max_by_key(uses).unwrap_or(Style::Snake);

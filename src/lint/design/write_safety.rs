@@ -1,11 +1,11 @@
 use crate::base::text::clip;
-use crate::lint::Occasion;
 use crate::lint::rule::{Check, Problem, Rule};
+use crate::lint::subject::Occasion;
 use crate::lint::subject::{Argument, Subject};
 use crate::lint::vocabulary::{Action, Text, is_in, is_verb, mentions, singular};
 use crate::model::config::Level;
+use crate::model::definition::Hint;
 use crate::model::explanation::Explanation;
-use crate::snapshot::Hint;
 
 pub static RULE: Rule = Rule {
     id: "C9",

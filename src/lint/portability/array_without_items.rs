@@ -1,4 +1,4 @@
-use super::{Reaction, affected};
+use super::reaction::{Reaction, affected};
 use crate::lint::rule::{Check, Problem, Rule};
 use crate::lint::subject::{Part, Subject};
 use crate::model::config::{Client, Level};
@@ -11,7 +11,7 @@ pub static RULE: Rule = Rule {
     level: Level::Error,
     explanation: Explanation {
         summary: "Every array in the input schema has `items`.",
-        detail: "OpenAI and VS Code reject a request without it. A tuple with only `prefixItems` is a warning: \
+        detail: "OpenAI, Gemini and VS Code reject a request without it. A tuple with only `prefixItems` is a warning: \
             pydantic writes that by default.",
         bad: r#"{"type": "array"}"#,
         good: r#"{"type": "array", "items": {"type": "string"}}"#,
@@ -20,9 +20,14 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
-    let Some(clients) =
-        affected(subject.server, &[(Client::Openai, Reaction::Rejects), (Client::Vscode, Reaction::Rejects)])
-    else {
+    let Some(clients) = affected(
+        subject.server,
+        &[
+            (Client::Openai, Reaction::Rejects),
+            (Client::Gemini, Reaction::Rejects),
+            (Client::Vscode, Reaction::Rejects),
+        ],
+    ) else {
         return Vec::new();
     };
     let lacks_items =
@@ -31,7 +36,7 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
         let problem = clients.problem(
             &part.pointer,
             format!("The array in {} has no \"items\"", part.label),
-            "Add \"items\", even if only {}",
+            "Add \"items\" with their type",
         );
         if part.schema.get("prefixItems").is_some() { problem.at_level(Level::Warning) } else { problem }
     };

@@ -1,4 +1,4 @@
-use super::{Reaction, affected};
+use super::reaction::{Reaction, affected};
 use crate::lint::rule::{Check, Problem, Rule};
 use crate::lint::subject::{Part, Subject};
 use crate::model::config::{Client, Level};
@@ -13,7 +13,7 @@ pub static RULE: Rule = Rule {
         detail: "The boolean form comes from draft-04 and OpenAPI 3.0. Anthropic requires 2020-12 and rejects the \
             request.",
         bad: r#"{"minimum": 0, "exclusiveMinimum": true}"#,
-        good: r#"{"exclusiveMinimum": 0}"#,
+        good: r#"{"type": "integer", "minimum": 1}"#,
     },
     check: Check::Tool(check),
 };
@@ -29,7 +29,7 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
         clients.problem(
             part.at(keyword),
             format!("The {keyword} of {} is a boolean", part.label),
-            "Give it the bound itself",
+            "Drop it, and make the inclusive bound say the same",
         )
     };
     bounds.filter(|(part, keyword)| part.schema[keyword].is_boolean()).map(problem).collect()

@@ -1,4 +1,4 @@
-use super::{Reaction, affected};
+use super::reaction::{Reaction, affected};
 use crate::base::text::quoted;
 use crate::lint::rule::{Check, Problem, Rule};
 use crate::lint::subject::Subject;
@@ -11,7 +11,7 @@ pub static RULE: Rule = Rule {
     level: Level::Error,
     explanation: Explanation {
         summary: "A name has only ASCII letters, digits, `_` and `-`.",
-        detail: "MCP allows a dot, but Anthropic and OpenAI reject a request with a dot, a slash or any other \
+        detail: "MCP allows a dot, but Anthropic, OpenAI and Bedrock reject a request with a dot, a slash or any other \
             character in a tool's name.",
         bad: r#""orders.list""#,
         good: r#""list_orders""#,
@@ -21,8 +21,14 @@ pub static RULE: Rule = Rule {
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
     let stray = subject.tool.name().chars().find(|single| !single.is_ascii_alphanumeric() && !"_-".contains(*single));
-    let found = stray
-        .zip(affected(subject.server, &[(Client::Anthropic, Reaction::Rejects), (Client::Openai, Reaction::Rejects)]));
+    let found = stray.zip(affected(
+        subject.server,
+        &[
+            (Client::Anthropic, Reaction::Rejects),
+            (Client::Openai, Reaction::Rejects),
+            (Client::Bedrock, Reaction::Rejects),
+        ],
+    ));
     found
         .iter()
         .map(|(stray, clients)| {

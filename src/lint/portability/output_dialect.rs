@@ -1,4 +1,4 @@
-use super::{Reaction, affected};
+use super::reaction::{Reaction, affected};
 use crate::lint::rule::{Check, Problem, Rule};
 use crate::lint::subject::Subject;
 use crate::model::config::{Client, Level};

@@ -1,4 +1,4 @@
-use super::{Reaction, affected};
+use super::reaction::{Reaction, affected};
 use crate::lint::rule::{Check, Problem, Rule};
 use crate::lint::subject::{COMBINATORS, Subject};
 use crate::model::config::{Client, Level};
@@ -9,9 +9,10 @@ pub static RULE: Rule = Rule {
     name: "root-combinator",
     level: Level::Error,
     explanation: Explanation {
-        summary: "The input schema has no `anyOf`, `oneOf` or `allOf` at its root.",
-        detail: "Anthropic, OpenAI and Bedrock reject the whole request, and Claude Code drops the tool. VS Code \
-            strips them, along with `not`, `if`, `then` and `else`.",
+        summary: "The input schema has no `anyOf`, `oneOf`, `allOf`, `not` or `enum` at its root.",
+        detail: "OpenAI rejects the whole request for any of them. For the first three, so do Anthropic and Bedrock, and \
+            Claude Code drops the tool. VS Code \
+            strips those, along with `not`, `if`, `then` and `else`.",
         bad: r#"{"type": "object", "anyOf": [{"required": ["id"]}, {"required": ["url"]}]}"#,
         good: r#"{"type": "object", "properties": {...}}, and "Give id or url" in the description"#,
     },
@@ -19,18 +20,16 @@ pub static RULE: Rule = Rule {
 };
 
 const STRIPS: (Client, Reaction) = (Client::Vscode, Reaction::Mangles("VS Code strips it"));
-const ALL: &[(Client, Reaction)] = &[
-    (Client::Anthropic, Reaction::Rejects),
-    (Client::Openai, Reaction::Rejects),
-    (Client::Bedrock, Reaction::Rejects),
-    STRIPS,
-];
+const OPENAI: (Client, Reaction) = (Client::Openai, Reaction::Rejects);
+const ALL: &[(Client, Reaction)] =
+    &[(Client::Anthropic, Reaction::Rejects), OPENAI, (Client::Bedrock, Reaction::Rejects), STRIPS];
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
-    let keywords = COMBINATORS
-        .map(|keyword| (keyword, ALL))
-        .into_iter()
-        .chain(["not", "if"].map(|keyword| (keyword, &[STRIPS][..])));
+    let keywords = COMBINATORS.map(|keyword| (keyword, ALL)).into_iter().chain([
+        ("not", &[OPENAI, STRIPS][..]),
+        ("enum", &[OPENAI]),
+        ("if", &[STRIPS]),
+    ]);
     let problem = |(keyword, reactions): (&str, _)| {
         subject.input.root.get(keyword)?;
         let help = "Declare every argument under \"properties\", and check the combination in the server";

@@ -1,4 +1,4 @@
-use super::{Reaction, affected};
+use super::reaction::{Reaction, affected};
 use crate::lint::rule::{Check, Problem, Rule};
 use crate::lint::subject::Subject;
 use crate::model::config::{Client, Level};
@@ -10,7 +10,8 @@ pub static RULE: Rule = Rule {
     level: Level::Error,
     explanation: Explanation {
         summary: "The input schema has `properties`, even if empty.",
-        detail: "OpenAI rejects a request in which an object schema at the root lacks the keyword.",
+        detail: "OpenAI rejects a request in which an object schema at the root lacks the keyword. For the closed \
+            object that the specification recommends, it is a warning.",
         bad: r#"{"type": "object"}"#,
         good: r#"{"type": "object", "properties": {}}"#,
     },
@@ -21,8 +22,8 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
     let root = subject.input.root;
     let applies = root["type"] == "object" && root.get("properties").is_none();
     let clients = affected(subject.server, &[(Client::Openai, Reaction::Rejects)]).filter(|_| applies);
-    clients
-        .iter()
-        .map(|it| it.problem("/inputSchema", "The input schema has no \"properties\"", "Add \"properties\": {}"))
-        .collect()
+    let level = if root["additionalProperties"] == false { Level::Warning } else { Level::Error };
+    let problem = clients
+        .map(|it| it.problem("/inputSchema", "The input schema has no \"properties\"", "Add \"properties\": {}"));
+    problem.map(|problem| problem.at_level(level)).into_iter().collect()
 }

@@ -1,7 +1,7 @@
 use foldhash::HashSet;
 use serde_json::Value;
 
-use super::{Reaction, affected};
+use super::reaction::{Reaction, affected};
 use crate::base::json::child_pointer;
 use crate::base::text::{capitalized, quoted};
 use crate::lint::rule::{Check, Problem, Rule};
@@ -49,7 +49,7 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
             problems.push(clients.problem(
                 child_pointer(&part.at("properties"), key),
                 format!("{} is optional", quoted(key)),
-                "Require it, and allow null",
+                "Require it, and allow null through anyOf",
             ));
         }
         if part.schema["format"] == "uri" {

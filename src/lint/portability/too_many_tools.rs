@@ -1,6 +1,6 @@
-use super::{Reaction, affected};
+use super::reaction::{Reaction, affected};
 use crate::lint::rule::{Check, Rule, ServerProblem};
-use crate::lint::subject::Server;
+use crate::lint::subject::Catalog;
 use crate::model::config::{Client, Level};
 use crate::model::explanation::Explanation;
 
@@ -24,7 +24,7 @@ const LIMITS: [(Client, Reaction, usize); 3] = [
     (Client::Gemini, Reaction::Rejects, 512),
 ];
 
-fn check(server: &Server<'_>) -> Vec<ServerProblem> {
+fn check(server: &Catalog<'_>) -> Vec<ServerProblem> {
     let count = server.tools.len();
     let problem = |(client, reaction, limit): (Client, Reaction, usize)| {
         let clients = affected(server, &[(client, reaction)]).filter(|_| count > limit)?;

@@ -1,8 +1,8 @@
 use crate::lint::rule::{Check, Problem, Rule};
 use crate::lint::subject::Subject;
 use crate::model::config::Level;
+use crate::model::definition::Hint;
 use crate::model::explanation::Explanation;
-use crate::snapshot::Hint;
 
 pub static RULE: Rule = Rule {
     id: "contradictory-hints",

@@ -28,7 +28,7 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
         for (pointer, cause) in referee::metaschema_errors(schema.root).into_iter().take(SHOWN) {
             let is_tuple = pointer.ends_with("/items") && schema.root.pointer(&pointer).is_some_and(Value::is_array);
             let help = if is_tuple {
-                "Write a tuple with \"prefixItems\", or declare draft-07 in \"$schema\""
+                "Use one \"items\" schema with a fixed length, or an object with named fields"
             } else {
                 "Correct the keyword, or the code that generates it"
             };

@@ -6,8 +6,8 @@ use regex_automata::hybrid::LazyStateID;
 use regex_automata::util::start;
 
 use super::Part;
-use crate::schema::OrderedMap;
-use crate::schema::node::Count;
+use crate::base::ordered::OrderedMap;
+use crate::schema::ranges::Count;
 
 /// Characters in the order in which a witness prefers them.
 const PLAIN: &str = "abcdefghijklmnopqrstuvwxyz1234567890ABCDEFGHIJKLMNOPQRSTUVWXYZ-_./:@ !#$%&'()*+,;<=>?[]^{}~|`\"\\";
@@ -28,6 +28,11 @@ pub fn shortest(parts: &[Part], length: Count, alphabet: Alphabet, steps: &mut u
         parts.iter().for_each(|(automaton, _)| automaton.cache.borrow_mut().reset(&automaton.dfa));
     }
     found
+}
+
+fn spend(steps: &mut u64, cost: u64) -> Result<(), GaveUp> {
+    *steps = steps.saturating_sub(cost);
+    if *steps == 0 { Err(GaveUp) } else { Ok(()) }
 }
 
 /// One character from each range that all the automata treat alike.
@@ -75,7 +80,7 @@ impl Product<'_> {
             }
             for index in layer.clone() {
                 let successors = self.successors(entries[index].0, steps)?;
-                *steps = steps.checked_sub(1 + successors.len() as u64 / 4).ok_or(GaveUp)?;
+                spend(steps, 1 + successors.len() as u64 / 4)?;
                 let fresh = successors.iter().filter(|(state, _)| seen.insert(*state));
                 entries.extend(fresh.map(|(state, single)| (*state, index, *single)));
             }
@@ -126,7 +131,7 @@ impl Product<'_> {
                 *member = automaton.dfa.next_state(&mut cache, *member, byte).map_err(|_| GaveUp)?;
             }
         }
-        *steps = steps.checked_sub(1 + self.parts.len() as u64).ok_or(GaveUp)?;
+        spend(steps, 1 + self.parts.len() as u64)?;
         Ok(next)
     }
 }

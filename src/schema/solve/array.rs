@@ -6,10 +6,12 @@ use serde_json::Value;
 
 use super::clauses::Ways;
 use super::state::{Clause, Fact, State};
-use super::{Goal, MAX_SAMPLE_SIZE, Outcome, Sample, Solver, Truth};
+use super::{Outcome, Sample, Solver, Truth, outcome::MAX_SAMPLE_SIZE, solver::Goal};
 use crate::base::json;
-use crate::schema::node::{Atom, Count, Role, Term};
-use crate::schema::{Doubt, OrderedMap};
+use crate::base::ordered::OrderedMap;
+use crate::schema::Doubt;
+use crate::schema::node::{Atom, Role, Term};
+use crate::schema::ranges::Count;
 
 impl State<'_> {
     fn item_goal(&self, index: usize) -> Goal {

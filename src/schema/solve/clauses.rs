@@ -6,7 +6,9 @@ use serde_json::Value;
 
 use super::state::{Clause, Fact, State};
 use super::{Outcome, Solver, Truth};
-use crate::schema::node::{Atom, Count, Id, Node, Role, Term};
+use crate::schema::format::are_generations;
+use crate::schema::node::{Atom, Id, Node, Role, Term};
+use crate::schema::ranges::Count;
 use crate::schema::{Doubt, Kinds};
 
 /// The alternatives of a split. A doubt means that the list may be incomplete.
@@ -168,9 +170,15 @@ impl<'a> Solver<'a> {
             Kinds::STRING => {
                 ways.add(atom.length.complement().map(Fact::Size));
                 if let Some(pattern) = &atom.pattern {
-                    let excuse = term.role.is_lenient().then(|| self.arena.spelled_format(atom)).flatten();
-                    let mismatches = [Some(pattern.clone()), excuse.map(|format| format.pattern())];
-                    ways.each.push(mismatches.into_iter().flatten().map(Fact::Mismatch).collect());
+                    // A pattern only spells its format out if the other side has none, or the same generator's.
+                    let mut others = state.atoms.iter().filter_map(|(_, atom)| atom.pattern.as_ref());
+                    let is_new = others.all(|other| are_generations(other.source(), pattern.source()));
+                    let excuse = (is_new && term.role.is_lenient()).then(|| self.arena.spelled_format(atom)).flatten();
+                    let excuse = excuse.map(|format| Fact::Mismatch(format.pattern()));
+                    let (length, rest) = pattern.without_length().unwrap_or((Count::default(), pattern.clone()));
+                    for fact in length.complement().map(Fact::Size).chain([Fact::Mismatch(rest)]) {
+                        ways.each.push([fact].into_iter().chain(excuse.clone()).collect());
+                    }
                 }
                 ways.add(atom.format.map(|format| Fact::Mismatch(format.pattern())));
             }

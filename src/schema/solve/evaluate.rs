@@ -3,77 +3,12 @@
 use foldhash::{HashMap, HashSet};
 use serde_json::{Map, Value};
 
-use super::Solver;
+use super::{Solver, Truth};
 use crate::base::decimal::Decimal;
 use crate::base::json;
-use crate::schema::node::{Atom, Count, Id, Node, Role, Term};
-use crate::schema::pattern::Pattern;
+use crate::schema::node::{Atom, Id, Node, Role, Term};
+use crate::schema::ranges::Count;
 use crate::schema::{Doubt, Kinds};
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Truth {
-    Yes,
-    No,
-    Unknown(Doubt),
-}
-
-impl Truth {
-    pub fn doubt(self) -> Option<Doubt> {
-        if let Self::Unknown(doubt) = self { Some(doubt) } else { None }
-    }
-
-    fn is(self, expected: bool) -> Self {
-        match self {
-            Self::Unknown(_) => self,
-            known => ((known == Self::Yes) == expected).into(),
-        }
-    }
-
-    fn and(self, other: impl FnOnce() -> Self) -> Self {
-        match self {
-            Self::No => self,
-            Self::Yes => other(),
-            _ if other() == Self::No => Self::No,
-            unknown => unknown,
-        }
-    }
-
-    fn all(truths: impl Iterator<Item = Self>) -> Self {
-        let mut all = Self::Yes;
-        for truth in truths {
-            all = all.and(|| truth);
-            if all == Self::No {
-                break;
-            }
-        }
-        all
-    }
-
-    /// Whether the number of truths that hold is in range.
-    pub(super) fn count(truths: impl Iterator<Item = Self>, range: Count) -> Self {
-        let (mut certain, mut possible, mut doubt) = (0, 0, None);
-        for truth in truths {
-            certain += u64::from(truth == Self::Yes);
-            possible += u64::from(truth != Self::No);
-            doubt = doubt.or(truth.doubt());
-        }
-        match doubt {
-            _ if certain > range.max || possible < range.min || range.is_empty() => Self::No,
-            Some(doubt) if certain < range.min || possible > range.max => Self::Unknown(doubt),
-            _ => Self::Yes,
-        }
-    }
-
-    fn matches(pattern: &Pattern, text: &str) -> Self {
-        pattern.matches(text).map_or_else(|| Self::Unknown(pattern.doubt()), Self::from)
-    }
-}
-
-impl From<bool> for Truth {
-    fn from(holds: bool) -> Self {
-        if holds { Self::Yes } else { Self::No }
-    }
-}
 
 /// Keeps a schema that is referenced twice on each of many levels from being tested exponentially often.
 type Memo = HashMap<(Id, Role, *const Value), Truth>;

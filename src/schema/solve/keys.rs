@@ -6,9 +6,10 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use super::state::State;
-use super::{Goal, Outcome, Solver};
+use super::{Outcome, Solver, solver::Goal};
+use crate::base::ordered::{OrderedMap, OrderedSet};
 use crate::schema::node::{Arena, Atom, Id, Key, Node, Role};
-use crate::schema::{Doubt, Kinds, OrderedMap, OrderedSet};
+use crate::schema::{Doubt, Kinds};
 
 /// Each pattern and `propertyNames` doubles the kinds of unnamed key.
 const MAX_REGIONS: usize = 64;
@@ -21,6 +22,8 @@ pub struct Declarations<'a> {
     anywhere: Vec<Rc<Atom<'a>>>,
     /// Whether a branch has yet to be taken, and may declare more.
     undecided: bool,
+    /// Whether a reference that cannot be followed may declare any key.
+    is_partial: bool,
 }
 
 impl<'a> Declarations<'a> {
@@ -28,11 +31,13 @@ impl<'a> Declarations<'a> {
         let chosen = state.atoms.iter().filter(|(term, _)| term.role == Role::Caller).map(|(_, atom)| atom.clone());
         let roots: Vec<Id> = state.assumed.iter().filter(|it| it.role == Role::Caller).map(|term| term.id).collect();
         let undecided = state.clauses.iter().any(|clause| clause.term().is_some_and(|term| term.role == Role::Caller));
-        Self { chosen: chosen.collect(), anywhere: arena.atoms_in_place(&roots), undecided }
+        let is_partial =
+            roots.iter().any(|id| matches!(arena.node(*id), Node::Opaque(doubt, _) if doubt.hides_fields()));
+        Self { chosen: chosen.collect(), anywhere: arena.atoms_in_place(&roots), undecided, is_partial }
     }
 
     fn is_free_form(&self) -> bool {
-        !self.chosen.iter().any(|atom| atom.has_properties)
+        self.is_partial || !self.chosen.iter().any(|atom| atom.has_properties)
     }
 
     fn relevant(&self) -> &[Rc<Atom<'a>>] {

@@ -3,7 +3,7 @@
 use super::Outcome;
 use super::state::{Fact, State};
 use crate::base::decimal::Decimal;
-use crate::schema::node::Bound;
+use crate::schema::ranges::Bound;
 use crate::schema::{Doubt, Kinds};
 
 /// Grid points tried in each direction, beyond those that a list excludes.

@@ -4,10 +4,13 @@ use std::rc::Rc;
 
 use super::clauses::Ways;
 use super::keys::Declarations;
+use super::naming::natural;
 use super::state::{Fact, State};
-use super::{Goal, MAX_SAMPLE_SIZE, Outcome, Sample, Solver, Truth};
+use super::string::PLACEHOLDER;
+use super::{Outcome, Sample, Solver, Truth, outcome::MAX_SAMPLE_SIZE, solver::Goal};
+use crate::base::ordered::{OrderedMap, OrderedSet};
+use crate::schema::Doubt;
 use crate::schema::node::{Atom, Id, Key, Node, Role, Term};
-use crate::schema::{Doubt, OrderedMap, OrderedSet};
 
 const MAX_INVENTED_KEYS: u64 = 2_000;
 
@@ -65,8 +68,10 @@ impl<'a> Solver<'a> {
             return Outcome::Empty;
         }
         let goals: Vec<Goal> = needed.iter().map(|key| self.member_goal(state, key)).collect();
-        let mut members: Members<'a> = match self.solve_members(goals.into_iter()) {
-            Ok(samples) => needed.into_iter().cloned().zip(samples).collect(),
+        let mut members: Members<'a> = match self.solve_members(goals.iter().cloned()) {
+            Ok(samples) => (needed.into_iter().zip(&goals).zip(samples))
+                .map(|((key, goal), sample)| (key.clone(), self.suited_to(key, goal, sample)))
+                .collect(),
             Err(outcome) => return outcome,
         };
         // A validator wants required keys even where they have a default.
@@ -86,6 +91,12 @@ impl<'a> Solver<'a> {
         Outcome::holding(members.values(), || {
             members.iter().map(|(key, it)| (key.to_string(), it.value.clone())).collect()
         })
+    }
+
+    /// A value that fits the key's name, if that answers the goal as well.
+    fn suited_to(&mut self, key: &str, goal: &[Term], sample: Rc<Sample>) -> Rc<Sample> {
+        let value = natural(key, &sample.value, PLACEHOLDER).filter(|it| self.evaluate_all(goal, it) == Truth::Yes);
+        value.map_or(sample.clone(), |value| Rc::new(Sample { value, doubt: sample.doubt.clone(), ..*sample }))
     }
 
     /// Adds `key` if it can have a value. Returns the outcome of looking for one.

@@ -7,9 +7,11 @@ use serde_json::Value;
 
 use crate::base::decimal::Decimal;
 use crate::base::json::member;
-use crate::schema::node::{Arena, Atom, Bound, Count, Id, Key, Node, Role, Term, Values};
+use crate::base::ordered::OrderedSet;
+use crate::schema::node::{Arena, Atom, Id, Key, Node, Role, Term, Values};
 use crate::schema::pattern::Pattern;
-use crate::schema::{Doubt, Kinds, OrderedSet};
+use crate::schema::ranges::{Bound, Count};
+use crate::schema::{Doubt, Kinds};
 
 /// A requirement that can be met in several ways.
 #[derive(Clone, Copy)]

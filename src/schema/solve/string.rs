@@ -5,12 +5,13 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use super::state::{Fact, State};
-use super::{MAX_SAMPLE_SIZE, Outcome, Solver};
+use super::{Outcome, Solver, outcome::MAX_SAMPLE_SIZE};
 use crate::schema::Doubt;
-use crate::schema::node::Count;
 use crate::schema::pattern::{Alphabet, Automaton, GaveUp, Part, Pattern, shortest};
+use crate::schema::ranges::Count;
 
-const EVERYDAY: &[&str] = &["text", "example", "Example 1"];
+pub const PLACEHOLDER: &str = "text";
+const EVERYDAY: &[&str] = &[PLACEHOLDER, "example", "Example 1"];
 
 struct Wanted<'s, 'a> {
     state: &'s State<'a>,
@@ -47,7 +48,11 @@ impl<'a> Solver<'a> {
         let formats = || atoms().filter_map(|atom| atom.format);
         let matching = atoms().filter_map(|atom| atom.pattern.clone()).chain(formats().map(|format| format.pattern()));
         let mut wanted = Wanted { state, length: state.sizes(|atom| atom.length), patterns: Vec::new() };
-        wanted.patterns.extend(matching.map(|pattern| (pattern, true)));
+        for pattern in matching {
+            let (length, pattern) = pattern.without_length().unwrap_or((Count::default(), pattern));
+            wanted.length = wanted.length.and(length);
+            wanted.patterns.push((pattern, true));
+        }
         for fact in &state.facts {
             if let Fact::Mismatch(pattern) = fact {
                 if wanted.patterns.iter().any(|(other, matches)| *matches && other.source() == pattern.source()) {
@@ -64,7 +69,10 @@ impl<'a> Solver<'a> {
             let everyday = formats().flat_map(|format| format.everyday()).chain(EVERYDAY);
             let taken = state.excluded().map(|values| values.len()).sum::<usize>();
             let candidates = everyday.clone().map(|text| text.to_string()).chain(everyday.map(|it| wanted.resized(it)));
-            if let Some(text) = candidates.chain([format!("text{}", taken + 1)]).find(|text| wanted.allows(text)) {
+            let examples = wanted.patterns.iter().filter(|(_, matches)| *matches).filter_map(|(it, _)| it.example());
+            let mut candidates =
+                candidates.chain([format!("text{}", taken + 1)]).chain(examples.filter(|it| !it.is_empty()));
+            if let Some(text) = candidates.find(|text| wanted.allows(text)) {
                 return Outcome::plain(text.into());
             }
         }
@@ -117,9 +125,9 @@ impl<'a> Solver<'a> {
         if let Ok(Some(printable)) = shortest(parts, filled, Alphabet::Printable, &mut self.steps) {
             return Ok(Some(printable));
         }
-        // Python's `$` also matches before a final line break, so such a witness would not convince everyone.
-        if any.ends_with('\n')
-            && let Some(ending) = Pattern::new(r"[^\n]$").parts()
+        // In Python, `.` matches a carriage return and `$` matches before a final line break. A witness should fail there too.
+        if (any.ends_with('\n') || any.contains(['\r', '\u{2028}', '\u{2029}']))
+            && let Some(ending) = Pattern::new(r"^[^\r\u2028\u2029]*.$").parts()
             && let Ok(Some(text)) = shortest(&[parts, ending].concat(), length, Alphabet::Unicode, &mut self.steps)
         {
             return Ok(Some(text));

@@ -6,7 +6,8 @@ use serde_json::Value;
 
 use super::record::Note;
 use super::shape::Variant;
-use super::{NEW, OLD, Walk};
+use super::state::{NEW, OLD, Walk};
+use crate::base::deprecation::Deprecation;
 use crate::base::json;
 use crate::schema::format::Format;
 use crate::schema::node::{Id, Node};
@@ -58,8 +59,10 @@ impl<'a> Walk<'a> {
             self.report(Note::new(Edit::Default, sources).quoting(values), Some(Effect::Cosmetic));
         }
         self.default_is_explained = false;
-        if let Some((sources, [_, now])) = changed("deprecated") {
-            self.report(Note::new(Edit::Deprecated(now.is_some()), sources), Some(Effect::Compatible));
+        let marked = schemas.each_ref().map(|side| side.iter().find_map(|it| Some((*it, Deprecation::of(it)?))));
+        if Deprecation::differs(marked.each_ref().map(|side| side.as_ref().map(|(_, it)| it))) {
+            let sources = [OLD, NEW].map(|side| marked[side].as_ref().map(|it| it.0).or(schemas[side].last().copied()));
+            self.report(Note::new(Edit::Deprecation, sources), Some(Effect::Compatible));
         }
     }
 

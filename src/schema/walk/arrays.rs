@@ -1,10 +1,10 @@
 //! Pairs the items of two arrays, position by position.
 
+use super::frame::Descent;
 use super::limits::tuple_end;
-use super::probe::Descent;
 use super::shape::Variant;
-use super::{Found, Walk};
-use crate::schema::node::Count;
+use super::state::{Found, Walk};
+use crate::schema::ranges::Count;
 
 impl<'a> Walk<'a> {
     pub(super) fn array(&mut self, pair: [&Variant<'a>; 2]) -> Found {

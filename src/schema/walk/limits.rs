@@ -4,13 +4,17 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
-use super::record::{EXCERPT, Note};
+use super::record::Note;
 use super::shape::Variant;
-use super::{Found, NEW, OLD, Walk};
-use crate::base::text::{brief, clip, listing};
-use crate::schema::node::{Arena, Atom, Bound, Count, Id, Role, Values};
+use super::state::{Found, NEW, OLD, Walk};
+use crate::base::decimal::Decimal;
+use crate::base::json;
+use crate::base::ordered::OrderedSet;
+use crate::schema::node::{Arena, Atom, Id, Role, Values};
+use crate::schema::ranges::{Bound, Count};
 use crate::schema::solve::Truth;
-use crate::schema::{Edit, Kinds, Limit, OrderedSet};
+use crate::schema::{Edit, Kinds, Limit};
+use crate::schema::{Effect, Flow, Hazard, Written};
 
 fn limits_of(kinds: Kinds) -> &'static [Limit] {
     use Limit::*;
@@ -22,42 +26,46 @@ fn limits_of(kinds: Kinds) -> &'static [Limit] {
     }
 }
 
-/// One limit of an atom, as an atom of its own, and in words.
-fn facet<'a>(arena: &Arena<'a>, atom: &Atom<'a>, limit: Limit) -> Option<(Atom<'a>, String)> {
-    let least = |count: Count| (count.min > 0).then(|| (Count::at_least(count.min), count.min.to_string()));
-    let most = |count: Count| (count.max < u64::MAX).then(|| (Count::at_most(count.max), count.max.to_string()));
-    let bound = |it: &Bound| format!("{}{}", it.value, if it.exclusive { " (exclusive)" } else { "" });
-    let schema = |id: Id| arena.source(id).map_or_else(|| (id == Id::ANY).to_string(), |schema| brief(schema, EXCERPT));
+/// One limit of an atom, as an atom of its own, and as it is written.
+fn facet<'a>(arena: &Arena<'a>, atom: &Atom<'a>, limit: Limit) -> Option<(Atom<'a>, Written)> {
+    let number = |value: Decimal| Written::Bound { value, exclusive: false };
+    let least = |count: Count| (count.min > 0).then(|| (Count::at_least(count.min), number(Decimal::count(count.min))));
+    let most =
+        |count: Count| (count.max < u64::MAX).then(|| (Count::at_most(count.max), number(Decimal::count(count.max))));
+    let bound = |it: &Bound| Written::Bound { value: it.value.clone(), exclusive: it.exclusive };
+    let schema = |id: Id| arena.source(id).map_or_else(|| (id == Id::ANY).into(), json::abridged);
     let mut only = Atom::default();
-    let text;
+    let written;
     match limit {
-        Limit::Enum => (only.values, text) = (atom.values.clone(), values_text(atom.values.as_ref()?)),
-        Limit::Minimum => (only.minimum, text) = (atom.minimum.clone(), bound(atom.minimum.as_ref()?)),
-        Limit::Maximum => (only.maximum, text) = (atom.maximum.clone(), bound(atom.maximum.as_ref()?)),
+        Limit::Enum => (only.values, written) = (atom.values.clone(), listed(atom.values.as_ref()?)),
+        Limit::Minimum => (only.minimum, written) = (atom.minimum.clone(), bound(atom.minimum.as_ref()?)),
+        Limit::Maximum => (only.maximum, written) = (atom.maximum.clone(), bound(atom.maximum.as_ref()?)),
         Limit::MultipleOf => {
-            (only.multiple_of, text) = (atom.multiple_of.clone(), atom.multiple_of.as_ref()?.to_string())
+            (only.multiple_of, written) = (atom.multiple_of.clone(), number(atom.multiple_of.clone()?))
         }
-        Limit::MinLength => (only.length, text) = least(atom.length)?,
-        Limit::MaxLength => (only.length, text) = most(atom.length)?,
+        Limit::MinLength => (only.length, written) = least(atom.length)?,
+        Limit::MaxLength => (only.length, written) = most(atom.length)?,
         Limit::Pattern => {
-            text = atom.pattern.as_ref()?.source().to_owned();
+            written = Written::Pattern(atom.pattern.as_ref()?.source().to_owned());
             (only.pattern, only.pattern_format) = (atom.pattern.clone(), atom.pattern_format);
         }
-        Limit::Format => (only.format, text) = (atom.format, atom.format?.name().to_owned()),
-        Limit::MinItems => (only.item_count, text) = least(atom.item_count)?,
-        Limit::MaxItems => (only.item_count, text) = most(atom.item_count.and(tuple_end(atom)))?,
-        Limit::UniqueItems => (only.unique, text) = atom.unique.then(|| (true, "true".to_owned()))?,
+        Limit::Format => (only.format, written) = (atom.format, Written::Format(atom.format?.name())),
+        Limit::MinItems => (only.item_count, written) = least(atom.item_count)?,
+        Limit::MaxItems => (only.item_count, written) = most(atom.item_count.and(tuple_end(atom)))?,
+        Limit::UniqueItems => (only.unique, written) = atom.unique.then(|| (true, Written::Value(true.into())))?,
         Limit::Contains => {
             let (id, count) = atom.contains?;
-            let upper = most(count).map(|(_, max)| format!(" and at most {max}")).unwrap_or_default();
-            (only.contains, text) = (atom.contains, format!("at least {}{upper} of {}", count.min, schema(id)));
+            let most = Some(count.max).filter(|max| *max < u64::MAX);
+            (only.contains, written) = (atom.contains, Written::Matches { least: count.min, most, schema: schema(id) });
         }
-        Limit::MinProperties => (only.key_count, text) = least(atom.key_count)?,
-        Limit::MaxProperties => (only.key_count, text) = most(atom.key_count)?,
-        Limit::PropertyNames if atom.names != Id::ANY => (only.names, text) = (atom.names, schema(atom.names)),
+        Limit::MinProperties => (only.key_count, written) = least(atom.key_count)?,
+        Limit::MaxProperties => (only.key_count, written) = most(atom.key_count)?,
+        Limit::PropertyNames if atom.names != Id::ANY => {
+            (only.names, written) = (atom.names, Written::Value(schema(atom.names)));
+        }
         Limit::PropertyNames | Limit::PatternProperties | Limit::AdditionalProperties => return None,
     }
-    Some((only, text))
+    Some((only, written))
 }
 
 /// `items: false` ends a tuple, just as `maxItems` does.
@@ -66,8 +74,8 @@ pub fn tuple_end(atom: &Atom<'_>) -> Count {
     end.map_or_else(Count::default, |end| Count::at_most(end as u64))
 }
 
-fn values_text(values: &Values<'_>) -> String {
-    listing(values.values().map(|value| brief(value, 40)), 8)
+fn listed(values: &Values<'_>) -> Written {
+    Written::list(values.values().map(|value| &**value))
 }
 
 impl<'a> Walk<'a> {
@@ -81,18 +89,29 @@ impl<'a> Walk<'a> {
             let arena = &self.solver.arena;
             let sides: [(Vec<_>, Vec<_>); 2] =
                 pair.map(|it| it.each().filter_map(|atom| facet(arena, atom, limit)).unzip());
-            // These texts are cut short, or hide what a reference points to.
+            // These are abridged, or hide what a reference points to.
             let may_differ =
                 matches!(limit, Limit::Enum | Limit::Contains | Limit::PropertyNames) && !sides[OLD].1.is_empty();
             if sides[OLD].1 == sides[NEW].1 && !may_differ {
                 continue;
             }
             let sources = pair.map(|variant| variant.source(arena, limit.keyword()));
-            let texts = sides
-                .each_ref()
-                .map(|(_, texts)| (!texts.is_empty()).then(|| clip(&texts.join(" and "), EXCERPT).into()));
+            let texts = sides.each_ref().map(|(_, each)| match &each[..] {
+                [] | [_] => each.first().cloned(),
+                _ => Some(Written::Each(each.clone())),
+            });
             let facets = sides.map(|(atoms, _)| self.all_of(atoms));
             let effect = self.judge(facets, kinds);
+            let are_uuids =
+                pair.iter().all(|it| it.each().any(|atom| atom.format.is_some_and(|it| it.name() == "uuid")));
+            if limit == Limit::Pattern
+                && self.flow == Flow::Input
+                && are_uuids
+                && effect == Some(Effect::Compatible)
+                && let witness @ Some(_) = self.strictly_breaks(facets, kinds)
+            {
+                self.report(Note::new(Edit::Hazard(Hazard::StricterUuid), sources), Some(Effect::Risky(witness)));
+            }
             found |= self.report(Note::new(Edit::Limit(limit), sources).showing(texts), effect);
         }
         found |= self.rules(pair, kinds);
@@ -123,7 +142,7 @@ impl<'a> Walk<'a> {
             }
             let holders = edited.each_ref().map(|ids| arena.source(*ids.first()?));
             let sources = [OLD, NEW].map(|side| holders[side].or_else(|| pair[side].source(arena, name)));
-            let texts = holders.map(|holder| Some(brief(&rule_text(holder?, name), EXCERPT)));
+            let texts = holders.map(|holder| Some(Written::of(&rule_text(holder?, name))));
             let facets = edited.map(|ids| self.solver.arena.add_all(&ids));
             let effect = self.judge(facets, kinds);
             found |= self.report(Note::new(Edit::Rule(name), sources).showing(texts), effect);
@@ -152,7 +171,7 @@ impl<'a> Walk<'a> {
         }
         let effect = self.judge([Id::NEVER; 2], kinds);
         let sources = self.anchors();
-        self.report(Note::new(edit, sources).showing(lists.map(|list| list.map(|list| values_text(&list)))), effect)
+        self.report(Note::new(edit, sources).showing(lists.map(|list| list.map(|list| listed(&list)))), effect)
     }
 
     fn accepted_values(&mut self, variants: &[&Variant<'a>], side: usize, kinds: Kinds) -> Values<'a> {

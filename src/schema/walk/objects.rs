@@ -4,15 +4,16 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-use super::probe::Descent;
-use super::record::{EXCERPT, Note};
+use super::frame::Descent;
+use super::record::Note;
 use super::shape::{Variant, variants};
-use super::{Found, NEW, OLD, Walk};
+use super::state::{Found, NEW, OLD, Walk};
+use crate::base::ordered::{OrderedMap, OrderedSet};
 use crate::base::similarity::Profile;
-use crate::base::text::brief;
 use crate::schema::node::{Atom, Id, Key, Node, Role};
 use crate::schema::pattern::Pattern;
-use crate::schema::{Edit, Effect, Flow, Kinds, Limit, OrderedMap, OrderedSet, Proof};
+use crate::schema::{Edit, Effect, Flow, Kinds, Limit, Proof};
+use crate::schema::{Hazard, Written};
 
 const MAX_SPARED_SIBLINGS: usize = 16;
 
@@ -136,6 +137,12 @@ impl<'a> Walk<'a> {
     fn requirement(&mut self, objects: &Objects<'_, 'a>, keys: [&Key<'a>; 2]) -> Found {
         let required = [OLD, NEW].map(|side| objects.required[side].contains(keys[side]));
         if required[OLD] == required[NEW] {
+            let is_listed =
+                [OLD, NEW].map(|side| objects.pair[side].each().any(|it| it.required.contains_key(keys[side])));
+            if is_listed == [false, true] && keys[OLD] == keys[NEW] {
+                let facets = [Id::ANY, self.all_of([Atom::default().requiring(keys[NEW].clone())])];
+                self.hazard(Hazard::RequiredDefault, objects, keys[NEW], facets);
+            }
             return Found::NOTHING;
         }
         let effect = if keys[OLD] == keys[NEW] {
@@ -151,8 +158,16 @@ impl<'a> Walk<'a> {
             Some(Effect::Compatible)
         };
         let edit = Edit::Required { now: required[NEW], by_default: self.is_by_default(objects, keys) };
-        let texts = required.map(|required| Some(if required { "required" } else { "optional" }.to_owned()));
-        self.report(Note::new(edit, self.field_sources(objects, keys)).at(keys[OLD]).showing(texts), effect)
+
+        self.report(Note::new(edit, self.field_sources(objects, keys)).at(keys[OLD]), effect)
+    }
+
+    fn hazard(&mut self, hazard: Hazard, objects: &Objects<'_, 'a>, key: &Key<'a>, facets: [Id; 2]) {
+        self.frame().subject = Some(key.clone());
+        let witness = self.strictly_breaks(facets, Kinds::OBJECT);
+        self.frame().subject = None;
+        let note = Note::new(Edit::Hazard(hazard), self.field_sources(objects, [key; 2])).at(key);
+        self.report(note, Some(Effect::Risky(witness)));
     }
 
     /// All that one side says about one key.
@@ -170,6 +185,17 @@ impl<'a> Walk<'a> {
     fn added_field(&mut self, objects: &Objects<'_, 'a>, key: &Key<'a>) -> Found {
         let facets = [OLD, NEW].map(|side| self.key_facet(objects, side, key));
         let effect = self.breaks(facets, Kinds::OBJECT).map_or(Effect::Compatible, Effect::Breaking);
+        let was_closed = objects.pair[OLD].schemas_for(key, Role::Formal).contains(&Id::NEVER);
+        if effect == Effect::Compatible && self.flow == Flow::Output && was_closed {
+            let facets = [self.all_of([Atom::default().with_property(key.clone(), Id::NEVER)]), Id::ANY];
+            self.hazard(Hazard::ClosedObject, objects, key, facets);
+        } else if self.flow == Flow::Input
+            && !objects.required[NEW].contains(key)
+            && objects.pair[NEW].each().any(|atom| atom.required.contains_key(key))
+        {
+            let facets = [Id::ANY, self.all_of([Atom::default().requiring(key.clone())])];
+            self.hazard(Hazard::RequiredDefault, objects, key, facets);
+        }
         let edit = Edit::FieldAdded { required: objects.required[NEW].contains(key) };
         let note = Note::new(edit, self.field_sources(objects, [key; 2])).at(key);
         self.report(note.quoting([None, self.declaration(objects.fields[NEW].get(key))]), Some(effect))
@@ -191,7 +217,7 @@ impl<'a> Walk<'a> {
             return self.report(note.quoting([self.declaration(objects.fields[OLD].get(key)), None]), effect);
         };
         let note = Note::new(Edit::FieldRenamed { to: successor.to_string() }, sources).at(key);
-        let mut found = self.report(note.showing([key, successor].map(|key| Some(key.to_string()))), effect);
+        let mut found = self.report(note, effect);
         found |= self.field(objects, [key, successor]);
         found
     }
@@ -283,7 +309,7 @@ impl<'a> Walk<'a> {
         let effect = self.judge(facets, Kinds::OBJECT);
         let sources = objects.pair.map(|variant| variant.source(&self.solver.arena, limit.keyword()));
         let written = |schema: &'a Value| schema.get(limit.keyword()).or(schema.get("unevaluatedProperties"));
-        let texts = sources.map(|source| Some(brief(written(source?)?, EXCERPT)));
+        let texts = sources.map(|source| Some(Written::of(written(source?)?)));
         self.report(Note::new(Edit::Limit(limit), sources).showing(texts), effect)
     }
 }

@@ -1,57 +1,12 @@
 //! Asks what one edit does to whole values, given all that lies between it and the root.
 
-use std::rc::Rc;
-
 use serde_json::Value;
 
-use super::{NEW, OLD, Walk};
+use super::frame::Descent;
+use super::state::{NEW, OLD, Walk};
 use crate::schema::node::{Atom, Id, Key, Role, Term};
-use crate::schema::pattern::Pattern;
 use crate::schema::solve::{Outcome, Sample};
-use crate::schema::{Doubt, Effect, Flow, Kinds, Proof, Step, referee};
-
-/// One level of the way from the root to the place being compared.
-#[derive(Default)]
-pub struct Frame<'a> {
-    pub views: [Vec<Id>; 2],
-    /// The branches taken on each side. `None` where the other side's variant has no counterpart.
-    pub branches: [Option<Vec<Id>>; 2],
-    /// Whether another branch or a rule here could undo an edit further in.
-    pub ambiguous: bool,
-    pub variant: Option<String>,
-    /// For each side's fields that were edited, and that either side requires, what the other side asks of them.
-    pub siblings: [Vec<(Key<'a>, Id)>; 2],
-    /// The field whose presence is being judged.
-    pub subject: Option<Key<'a>>,
-    pub descent: Option<Descent<'a>>,
-}
-
-#[derive(Clone)]
-pub enum Descent<'a> {
-    /// The key on each side.
-    Property([Key<'a>; 2]),
-    Index(usize),
-    ItemsFrom(usize),
-    /// Holds the keys and patterns that are not extras.
-    Extras(Rc<Atom<'a>>),
-    Matching(Rc<Pattern>),
-}
-
-impl Descent<'_> {
-    pub fn step(&self) -> Step {
-        match self {
-            Self::Property([old, _]) => Step::Property(old.to_string()),
-            Self::Index(index) => Step::Index(*index),
-            Self::ItemsFrom(_) => Step::Items,
-            Self::Extras(_) => Step::Extras,
-            Self::Matching(pattern) => Step::Matching(pattern.source().to_owned()),
-        }
-    }
-
-    pub fn is_rename(&self) -> bool {
-        matches!(self, Self::Property([old, new]) if old != new)
-    }
-}
+use crate::schema::{Doubt, Effect, Flow, Kinds, Proof, referee};
 
 /// A search for a value that one side accepts and the other side's facet does not.
 #[derive(Clone, Copy)]
@@ -107,6 +62,15 @@ impl<'a> Walk<'a> {
             Outcome::Found(sample) if renamed => Some(sample.doubt.clone().map_or(Proof::Rule, Proof::Unproven)),
             Outcome::Found(sample) => Some(self.confirm(&sample, probe.from)),
         }
+    }
+
+    /// A value that breaks for a validator, which bends no rule for the receiver.
+    pub fn strictly_breaks(&mut self, facets: [Id; 2], kinds: Kinds) -> Option<Value> {
+        let (from, accepted_as) = if self.flow == Flow::Input { (OLD, Role::Caller) } else { (NEW, Role::Formal) };
+        let probe = Probe { from, accepted_as, rejected_as: Role::Formal, spares_siblings: false };
+        let goal = self.local_goal(probe, facets, kinds)?;
+        let Outcome::Found(sample) = self.witness(probe, goal) else { return None };
+        if let Proof::Witness(value) = self.confirm(&sample, from) { Some(value) } else { None }
     }
 
     fn frame_terms(&mut self, level: usize, probe: Probe) -> Option<Vec<Term>> {

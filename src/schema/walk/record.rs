@@ -6,109 +6,107 @@ use std::mem::{Discriminant, discriminant};
 use foldhash::HashMap;
 use serde_json::Value;
 
-use super::{Found, Walk};
+use crate::base::deprecation::Deprecation;
 use crate::base::json::child_pointer;
-use crate::base::text::brief;
-use crate::schema::{Difference, Edit, Effect, OrderedMap, Proof, Step};
-
-pub const EXCERPT: usize = 160;
+use crate::base::ordered::OrderedMap;
+use crate::schema::{Difference, Edit, Effect, Proof, Step, VariantLabel, Written};
 
 /// An edit that has yet to be judged.
 pub struct Note<'a> {
-    edit: Edit,
+    pub edit: Edit,
     /// The schema objects that it was made in.
     sources: [Option<&'a Value>; 2],
     /// The field it concerns, when it was found while comparing the field's object.
     field: Option<String>,
-    excerpts: [Option<String>; 2],
+    written: [Option<Written>; 2],
 }
 
 impl<'a> Note<'a> {
     pub fn new(edit: Edit, sources: [Option<&'a Value>; 2]) -> Self {
-        Self { edit, sources, field: None, excerpts: [None, None] }
+        Self { edit, sources, field: None, written: [None, None] }
     }
 
     pub fn at(self, field: &str) -> Self {
         Self { field: Some(field.to_owned()), ..self }
     }
 
-    pub fn showing(self, excerpts: [Option<String>; 2]) -> Self {
-        Self { excerpts, ..self }
+    pub fn showing(self, written: [Option<Written>; 2]) -> Self {
+        Self { written, ..self }
     }
 
     pub fn quoting(self, values: [Option<&Value>; 2]) -> Self {
-        self.showing(values.map(|value| value.map(|value| brief(value, EXCERPT))))
+        self.showing(values.map(|value| value.map(Written::of)))
     }
 }
 
 /// The same edit reached by two routes, as through a shared definition, has one identity.
 type Identity =
-    ([Option<*const Value>; 2], Discriminant<Edit>, Option<&'static str>, Option<String>, [Option<String>; 2]);
+    ([Option<*const Value>; 2], Discriminant<Edit>, Option<&'static str>, Option<String>, [Option<Written>; 2]);
 
 #[derive(Default)]
 pub struct Record<'a> {
-    entries: OrderedMap<Identity, (Difference, [Option<&'a Value>; 2])>,
-}
-
-impl<'a> Walk<'a> {
-    pub(super) fn report(&mut self, note: Note<'a>, effect: Option<Effect>) -> Found {
-        let Some(effect) = effect else { return Found::NOTHING };
-        let is_annotation = matches!(note.edit, Edit::Default | Edit::Deprecated(_) | Edit::Prose(_));
-        let found = Found { broke: matches!(effect, Effect::Breaking(_)), changed: !is_annotation, ..Found::NOTHING };
-        let Note { edit, sources, field, excerpts } = note;
-        let steps = self.trail.iter().filter_map(|frame| Some(frame.descent.as_ref()?.step()));
-        let route: Vec<Step> = steps.chain(field.clone().map(Step::Property)).collect();
-        let variant = self.trail.iter().rev().find_map(|frame| frame.variant.clone());
-        let addresses = sources.map(|source| source.map(std::ptr::from_ref));
-        let identity = (addresses, discriminant(&edit), edit.keyword(), field, excerpts.clone());
-        let difference = Difference { edit, effect, route, variant, pointers: [None, None], excerpts };
-        match self.record.entries.get_mut(&identity) {
-            Some((earlier, _)) => {
-                let rank = |it: &Difference| (weight(&it.effect), std::cmp::Reverse(it.route.len()));
-                let in_several_variants = earlier.route == difference.route && earlier.variant != difference.variant;
-                if rank(&difference) > rank(earlier) {
-                    *earlier = difference;
-                }
-                earlier.variant.take_if(|_| in_several_variants);
-            }
-            None => _ = self.record.entries.insert(identity, (difference, sources)),
-        }
-        found
-    }
+    entries: OrderedMap<Identity, (Difference, Effect, Option<&'a Value>)>,
 }
 
 fn weight(effect: &Effect) -> u8 {
     match effect {
         Effect::Cosmetic => 0,
-        Effect::Compatible => 1,
+        Effect::Compatible | Effect::Risky(_) => 1,
         Effect::Breaking(Proof::Unproven(_)) => 2,
         Effect::Breaking(Proof::Rule) => 3,
         Effect::Breaking(Proof::Witness(_)) => 4,
     }
 }
 
-impl Record<'_> {
+impl<'a> Record<'a> {
     pub fn is_empty(&self) -> bool {
         self.entries.is_empty()
     }
 
-    pub fn finish(self, documents: [&Value; 2]) -> Vec<Difference> {
-        let pointers = [0, 1].map(|side| {
-            let sources = self.entries.values().filter_map(|(_, sources)| sources[side]);
-            let mut wanted: HashMap<_, _> = sources.map(|source| (std::ptr::from_ref(source), String::new())).collect();
-            if !wanted.is_empty() {
-                locate(documents[side], &mut Vec::new(), &mut wanted);
-            }
-            wanted
+    pub fn breaks(&self) -> impl Iterator<Item = &Difference> {
+        self.entries.values().filter(|(_, effect, _)| matches!(effect, Effect::Breaking(_))).map(|(it, ..)| it)
+    }
+
+    pub fn add(&mut self, note: Note<'a>, effect: Effect, routes: [Vec<Step>; 2], variant: Option<VariantLabel>) {
+        let Note { edit, sources, field, written } = note;
+        let [route, new_route] = routes.map(|mut route| {
+            route.extend(field.clone().map(Step::Property));
+            route
         });
-        let with_pointers = |(mut difference, sources): (Difference, [Option<&Value>; 2])| {
-            difference.pointers = [0, 1].map(|side| {
-                let schema = pointers[side].get(&std::ptr::from_ref(sources[side]?))?;
-                Some(difference.edit.keyword().map_or_else(|| schema.clone(), |keyword| child_pointer(schema, keyword)))
-            });
-            difference
+        let addresses = sources.map(|source| source.map(std::ptr::from_ref));
+        let identity = (addresses, discriminant(&edit), edit.keyword(), field, written.clone());
+        let deprecations = match edit {
+            Edit::Deprecation => sources.map(|source| Deprecation::of(source?)),
+            Edit::FieldRemoved | Edit::FieldRenamed { .. } => [sources[0].and_then(Deprecation::of), None],
+            _ => [None, None],
         };
-        self.entries.into_values().map(with_pointers).collect()
+        let difference = Difference { edit, route, new_route, variant, pointer: None, written, deprecations };
+        match self.entries.get_mut(&identity) {
+            Some((earlier, known, _)) => {
+                let rank = |it: &Difference, effect: &Effect| (weight(effect), std::cmp::Reverse(it.route.len()));
+                let in_several_variants = earlier.route == difference.route && earlier.variant != difference.variant;
+                if rank(&difference, &effect) > rank(earlier, known) {
+                    (*earlier, *known) = (difference, effect);
+                }
+                earlier.variant.take_if(|_| in_several_variants);
+            }
+            None => _ = self.entries.insert(identity, (difference, effect, sources[1])),
+        }
+    }
+
+    pub fn finish(self, new: &Value) -> Vec<(Difference, Effect)> {
+        let sources = self.entries.values().filter_map(|(.., source)| *source);
+        let mut pointers: HashMap<_, _> = sources.map(|source| (std::ptr::from_ref(source), String::new())).collect();
+        if !pointers.is_empty() {
+            locate(new, &mut Vec::new(), &mut pointers);
+        }
+        let with_pointer = |(difference, effect, source): (Difference, Effect, Option<&Value>)| {
+            let schema = source.and_then(|source| pointers.get(&std::ptr::from_ref(source)));
+            let keyword = difference.edit.keyword();
+            let pointer = schema.map(|schema| keyword.map_or_else(|| schema.clone(), |it| child_pointer(schema, it)));
+            (Difference { pointer, ..difference }, effect)
+        };
+        self.entries.into_values().map(with_pointer).collect()
     }
 }
 

@@ -4,9 +4,11 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-use crate::base::text::{brief, listing, quoted};
+use crate::base::json;
+use crate::base::ordered::{OrderedMap, OrderedSet};
+use crate::schema::Kinds;
+use crate::schema::VariantLabel;
 use crate::schema::node::{Arena, Atom, Id, Key, Node, Role, Values};
-use crate::schema::{Kinds, OrderedMap, OrderedSet};
 
 /// One union may have any number of variants. Several are multiplied out only up to this many.
 const MAX_PRODUCT: usize = 64;
@@ -106,11 +108,7 @@ impl<'a> Variant<'a> {
         for (key, id) in self.each().flat_map(|atom| &atom.properties) {
             fields.entry(key.clone()).or_default().push(*id);
         }
-        let is_never = |id: &Id| match arena.node(arena.class(*id)) {
-            Node::Not(inner) => arena.class(*inner) == Id::ANY,
-            _ => arena.class(*id) == Id::NEVER,
-        };
-        fields.retain(|_, ids| !ids.iter().any(is_never));
+        fields.retain(|_, ids| !ids.iter().any(|id| arena.is_never(*id)));
         fields
     }
 
@@ -144,19 +142,19 @@ impl<'a> Variant<'a> {
     }
 
     /// How a person would tell this variant from the others.
-    pub fn tag_label(&self, arena: &Arena<'a>) -> Option<String> {
+    pub fn tag_label(&self, arena: &Arena<'a>) -> Option<VariantLabel> {
         let tags = self.tags(arena).0;
         let tag = tags.iter().filter(|(_, values)| values.len() == 1).find_map(|(key, it)| Some((key, it.first()?.1)));
-        tag.map(|(key, value)| format!("{} is {}", quoted(key), brief(value, 60)))
+        tag.map(|(key, value)| VariantLabel::Tag { key: key.to_string(), value: json::abridged(value) })
     }
 
     /// The same, for a union without a discriminator.
-    pub fn key_label(&self, arena: &Arena<'a>) -> Option<String> {
+    pub fn key_label(&self, arena: &Arena<'a>) -> Option<VariantLabel> {
         let own = arena.atoms_in_place(&self.branches[self.branches.len().saturating_sub(1)..]);
         let required: Vec<_> = own.iter().flat_map(|atom| atom.required.keys()).collect();
         let keys =
             if required.is_empty() { own.iter().flat_map(|it| it.properties.keys()).collect() } else { required };
-        (!keys.is_empty()).then(|| format!("it has {}", listing(keys.iter().map(|key| quoted(key)), 3)))
+        (!keys.is_empty()).then(|| VariantLabel::Keys(keys.iter().take(50).map(|key| key.to_string()).collect()))
     }
 
     /// The schema object that has `keyword`, or else the variant's innermost one.

@@ -7,8 +7,6 @@ use ruff_python_ast::visitor::{self, Visitor};
 use ruff_python_ast::{Arguments, Expr, ExprCall, Number, Operator, Stmt, StmtClassDef, StmtFunctionDef, UnaryOp};
 use serde_json::Value;
 
-use super::span;
-
 /// Constants and types can refer to each other in circles, or double on every line.
 const MAX_DEPTH: usize = 24;
 const MAX_STEPS: usize = 200_000;
@@ -212,4 +210,8 @@ impl<'p> Visitor<'p> for Module<'p> {
             self.nesting -= 1;
         }
     }
+}
+
+pub fn span(node: &impl ruff_text_size::Ranged) -> std::ops::Range<usize> {
+    node.range().into()
 }

@@ -5,13 +5,14 @@ use std::ops::Range;
 use ruff_python_ast::{Arguments, Expr, ExprCall, StmtFunctionDef};
 use serde_json::{Map, Value, json};
 
+use super::docstring;
+use super::module::span;
 use super::module::{Module, Registration};
 use super::types::Field;
-use super::{docstring, span};
 use crate::base::json::child_pointer;
+use crate::base::outline::Outline;
 use crate::base::text::{clip, quoted};
-use crate::snapshot::Unknown;
-use crate::snapshot::document::Outline;
+use crate::model::item::Unknown;
 
 pub struct Found {
     pub name: String,

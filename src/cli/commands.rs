@@ -1,0 +1,125 @@
+//! The list of commands, and how each ends.
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+use serde_json::json;
+
+use super::flags::Ending;
+use super::{ack, action, analyze, check, evaluate, init, snapshot};
+use crate::io::console::{note, print};
+use crate::io::llm::EXAMPLE_MODEL;
+use crate::render::{self, Format};
+
+/// The pull-request gate for MCP servers
+#[derive(Parser)]
+#[command(
+    name = "mcp-evolution",
+    version,
+    propagate_version = true,
+    max_term_width = 110,
+    after_help = "\
+Exit codes: 0 passed, 1 failed, 2 could not run.
+
+Example:
+  mcp-evolution init -- node build/server.js   # once; then commit what it wrote
+  mcp-evolution snapshot                       # after you change the server
+  mcp-evolution check"
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+#[command(defer = true)]
+enum Command {
+    /// Set a repository up: capture the server, and write the configuration and a workflow
+    #[command(after_help = "\
+Examples:
+  mcp-evolution init -- node build/server.js
+  mcp-evolution init --url https://example.com/mcp
+  mcp-evolution init --from .mcp.json")]
+    Init(init::Init),
+    /// Run the gate: diff, lint, acknowledgments, verdict
+    #[command(after_help = "\
+Examples:
+  mcp-evolution check
+  mcp-evolution check --base old.json --head new.json
+  mcp-evolution check --base-ref v1.2.0 --fail-on-breaking false --format changelog")]
+    Check(check::Check),
+    /// Classify the changes between two snapshots
+    #[command(after_help = "Example:\n  git show main:mcp-tools.json | mcp-evolution diff - mcp-tools.json")]
+    Diff(analyze::Diff),
+    /// Check snapshots or Python server source
+    #[command(after_help = "Example:\n  mcp-evolution lint mcp-tools.json server.py --client anthropic,gemini")]
+    Lint(analyze::Lint),
+    /// Acknowledge the breaks that `check` reports
+    #[command(after_help = "Example:\n  mcp-evolution ack --reason \"Version 2 takes q instead of query\"")]
+    Ack(ack::Ack),
+    /// Capture what a running server offers
+    #[command(after_help = "\
+Examples:
+  mcp-evolution snapshot                      # every [[server]] of the configuration
+  mcp-evolution snapshot --all -- node build/server.js
+  mcp-evolution snapshot --check -- uv run server.py
+  MCP_TOKEN=... mcp-evolution snapshot --url https://example.com/mcp")]
+    Snapshot(snapshot::Snapshot),
+    /// Say what a lint rule, a change category or a caution means
+    #[command(after_help = "Example:\n  mcp-evolution explain C9")]
+    Explain(analyze::Explain),
+    /// Measure how well models use the tools
+    #[command(
+        after_help = format!("\
+Examples:
+  mcp-evolution eval --draft cases.yaml --model {EXAMPLE_MODEL}
+  mcp-evolution eval --cases cases.yaml --model {EXAMPLE_MODEL}")
+    )]
+    Eval(evaluate::Eval),
+    /// Improve descriptions by trying rewrites on models
+    #[command(
+        after_help = "Example:\n  mcp-evolution optimize --tools mcp-tools.json --cases cases/ --mock --output better.json"
+    )]
+    Optimize(evaluate::Optimize),
+    /// Run `check` as a GitHub Action, with its inputs in the environment
+    #[command(after_help = "Example:\n  env INPUT_BASE=old.json INPUT_HEAD=new.json mcp-evolution action")]
+    Action,
+    /// Print a completion script for a shell
+    #[command(
+        after_help = "Example:\n  mcp-evolution completions bash > ~/.local/share/bash-completion/completions/mcp-evolution"
+    )]
+    Completions {
+        /// The shell to complete for
+        shell: clap_complete::Shell,
+    },
+}
+
+/// Runs the command line. It is public only for the binary, and no part of the API.
+pub fn main() -> ExitCode {
+    let (outcome, format) = match Cli::parse().command {
+        Command::Init(command) => (command.run(), command.output.format()),
+        Command::Check(command) => (command.run(), command.output.format()),
+        Command::Diff(command) => (command.run(), command.output.format()),
+        Command::Lint(command) => (command.run(), command.output.format()),
+        Command::Ack(command) => (command.run(), command.output.format()),
+        Command::Snapshot(command) => (command.run(), command.report.format()),
+        Command::Explain(command) => (command.run(), command.output.format()),
+        Command::Eval(command) => (command.run(), command.setup.report.format()),
+        Command::Optimize(command) => (command.run(), command.setup.report.format()),
+        Command::Action => (action::run(), Format::Text),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "mcp-evolution", &mut script);
+            (print(&String::from_utf8_lossy(&script)).map(|()| Ending::Passed), Format::Text)
+        }
+    };
+    let ending = outcome.unwrap_or_else(|error| {
+        if format == Format::Json {
+            // The exit code and the line below say it, even if this cannot be written.
+            _ = render::json(&json!({"ok": false, "error": error.to_string()})).and_then(|text| print(&text));
+        }
+        note(&format!("error: {error}"));
+        Ending::NoVerdict
+    });
+    ExitCode::from(ending as u8)
+}

@@ -1,0 +1,217 @@
+//! The rounds of rewriting, and what decides each.
+
+use serde::Serialize;
+
+use super::edit::{Edit, Guard};
+use super::rewrite::{self, Failure};
+use super::split::{self, Split};
+use crate::base::error::{Error, Result};
+use crate::base::ordered::grouped;
+use crate::eval::{Bench, Case, Criticality, Outcome, Score, Toolbox, Trial, unscored};
+use crate::io::llm::Model;
+use crate::lint::Cost;
+use crate::model::config::Config;
+use crate::model::definition::Definition;
+use crate::model::item::Kind;
+use crate::model::server::Server;
+
+const GOOD_ENOUGH: f64 = 0.98;
+const PATIENCE: usize = 3;
+
+pub struct Search<'s> {
+    pub bench: &'s Bench,
+    pub rewriter: &'s Model,
+    pub config: &'s Config,
+    pub rounds: usize,
+    pub max_token_growth: f64,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Optimization {
+    pub mock: bool,
+    pub models: Vec<String>,
+    pub optimizer_model: String,
+    pub training_cases: usize,
+    pub validation: Gain,
+    /// `None` with too few cases.
+    pub test: Option<Gain>,
+    pub rounds: Vec<Round>,
+    pub stopped_because: &'static str,
+    pub tokens_before: usize,
+    pub tokens_after: usize,
+    pub edits: Vec<Edit>,
+}
+
+#[derive(Serialize)]
+pub struct Gain {
+    pub cases: usize,
+    pub before: Score,
+    pub after: Score,
+}
+
+#[derive(Serialize)]
+pub struct Round {
+    pub round: usize,
+    pub kept: bool,
+    pub reason: String,
+    pub edits: Vec<Edit>,
+}
+
+/// A version of the tools, measured.
+#[derive(Clone)]
+struct Candidate {
+    tools: Vec<Definition>,
+    snapshot: Server,
+    training: Vec<Trial>,
+    validation: Vec<Trial>,
+}
+
+impl Candidate {
+    fn score(&self) -> Score {
+        Score::of(&self.validation)
+    }
+
+    fn rate(&self) -> f64 {
+        self.score().pass_rate.unwrap_or(0.0)
+    }
+
+    /// Whether a P0 case does worse here than in `earlier`, on any model.
+    fn loses_p0(&self, earlier: &Self) -> bool {
+        let [now, before] = [self, earlier].map(|candidate| {
+            let critical =
+                candidate.training.iter().chain(&candidate.validation).filter(|it| it.criticality == Criticality::P0);
+            grouped(critical, |trial| (&trial.model, &trial.case)).into_values().map(|trials| Score::of(trials).failed)
+        });
+        now.zip(before).any(|(now, before)| now > before)
+    }
+}
+
+impl Search<'_> {
+    /// `save` gets the best tools so far: once before the first round, and after each with that round.
+    pub fn run(
+        &self,
+        original: &Server,
+        cases: Vec<Case>,
+        mut save: impl FnMut(&[Definition], Option<&Round>) -> Result<()>,
+    ) -> Result<Optimization> {
+        let split = split::split(cases.into_iter().filter(|case| self.bench.can_score(case)).collect())?;
+        let tokens_before = Cost::of(original)?.total();
+        let deciding: Vec<&Case> = split.training.iter().chain(&split.validation).collect();
+        let guard = Guard {
+            config: self.config,
+            cases: &deciding,
+            max_tokens: (tokens_before as f64 * (1.0 + self.max_token_growth)) as usize,
+        };
+        let baseline = self.measure(original.clone(), &split)?;
+        let mut best = baseline.clone();
+        save(&best.tools, None)?;
+
+        let mut rounds: Vec<Round> = Vec::new();
+        let stopped_because = loop {
+            let failures = failures(&best.training, &split.training);
+            match rounds.iter().rev().take_while(|round| !round.kept).count() {
+                _ if best.rate() >= GOOD_ENOUGH => break "the validation pass rate is at least 98%",
+                _ if rounds.len() >= self.rounds => break "the last round was reached",
+                PATIENCE.. => break "three rounds in a row brought no gain",
+                _ if failures.is_empty() => break "no training case fails, so there is nothing to learn from",
+                _ => {}
+            }
+            let rejected: Vec<Edit> =
+                rounds.iter().filter(|round| !round.kept).flat_map(|round| round.edits.clone()).collect();
+            let edits = rewrite::propose(self.bench, self.rewriter, &best.tools, &failures, &rejected, rounds.len());
+            let edits =
+                edits.map_err(|cause| Error::Unavailable(format!("{} could not rewrite: {cause}.", self.rewriter)))?;
+            let (kept, reason) = match self.attempt(&best, &edits, &guard, &split)? {
+                Ok(better) => (true, movement(&std::mem::replace(&mut best, better), &best)),
+                Err(reason) => (false, reason),
+            };
+            rounds.push(Round { round: rounds.len() + 1, kept, reason, edits });
+            save(&best.tools, rounds.last())?;
+        };
+
+        let edits = Edit::between(&baseline.tools, &best.tools);
+        Ok(Optimization {
+            mock: self.rewriter.is_mock() || self.bench.models.iter().any(Model::is_mock),
+            models: self.bench.models.iter().map(ToString::to_string).collect(),
+            optimizer_model: self.rewriter.to_string(),
+            training_cases: split.training.len(),
+            validation: Gain { cases: split.validation.len(), before: baseline.score(), after: best.score() },
+            test: self.final_gain(&baseline, (!edits.is_empty()).then_some(&best), &split.test)?,
+            rounds,
+            stopped_because,
+            tokens_before,
+            tokens_after: Cost::of(&best.snapshot)?.total(),
+            edits,
+        })
+    }
+
+    /// The better candidate, or why these edits do not make one.
+    fn attempt(
+        &self,
+        best: &Candidate,
+        edits: &[Edit],
+        guard: &Guard<'_>,
+        split: &Split,
+    ) -> Result<Result<Candidate, String>> {
+        if edits.is_empty() {
+            return Ok(Err("no usable edit was proposed".into()));
+        }
+        let mut tools = best.tools.clone();
+        edits.iter().for_each(|edit| edit.apply(&mut tools));
+        let mut snapshot = best.snapshot.clone();
+        let items = snapshot.sections[Kind::Tool as usize].iter_mut().flatten().filter(|tool| tool.variant.is_none());
+        items.zip(tools).for_each(|(item, definition)| item.definition = definition);
+        if let Some(objection) = guard.objection(&best.snapshot, &snapshot, edits)? {
+            return Ok(Err(objection));
+        }
+        let candidate = self.measure(snapshot, split)?;
+        Ok(match candidate.rate() > best.rate() {
+            true if candidate.loses_p0(best) => Err("it loses a P0 case".into()),
+            true => Ok(candidate),
+            false => Err(movement(best, &candidate)),
+        })
+    }
+
+    fn trials(&self, snapshot: &Server, cases: &[Case]) -> Result<Vec<Trial>> {
+        let trials = self.bench.run(&Toolbox::of([snapshot])?, cases);
+        unscored(&trials).map_or(Ok(trials), |cause| Err(Error::Unavailable(cause)))
+    }
+
+    fn measure(&self, snapshot: Server, split: &Split) -> Result<Candidate> {
+        let (training, validation) =
+            (self.trials(&snapshot, &split.training)?, self.trials(&snapshot, &split.validation)?);
+        Ok(Candidate {
+            tools: snapshot.tools().map(|tool| tool.definition.clone()).collect(),
+            snapshot,
+            training,
+            validation,
+        })
+    }
+
+    /// Without a winner there is no gain, and running the same tools twice would only report noise as one.
+    fn final_gain(&self, baseline: &Candidate, winner: Option<&Candidate>, cases: &[Case]) -> Result<Option<Gain>> {
+        if cases.is_empty() {
+            return Ok(None);
+        }
+        let score = |candidate: &Candidate| self.trials(&candidate.snapshot, cases).map(|trials| Score::of(&trials));
+        let before = score(baseline)?;
+        Ok(Some(Gain {
+            cases: cases.len(),
+            after: winner.map(score).transpose()?.unwrap_or_else(|| before.clone()),
+            before,
+        }))
+    }
+}
+
+/// One for each case that failed.
+fn failures<'f>(trials: &'f [Trial], cases: &'f [Case]) -> Vec<Failure<'f>> {
+    let failure = |case: &'f Case| {
+        Some(Failure { case, trial: trials.iter().find(|it| it.case == case.id && it.outcome == Outcome::Failed)? })
+    };
+    cases.iter().filter_map(failure).collect()
+}
+
+fn movement(from: &Candidate, to: &Candidate) -> String {
+    format!("validation went from {:.0}% to {:.0}%", from.rate() * 100.0, to.rate() * 100.0)
+}

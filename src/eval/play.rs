@@ -1,0 +1,186 @@
+//! Plays one case against one model, as an agent would run it. No real tool is called: results are canned.
+
+use foldhash::HashMap;
+use serde_json::{Value, json};
+
+use super::case::{Case, Expected, Turn};
+use super::judge;
+use super::toolbox::{Miss, Toolbox};
+use super::trial::{Outcome, Trial};
+use crate::base::text::quoted;
+use crate::io::llm::{CONTEXT, Call, Client, Message, Model, Request, ToolResult, Usage};
+
+const CASE_REPLIES: usize = 5;
+const TURN_REPLIES: usize = 3;
+/// When only the first reply is scored, a dialogue, a recovery or a judge still needs the turn played out.
+const UNSCORED_REPLIES: usize = 4;
+const SYSTEM: &str = "You are an assistant with tools. Use them when they help with what the user asks.";
+
+pub struct Rules<'r> {
+    pub client: &'r Client,
+    pub judge: Option<&'r Model>,
+    pub max_replies: Option<usize>,
+    pub system_prompt: Option<&'r str>,
+}
+
+enum Stop {
+    Miss(Miss),
+    Error(String),
+}
+
+struct Conversation<'c> {
+    rules: &'c Rules<'c>,
+    model: &'c Model,
+    toolbox: &'c Toolbox,
+    case: &'c Case,
+    system: String,
+    messages: Vec<Message>,
+    calls_to: HashMap<String, usize>,
+    trial: Trial,
+}
+
+pub async fn play(rules: &Rules<'_>, model: &Model, toolbox: &Toolbox, case: &Case, repeat: usize) -> Trial {
+    let context = case.context.as_str().map_or_else(|| case.context.to_string(), str::to_owned);
+    let context = (!["null", "{}", ""].contains(&&*context)).then(|| format!("{CONTEXT}{context}"));
+    let prompt = case.system_prompt.as_deref().or(rules.system_prompt).unwrap_or(SYSTEM);
+    let parts = [prompt].into_iter().chain(toolbox.instructions.iter().map(String::as_str)).chain(context.as_deref());
+    let system = parts.collect::<Vec<_>>().join("\n\n");
+    let trial = Trial {
+        case: case.id.clone(),
+        layer: case.layer.clone(),
+        criticality: case.criticality,
+        model: model.to_string(),
+        repeat,
+        outcome: Outcome::Passed,
+        reason: String::new(),
+        calls: Vec::new(),
+        replies: 0,
+        optimal_steps: case.optimal_steps,
+        earlier_calls: 0,
+        usage: Usage::default(),
+        confusion: None,
+    };
+    let mut conversation =
+        Conversation { rules, model, toolbox, case, system, messages: Vec::new(), calls_to: HashMap::default(), trial };
+    let stop = conversation.run().await.err();
+    let trial = conversation.trial;
+    match stop {
+        None => trial,
+        Some(Stop::Miss(Miss { reason, confusion })) => Trial { outcome: Outcome::Failed, reason, confusion, ..trial },
+        Some(Stop::Error(reason)) => Trial { outcome: Outcome::Error, reason, ..trial },
+    }
+}
+
+fn failure(reason: String) -> Stop {
+    Stop::Miss(Miss { reason, confusion: None })
+}
+
+impl Conversation<'_> {
+    async fn run(&mut self) -> Result<(), Stop> {
+        let case = self.case;
+        if case.turns.is_empty() || case.expectations().all(Expected::is_empty) {
+            self.not_judged("it asks or expects nothing");
+            return Ok(());
+        }
+        if let Some(tool) = self.toolbox.lacks(case) {
+            return Err(failure(format!("it expects {}, which is not among the tools", quoted(tool))));
+        }
+        for (index, turn) in case.turns.iter().enumerate() {
+            self.turn(turn, index + 1 == case.turns.len()).await.map_err(|stop| match stop {
+                Stop::Miss(miss) if case.turns.len() > 1 => {
+                    Stop::Miss(Miss { reason: format!("turn {}: {}", index + 1, miss.reason), ..miss })
+                }
+                other => other,
+            })?;
+        }
+        self.trial.earlier_calls = 0;
+        self.toolbox
+            .miss(&case.overall, &self.trial.calls, &self.trial.calls)
+            .map_or(Ok(()), |miss| Err(Stop::Miss(miss)))?;
+        self.judge(&case.overall).await
+    }
+
+    async fn turn(&mut self, turn: &Turn, is_last: bool) -> Result<(), Stop> {
+        let nothing = Expected::default();
+        let expected = if turn.decides { &turn.expected } else { &nothing };
+        let usual = if self.case.turns.len() > 1 { TURN_REPLIES } else { CASE_REPLIES };
+        let scored = self.rules.max_replies.unwrap_or(usual);
+        // After an injected error, the call that matters may be any step of the recovery.
+        let recovers = !self.case.injections.is_empty();
+        let is_judged = self.rules.judge.is_some() && !expected.prose.is_empty();
+        let plays_on = !is_last || recovers || is_judged || !self.case.overall.is_empty();
+        let (played, scored) = match scored {
+            1 if plays_on => (UNSCORED_REPLIES, if recovers { UNSCORED_REPLIES } else { 1 }),
+            _ => (scored, scored),
+        };
+        self.messages.push(Message::User(turn.user.clone()));
+        let start = self.trial.calls.len();
+        self.trial.earlier_calls = start;
+        let mut scored_end = start;
+        for step in 1..=played {
+            let request = Request {
+                system: &self.system,
+                messages: &self.messages,
+                tools: &self.toolbox.tools,
+                repeat: self.trial.repeat,
+            };
+            let reply = self.rules.client.ask(self.model, &request).await.map_err(Stop::Error)?;
+            self.trial.usage.add(reply.usage);
+            self.trial.replies += 1;
+            self.trial.calls.extend(reply.calls.iter().cloned());
+            let results: Vec<ToolResult> = reply.calls.iter().map(|call| self.result(call)).collect();
+            let is_done = results.is_empty() || step == played;
+            // No later reply can undo a forbidden call.
+            let is_lost = reply.calls.iter().any(|call| expected.forbids(&call.name));
+            self.messages.push(Message::Assistant(reply));
+            self.messages.extend((!results.is_empty()).then_some(Message::Results(results)));
+            if step <= scored {
+                scored_end = self.trial.calls.len();
+            }
+            let calls = &self.trial.calls;
+            match self.toolbox.miss(expected, &calls[start..scored_end], &calls[start..]) {
+                Some(miss) if is_done || is_lost || step >= scored => return Err(Stop::Miss(miss)),
+                _ if is_done => break,
+                _ => {}
+            }
+        }
+        self.judge(expected).await
+    }
+
+    fn result(&mut self, call: &Call) -> ToolResult {
+        let earlier = *self.calls_to.entry(call.name.clone()).and_modify(|count| *count += 1).or_insert(0);
+        let sequence = self.case.injections.iter().find(|(tool, _)| *tool == call.name).map(|(_, sequence)| sequence);
+        let success =
+            || self.case.tool_results.get(&call.name).cloned().or_else(|| self.toolbox.plausible_result(&call.name));
+        let (is_error, content) =
+            match (sequence.and_then(|it| it.get(earlier).or(it.last())), self.toolbox.fault(call)) {
+                (Some(injected), _) => {
+                    let written = json!({"status_code": injected.status, "message": injected.message});
+                    let is_plain_success = injected.status == 200 && injected.message.is_empty();
+                    (injected.status >= 400, is_plain_success.then(success).flatten().unwrap_or(written))
+                }
+                (None, Some(fault)) => (true, json!({"status_code": 400, "message": fault})),
+                (None, None) => (false, success().unwrap_or_else(|| json!({"status": "ok"}))),
+            };
+        let content = if let Value::String(text) = content { text } else { content.to_string() };
+        ToolResult { call_id: call.id.clone(), content, is_error }
+    }
+
+    async fn judge(&mut self, expected: &Expected) -> Result<(), Stop> {
+        for expectation in &expected.prose {
+            let Some(model) = self.rules.judge else {
+                self.not_judged("an expectation in prose needs --judge");
+                break;
+            };
+            let verdict = judge::ask(self.rules.client, model, &self.messages, expectation, self.trial.repeat).await;
+            let (objection, usage) = verdict.map_err(|cause| Stop::Error(format!("the judge: {cause}")))?;
+            self.trial.usage.add(usage);
+            objection.map_or(Ok(()), |objection| Err(failure(format!("the judge says: {objection}"))))?;
+        }
+        Ok(())
+    }
+
+    fn not_judged(&mut self, reason: &str) {
+        (self.trial.outcome, self.trial.reason) = (Outcome::NotJudged, reason.to_owned());
+    }
+}

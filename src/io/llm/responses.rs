@@ -1,0 +1,65 @@
+//! OpenAI's Responses API.
+
+use serde_json::{Value, json};
+
+use super::conversation::{Call, Message, Reply, Request, Stop, Usage, parameters};
+use crate::model::definition::Definition;
+
+pub fn body(model: &str, request: &Request<'_>, max_tokens: u32) -> Value {
+    let mut input = Vec::new();
+    for message in request.messages {
+        match message {
+            Message::User(text) => input.push(json!({"role": "user", "content": text})),
+            // Nothing is stored, so the reasoning must come back with the calls that it led to.
+            Message::Assistant(reply) => {
+                let mut calls = reply.calls.iter();
+                for mut item in reply.raw.as_array().into_iter().flatten().cloned() {
+                    if let Some(call) = (item["type"] == "function_call").then(|| calls.next()).flatten() {
+                        item["arguments"] = call.arguments_text().into();
+                    }
+                    input.push(item);
+                }
+            }
+            Message::Results(results) => {
+                input.extend(
+                    results
+                        .iter()
+                        .map(|it| json!({"type": "function_call_output", "call_id": it.call_id, "output": it.content})),
+                );
+            }
+        }
+    }
+    // Unless `strict` is false, the schema is rewritten and models fill in every optional argument.
+    let tool = |it: &Definition| json!({"type": "function", "name": it.name(), "description": it.description(), "parameters": parameters(it), "strict": false});
+    let mut body = json!({"model": model, "instructions": request.system, "input": input, "max_output_tokens": max_tokens, "store": false});
+    if !request.tools.is_empty() {
+        body["tools"] = request.tools.iter().map(tool).collect();
+    }
+    body
+}
+
+pub fn reply(answer: &Value) -> Result<Reply, Stop> {
+    match (answer["status"].as_str(), answer["incomplete_details"]["reason"].as_str()) {
+        (None | Some("completed"), _) => {}
+        (_, Some("max_output_tokens")) => return Err(Stop::CutOff),
+        (_, Some("content_filter")) => return Err(Stop::Filtered),
+        (Some(status), reason) => {
+            return Err(Stop::Unfinished(reason.or(answer["error"]["code"].as_str()).unwrap_or(status).to_owned()));
+        }
+    }
+    let items = answer["output"].as_array().ok_or(Stop::Unreadable)?;
+    let of_type = |name: &'static str| items.iter().filter(move |item| item["type"] == name);
+    let parts = || of_type("message").filter_map(|item| item["content"].as_array()).flatten();
+    if parts().any(|part| part["type"] == "refusal") {
+        return Err(Stop::Refused);
+    }
+    let call = |item: &Value| {
+        Call::from_text(item["call_id"].as_str().unwrap_or_default().to_owned(), &item["name"], &item["arguments"])
+    };
+    Ok(Reply {
+        text: parts().filter_map(|part| part["text"].as_str()).collect(),
+        calls: of_type("function_call").map(call).collect(),
+        usage: Usage::read(&answer["usage"], &["input_tokens"], "output_tokens"),
+        raw: answer["output"].clone(),
+    })
+}

@@ -1,0 +1,58 @@
+//! The two commits of a comparison.
+
+use super::git::{History, Sha, short};
+use crate::base::error::{Error, Result};
+
+/// A commit, and what the report calls it.
+#[derive(Clone)]
+pub struct Revision {
+    pub commit: Sha,
+    pub label: String,
+}
+
+impl Revision {
+    pub fn new(commit: Sha) -> Self {
+        Self { commit, label: short(commit) }
+    }
+
+    pub fn named(history: &History, name: &str) -> Result<Self> {
+        let commit = history.resolve(name)?;
+        Ok(if commit.to_string().starts_with(name) {
+            Self::new(commit)
+        } else {
+            Self { commit, label: format!("{name} ({})", short(commit)) }
+        })
+    }
+
+    /// `REF` itself, or for `REF...` its merge base with `head`.
+    pub fn base(history: &History, name: &str, head: impl FnOnce() -> Result<Sha>) -> Result<Self> {
+        let Some(branch) = name.strip_suffix("...") else { return Self::named(history, name) };
+        let commit = history.merge_base(history.resolve(branch)?, head()?)?;
+        Ok(Self { commit, label: format!("{} (merge base with {branch})", short(commit)) })
+    }
+}
+
+/// Without a base, everything is new. Without a head, the working tree is it.
+pub struct Range {
+    pub base: Option<Revision>,
+    pub head: Option<Revision>,
+}
+
+impl Range {
+    /// With no refs: the working tree against its merge base on the default branch.
+    pub fn local(history: &History, base: Option<&str>, head: Option<&str>) -> Result<Self> {
+        let tip = || history.resolve(head.unwrap_or("HEAD"));
+        let base = match (base, history.default_branch()) {
+            (Some(name), _) => Some(Revision::base(history, name, tip)?),
+            (None, Some((name, _))) => Some(Revision::base(history, &format!("{name}..."), tip)?),
+            (None, None) if head.is_none() && history.is_unborn() => None,
+            (None, None) => {
+                return Err(Error::Usage(
+                    "cannot tell the default branch: there is no origin/HEAD, main or master. Pass --base-ref REF."
+                        .into(),
+                ));
+            }
+        };
+        Ok(Self { base, head: head.map(|name| Revision::named(history, name)).transpose()? })
+    }
+}

@@ -1,0 +1,24 @@
+use super::reaction::{Reaction, affected};
+use crate::lint::rule::{Check, Problem, Rule};
+use crate::lint::subject::Subject;
+use crate::model::config::{Client, Level};
+use crate::model::explanation::Explanation;
+
+pub static RULE: Rule = Rule {
+    id: "leading-digit",
+    name: "leading-digit",
+    level: Level::Error,
+    explanation: Explanation {
+        summary: "A name does not start with a digit.",
+        detail: "Gemini rejects the request.",
+        bad: r#""3d_render""#,
+        good: r#""render_3d""#,
+    },
+    check: Check::Tool(check),
+};
+
+fn check(subject: &Subject<'_>) -> Vec<Problem> {
+    let applies = subject.tool.name().starts_with(|first: char| first.is_ascii_digit());
+    let clients = affected(subject.server, &[(Client::Gemini, Reaction::Rejects)]).filter(|_| applies);
+    clients.iter().map(|it| it.problem("/name", "The name starts with a digit", "Start it with a verb")).collect()
+}

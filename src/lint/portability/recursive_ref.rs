@@ -1,0 +1,48 @@
+use super::reaction::{Reaction, affected};
+use foldhash::HashMap;
+use serde_json::Value;
+
+use crate::lint::rule::{Check, Problem, Rule};
+use crate::lint::subject::Subject;
+use crate::model::config::{Client, Level};
+use crate::model::explanation::Explanation;
+use crate::schema::subschemas::children;
+
+pub static RULE: Rule = Rule {
+    id: "recursive-ref",
+    name: "recursive-ref",
+    level: Level::Error,
+    explanation: Explanation {
+        summary: "No definition in the input schema refers to itself.",
+        detail: "Gemini rejects the request, whether the way back is direct or leads through other definitions.",
+        bad: r##""Section": {"properties": {"parts": {"items": {"$ref": "#/$defs/Section"}}}}"##,
+        good: "a flat list of sections, each with the id of its parent",
+    },
+    check: Check::Tool(check),
+};
+
+fn check(subject: &Subject<'_>) -> Vec<Problem> {
+    let Some(clients) = affected(subject.server, &[(Client::Gemini, Reaction::Rejects)]) else { return Vec::new() };
+    let input = &subject.input;
+    // Depth first. A schema maps to whether it is still open, and a reference to an open one closes a cycle.
+    let mut is_open: HashMap<*const Value, bool> = HashMap::default();
+    let (mut stack, mut closing) = (vec![(input.root, false)], foldhash::HashSet::default());
+    while let Some((schema, is_done)) = stack.pop() {
+        if is_done || is_open.contains_key(&std::ptr::from_ref(schema)) {
+            is_open.entry(schema).and_modify(|open| *open &= !is_done);
+            continue;
+        }
+        is_open.insert(schema, true);
+        let target = schema["$ref"].as_str().and_then(|reference| input.resolver.resolve(schema, reference).ok());
+        if target.is_some_and(|target| is_open.get(&std::ptr::from_ref(target)) == Some(&true)) {
+            closing.insert(std::ptr::from_ref(schema));
+        }
+        stack.push((schema, true));
+        stack.extend(children(schema).into_iter().map(|child| child.schema).chain(target).map(|next| (next, false)));
+    }
+    let found = input.parts.iter().filter(|part| closing.contains(&std::ptr::from_ref(part.schema)));
+    let help = "Write out a fixed number of levels, or take a flat list";
+    found
+        .map(|part| clients.problem(part.at("$ref"), format!("In {}, a definition refers to itself", part.label), help))
+        .collect()
+}

@@ -1,0 +1,39 @@
+use super::reaction::{Reaction, affected};
+use crate::base::json::member;
+use crate::lint::rule::{Check, Problem, Rule};
+use crate::lint::subject::{Part, Subject};
+use crate::model::config::{Client, Level};
+use crate::model::explanation::Explanation;
+use crate::schema::Kinds;
+
+pub static RULE: Rule = Rule {
+    id: "unsafe-bound",
+    name: "unsafe-bound",
+    level: Level::Error,
+    explanation: Explanation {
+        summary: "Bounds in the input schema are within ±(2^53 − 1).",
+        detail: "Anthropic and OpenAI have each rejected the limits of a 64-bit integer, which generators for Go, \
+            Java and Rust write. On a number that may be a fraction it is a warning.",
+        bad: r#""maximum": 9223372036854775807"#,
+        good: r#""maximum": 9007199254740991"#,
+    },
+    check: Check::Tool(check),
+};
+
+/// 2^53, which a float holds exactly.
+const UNSAFE: f64 = 9_007_199_254_740_992.0;
+
+fn check(subject: &Subject<'_>) -> Vec<Problem> {
+    let reactions = [(Client::Anthropic, Reaction::Rejects), (Client::Openai, Reaction::Rejects)];
+    let Some(clients) = affected(subject.server, &reactions) else { return Vec::new() };
+    let problem = |(part, keyword): (&Part<'_>, &str)| {
+        let bound =
+            member(part.schema, keyword)?.as_number().filter(|it| it.as_f64().is_none_or(|it| it.abs() >= UNSAFE))?;
+        let message = format!("The {keyword} of {} is beyond what JavaScript holds exactly", part.label);
+        let problem = clients.problem(part.at(keyword), message, "Leave the bound out");
+        let is_float = part.declares(Kinds::FRACTION) && bound.as_str().contains(['e', 'E', '.']);
+        Some(if is_float { problem.at_level(Level::Warning) } else { problem })
+    };
+    let keywords = ["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"];
+    subject.input.parts.iter().flat_map(|part| keywords.map(|keyword| (part, keyword))).filter_map(problem).collect()
+}

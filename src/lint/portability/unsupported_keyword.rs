@@ -1,0 +1,38 @@
+use super::reaction::{Reaction, affected};
+use crate::base::json::member;
+use crate::lint::rule::{Check, Problem, Rule};
+use crate::lint::subject::{Part, Subject};
+use crate::model::config::{Client, Level};
+use crate::model::explanation::Explanation;
+
+pub static RULE: Rule = Rule {
+    id: "unsupported-keyword",
+    name: "unsupported-keyword",
+    level: Level::Warning,
+    explanation: Explanation {
+        summary: "The input schema has no keyword that Gemini's `parameters` field lacks.",
+        detail: "Those are `const`, `exclusiveMinimum`, `exclusiveMaximum`, `propertyNames` and `deprecated`. Many \
+            clients strip them, so it is a warning.",
+        bad: r#"{"type": "integer", "exclusiveMinimum": 0}"#,
+        good: r#"{"type": "integer", "minimum": 1}"#,
+    },
+    check: Check::Tool(check),
+};
+
+const KEYWORDS: [(&str, &str); 5] = [
+    ("const", "Use an enum of one string"),
+    ("exclusiveMinimum", "Use minimum"),
+    ("exclusiveMaximum", "Use maximum"),
+    ("propertyNames", "Say it in the description"),
+    ("deprecated", "Start the description with \"Deprecated:\" instead"),
+];
+
+fn check(subject: &Subject<'_>) -> Vec<Problem> {
+    let reaction = Reaction::Mangles("Gemini rejects the request unless the client strips it");
+    let Some(clients) = affected(subject.server, &[(Client::Gemini, reaction)]) else { return Vec::new() };
+    let problem = |(part, (keyword, help)): (&Part<'_>, (&str, &str))| {
+        member(part.schema, keyword)?;
+        Some(clients.problem(part.at(keyword), format!("The schema of {} has {keyword}", part.label), help))
+    };
+    subject.input.parts.iter().flat_map(|part| KEYWORDS.map(|it| (part, it))).filter_map(problem).collect()
+}

@@ -1,0 +1,32 @@
+use crate::base::text::quoted;
+use crate::lint::rule::{Check, Problem, Rule};
+use crate::lint::subject::{Argument, Subject};
+use crate::model::config::Level;
+use crate::model::explanation::Explanation;
+
+pub static RULE: Rule = Rule {
+    id: "untyped-argument",
+    name: "untyped-argument",
+    level: Level::Warning,
+    explanation: Explanation {
+        summary: "Each argument has a type.",
+        detail: "Without one, some clients send every value as a string, and some skip the tool or have the request \
+            rejected.",
+        bad: r#""value": {"description": "Anything"}"#,
+        good: r#""value": {"anyOf": [{"type": "string"}, {"type": "number"}]}"#,
+    },
+    check: Check::Tool(check),
+};
+
+fn check(subject: &Subject<'_>) -> Vec<Problem> {
+    let is_untyped = |it: &&Argument<'_>| {
+        it.schemas.first().is_some_and(|own| own.is_object())
+            && !["type", "enum", "const", "$ref", "not"].iter().any(|key| it.has(key))
+    };
+    let problem = |argument: &Argument<'_>| {
+        let message =
+            format!("{} has no type. Some clients send it as a string, or skip the tool", quoted(argument.name));
+        Problem::new(&argument.pointer, message, "Give it a type, or list its types under anyOf")
+    };
+    subject.arguments.iter().filter(is_untyped).map(problem).collect()
+}

@@ -1,9 +1,0 @@
-//! Rules about a server's text: what it hides, what it has outlived, and what it costs.
-
-pub mod invisible_characters;
-pub mod not_static;
-pub mod similar_descriptions;
-pub mod stale_reference;
-pub mod token_budget;
-
-pub const NOT_STATIC: &str = "not-static";

@@ -1,0 +1,37 @@
+use crate::base::json::child_pointer;
+use crate::base::text::quoted;
+use crate::lint::rule::{Check, Problem, Rule};
+use crate::lint::subject::Subject;
+use crate::model::config::Level;
+use crate::model::explanation::Explanation;
+
+pub static RULE: Rule = Rule {
+    id: "boolean-property",
+    name: "boolean-property",
+    level: Level::Error,
+    explanation: Explanation {
+        summary: "A property directly under the root has an object as its schema.",
+        detail: "`true` and `false` are valid JSON Schema, but the official TypeScript SDK rejects the whole tool \
+            list for one. Deeper in, it accepts them.",
+        bad: r#""properties": {"extras": true}"#,
+        good: r#""properties": {"extras": {"type": "object"}}"#,
+    },
+    check: Check::Tool(check),
+};
+
+fn check(subject: &Subject<'_>) -> Vec<Problem> {
+    let mut problems = Vec::new();
+    for schema in subject.schemas() {
+        for (name, value) in
+            schema.root["properties"].as_object().into_iter().flatten().filter(|(_, it)| it.is_boolean())
+        {
+            let message = format!(
+                "The schema of {} is {value}. Clients on the TypeScript SDK reject the whole tool list",
+                quoted(name)
+            );
+            let help = if *value == true { "Give it a schema with a type" } else { "Leave the property out" };
+            problems.push(Problem::new(child_pointer(&format!("{}/properties", schema.pointer), name), message, help));
+        }
+    }
+    problems
+}

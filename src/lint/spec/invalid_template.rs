@@ -1,0 +1,27 @@
+use crate::base::uri_template::UriTemplate;
+use crate::lint::rule::{Check, Problem, Rule};
+use crate::lint::subject::Catalog;
+use crate::model::config::Level;
+use crate::model::explanation::Explanation;
+use crate::model::item::{Item, Kind};
+
+pub static RULE: Rule = Rule {
+    id: "invalid-template",
+    name: "invalid-template",
+    level: Level::Error,
+    explanation: Explanation {
+        summary: "A resource template is a valid RFC 6570 template.",
+        detail: "Clients cannot expand it otherwise.",
+        bad: r#""garden://beds/{bed""#,
+        good: r#""garden://beds/{bed}""#,
+    },
+    check: Check::Items(check),
+};
+
+fn check<'s>(catalog: &Catalog<'s>) -> Vec<(&'s Item, Problem)> {
+    let problem = |item: &'s Item| {
+        let message = format!("The template does not parse: {}", UriTemplate::parse(&item.id.name).err()?);
+        Some((item, Problem::new("/uriTemplate", message, "Put each variable's name in one pair of braces")))
+    };
+    catalog.server.items(Kind::ResourceTemplate).iter().filter_map(problem).collect()
+}

@@ -1,0 +1,24 @@
+use crate::lint::rule::{Check, Problem, Rule};
+use crate::lint::subject::Subject;
+use crate::model::config::Level;
+use crate::model::explanation::Explanation;
+
+pub static RULE: Rule = Rule {
+    id: "non-object-output",
+    name: "non-object-output",
+    level: Level::Error,
+    explanation: Explanation {
+        summary: r#"The output schema has "type": "object" at its root."#,
+        detail: "Revisions up to 2025-11-25 require it, and clients built on the TypeScript SDK for them reject the \
+            whole tool list. Later revisions are looser, but most clients are not.",
+        bad: r#""outputSchema": {"type": "array", "items": {...}}"#,
+        good: r#""outputSchema": {"type": "object", "properties": {"items": {"type": "array", ...}}}"#,
+    },
+    check: Check::Tool(check),
+};
+
+fn check(subject: &Subject<'_>) -> Vec<Problem> {
+    let message = "The output schema lacks \"type\": \"object\" at its root. Clients built on the TypeScript SDK reject the whole tool list";
+    let other = subject.tool.output().filter(|schema| schema["type"] != "object");
+    other.iter().map(|_| Problem::new("/outputSchema", message, "Wrap the result in an object")).collect()
+}

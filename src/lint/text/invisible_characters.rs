@@ -1,0 +1,74 @@
+use std::borrow::Cow;
+
+use serde_json::Value;
+
+use crate::base::json::child_pointer;
+use crate::base::text::{is_han, is_inert, is_invisible, listing};
+use crate::lint::rule::{Check, Problem, Rule};
+use crate::lint::subject::Catalog;
+use crate::model::config::Level;
+use crate::model::explanation::Explanation;
+use crate::model::item::Item;
+
+pub static RULE: Rule = Rule {
+    id: "invisible-characters",
+    name: "invisible-characters",
+    level: Level::Error,
+    explanation: Explanation {
+        summary: "No text has invisible or direction-changing characters.",
+        detail: "A model reads them and a reviewer does not, which is how instructions get smuggled in. Joiners and \
+            direction marks next to emoji or scripts that need them are left alone. A soft hyphen or \
+            zero-width space, which pasting leaves behind, is a warning.",
+        bad: r#""Lists files.\u202e\udb40\udc41""#,
+        good: r#""Lists files.""#,
+    },
+    check: Check::Items(check),
+};
+
+fn check<'s>(catalog: &Catalog<'s>) -> Vec<(&'s Item, Problem)> {
+    let problems = |item: &'s Item| {
+        let mut problems = Vec::new();
+        visit(&item.definition.0, &mut Vec::new(), &mut problems);
+        problems.into_iter().map(move |problem| (item, problem))
+    };
+    catalog.server.listed().chain([&catalog.server.itself]).flat_map(problems).collect()
+}
+
+fn visit<'v>(value: &'v Value, path: &mut Vec<Cow<'v, str>>, problems: &mut Vec<Problem>) {
+    let own = [path.last().map(|key| &**key), value.as_str()];
+    let hidden: Vec<char> =
+        own.into_iter().flatten().filter(|text| !is_inert(text)).flat_map(hidden_characters).collect();
+    if !hidden.is_empty() {
+        let codes: indexmap::IndexSet<String> = hidden.iter().map(|it| format!("U+{:04X}", u32::from(*it))).collect();
+        let pointer = path.iter().fold(String::new(), |pointer, key| child_pointer(&pointer, key));
+        let problem = Problem::new(
+            pointer,
+            format!("The text has the invisible {}", listing(codes, 4)),
+            "Remove them, and find out how they got there",
+        );
+        let is_debris = hidden.len() < 8 && hidden.iter().all(|it| matches!(it, '\u{AD}' | '\u{200B}' | '\u{FEFF}'));
+        problems.push(if is_debris { problem.at_level(Level::Warning) } else { problem });
+    }
+    let items =
+        value.as_array().into_iter().flatten().enumerate().map(|(index, item)| (index.to_string().into(), item));
+    for (key, child) in items.chain(value.as_object().into_iter().flatten().map(|(key, child)| (key.into(), child))) {
+        path.push(key);
+        visit(child, path, problems);
+        path.pop();
+    }
+}
+
+fn hidden_characters(text: &str) -> impl Iterator<Item = char> {
+    let is_needed = |previous: char, single: char| {
+        matches!(single, '\u{200C}'..='\u{200F}' | '\u{61C}')
+            && previous >= '\u{590}'
+            && !is_invisible(previous)
+            && !is_han(previous)
+    };
+    let is_hidden = |single: char| is_invisible(single) || (single.is_control() && !single.is_ascii_whitespace());
+    " ".chars()
+        .chain(text.chars())
+        .zip(text.chars())
+        .filter(move |(previous, it)| is_hidden(*it) && !is_needed(*previous, *it))
+        .map(|(_, it)| it)
+}

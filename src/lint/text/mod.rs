@@ -1,0 +1,8 @@
+//! Rules about a server's text: what it hides, what it has outlived, and what it costs.
+
+pub mod invisible_characters;
+pub mod not_static;
+pub mod similar_descriptions;
+pub mod stale_caller;
+pub mod stale_reference;
+pub mod token_budget;

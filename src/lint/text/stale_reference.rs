@@ -1,0 +1,67 @@
+use foldhash::HashSet;
+
+use crate::base::text::quoted;
+use crate::lint::rule::{Check, Problem, Rule};
+use crate::lint::subject::{Catalog, Departed, Occasion, Subject};
+use crate::lint::vocabulary::{Mention, mentions};
+use crate::model::config::Level;
+use crate::model::explanation::Explanation;
+use crate::model::item::{Item, Kind};
+
+pub static RULE: Rule = Rule {
+    id: "stale-reference",
+    name: "stale-reference",
+    level: Level::Warning,
+    explanation: Explanation {
+        summary: "No description or instruction names a tool, prompt or argument that this change removed or renamed.",
+        detail: "Models follow descriptions, and will call what is gone. It needs both sides, so only `check` \
+            reports it. A name that is also a plain word counts only where it is quoted or called a tool or \
+            argument.",
+        bad: r#""Call get_menu first", after get_menu became list_drinks"#,
+        good: r#""Call list_drinks first""#,
+    },
+    check: Check::Items(check),
+};
+
+fn check<'s>(catalog: &Catalog<'s>) -> Vec<(&'s Item, Problem)> {
+    let Occasion::Check { departed } = catalog.occasion else { return Vec::new() };
+    let mut problems = Vec::new();
+    for item in catalog.server.listed().chain([&catalog.server.itself]) {
+        if !departed.items.is_empty() || departed.arguments.contains_key(&*item.id.name) {
+            problems.extend(stale_names(item, catalog, departed).into_iter().map(|problem| (item, problem)));
+        }
+    }
+    problems
+}
+
+fn stale_names(item: &Item, catalog: &Catalog<'_>, departed: &Departed) -> Vec<Problem> {
+    let arguments = departed.arguments.get(&*item.id.name).filter(|_| item.id.kind == Kind::Tool);
+    let subject = Subject::new(item, catalog);
+    let properties = subject.parts().filter_map(|part| part.schema["properties"].as_object());
+    let in_use: HashSet<&str> = properties.flat_map(|properties| properties.keys()).map(String::as_str).collect();
+    let instructions = item.definition.text("instructions").map(|text| ("/instructions".to_owned(), text));
+    let holder = if instructions.is_some() { "instructions name" } else { "description names" };
+    let mut problems = Vec::new();
+    for (pointer, text) in subject.descriptions().chain(instructions) {
+        let mut seen = HashSet::default();
+        let is_stale = |it: &Mention<'_>| {
+            it.is_code() && !in_use.contains(it.name) && !catalog.has_tool(it.name) && !it.is_history()
+        };
+        for name in mentions(text).filter(is_stale).map(|mention| mention.name).filter(|name| seen.insert(*name)) {
+            let whole = departed.items.get(name).map(|(kind, successor)| (kind.noun(), successor));
+            let Some((noun, successor)) = whole.or_else(|| Some(("argument", arguments?.get(name)?))) else { continue };
+            let (fate, help) = match successor {
+                Some(successor) => {
+                    (format!("replaced with {}", quoted(successor)), format!("Write {} instead", quoted(successor)))
+                }
+                None => ("removed".to_owned(), "Take it out of the text".to_owned()),
+            };
+            problems.push(Problem::new(
+                &pointer,
+                format!("The {holder} the {noun} {}, which this change {fate}", quoted(name)),
+                help,
+            ));
+        }
+    }
+    problems
+}

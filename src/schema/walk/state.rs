@@ -1,0 +1,84 @@
+//! What a walk carries along, and what it has found.
+
+use std::cell::OnceCell;
+
+use foldhash::HashMap;
+use serde_json::Value;
+
+use super::frame::Frame;
+use super::record::{Note, Record};
+use crate::base::similarity::Renaming;
+use crate::schema::node::Id;
+use crate::schema::solve::Solver;
+use crate::schema::{Edit, Effect, Flow, Kinds};
+
+pub const OLD: usize = 0;
+pub const NEW: usize = 1;
+
+pub struct Walk<'a> {
+    pub solver: Solver<'a>,
+    pub documents: [&'a Value; 2],
+    pub validators: [OnceCell<Result<jsonschema::Validator, String>>; 2],
+    pub flow: Flow,
+    pub renaming: &'a Renaming,
+    pub trail: Vec<Frame<'a>>,
+    pub kind_nodes: HashMap<Kinds, Id>,
+    pub visits: HashMap<VisitKey, Found>,
+    /// Finished visits that lead back to an open one, whose findings they will share.
+    pub leaning: Vec<VisitKey>,
+    /// How many places were entered that differ, and how many that are alike.
+    pub places: [usize; 2],
+    /// For an old atom and a new schema at the same place.
+    pub covered: HashMap<(Id, Id), Coverage>,
+    /// The new schemas of each field that was renamed.
+    pub successors: HashMap<Id, Vec<Id>>,
+    /// How many edits would have been breaks, had their surroundings not undone them.
+    pub masked: usize,
+    /// Set while entering a field whose default came or went in a change that is already reported.
+    pub default_is_explained: bool,
+    pub record: Record<'a>,
+}
+
+/// What the walk has done about the fields of an old atom. Without an entry, nothing.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Coverage {
+    /// Each was paired or reported. Those further in may not have been.
+    OwnFields,
+    /// Its values are reported as gone, with all that is inside them.
+    Settled,
+}
+
+pub type VisitKey = ([Vec<Id>; 2], Kinds);
+
+/// What was found at and below a place.
+#[derive(Clone, Copy)]
+pub struct Found {
+    pub broke: bool,
+    pub changed: bool,
+    /// The outermost place that is still being compared and occurs again below this one.
+    pub leans_on: usize,
+}
+
+impl Found {
+    pub const NOTHING: Self = Self { broke: false, changed: false, leans_on: usize::MAX };
+}
+
+impl std::ops::BitOrAssign for Found {
+    fn bitor_assign(&mut self, other: Self) {
+        self.broke |= other.broke;
+        self.changed |= other.changed;
+        self.leans_on = self.leans_on.min(other.leans_on);
+    }
+}
+
+impl<'a> Walk<'a> {
+    pub fn report(&mut self, note: Note<'a>, effect: Option<Effect>) -> Found {
+        let Some(effect) = effect else { return Found::NOTHING };
+        let is_annotation = matches!(note.edit, Edit::Default | Edit::Deprecation | Edit::Prose(_) | Edit::Hazard(_));
+        let found = Found { broke: matches!(effect, Effect::Breaking(_)), changed: !is_annotation, ..Found::NOTHING };
+        let route = |side| self.trail.iter().filter_map(|frame| Some(frame.descent.as_ref()?.step(side))).collect();
+        let variant = self.trail.iter().rev().find_map(|frame| frame.variant.clone());
+        self.record.add(note, effect, [OLD, NEW].map(route), variant);
+        found
+    }
+}

@@ -1,0 +1,50 @@
+//! From the bytes of a Python file to a server.
+
+use super::module::Module;
+use super::tool::{self, Found};
+use crate::base::document::Document;
+use crate::base::error::{Error, Result};
+use crate::base::outline::Outline;
+use crate::base::{encoding, parallel};
+use crate::model::definition::Definition;
+use crate::model::item::{Item, ItemId, Kind, Origin};
+use crate::model::server::Server;
+
+/// The syntax tree is walked recursively, so its depth must be bounded by something.
+const MAX_BYTES: usize = 1 << 20;
+
+pub fn from_python(name: &str, bytes: &[u8]) -> Result<Server> {
+    if bytes.len() > MAX_BYTES {
+        return Err(Error::malformed(
+            name,
+            None,
+            "is larger than the limit of 1 MiB for Python source. Lint a snapshot instead.",
+        ));
+    }
+    let text = encoding::decode(name, bytes)?;
+    let mut found = parallel::deep(|| registrations(name, &text))??;
+    let outlines =
+        found.iter_mut().zip(0..).map(|(it, index): (_, usize)| (index.to_string(), std::mem::take(&mut it.outline)));
+    let root = Origin::root(Document::outlined(name, text, Outline::new(0..0, outlines)));
+    let tool = |(index, Found { name, mut definition, unknowns, .. }): (usize, Found)| {
+        _ = definition.get_mut("annotations").and_then(|it| it.as_object_mut()).map(crate::snapshot::tool::respell);
+        Item { unknowns, ..Item::new(ItemId::new(Kind::Tool, &name), Definition(definition.into()), root.child(index)) }
+    };
+    let mut server = Server::empty(name);
+    server.sections[Kind::Tool as usize] = Some(found.into_iter().enumerate().map(tool).collect());
+    Ok(server)
+}
+
+fn registrations(name: &str, text: &str) -> Result<Vec<Found>> {
+    let parsed = ruff_python_parser::parse_module(text).map_err(|error| {
+        let line = encoding::line_at(text.as_bytes(), error.location.start().into());
+        Error::malformed(name, line, format!("is not valid Python: {}. Fix the syntax.", error.error))
+    })?;
+    let module = Module::scan(text, parsed.suite());
+    if module.registrations.is_empty() {
+        let cause = "defines no tools. Expected functions under `@mcp.tool`, `add_tool(...)` calls or `Tool(...)` values. \
+            If tools are registered another way, lint the output of `mcp-evolution snapshot`.";
+        return Err(Error::malformed(name, None, cause));
+    }
+    Ok(module.registrations.iter().map(|it| tool::read(&module, it)).collect())
+}
