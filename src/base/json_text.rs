@@ -119,7 +119,7 @@ impl<'t> Visitor<'t> for Builder<'t> {
                 Entry::Vacant(entry) => _ = entry.insert(access.next_value_seed(self.inner()?)?),
             }
         }
-        Ok(map.into())
+        self.inner().map(|_| map.into())
     }
 }
 

@@ -68,8 +68,10 @@ impl Profile {
             let kept = own.intersection(others).count() as f64 / shorter as f64;
             let was_extended = shorter >= 5 && kept >= 0.85;
             let description = if was_extended { kept } else { dice(own, others) };
-            // A name that gains a word, with the same schema and all of the old text, needs nothing more.
-            let has_grown = name >= 0.8 && other.name.len() > self.name.len() && shape == 1.0 && own.is_subset(others);
+            // A name that gains a word, and keeps its schema and most of its text, needs nothing more.
+            let keeps_schema = shape == 1.0 || (!self.shape.is_empty() && self.shape.is_subset(&other.shape));
+            let keeps_text = others.len() >= own.len() && kept >= 0.75;
+            let has_grown = name >= 0.8 && other.name.len() > self.name.len() && keeps_schema && keeps_text;
             let description = if has_grown { 1.0 } else { description };
             // Either may carry it: a new name with the old text, or nearly the old name with a new text.
             f64::max(0.2 * name + 0.65 * description, 0.6 * name + 0.25 * description) + 0.15 * shape

@@ -11,6 +11,9 @@ use crate::model::server::Server;
 
 /// They say that a tool has several jobs, not which.
 const GENERAL: [&str; 4] = ["read", "write", "manage", "tool"];
+/// Without one of these, a description that names another tool merely points to it.
+const SUCCESSION: [&str; 8] =
+    ["replace", "supersede", "formerly", "previously", "consolidat", "combine", "merges", "instead of"];
 
 #[derive(Default)]
 pub struct Heirs<'s> {
@@ -24,12 +27,14 @@ fn job(name: &str) -> BTreeSet<String> {
     words.map(|word| word.strip_suffix('s').unwrap_or(&word).to_owned()).collect()
 }
 
-/// The names in its description, and its choices of action, alone and joined with its own name.
+/// The names that its description says it replaces, and its choices of action, alone and joined with its own name.
 fn claims(tool: &Item) -> HashSet<BTreeSet<String>> {
-    let names = tool
-        .definition
-        .description()
-        .split(|it: char| !it.is_alphanumeric() && it != '_')
+    let tells_succession = |sentence: &&str| {
+        let sentence = sentence.to_lowercase();
+        SUCCESSION.iter().any(|stem| sentence.contains(stem))
+    };
+    let names = (tool.definition.description().split(['.', ';', '\n']).filter(tells_succession))
+        .flat_map(|sentence| sentence.split(|it: char| !it.is_alphanumeric() && it != '_'))
         .filter(|it| it.contains('_'));
     let arguments = tool.definition.input()["properties"].as_object().into_iter().flatten();
     let choices =

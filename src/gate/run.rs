@@ -56,7 +56,6 @@ pub fn check(inputs: &Inputs) -> Result<Verdict> {
         circumstances: inputs.circumstances.clone(),
         lets_breaks_pass: config.fail_on_breaking == Some(false),
         fails_on_old_findings: config.lint == Some(LintMode::All),
-        deprecation_days: config.deprecation_days,
         ..Verdict::default()
     };
     let mut compared = compare(inputs, &mut verdict)?;

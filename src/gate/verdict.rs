@@ -33,7 +33,6 @@ pub struct Verdict {
     pub failures: Vec<(Failure, usize)>,
     pub lets_breaks_pass: bool,
     pub fails_on_old_findings: bool,
-    pub deprecation_days: Option<u16>,
 }
 
 /// The command whose verdict it is.

@@ -241,13 +241,13 @@ impl Gathering<'_> {
     fn releases(&mut self, wanted: &Wanted) -> Result<()> {
         let outside = |file: &Path| Error::io(file, "is outside the repository, so it has no version at the base.");
         let mut named = Vec::new();
-        for file in &self.overrides.version_file {
+        if let Some(file) = &self.overrides.version_file {
             named.push((None, self.inside(file).ok_or_else(|| outside(file))?));
         }
         for (server, snapshot) in
             self.inputs.config.servers.iter().zip(&wanted.declared).filter(|_| self.overrides.check_version)
         {
-            for file in &server.version_file {
+            if let Some(file) = &server.version_file {
                 named.push((
                     Some(snapshot.clone()),
                     tree::normalized(&self.config_folder(), file).ok_or_else(|| outside(file.as_ref()))?,

@@ -1,6 +1,6 @@
 //! The lines that acknowledge open breaks, each its own and no other.
 
-use super::field_wording::Fields;
+use super::field_wording::Subject;
 use super::wording;
 use crate::base::text::{clip, inert, is_invisible};
 use crate::diff::Edit;
@@ -18,7 +18,7 @@ pub fn lines<'e>(entries: impl Iterator<Item = &'e Entry>, with_snapshot: bool, 
         let scope =
             if with_snapshot { format!("{}:", escaped(snapshot.trim_start_matches("./"))) } else { String::new() };
         let text =
-            reason.map_or_else(|| clip(&wording::sentence(change, Fields::One), 160).into_owned(), str::to_owned);
+            reason.map_or_else(|| clip(&wording::sentence(change, Subject::One), 160).into_owned(), str::to_owned);
         let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
         let field = Step::dotted(change.route()).map(|field| serde_json::Value::from(clip(&field, 120)).to_string());
         let text = field.filter(|field| !text.contains(field)).map_or(text.clone(), |field| format!("{field}: {text}"));

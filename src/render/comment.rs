@@ -213,7 +213,7 @@ impl<'v> Writer<'v> {
         let breaks = || verdict.each().filter(|it| it.change.is_breaking() && (it.is_open() || open.is_empty()));
         let audience = |who: &str, noun: &str, belongs: &dyn Fn(&Entry) -> bool| {
             let items: IndexSet<&str> = breaks().filter(|it| belongs(it)).map(|it| &*it.change.item.name).collect();
-            let whose = if items.len() > 2 { counted(items.len(), noun) } else { names(&items, 2) };
+            let whose = if items.len() > FEW_NAMES { counted(items.len(), noun) } else { names(&items, FEW_NAMES) };
             (!items.is_empty()).then(|| format!("{who} {whose}"))
         };
         let (kind, is_result) = (
@@ -293,6 +293,7 @@ impl<'v> Writer<'v> {
                 (true, _) => "The old schema rejects this result:",
             };
             let fault = example.fault.map(|it| match it.value {
+                Some(value) if value.to_string().len() > 40 => format!(" ← at **{}**", code(&it.field)),
                 Some(value) => format!(" ← {} is **{}**", code(&it.field), code(&brief(&value, 40))),
                 None => format!(" ← {} is missing", code(&it.field)),
             });
@@ -315,13 +316,14 @@ impl<'v> Writer<'v> {
     /// The numbered list in `room` bytes, the entries that did not fit, and the details that did not.
     fn break_sections(&self, open: &[Group<'_>], room: usize) -> [Section; 3] {
         let entry = |index: usize, names| format!("{}. {}", index + 1, self.heading(&open[index], names));
-        let full = |index: usize| entry(index, 25) + &self.details(&open[index], 500).concat();
+        let with_details = |index: usize, names| entry(index, names) + &self.details(&open[index], 500).concat();
+        let full = |index| with_details(index, 25);
         let mut list = Section::open("", Layout::Lines, (0..open.len()).map(|index| entry(index, FEW_NAMES)).collect());
         let mut more = list.spill(room, "breaking change");
         more.rows = (list.rows.len()..open.len()).map(full).collect();
         let (mut spare, mut detailed) = (room.saturating_sub(list.size()), 0);
         while let Some(short) = list.rows.get_mut(detailed)
-            && let long = full(detailed)
+            && let long = with_details(detailed, 2 * FEW_NAMES)
             && let Some(left) = (spare + short.len()).checked_sub(long.len())
         {
             (*short, spare, detailed) = (long, left, detailed + 1);

@@ -9,11 +9,12 @@ use crate::schema::{Difference, Edit, Flow, Hazard, Kinds, Limit, Step, VariantL
 
 const EXCERPT: usize = 160;
 
-/// Whether a sentence is about the change's own field, or about each of several with the same edit.
+/// Whether a sentence is about one change, or about each of several with the same edit.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Fields {
+pub enum Subject {
     One,
-    Each,
+    EachItem,
+    EachField,
 }
 
 pub struct Words<'d> {
@@ -88,12 +89,12 @@ fn shape(schema: &Value) -> Option<String> {
 }
 
 impl<'d> Words<'d> {
-    pub fn new(change: &'d Change, flow: Flow, difference: &'d Difference, fields: Fields) -> Self {
+    pub fn new(change: &'d Change, flow: Flow, difference: &'d Difference, about: Subject) -> Self {
         let subject = |route: &[Step], noun: &str| match (Step::dotted(route), flow) {
             (None, Flow::Input) => "the input".to_owned(),
             (None, Flow::Output) => "the result".to_owned(),
-            (_, Flow::Input) if fields == Fields::Each => "each argument".to_owned(),
-            (_, Flow::Output) if fields == Fields::Each => "each result field".to_owned(),
+            (_, Flow::Input) if about == Subject::EachField => "each argument".to_owned(),
+            (_, Flow::Output) if about == Subject::EachField => "each result field".to_owned(),
             (Some(field), Flow::Input) => format!("{noun}{}", quoted(&field)),
             (Some(field), Flow::Output) => format!("result field {}", quoted(&field)),
         };
@@ -138,6 +139,7 @@ impl<'d> Words<'d> {
 
     pub fn sentence(&self) -> String {
         let place = self.difference.variant.as_ref().map(|label| match label {
+            VariantLabel::Tag { key, value } if self.is_about(key) => format!("in the {} variant", brief(value, 60)),
             VariantLabel::Tag { key, value } => format!("where {} is {}", quoted(key), brief(value, 60)),
             VariantLabel::Keys(keys) => format!("where it has {}", listing(keys.iter().map(|key| quoted(key)), 3)),
         });
@@ -146,6 +148,12 @@ impl<'d> Words<'d> {
             (_, Some(place)) => format!("{}, {place}", self.edit()),
             (_, None) => self.edit(),
         }
+    }
+
+    /// Whether the edit is to a variant's own tag.
+    fn is_about(&self, tag: &str) -> bool {
+        !matches!(self.difference.edit, Edit::VariantRemoved { .. } | Edit::VariantAdded { .. })
+            && Step::names(&self.difference.route).last() == Some(tag)
     }
 
     fn verbs(&self) -> (&'static str, &'static str) {
@@ -278,6 +286,7 @@ impl<'d> Words<'d> {
             (Limit::MultipleOf, _) => self.moved("step"),
             (Limit::MinLength, _) => self.moved("minimum length"),
             (Limit::MaxLength, _) => self.moved("maximum length"),
+            (Limit::MinItems, [None, Some(new)]) => format!("{subject} must now hold {new} or more items"),
             (Limit::MinItems, _) => self.moved("minimum item count"),
             (Limit::MaxItems, _) => self.moved("maximum item count"),
             (Limit::MinProperties, _) => self.moved("minimum key count"),
@@ -290,7 +299,12 @@ impl<'d> Words<'d> {
         let (old, subject) = (&self.subject, &self.new_subject);
         let successor = self.change.deprecations[0].as_ref().and_then(|it| it.successor.as_deref());
         let particular = match (&self.difference.edit, self.change.renamed_to().or(successor), self.flow) {
-            (Edit::FieldRemoved | Edit::FieldRenamed { .. }, Some(to), _) => {
+            (Edit::FieldRenamed { to }, ..) => {
+                let parent = self.difference.new_route.split_last().map_or(&[][..], |(_, parent)| parent);
+                let new = Step::dotted(&[parent, &[Step::Property(to.clone())]].concat()).unwrap_or_default();
+                Some(format!("{} {} instead of {old}", self.either("Send", "Read"), quoted(&new)))
+            }
+            (Edit::FieldRemoved, Some(to), _) => {
                 Some(format!("{} {} instead of {old}", self.either("Send", "Read"), quoted(to)))
             }
             (Edit::FieldRemoved, ..) => Some(format!("Stop {} {subject}", self.either("sending", "reading"))),

@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use serde_json::{Value, json};
 
-use super::field_wording::Fields;
+use super::field_wording::Subject;
 use super::wording::{self, Example};
 use crate::base::ordered::grouped;
 use crate::diff::{Change, Edit};
@@ -19,7 +19,7 @@ const MANY_FIELDS: usize = 5;
 /// Never empty.
 pub struct Group<'r> {
     pub entries: Vec<&'r Entry>,
-    fields: Fields,
+    about: Subject,
 }
 
 /// All that a sentence says about a change, apart from its item and its field.
@@ -58,6 +58,18 @@ fn edit(change: &Change) -> impl std::hash::Hash + Eq + '_ {
     )
 }
 
+/// Whether one sentence for many fields loses nothing that a reader wants.
+fn is_alike_in_any_field(change: &Change) -> bool {
+    use Category::{ConstraintChanged, DefaultChanged, TypeChanged};
+    match change.difference().map(|(_, it)| (&it.edit, &it.written)) {
+        Some((schema::Edit::Prose(keywords), written)) => keywords == &["title"] || written.contains(&None),
+        _ => matches!(
+            change.topic(),
+            Topic::Category(TypeChanged | ConstraintChanged | DefaultChanged) | Topic::Caution(_)
+        ),
+    }
+}
+
 pub fn by_edit<'r>(entries: impl IntoIterator<Item = &'r Entry>) -> Vec<Group<'r>> {
     let mut groups = Vec::new();
     for alike in grouped(entries, |it| (edit(&it.change), &it.reason, it.excuse)).into_values() {
@@ -65,14 +77,16 @@ pub fn by_edit<'r>(entries: impl IntoIterator<Item = &'r Entry>) -> Vec<Group<'r
         let places = grouped(alike, |it| (&it.change.item, it.change.route())).into_values();
         for places in grouped(places, |all| all.iter().map(|it| &it.snapshot).collect::<Vec<_>>()).into_values() {
             let by_field = grouped(places.concat(), |it| it.change.route());
-            let is_about_values = matches!(
-                places[0][0].change.topic(),
-                Topic::Category(Category::TypeChanged | Category::ConstraintChanged) | Topic::Caution(_)
-            );
-            if is_about_values && by_field.len() >= MANY_FIELDS && !by_field.contains_key(&[][..]) {
-                groups.push(Group { entries: places.concat(), fields: Fields::Each });
+            if is_alike_in_any_field(&places[0][0].change)
+                && by_field.len() >= MANY_FIELDS
+                && !by_field.contains_key(&[][..])
+            {
+                groups.push(Group { entries: places.concat(), about: Subject::EachField });
             } else {
-                groups.extend(by_field.into_values().map(|entries| Group { entries, fields: Fields::One }));
+                groups.extend(by_field.into_values().map(|entries| {
+                    let is_one = entries.iter().all(|it| it.change.item == entries[0].change.item);
+                    Group { entries, about: if is_one { Subject::One } else { Subject::EachItem } }
+                }));
             }
         }
     }
@@ -103,7 +117,8 @@ impl<'r> Group<'r> {
     pub fn subjects(&self) -> IndexSet<String> {
         let subject = |Entry { change, snapshot, .. }: &&Entry| {
             let name = if matches!(change.edit, Edit::BaselineUnreadable(_)) { snapshot } else { &*change.item.name };
-            let field = Step::dotted(change.route()).filter(|_| self.fields == Fields::Each).map(|it| format!(".{it}"));
+            let field =
+                Step::dotted(change.route()).filter(|_| self.about == Subject::EachField).map(|it| format!(".{it}"));
             let variant = change.variant.as_ref().map(|file| format!(" ({file})"));
             format!("{name}{}{}", field.unwrap_or_default(), variant.unwrap_or_default())
         };
@@ -117,11 +132,11 @@ impl<'r> Group<'r> {
     }
 
     pub fn description(&self) -> String {
-        wording::description(&self.first().change, self.fields)
+        wording::description(&self.first().change, self.about)
     }
 
     pub fn advice(&self) -> Option<String> {
-        wording::advice(&self.first().change, self.fields).map(|advice| advice + ".")
+        wording::advice(&self.first().change, self.about).map(|advice| advice + ".")
     }
 
     /// What was written before and after, where that says more than the sentence and is the same for all.

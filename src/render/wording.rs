@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::field_wording::{Fields, Words, came_or_went, deprecation};
+use super::field_wording::{Subject, Words, came_or_went, deprecation};
 use crate::base::json::child_pointer;
 use crate::base::text::{brief, capitalized, clip, listing, quoted};
 use crate::diff::{Change, Edit, Lost, Notice};
@@ -14,25 +14,26 @@ use crate::schema::{Effect, Flow, Proof, Step};
 pub const DEPRECATE_FIRST: &str = "Maintainers can deprecate it first, and remove it in a later release";
 
 /// The edit, without any doubt about it.
-pub fn sentence(change: &Change, fields: Fields) -> String {
+pub fn sentence(change: &Change, about: Subject) -> String {
     let noun = change.item.kind.noun();
     let either = |now: &bool| if *now { "now" } else { "no longer" };
+    let the = if about == Subject::EachItem { "each" } else { "the" };
     let sentence = match &change.edit {
-        Edit::Schema(flow, difference) => Words::new(change, *flow, difference, fields).sentence(),
-        Edit::Added => format!("the {noun} was added"),
-        Edit::Removed { heir: None } => format!("the {noun} was removed"),
+        Edit::Schema(flow, difference) => Words::new(change, *flow, difference, about).sentence(),
+        Edit::Added => format!("{the} {noun} was added"),
+        Edit::Removed { heir: None } => format!("{the} {noun} was removed"),
         Edit::Removed { heir: Some(heir) } if change.is_breaking() => {
-            format!("the {noun} was removed, and {} takes over its job", quoted(heir))
+            format!("{the} {noun} was removed, and {} takes over its job", quoted(heir))
         }
         Edit::Removed { heir: Some(heir) } => {
-            format!("the {noun} is no longer listed, and {} still serves it", quoted(heir))
+            format!("{the} {noun} is no longer listed, and {} still serves it", quoted(heir))
         }
-        Edit::Renamed { to } => format!("the {noun} was renamed to {}", quoted(to)),
+        Edit::Renamed { to } => format!("{the} {noun} was renamed to {}", quoted(to)),
         Edit::OutputSchema { now: true } => "an output schema was added".into(),
         Edit::OutputSchema { now: false } => "the output schema was removed".into(),
         Edit::Hint { hint, now } => {
             format!(
-                "the tool is {} marked as {}",
+                "{the} tool is {} marked as {}",
                 either(now),
                 ["read-only", "destructive", "idempotent", "open-world"][*hint as usize]
             )
@@ -41,12 +42,12 @@ pub fn sentence(change: &Change, fields: Fields) -> String {
             format!("task support changed from {} to {}", quoted(before), quoted(after))
         }
         Edit::Visibility { audience: Audience::Model, now } => {
-            format!("the tool is {} visible to the model", either(now))
+            format!("{the} tool is {} visible to the model", either(now))
         }
         Edit::Visibility { audience: Audience::App, now } => {
-            format!("the tool can {} be called by its app", either(now))
+            format!("{the} tool can {} be called by its app", either(now))
         }
-        Edit::Deprecation => deprecation(&format!("the {noun}"), &change.deprecations),
+        Edit::Deprecation => deprecation(&format!("{the} {noun}"), &change.deprecations),
         Edit::Prose { keys, values } => {
             let name = |keys: &Vec<String>| match keys.join(".") {
                 plain if ["description", "title", "icons", "instructions", "name"].contains(&&*plain) => plain,
@@ -55,18 +56,18 @@ pub fn sentence(change: &Change, fields: Fields) -> String {
             let verb = if keys.len() == 1 { came_or_went(values.each_ref().map(Option::is_some)) } else { "changed" };
             let is_plural = keys.iter().any(|keys| keys == &["icons"] || keys == &["instructions"]);
             format!(
-                "the {noun}'s {} {}",
+                "{the} {noun}'s {} {}",
                 listing(keys.iter().map(name), 4),
                 if is_plural { verb.replace("was", "were") } else { verb.into() }
             )
         }
-        Edit::Opaque { key } => format!("the {noun}'s {} changed", quoted(key)),
+        Edit::Opaque { key } => format!("{the} {noun}'s {} changed", quoted(key)),
         Edit::MimeType([Some(before), Some(after)]) => {
             format!("the MIME type changed from {} to {}", quoted(before), quoted(after))
         }
         Edit::MimeType([before, after]) => {
             format!(
-                "the {noun} {} has the MIME type {}",
+                "{the} {noun} {} has the MIME type {}",
                 either(&after.is_some()),
                 quoted(after.as_ref().or(before.as_ref()).map_or("", |it| it))
             )
@@ -116,17 +117,17 @@ pub fn sentence(change: &Change, fields: Fields) -> String {
     capitalized(&sentence) + &aside
 }
 
-pub fn description(change: &Change, fields: Fields) -> String {
+pub fn description(change: &Change, about: Subject) -> String {
     match &change.effect {
         Effect::Breaking(Proof::Unproven(doubt)) => {
-            format!("{}. Compatibility is unproven: {doubt}", sentence(change, fields))
+            format!("{}. Compatibility is unproven: {doubt}", sentence(change, about))
         }
-        _ => sentence(change, fields),
+        _ => sentence(change, about),
     }
 }
 
 pub fn describe(change: &Change) -> String {
-    description(change, Fields::One)
+    description(change, Subject::One)
 }
 
 /// Whether the advice is for the reviewer, rather than for callers.
@@ -137,14 +138,14 @@ pub fn needs_review(change: &Change) -> bool {
 }
 
 /// What to do about a break, or whom a caution hits.
-pub fn advice(change: &Change, fields: Fields) -> Option<String> {
+pub fn advice(change: &Change, about: Subject) -> Option<String> {
     let verb = if change.item.kind == Kind::Tool { "Call" } else { "Ask for" };
     Some(match &change.edit {
         _ if !change.is_breaking() && !change.is_caution() => return None,
         _ if change.notice.is_some() => "Announce a later sunset, as a date in the notice".into(),
         Edit::BaselineUnreadable(_) => "Review the tools by hand".into(),
         _ if needs_review(change) => "Review it by hand, then acknowledge it or simplify the definition".into(),
-        Edit::Schema(flow, difference) => Words::new(change, *flow, difference, fields).advice(),
+        Edit::Schema(flow, difference) => Words::new(change, *flow, difference, about).advice(),
         Edit::Removed { heir: Some(heir) } => format!("{verb} {} instead", quoted(heir)),
         Edit::Removed { .. } if change.item.kind == Kind::Tool => {
             "Stop calling it, and drop it from allow-lists and prompts".into()
@@ -183,13 +184,13 @@ pub fn is_unannounced(change: &Change) -> bool {
 /// The advice for callers, and the gentler way for a removal.
 pub fn suggestion(change: &Change) -> Option<String> {
     let is_removal = is_unannounced(change) && change.renamed_to().is_none();
-    advice(change, Fields::One).map(|advice| if is_removal { format!("{advice}. {DEPRECATE_FIRST}") } else { advice })
+    advice(change, Subject::One).map(|advice| if is_removal { format!("{advice}. {DEPRECATE_FIRST}") } else { advice })
 }
 
 /// What was written before and after, and whether that says more than the sentence does.
 pub fn transition(change: &Change) -> ([Option<String>; 2], bool) {
     match &change.edit {
-        Edit::Schema(flow, difference) => Words::new(change, *flow, difference, Fields::One).transition(),
+        Edit::Schema(flow, difference) => Words::new(change, *flow, difference, Subject::One).transition(),
         Edit::Renamed { to } | Edit::Template { to } => ([Some(change.item.name.to_string()), Some(to.clone())], false),
         Edit::Hint { hint, now } => ([!now, *now].map(|value| Some(format!("{}: {value}", hint.key()))), false),
         Edit::TaskSupport(support) => (support.each_ref().map(|it| Some(quoted(it))), false),

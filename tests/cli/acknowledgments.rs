@@ -73,7 +73,7 @@ fn ack_appends_once_and_covers_no_other_field() {
     ack().says("Nothing to acknowledge");
     assert_eq!(
         repository.read(ALLOWED),
-        "# no line break\nsearch|constraint_changed|\"limit\": each 'page' is smaller\n"
+        "# no line break\nsearch|constraint_changed|\"limit\": each \"page\" is smaller [break b0f5f271]\n"
     );
     repository.run("check").exits(0);
     repository.json(SNAPSHOT, server(50, 50)).run("check").exits(1);
@@ -85,4 +85,62 @@ fn the_line_for_a_tool_of_any_name_covers_it() {
     let repository = Sandbox::repository(names.map(|name| tool(&name, json!({}))).into());
     repository.json(SNAPSHOT, json!([])).run("ack --reason gone").exits(0).says("Added 5 lines");
     repository.run("check").exits(0);
+}
+
+#[test]
+fn a_printed_line_covers_its_own_break_and_no_later_one() {
+    let server = |keys: u32, limit: u32| {
+        let mut server = search(limit);
+        server[0]["inputSchema"]["maxProperties"] = keys.into();
+        server[0]["inputSchema"]["properties"]["page"] = json!({});
+        server
+    };
+    let repository = Sandbox::repository(server(2, 100));
+    repository.json(SNAPSHOT, server(1, 100)).run("ack --reason one").exits(0);
+    repository.json(SNAPSHOT, server(1, 50)).run("check").exits(1).says("1 unacknowledged");
+    repository.run("ack --reason smaller").exits(0);
+    repository.run("check").exits(0);
+    repository.json(SNAPSHOT, server(1, 5)).run("check").exits(1).says("fell from 100 to 5");
+    // A line without a fingerprint means what it always did.
+    repository.write(ALLOWED, "search|constraint_changed|all limits").run("check").exits(0);
+}
+
+#[test]
+fn ack_is_limited_to_a_server_or_to_some_tools() {
+    let repository = Sandbox::repository(search(100));
+    repository.json("b/mcp-tools.json", json!([search(100)[0], tool("get_time", json!({}))])).commit();
+    repository.json(SNAPSHOT, search(50)).json("b/mcp-tools.json", search(50));
+    let open =
+        || repository.run("check --base-ref HEAD --json").json()["acknowledgmentLines"].as_array().unwrap().len();
+    repository.run("ack --base-ref HEAD --snapshot mcp-tools.json --reason one").exits(0);
+    assert_eq!(open(), 2);
+    repository.run("ack --base-ref HEAD --tool get_* --reason two").exits(0).never_says("search");
+    assert_eq!(open(), 1);
+}
+
+#[test]
+fn commands_at_once_lose_no_line() {
+    let names: Vec<String> = (0..8).map(|index| format!("get_{index}")).collect();
+    let repository = Sandbox::repository(names.iter().map(|name| tool(name, json!({}))).collect());
+    repository.json(SNAPSHOT, json!([]));
+    std::thread::scope(|scope| {
+        for name in &names {
+            scope.spawn(|| repository.run(&format!("ack --reason gone --tool {name}", name = *name)).exits(0));
+        }
+    });
+    repository.run("check").exits(0);
+}
+
+#[test]
+fn with_a_folder_each_ack_writes_a_file_of_its_own() {
+    let (repository, folder) = (Sandbox::repository(search(100)), format!("{ALLOWED}.d"));
+    repository.write(&format!("{folder}/.gitkeep"), "");
+    for maximum in [50, 20] {
+        repository.json(SNAPSHOT, search(maximum)).run("check --base-ref HEAD").exits(1);
+        repository.run("ack --base-ref HEAD --reason smaller").exits(0);
+        repository.run("check --base-ref HEAD").exits(0);
+        repository.commit();
+    }
+    assert_eq!(std::fs::read_dir(repository.path(&folder)).unwrap().count(), 3);
+    assert!(!repository.path(ALLOWED).exists());
 }

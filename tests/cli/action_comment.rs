@@ -33,7 +33,7 @@ fn a_break_fails_until_the_offered_line_is_added_and_one_comment_follows() {
     assert_eq!(report["changes"][0]["witness"]["value"], json!({"limit": 51}));
     let failed = github.bodies().remove(0);
     assert!(failed.starts_with("### ❌ MCP tools failed: 1 unacknowledged breaking change\n"), "{failed}");
-    for part in ["Before: `100` → After: `50`", r#"`search({"limit":51})`"#, "Send 50 or less"] {
+    for part in ["fell from 100 to 50", r#"`search({"limit":51})`"#, "Send 50 or less"] {
         assert_contains(&failed, part);
         assert_contains(&job.sandbox.read("summary"), part);
     }
@@ -197,4 +197,39 @@ fn inputs_set_the_policy_and_a_bad_one_is_named() {
     for (name, value) in [("lint", "some"), ("client", "gemeni"), ("rename-threshold", "2"), ("comment", "maybe")] {
         github.pull_request_job().input(name, value).run().exits(2).says(&format!("the input {name} is invalid"));
     }
+}
+
+#[test]
+fn overlapping_runs_leave_one_comment() {
+    let github = breaking();
+    github.state().rival = Some(json!("Older\n\n<!-- mcp-evolution:default -->"));
+    github.pull_request_job().run().exits(1);
+    let [body] = &github.bodies()[..] else { panic!("{:?}", github.bodies()) };
+    assert_contains(body, "MCP tools failed");
+}
+
+#[test]
+fn a_failed_look_at_who_we_are_posts_no_second_comment() {
+    let github = breaking();
+    github.pull_request_job().run().exits(1);
+    github.state().hides_login = true;
+    github.pull_request_job().run().exits(1);
+    assert_eq!(github.bodies().len(), 1);
+}
+
+#[test]
+fn thirty_breaks_fit_before_the_first_fold_and_are_counted_as_listed() {
+    let server = |step: usize| {
+        let field =
+            |index: usize| json!({format!("maximum_number_of_results_{index}"): {"maximum": 100 + index - step}});
+        (0..30).map(|index| tool(&format!("list_merge_request_discussions_{index}"), field(index))).collect()
+    };
+    let github = pull_request(server(0), server(1));
+    github.pull_request_job().run().exits(1);
+    let body = github.bodies().remove(0);
+    assert!(body.split("<details>").next().unwrap().chars().count() < 4_000, "{body}");
+    for part in ["30 unacknowledged", "cannot merge yet", "callers of 30 tools", "mcp-evolution ack", "\n30. "] {
+        assert_contains(&body, part);
+    }
+    assert!(!body.contains("\n31. "));
 }

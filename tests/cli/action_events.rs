@@ -132,3 +132,29 @@ fn two_files_need_no_event_and_no_repository() {
     crate::support::Runnable::run(command.env("INPUT_BASE", "a.json")).exits(2).says("go together");
     crate::support::Runnable::run(command.env("INPUT_HEAD", "b.json")).exits(1).says("file=b.json");
 }
+
+#[test]
+fn the_first_push_of_a_repository_passes_however_long_it_is() {
+    let github = diverged(50);
+    let mut job =
+        github.job("push", with(push(&github, "refs/heads/main", NO_COMMIT), json!({"created": true})), "main");
+    job.run().exits(0).says("first baseline");
+}
+
+#[test]
+fn a_workflow_run_finds_its_pull_request_by_the_head_and_checks_it_again() {
+    let github = diverged(50);
+    let mut pull = github.pull_request()["pull_request"].take();
+    let fork = json!({"id": 2, "full_name": "visitor/server"});
+    pull["head"]["repo"] = fork.clone();
+    // Another fork may hold the same commit, and the run's own list of pull requests is not to be trusted.
+    let copy = with(pull.clone(), json!({"number": 8, "head": {"sha": pull["head"]["sha"], "repo": {"id": 3}}}));
+    let event = |sha: &Value| {
+        let run = json!({"event": "pull_request", "head_sha": sha, "head_repository": fork, "conclusion": "success"});
+        json!({"workflow_run": with(run, json!({"pull_requests": [{"number": 8}]}))})
+    };
+    github.state().pulls = vec![copy, pull.clone()];
+    github.job("workflow_run", event(&json!(NO_COMMIT)), "main").run().exits(0).says("no open pull request");
+    github.job("workflow_run", event(&pull["head"]["sha"]), "main").run().exits(1);
+    assert!(github.bodies()[0].contains("fell from 100 to 50"));
+}

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::support::http::{Response, Server};
-use crate::support::mcp::{respond, snapshot};
+use crate::support::mcp::{respond, server, snapshot};
 use crate::support::{Runnable, SNAPSHOT, Sandbox, search, tool, with};
 
 /// Unsorted, over three pages, with keys and numbers that a typed client would lose.
@@ -136,4 +136,77 @@ fn no_process_is_left_after_success_or_ctrl_c() {
             assert!(!std::path::Path::new("/proc").join(pid).exists(), "{pid} is still there");
         }
     }
+}
+
+fn whole() -> Value {
+    let resource =
+        |uri| json!({"uri": uri, "name": uri, "size": 9, "annotations": {"lastModified": "2026-01-01T00:00:00Z"}});
+    json!({
+        "tools": search(100), "instructions": "Search first.",
+        "prompts": [{"name": "summary"}, {"name": "review", "arguments": [{"name": "code"}]}, {"name": "plan"}],
+        "resources": [resource("data://2"), resource("docs://guide"), resource("data://1")],
+        "capabilities": {"tools": {}, "prompts": {}, "resources": {}},
+    })
+}
+
+#[test]
+fn the_whole_server_is_recorded_on_request_and_a_file_keeps_its_form() {
+    let sandbox = Sandbox::new();
+    snapshot(&sandbox, "", whole()).run().exits(0).says("also has 3 prompts and 3 resources");
+    assert!(sandbox.read(SNAPSHOT).starts_with('['));
+    snapshot(&sandbox, "--all --skip-resources data://*", whole()).run().exits(0);
+    let first = sandbox.read(SNAPSHOT);
+    let saved: Value = serde_json::from_str(&first).unwrap();
+    assert_eq!(saved["resources"], json!([{"uri": "docs://guide", "name": "docs://guide"}]));
+    assert_eq!([&saved["prompts"][0]["name"], &saved["instructions"]], ["plan", "Search first."]);
+    snapshot(&sandbox, "--skip-resources data://*", whole()).run().exits(0);
+    assert_eq!(sandbox.read(SNAPSHOT), first);
+    let fewer = with(whole(), json!({"prompts": []}));
+    snapshot(&sandbox, "--check --skip-resources data://*", fewer).run().exits(1).says("prompt was removed");
+}
+
+#[test]
+fn an_empty_cursor_is_followed_and_ends_a_list_only_when_nothing_new_comes() {
+    for paging in ["blank second", "blank last"] {
+        let sandbox = Sandbox::new();
+        snapshot(&sandbox, "", json!({"tools": tools(), "paging": paging})).run().exits(0);
+        assert_holds_the_tools(&sandbox);
+    }
+}
+
+#[test]
+fn a_server_without_tools_is_a_server() {
+    let script = json!({"tools": false, "prompts": [{"name": "plan"}], "capabilities": {"prompts": {}}});
+    snapshot(&Sandbox::new(), "--all", script).run().exits(0).says("0 tools and 1 prompt");
+}
+
+#[test]
+fn a_respelling_that_lint_faults_makes_the_file_stale() {
+    let script = |field| json!({"tools": [tool("search", json!({"filter": field}))]});
+    let sandbox = Sandbox::new();
+    snapshot(&sandbox, "", script(json!({}))).run().exits(0);
+    snapshot(&sandbox, "--check", script(json!(true))).run().exits(1).says("other lint findings");
+}
+
+#[test]
+fn declared_variants_are_captured_together_and_share_an_entry() {
+    let entry = |name: &str| {
+        format!(
+            "[[server]]\nsnapshot = \"{name}.json\"\ncommand = {}\nenv = {{ SCRIPT = \"{name}.script\" }}\n",
+            json!(server())
+        )
+    };
+    let repository = Sandbox::configured(&(entry("full") + &entry("lite")), json!([]));
+    let serve = |maximum| {
+        repository.json("full.script", json!({"tools": [search(maximum)[0], tool("get_time", json!({}))]}));
+        repository.json("lite.script", json!({"tools": search(maximum)}))
+    };
+    serve(100).run("snapshot").exits(0).says("2 tools to full.json").says("1 tool to lite.json");
+    repository.commit();
+    serve(50).run("snapshot --check").exits(1).says("full.json is stale").says("lite.json is stale");
+    repository.run("check --base-ref HEAD").exits(0);
+    repository.run("snapshot").exits(0);
+    let run =
+        repository.run("check --base-ref HEAD --format github-markdown").exits(1).says("`full.json` and `lite.json`");
+    assert_eq!(run.stdout.matches("This call now fails").count(), 1);
 }

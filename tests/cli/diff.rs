@@ -131,10 +131,10 @@ fn a_break_has_a_sentence_advice_and_a_small_plausible_call() {
         "path": "search.inputSchema.properties.limit.maximum", "field": "limit", "before": "100", "after": "50",
         "description": "The maximum of \"limit\" fell from 100 to 50",
         "migration": {"suggestion": "Send 50 or less", "automated": false},
-        "evidence": "witness",
-        "witness": {"side": "input", "value": {"query": "oat latte", "sort": "price", "since": null, "limit": 51}},
+        "evidence": "witness", "kind": "tool",
+        "witness": {"side": "input", "pointer": "/limit", "value": {"query": "oat latte", "sort": "price", "since": null, "limit": 51}},
     });
-    assert_eq!(report, json!({"ok": true, "bump": "major", "changes": [change]}));
+    assert_eq!(report, json!({"ok": true, "bump": "major", "changes": [change], "cautions": [], "warnings": []}));
 }
 
 #[test]

@@ -1,22 +1,24 @@
-//! `eval` on both wire formats, locally and in the Action.
+//! `eval` on every wire format, locally and in the Action.
 
 use serde_json::{Value, json};
 
 use crate::support::github::GitHub;
 use crate::support::http::{Request, Response, Server};
-use crate::support::provider::{PROVIDERS, cases, completion, described, last_message, literal_reader};
+use crate::support::provider::{
+    FORMATS, PROVIDERS, calls_once, cases, completion, described, last_message, literal_reader,
+};
 use crate::support::{Run, Runnable, SNAPSHOT, Sandbox, assert_contains, project_file, search};
 
 const KEY: &str = "sk-secret-0123456789";
 
-fn sandbox(case: Value) -> Sandbox {
+pub fn sandbox(case: Value) -> Sandbox {
     let sandbox = Sandbox::new();
     let case = crate::support::with(json!({"id": "one", "user_instruction": "find tea"}), case);
     sandbox.json(SNAPSHOT, search(50)).json("cases.yaml", json!({"cases": [case]}));
     sandbox
 }
 
-fn eval(sandbox: &Sandbox, provider: &str, server: &Server, flags: &str) -> Run {
+pub fn eval(sandbox: &Sandbox, provider: &str, server: &Server, flags: &str) -> Run {
     let mut command =
         sandbox.command(&format!("eval --cases cases.yaml --model {provider}:m --base-url {} {flags}", server.url));
     command
@@ -26,7 +28,7 @@ fn eval(sandbox: &Sandbox, provider: &str, server: &Server, flags: &str) -> Run 
 }
 
 fn calls_search(request: &Request) -> Response {
-    completion(request, "", &[("search", json!({"limit": 5}))])
+    calls_once(request, &[("search", json!({"limit": 5}))])
 }
 
 #[test]
@@ -39,7 +41,7 @@ fn each_provider_gets_its_own_wire_format_and_never_the_answer() {
     for (provider, path, header, schema, key) in table {
         let server = Server::start(calls_search);
         let case = json!({"expected_tool": "search", "order_context": {"store": "st-9"}, "trap": "HIDDEN"});
-        let report = eval(&sandbox(case), provider, &server, "--json").exits(0).json();
+        let report = eval(&sandbox(case), provider, &server, "--json --max-replies 1").exits(0).json();
         assert_eq!(report["models"][0]["tokens"], json!({"input": 10, "output": 3}));
         let [request] = &server.requests()[..] else { panic!("one case takes one request") };
         assert_eq!((&*request.url, request.body.pointer(schema)), (path, Some(&search(50)[0]["inputSchema"])));
@@ -63,10 +65,10 @@ fn calls_are_held_against_the_expectations_and_the_schema() {
         (json!({"expected_not_tool": "search"}), vec![("search", json!({}))], 1, "must not"),
         (json!({"expected_not_tool": "search"}), vec![], 0, "Passed"),
     ];
-    for provider in PROVIDERS {
+    for (provider, flags) in FORMATS {
         for (case, calls, code, message) in table.clone() {
-            let server = Server::start(move |request| completion(request, "Here.", &calls));
-            eval(&sandbox(case), provider, &server, "").exits(code).says(message);
+            let server = Server::start(move |request| calls_once(request, &calls));
+            eval(&sandbox(case), provider, &server, flags).exits(code).says(message);
         }
     }
 }
@@ -109,7 +111,7 @@ fn overload_is_retried_and_a_lasting_error_is_no_verdict() {
             Response::new(status, json!({"error": {"message": format!("no to {KEY}")}})).header("retry-after", 0)
         };
         let server = Server::start(move |request| statuses.pop().map_or_else(|| calls_search(request), refuse));
-        eval(&sandbox(case.clone()), provider, &server, "").exits(0).says("3 requests sent");
+        eval(&sandbox(case.clone()), provider, &server, "").exits(0).says("4 requests sent");
         for (status, flags, requests) in
             [(529, "--retries 2", 3), (401, "", 1), (429, "--max-requests 2", 2), (200, "", 1)]
         {
@@ -127,7 +129,7 @@ fn overload_is_retried_and_a_lasting_error_is_no_verdict() {
 #[test]
 fn a_repeated_run_pays_only_for_what_is_new() {
     let (sandbox, server) = (sandbox(json!({"expected_tool": "search"})), Server::start(calls_search));
-    for (flags, total) in [("", 1), ("", 1), ("--repeat 3", 3), ("--no-cache", 4)] {
+    for (flags, total) in [("", 2), ("", 2), ("--repeat 3", 6), ("--no-cache", 8)] {
         eval(&sandbox, "openai", &server, flags).exits(0);
         assert_eq!(server.requests().len(), total, "{flags}");
     }
@@ -199,7 +201,9 @@ fn a_p0_flip_that_does_not_repeat_is_noise() {
         asked += 1;
         if asked == 2 { completion(request, "No.", &[]) } else { calls_search(request) }
     });
-    eval(sandbox.json("base.json", search(40)), "openai", &server, "--baseline base.json").exits(0).says("3/3 → 2/3");
+    eval(sandbox.json("base.json", search(40)), "openai", &server, "--baseline base.json --max-replies 1")
+        .exits(0)
+        .says("3/3 → 2/3");
 }
 
 #[test]
@@ -227,9 +231,22 @@ fn the_action_evaluates_only_changed_tools_and_only_with_a_key() {
 fn a_failure_shows_the_calls_of_its_own_turn() {
     let turn = |user| json!({"user": user, "expected_params": {"limit": 5}});
     let server = Server::start(|request| match last_message(request) {
-        said if said.contains("second") => completion(request, "", &[("search", json!({"limit": 6}))]),
+        said if said.contains("second") => calls_once(request, &[("search", json!({"limit": 6}))]),
         _ => calls_search(request),
     });
     let run = eval(&sandbox(json!({"dialogue": [turn("first"), turn("second")]})), "openai", &server, "").exits(1);
     run.says("turn 2").says(r#"call: search({"limit":6})"#);
+}
+
+#[test]
+fn an_evaluation_that_fails_leaves_the_report_of_the_gate() {
+    let origin = Sandbox::repository(search(100));
+    origin.json(SNAPSHOT, search(50)).write("cases/broken.yaml", "cases: [").commit();
+    let github = GitHub::new(origin);
+    let mut job = github.pull_request_job().input("eval-cases", "cases").input("eval-models", "anthropic:m");
+    job.command.env("ANTHROPIC_BASE_URL", &github.server.url).env("ANTHROPIC_API_KEY", KEY);
+    job.run().exits(2);
+    for part in ["fell from 100 to 50", "broken.yaml"] {
+        assert_contains(&github.bodies()[0], part);
+    }
 }

@@ -79,7 +79,7 @@ fn what_is_not_a_whole_tool_list_is_refused_with_file_line_and_cause() {
         (br#"{"name": "server", "version": "1.0.0"}"#.into(), ":1: holds no tool list"),
         (br#"{"jsonrpc": "2.0", "error": {"code": 1}}"#.into(), ":1: is a JSON-RPC error"),
         (format!("[{tool},\n{{\"inputSchema\": {{}}}}]").into(), ":2: has a tool without a name"),
-        (format!("[\n{tool},\n]").into(), ":3: is not valid JSON: expected value. JSON allows no comma"),
+        (format!("[\n{tool},\n]").into(), ":3: is not valid JSON: trailing comma. JSON allows no comma"),
         (format!("[\n// note\n{tool}]").into(), ":2: is not valid JSON"),
         (b"[{\"name\": \"a\", \"inputSchema\": {\"type\": 1,\n\"type\": 2}}]".into(), ":2: has the duplicate key"),
         (b"[{\"name\": \"a\",\n\"description\": \"\\ud800\"}]".into(), ":2: has invalid text in \"a\""),
@@ -118,7 +118,7 @@ fn keys_that_the_json_library_reserves_are_keys_like_any_other() {
         sandbox.write("old.json", list(field)).write("old.yaml", list(field));
         sandbox.write("new.json", list(r#"{"type": "string"}"#));
         assert_eq!(sandbox.run("diff old.json new.json --json").exits(1).json()["changes"][0]["evidence"], "witness");
-        sandbox.run("diff old.yaml new.json").exits(2).says("old.yaml:1: has a name").says("Save it as JSON");
+        sandbox.run("diff old.yaml old.json").exits(0).says("No changes");
     }
 }
 
@@ -128,4 +128,77 @@ fn unknown_keys_are_kept_and_a_wrong_schema_is_a_finding() {
     assert_eq!(crate::support::diff(vendor(1), vendor(2)).exits(0).json()["bump"], "patch");
     let wrong = json!([{"name": "get", "inputSchema": {"properties": {"a": {"$ref": "#/nowhere"}}}}]);
     Sandbox::new().json(SNAPSHOT, wrong).run("lint").exits(1).says("missing-root-type").says("dangling-ref");
+}
+
+#[test]
+fn a_schema_under_an_unknown_key_is_read_or_refused_by_name() {
+    let wrapped = |wrap: fn(Value) -> Value| {
+        let [old, new] =
+            [100, 50].map(|it| json!([with(json!({"name": "a"}), wrap(search(it)[0]["inputSchema"].take()))]));
+        crate::support::diff(old, new)
+    };
+    wrapped(|schema| json!({"inputSchema": {"jsonSchema": schema}})).exits(1);
+    wrapped(|schema| json!({"argsSchema": schema})).exits(2).says("argsSchema");
+    wrapped(|schema| json!({"toolSpec": {"inputSchema": {"json": schema}}})).exits(2).says("Bedrock");
+}
+
+#[test]
+fn registry_files_cassettes_and_dumps_show_a_new_required_argument() {
+    let forms: [fn(bool) -> Value; 4] = [
+        |required| json!([{"name": "a", "arguments": [{"name": "x", "type": "string", "desc": "X", "optional": !required}]}]),
+        |required| json!([{"name": "a", "parameters": {"x": {"type": "string", "required": required}}}]),
+        |required| {
+            let answer = json!({"result": {"tools": [needing_x(required)]}});
+            json!({"interactions": [{"request": {"method": "tools/list"}, "response": answer}]})
+        },
+        |required| json!({"serverInfo": {"name": "s"}, "tools": {"tools": [needing_x(required)]}, "prompts": {"prompts": []}}),
+    ];
+    fn needing_x(required: bool) -> Value {
+        json!({"name": "a", "inputSchema": {"properties": {"x": {"type": "string"}}, "required": Vec::from_iter(required.then_some("x"))}})
+    }
+    for form in forms {
+        let run = crate::support::diff(form(false), form(true)).exits(1);
+        assert_eq!(run.column("changes", "category"), ["required_changed"], "{}", form(true));
+    }
+    let names =
+        crate::support::diff(json!({"tools": [{"name": "a"}, {"name": "b"}]}), json!({"tools": [{"name": "a"}]}));
+    names.exits(1).says("tool_removed").says("unchecked");
+}
+
+#[test]
+fn snapshots_of_other_tools_are_refused_with_their_own_name() {
+    let table = [
+        (r#"{"functionDeclarations": [{"name": "a", "parameters": {"type": "OBJECT"}}]}"#, "Gemini"),
+        ("// Vitest Snapshot v1, https://vitest.dev/guide/snapshot.html\n\nexports[`tools 1`] = `[]`;", "itest"),
+        ("# serializer version: 1\n# name: test_tools\n  list([\n  ])\n# ---\n", "syrupy"),
+    ];
+    for (text, cause) in table {
+        Sandbox::new().write("t.snap", text).run("lint t.snap").exits(2).says(cause).says("mcp-evolution snapshot");
+    }
+}
+
+#[test]
+fn variants_of_a_tool_in_a_folder_pair_by_file() {
+    let repository = Sandbox::repository(json!([]));
+    repository
+        .json("snaps/search.snap", search(100)[0].take())
+        .json("snaps/search_flag.snap", search(10)[0].take())
+        .commit();
+    let check = || repository.run("check --base-ref HEAD --snapshot snaps");
+    check().exits(0);
+    repository.json("snaps/search_flag.snap", search(5)[0].take());
+    check().exits(1).says("search_flag.snap").says("fell from 10 to 5").never_says("from 100");
+}
+
+#[test]
+fn yaml_keeps_decimals_exact_and_refuses_a_key_twice() {
+    let yaml = |limits: &str| format!("- name: a\n  inputSchema: {{properties: {{x: {{{limits}}}}}}}\n");
+    let sandbox = Sandbox::new();
+    sandbox.write("old.yaml", yaml("maximum: 0.10000000000000000001"));
+    sandbox.write("new.yaml", yaml("maximum: 0.1")).run("diff old.yaml new.yaml").exits(1);
+    sandbox
+        .write("new.yaml", yaml("maximum: 0, maximum: 1"))
+        .run("diff old.yaml new.yaml")
+        .exits(2)
+        .says("duplicate key");
 }

@@ -65,9 +65,9 @@ fn several_servers_are_found_and_named() {
 #[test]
 fn a_snapshot_may_arrive_or_move_but_not_vanish() {
     let repository = Sandbox::repository(search(100));
-    repository.json("new/mcp-tools.json", json!([tool("bad.name", json!({}))]));
+    repository.json("new/mcp-tools.json", json!([tool("get_time", json!({}))]));
     repository.run("check").exits(0).says("first baseline");
-    std::fs::remove_file(repository.path(SNAPSHOT)).unwrap();
+    repository.remove(SNAPSHOT);
     assert_eq!(repository.run("check --json").exits(1).column("changes", "category"), ["tool_removed"]);
     repository.json("moved/mcp-tools.json", search(100)).run("check").exits(0).says("moved from");
     repository.json("moved/mcp-tools.json", search(50)).run("check").exits(1).says("fell from 100 to 50");
@@ -103,7 +103,7 @@ fn when_nothing_matches_the_error_shows_the_way_out() {
     let sandbox = Sandbox::new();
     sandbox.run("check").exits(2).says("--base FILE --head FILE");
     sandbox.git("init");
-    sandbox.json("package.json", json!({"name": "server"})).run("check").exits(2).says("mcp-evolution snapshot --");
+    sandbox.json("package.json", json!({"name": "server"})).run("check").exits(2).says("mcp-evolution init --");
     sandbox.json("spec/tools.json", search(1)).run("check").exits(2).says("look like tool lists: spec/tools.json.");
     sandbox.run("check --snapshot spec/tools.json").exits(0).says("first baseline");
 }

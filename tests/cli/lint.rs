@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{SNAPSHOT, Sandbox, tool, with};
+use crate::support::{CONFIG, SNAPSHOT, Sandbox, tool, with};
 
 const ALL_CLIENTS: &str = "--client anthropic,openai,openai-strict,gemini,bedrock,vscode,cursor";
 
@@ -53,6 +53,19 @@ fn specification() {
         contradictory-hints warning {annotations: {readOnlyHint: true, destructiveHint: true}}
         contradictory-hints - {annotations: {readOnlyHint: true}}
         invalid-tool-name error {name: get it}
+        non-object-output error {outputSchema: {type: array}}
+        boolean-property error {x: true}
+        boolean-property - {x: {type: object, additionalProperties: true}}
+        invalid-member error {annotations: {readOnlyHint: null}}
+        invalid-member error {annotations: {readOnlyHint: "yes"}}
+        invalid-member - {annotations: {costHint: 3}}
+        invalid-pattern error {outputSchema: {type: object, properties: {a: {pattern: '^[\w\_]$'}}}}
+        invalid-pattern - {x: {pattern: '^[\w\-]$'}}
+        invalid-header error {x: {type: object, x-mcp-header: Region}}
+        invalid-header error {x: {type: string, x-mcp-header: "My Region"}}
+        invalid-header - {x: {type: string, x-mcp-header: Region}}
+        invalid-ui-address error {_meta: {ui: {resourceUri: "https://example.com/app"}}}
+        invalid-ui-address - {_meta: {ui: {resourceUri: "ui://shop/cart.html"}}}
     "##;
     assert_findings("", table);
 }
@@ -72,7 +85,15 @@ fn portability_by_default_minds_only_anthropic_and_openai() {
         argument-name error {{args: {{"ids[]": {{}}}}}}
         ref-argument warning {{x: {{$ref: "#"}}}}
         output-dialect warning {{outputSchema: {{$schema: "http://json-schema.org/draft-07/schema#", type: object}}}}
-        non-object-output warning {{outputSchema: {{type: array}}}}
+        root-combinator error {{inputSchema: {{type: object, properties: {{}}, not: {{required: [a]}}}}}}
+        root-combinator error {{inputSchema: {{type: object, properties: {{}}, enum: [{{}}]}}}}
+        root-without-properties warning {{inputSchema: {{type: object, additionalProperties: false}}}}
+        look-around error {{x: {{pattern: "^(?!a)"}}}}
+        look-around - {{x: {{pattern: '^[(?!]\(?='}}}}
+        unicode-property error {{x: {{pattern: '^\p{{L}}+$'}}}}
+        unicode-property - {{x: {{pattern: '^\\p{{2}}$'}}}}
+        unsafe-bound error {{x: {{type: integer, maximum: 9223372036854775807}}}}
+        unsafe-bound - {{x: {{type: integer, maximum: 9007199254740991}}}}
         type-array - {{x: {{type: [string, "null"]}}}}
         strict-mode - {{x: {{}}}}
         name-length - {{name: {}}}
@@ -91,7 +112,13 @@ fn portability_by_default_minds_only_anthropic_and_openai() {
 
 #[test]
 fn portability_for_chosen_clients() {
-    let table = r#"
+    let table = r##"
+        untyped-argument error {x: {description: Anything}}
+        untyped-argument - {x: {type: string}}
+        recursive-ref error {x: {type: object, properties: {next: {$ref: "#/properties/x"}}}}
+        leading-digit error {name: 3d_render}
+        unsupported-keyword error {x: {type: string, deprecated: true}}
+        unsupported-keyword - {x: {type: string, description: "Deprecated: use y."}}
         type-array error {x: {type: [string, "null"]}}
         non-string-enum error {x: {enum: [1]}}
         non-string-enum error {x: {enum: [""]}}
@@ -99,7 +126,7 @@ fn portability_for_chosen_clients() {
         strict-mode - {inputSchema: {type: object, properties: {a: {}}, required: [a], additionalProperties: false}}
         empty-description error {description: ""}
         closed-output-tuple error {outputSchema: {properties: {a: {prefixItems: [{}], items: false}}}}
-    "#;
+    "##;
     assert_findings(ALL_CLIENTS, table);
 }
 
@@ -166,7 +193,7 @@ fn a_description_that_names_what_the_change_took_away_is_stale() {
         let repository = Sandbox::repository(json!([order(json!({"page_size": {}})), tool("get_menu", json!({}))]));
         let run = repository.json(SNAPSHOT, json!([order(json!({"pageSize": {}}))])).run("check");
         run.says("the tool \"get_menu\", which this change removed")
-            .says("the argument \"page_size\", which this change renamed");
+            .says("the argument \"page_size\", which this change replaced with \"pageSize\"");
     }
 }
 
@@ -190,4 +217,38 @@ fn text_shows_errors_first_with_an_excerpt_and_folds_info() {
     assert!(run.stdout.starts_with("error[array-without-items]"), "{}", run.stdout);
     run.says("--> mcp-tools.json:13").says("^^^^^^").says("warning[C3");
     sandbox.run("lint --verbose").says("info[C8");
+}
+
+#[test]
+fn rules_are_narrowed_by_id_or_group_with_flags_or_the_configuration() {
+    let sandbox = Sandbox::new();
+    sandbox.json(SNAPSHOT, json!([tool("list.tags", json!({"tags": {"type": "array"}, "all": true}))]));
+    let rules = |flags: &str| sandbox.run(&format!("lint --json {flags}")).column("findings", "rule");
+    assert_eq!(rules("--select spec"), ["boolean-property"]);
+    assert_eq!(rules("--select portability --ignore name-characters"), ["array-without-items"]);
+    sandbox.run("lint").says("To narrow this");
+    sandbox.run("lint --select portabilty").exits(2).says("Did you mean \"portability\"?");
+    sandbox.write(CONFIG, "select = [\"spec\", \"name-characters\"]\nignore = [\"boolean-property\"]");
+    assert_eq!(rules(""), ["name-characters"]);
+}
+
+#[test]
+fn a_bare_lint_reads_the_configured_snapshots_and_names_each_file() {
+    let sandbox = Sandbox::new();
+    sandbox.write(CONFIG, "snapshots = [\"snaps\", \"other.json\"]");
+    sandbox.json("snaps/a.json", tool("a.b", json!({}))).json("other.json", json!([tool("c.d", json!({}))]));
+    let mut files = sandbox.run("lint --json --select name-characters").exits(1).column("findings", "file");
+    files.sort_by_key(Value::to_string);
+    assert_eq!(files, ["other.json", "snaps/a.json"]);
+}
+
+#[test]
+fn prompts_and_resources_are_linted_for_what_is_plainly_wrong() {
+    let server = json!({
+        "tools": [], "prompts": [{"name": "review"}, {"name": "review"}],
+        "resources": [{"uri": "ui:/cart", "name": "cart"}], "resourceTemplates": [{"uriTemplate": "notes://{id", "name": "note"}],
+    });
+    let mut rules = Sandbox::new().json(SNAPSHOT, server).run("lint --json").exits(1).column("findings", "rule");
+    rules.sort_by_key(Value::to_string);
+    assert_eq!(rules, ["duplicate-item", "invalid-template", "invalid-ui-address"]);
 }

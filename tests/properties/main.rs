@@ -2,6 +2,7 @@
 
 mod grammar;
 mod referee;
+mod removal;
 mod respelling;
 
 use mcp_evolution::{Bump, Evidence, Format, Side};
@@ -83,5 +84,14 @@ fn the_report_is_the_same_on_every_run() {
         let pair = pair(seed, true, |dice, old| dice.edited(old));
         let [first, second] = [(); 2].map(|()| pair.diff().render(Format::Json).unwrap());
         (first != second).then(|| format!("two runs differ: {pair}"))
+    });
+}
+
+#[test]
+fn a_removed_field_never_passes_wherever_it_was_declared() {
+    assert_no_faults(|seed| {
+        let [old, new] = with_dice(seed, false, removal::with_and_without);
+        let pair = Pair { side: if seed.is_multiple_of(3) { Side::Output } else { Side::Input }, old, new };
+        (pair.diff().bump != Bump::Major).then(|| format!("it passes: {pair}"))
     });
 }

@@ -13,7 +13,7 @@ const TEXTS: &[(&str, &str)] = &[
     ("dir directory folder cwd root", "docs"),
     ("branch ref base head", "main"),
     ("sha commit hash", "a1b2c3d"),
-    ("query q search keyword keywords term", "open issues"),
+    ("query q search keyword keywords term", "coffee"),
     ("owner org organization namespace group", "acme"),
     ("repo repository project", "website"),
     ("user username author assignee login", "alex"),
@@ -32,6 +32,7 @@ const TEXTS: &[(&str, &str)] = &[
     ("selector", "#submit"),
     ("element", "Submit button"),
     ("sql", "SELECT 1"),
+    ("idempotency nonce", "order-1042"),
 ];
 
 /// `value` with its placeholder replaced, if it has one.

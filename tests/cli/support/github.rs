@@ -19,8 +19,12 @@ pub struct State {
     pub comments: Vec<Value>,
     /// Answers that replace the real one, each once: to a method, and whether the request still takes effect.
     pub mishaps: Vec<(&'static str, bool, Response)>,
+    /// A comment that another run posts while ours is on its way.
+    pub rival: Option<Value>,
+    pub pulls: Vec<Value>,
     pub is_down: bool,
     pub truncates_trees: bool,
+    pub hides_login: bool,
     /// Who the token posts as, if not the Actions bot.
     pub login: Option<&'static str>,
 }
@@ -132,16 +136,29 @@ impl State {
             return Some(Response::new(422, json!({"message": "Body is too long"})));
         }
         let answer = match (&*request.method, path.trim_start_matches("/api/v3/repos/acme/server/")) {
+            (_, "/api/v3/user" | "/api/graphql") if self.hides_login => {
+                return Some(Response::new(500, "{}").header("retry-after", 0));
+            }
             ("GET", "/api/v3/user") if login.ends_with("[bot]") => return Some(Response::new(403, "{}")),
             ("GET", "/api/v3/user") => json!({"login": login}),
             ("POST", "/api/graphql") => json!({"data": {"viewer": {"login": login}}}),
             ("GET", "issues/7/comments") => return Some(self.page(request, path, query)),
+            ("GET", "pulls") => self.pulls.clone().into(),
             ("POST", "issues/7/comments") => {
-                self.comments.push(comment(self.comments.len(), login, body));
+                for body in self.rival.take().iter().chain([body]) {
+                    let id = self.comments.last().map_or(0, |last| last["id"].as_u64().unwrap() as usize + 1);
+                    self.comments.push(comment(id, login, body));
+                }
                 json!({})
             }
-            ("PATCH", path) => {
-                self.comments[path.strip_prefix("issues/comments/")?.parse::<usize>().ok()?]["body"] = body.clone();
+            (method @ ("PATCH" | "DELETE"), path) => {
+                let id: u64 = path.strip_prefix("issues/comments/")?.parse().ok()?;
+                let at = self.comments.iter().position(|comment| comment["id"] == id)?;
+                if method == "DELETE" {
+                    self.comments.remove(at);
+                    return Some(Response::new(204, ""));
+                }
+                self.comments[at]["body"] = body.clone();
                 json!({})
             }
             (_, path) => self.object(folder, path, query.contains("recursive"))?,

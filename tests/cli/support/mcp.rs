@@ -7,15 +7,25 @@ use serde_json::{Value, json};
 
 use super::Sandbox;
 
-const SCRIPT: &str = "script.json";
+pub const SCRIPT: &str = "script.json";
 pub const PIDS: &str = "pids";
 const STATELESS: &str = "2026-07-28";
 
-/// `snapshot` with `flags`, on a stdio server that follows `script`.
-pub fn snapshot(sandbox: &Sandbox, flags: &str, script: Value) -> Command {
-    let mut command = sandbox.json(SCRIPT, script).command(&format!("snapshot {flags} --"));
-    command.arg(std::env::current_exe().unwrap()).args(["--ignored", "--exact", "--nocapture", "support::mcp::serve"]);
+/// The words that start a stdio server, which follows the script in its folder or the one that `SCRIPT` names.
+pub fn server() -> [String; 5] {
+    let this = std::env::current_exe().unwrap();
+    [this.to_str().unwrap(), "--ignored", "--exact", "--nocapture", "support::mcp::serve"].map(String::from)
+}
+
+/// `arguments`, on a stdio server that follows `script`.
+pub fn against(sandbox: &Sandbox, arguments: &str, script: Value) -> Command {
+    let mut command = sandbox.json(SCRIPT, script).command(&format!("{arguments} --"));
+    command.args(server());
     command
+}
+
+pub fn snapshot(sandbox: &Sandbox, flags: &str, script: Value) -> Command {
+    against(sandbox, &format!("snapshot {flags}"), script)
 }
 
 /// The response to a message, if it needs one.
@@ -23,7 +33,8 @@ pub fn respond(script: &Value, message: &Value) -> Option<Value> {
     let (id, params) = (message.get("id")?, &message["params"]);
     let refuse = |text: &str| Some(json!({"jsonrpc": "2.0", "id": id, "error": {"code": -32601, "message": text}}));
     let revision = script["revision"].as_str().unwrap_or("2025-11-25");
-    let (capabilities, info) = (json!({"tools": {}}), json!({"name": "scripted", "version": "1"}));
+    let capabilities = script.get("capabilities").cloned().unwrap_or(json!({"tools": {}}));
+    let info = json!({"name": "scripted", "version": std::process::id().to_string()});
     let result = match (message["method"].as_str()?, revision) {
         ("server/discover", STATELESS) => json!({
             "resultType": "complete", "supportedVersions": [STATELESS], "capabilities": capabilities,
@@ -32,27 +43,41 @@ pub fn respond(script: &Value, message: &Value) -> Option<Value> {
         (_, STATELESS) if params["_meta"]["io.modelcontextprotocol/protocolVersion"] != STATELESS => {
             return refuse("every request must carry its protocol version");
         }
-        ("initialize", _) => json!({"protocolVersion": revision, "capabilities": capabilities, "serverInfo": info}),
-        ("tools/list", _) => {
-            let tools = script["tools"].as_array()?;
-            let page: usize = params["cursor"].as_str().map_or(0, |cursor| cursor.parse().unwrap());
-            let next = match script["paging"].as_str() {
-                Some("circular") => Some(0),
-                Some("endless") => Some(page + 1),
-                _ => Some(page + 1).filter(|next| next * 2 < tools.len()),
-            };
-            let listed: Vec<_> = tools.iter().skip(page * 2).take(2).collect();
-            json!({"tools": listed, "nextCursor": next.map(|next| next.to_string())})
+        ("initialize", _) => json!({
+            "protocolVersion": revision, "capabilities": capabilities, "serverInfo": info, "instructions": script["instructions"],
+        }),
+        ("tools/list", _) if script["tools"] == false => return refuse("Method not found"),
+        ("tools/list", _) => page(script, "tools", params)?,
+        ("prompts/list", _) => page(script, "prompts", params)?,
+        ("resources/list", _) => page(script, "resources", params)?,
+        ("resources/templates/list", _) if script["resourceTemplates"].is_array() => {
+            page(script, "resourceTemplates", params)?
         }
         _ => return refuse("Method not found"),
     };
     Some(json!({"jsonrpc": "2.0", "id": id, "result": result}))
 }
 
+/// Two items of a list.
+fn page(script: &Value, section: &str, params: &Value) -> Option<Value> {
+    let (items, paging) = (script[section].as_array()?, script["paging"].as_str());
+    let page: usize = match params["cursor"].as_str() {
+        Some("") if paging == Some("blank second") => 1,
+        cursor => cursor.and_then(|cursor| cursor.parse().ok()).unwrap_or(0),
+    };
+    let next = match paging {
+        Some("circular") => Some("0".into()),
+        Some("blank second") if page == 0 => Some(String::new()),
+        _ if paging == Some("endless") || (page + 1) * 2 < items.len() => Some((page + 1).to_string()),
+        _ => (paging == Some("blank last")).then(String::new),
+    };
+    Some(json!({section: Value::from_iter(items.iter().skip(page * 2).take(2).cloned()), "nextCursor": next}))
+}
+
 #[test]
 #[ignore = "this is the server that the capture tests start"]
 fn serve() {
-    let Ok(script) = std::fs::read_to_string(SCRIPT) else { return };
+    let Ok(script) = std::fs::read_to_string(std::env::var("SCRIPT").unwrap_or(SCRIPT.into())) else { return };
     let script: Value = serde_json::from_str(&script).unwrap();
     let is_helper = std::env::var_os("IS_HELPER").is_some();
     if script["spawns"] == true && !is_helper {

@@ -23,7 +23,15 @@ impl Sandbox {
 
     /// A repository whose main branch holds these tools, with a branch checked out.
     pub fn repository(tools: Value) -> Self {
+        Self::configured("", tools)
+    }
+
+    /// The same with a configuration, unless it is empty.
+    pub fn configured(configuration: &str, tools: Value) -> Self {
         let sandbox = Self::new();
+        if !configuration.is_empty() {
+            sandbox.write(CONFIG, configuration);
+        }
         sandbox.git("init --initial-branch main");
         sandbox.json(SNAPSHOT, tools).commit();
         sandbox.git("switch --create work");
@@ -42,6 +50,11 @@ impl Sandbox {
 
     pub fn json(&self, name: &str, value: Value) -> &Self {
         self.write(name, format!("{value:#}\n"))
+    }
+
+    pub fn remove(&self, name: &str) -> &Self {
+        std::fs::remove_file(self.path(name)).unwrap();
+        self
     }
 
     pub fn read(&self, name: &str) -> String {
@@ -64,6 +77,8 @@ impl Sandbox {
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_mcp-evolution"));
         command.args(arguments.split_whitespace()).current_dir(self.0.path()).env_clear();
+        // Windows cannot open a socket without it.
+        command.envs(std::env::var_os("SystemRoot").map(|root| ("SystemRoot", root)));
         command.env("HOME", self.0.path()).env("PATH", std::env::var_os("PATH").unwrap());
         command
     }

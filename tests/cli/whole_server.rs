@@ -1,0 +1,91 @@
+//! Prompts, resources, templates, instructions, capabilities and visibility.
+
+use serde_json::{Value, json};
+
+use crate::support::{SNAPSHOT, Sandbox, diff, with};
+
+/// Rows of `OLD -> NEW => CHANGES`, in YAML, where a change is its category, with `!` if it breaks.
+fn assert_changes(table: &str) {
+    for row in table.trim().lines() {
+        let (servers, expected) = row.split_once(" =>").unwrap();
+        let (old, new) = servers.split_once(" -> ").unwrap();
+        let [old, new] =
+            [old, new].map(|it| with(json!({"tools": []}), serde_saphyr::from_str(&format!("{{{it}}}")).unwrap()));
+        let report = diff(old, new).json();
+        let name = |it: &Value| {
+            format!("{}{}", it["category"].as_str().unwrap(), if it["type"] == "breaking" { "!" } else { "" })
+        };
+        let found: Vec<_> = report["changes"].as_array().expect(row).iter().map(name).collect();
+        assert_eq!(found.join(" "), expected.trim(), "{row}");
+    }
+}
+
+#[test]
+fn prompts() {
+    assert_changes(
+        "
+        prompts: [] -> prompts: [{name: a}] => prompt_added
+        prompts: [{name: a}] -> prompts: [] => prompt_removed!
+        prompts: [{name: a}] ->  => prompt_removed!
+        tools: [] -> prompts: [{name: a}] =>
+        prompts: [{name: code_review}] -> prompts: [{name: code-review}] => prompt_renamed!
+        prompts: [{name: a, arguments: [{name: x}]}] -> prompts: [{name: a}] => prompt_changed!
+        prompts: [{name: a}] -> prompts: [{name: a, arguments: [{name: x}]}] => prompt_changed
+        prompts: [{name: a}] -> prompts: [{name: a, arguments: [{name: x, required: true}]}] => prompt_changed!
+        prompts: [{name: a, arguments: [{name: x}, {name: z}]}] -> prompts: [{name: a, arguments: [{name: z, required: false}, {name: x}]}] =>
+        ",
+    );
+}
+
+#[test]
+fn resources_and_templates() {
+    assert_changes(
+        "
+        resources: [{uri: 'n://1'}] -> resources: [] => resource_removed!
+        resources: [{uri: 'n://1'}], resourceTemplates: [] -> resources: [], resourceTemplates: [{uriTemplate: 'n://{id}'}] => resource_removed resource_added
+        resources: [{uri: 'n://1', size: 1}] -> resources: [{uri: 'n://1', size: 2}] =>
+        resources: [{uri: 'n://1', mimeType: text/plain}] -> resources: [{uri: 'n://1', mimeType: text/html}] => resource_changed!
+        resourceTemplates: [{name: n, uriTemplate: 'n://{id}'}] -> resourceTemplates: [{name: n, uriTemplate: 'n://{key}'}] => resource_changed
+        resourceTemplates: [{name: n, uriTemplate: 'n://{+path}'}] -> resourceTemplates: [{name: n, uriTemplate: 'n://{path}'}] => resource_changed!
+        resourceTemplates: [{name: n, uriTemplate: 'n://{path}'}] -> resourceTemplates: [{name: n, uriTemplate: 'n://{+path}'}] => resource_changed
+        resourceTemplates: [{name: n, uriTemplate: 'n://{id}'}] -> resourceTemplates: [] => resource_removed!
+        ",
+    );
+}
+
+#[test]
+fn the_server_itself_and_who_sees_a_tool() {
+    assert_changes(
+        "
+        instructions: a -> instructions: b => server_changed
+        capabilities: {resources: {subscribe: true}} -> capabilities: {resources: {subscribe: false}} => server_changed!
+        capabilities: {logging: {}} -> capabilities: {} => server_changed!
+        capabilities: {} -> capabilities: {logging: {}} => server_changed
+        tools: [{name: a}] -> tools: [{name: a, _meta: {ui: {visibility: [app]}}}] => annotation_changed!
+        tools: [{name: a}] -> tools: [{name: a, _meta: {ui: {visibility: [app, model]}}}] =>
+        ",
+    );
+}
+
+#[test]
+fn a_witness_is_the_request_that_now_fails_and_every_report_knows_the_item() {
+    let server = |is_new: bool| {
+        let template = if is_new { "notes://{id}/text" } else { "notes://{id}" };
+        let prompt = json!({"name": "review", "arguments": [{"name": "code", "required": is_new}]});
+        json!({"tools": [], "prompts": [prompt], "resourceTemplates": [{"name": "note", "uriTemplate": template}]})
+    };
+    let repository = Sandbox::repository(server(false));
+    let run = repository.json(SNAPSHOT, server(true)).run("check --json").exits(1);
+    assert_eq!(run.column("changes", "kind"), ["prompt", "resource_template"]);
+    let methods: Vec<_> = run.column("changes", "witness").iter().map(|it| it["request"]["method"].clone()).collect();
+    assert_eq!(methods, ["prompts/get", "resources/read"]);
+    for format in ["text", "github-markdown", "sarif", "changelog"] {
+        repository.run(&format!("check --format {format}")).says("review").says("notes://");
+    }
+    repository.run("ack --reason intended").exits(0).says("review|prompt_changed|");
+    repository.run("check").exits(0);
+    Sandbox::configured("unstable = [\"review\", \"notes://*\"]", server(false))
+        .json(SNAPSHOT, server(true))
+        .run("check")
+        .exits(0);
+}
