@@ -1,8 +1,9 @@
 //! Times the binary as a whole process. `docs/performance.md` has the method and the figures.
 //!
 //! Usage: `cargo bench --bench speed [-- OLD NEW]`. Needs GNU `time`, and `node` for two snapshots.
-//! `BINARY` names another build to time.
+//! `BINARY` names another build to time, and `ONLY` one part: `node`, `hostile`, `growth`, `calls` or `eval`.
 
+mod growth;
 mod hostile;
 
 use std::path::Path;
@@ -26,8 +27,10 @@ fn main() {
     if let [old, new] = &files[..] {
         against_node(&binary, [old, new]);
     }
-    hostile_input(&binary);
-    evaluation(&binary);
+    let parts =
+        [("hostile", hostile_input as fn(&str)), ("growth", growth), ("calls", recorded_calls), ("eval", evaluation)];
+    let only = std::env::var("ONLY").ok();
+    parts.iter().filter(|(name, _)| only.as_ref().is_none_or(|it| it == name)).for_each(|(_, part)| part(&binary));
 }
 
 struct Cost {
@@ -84,7 +87,7 @@ fn against_node(binary: &str, files: [&Vec<u8>; 2]) {
         let document: Value = serde_json::from_slice(bytes).unwrap();
         document.get("tools").unwrap_or(&document).as_array().unwrap().clone()
     });
-    for (count, turns) in [(None, 50), (Some(1_000), 10), (Some(10_000), 3)] {
+    for (count, turns) in [(None, 10), (Some(1_000), 3), (Some(10_000), 1)] {
         for ((name, bytes), tools) in ["old.json", "new.json"].into_iter().zip(files).zip(&lists) {
             let Some(count) = count else {
                 std::fs::write(name, bytes).unwrap();
@@ -99,11 +102,15 @@ fn against_node(binary: &str, files: [&Vec<u8>; 2]) {
             let copies = Value::from_iter((0..usize::div_ceil(count, lists[1].len())).flat_map(copy));
             std::fs::write(name, format!("{:#}", json!({"tools": copies}))).unwrap();
         }
-        let own = [binary, "diff", "old.json", "new.json", "--json"];
-        let [own, node] = measure_in_turns([&own, &["node", "--eval", PARSE, "old.json", "new.json"]], turns, 10);
-        assert!(matches!((own.code, node.code), (Some(0 | 1), Some(0))), "a command failed");
-        let (tools, ratio) = (count.unwrap_or(lists[1].len()), node.milliseconds / own.milliseconds);
-        println!("{tools:6} tools  diff {own}  node {node}  {ratio:.1} times faster");
+        let check = [binary, "check", "--base", "old.json", "--head", "new.json", "--format", "github-markdown"];
+        let diff = [binary, "diff", "old.json", "new.json", "--json"];
+        let node = ["node", "--eval", PARSE, "old.json", "new.json"];
+        let [check, diff, node] = measure_in_turns([&check, &diff, &node], turns + 2, 3);
+        assert!(matches!((check.code, diff.code, node.code), (Some(0 | 1), Some(0 | 1), Some(0))), "a command failed");
+        let (tools, ratio) = (count.unwrap_or(lists[1].len()), check.milliseconds / node.milliseconds);
+        println!(
+            "{tools:6} tools  check {check}  diff {diff}  node {node}  check takes {ratio:.1} times as long as node"
+        );
     }
 }
 
@@ -116,6 +123,12 @@ fn hostile_input(binary: &str) {
         assert_eq!(diff.code, Some(case.is_breaking.into()), "{}", case.name);
         println!("{:40} diff {diff}  check {check}", case.name);
     }
+    for (name, is_new) in [("old.json", false), ("new.json", true)] {
+        write(name, &growth::exploding_patterns(200, is_new));
+    }
+    let check = measure(&[binary, "check", "--base", "old.json", "--head", "new.json"]);
+    assert_eq!(check.code, Some(1));
+    println!("{:40} check {check}", "200 tools with exploding patterns");
     let tools = (0..50_001).map(|index| json!({"name": index.to_string(), "description": "x".repeat(1_200)}));
     let refused = [
         ("65 MiB", " ".repeat(65 << 20)),
@@ -130,14 +143,50 @@ fn hostile_input(binary: &str) {
     }
 }
 
+fn growth(binary: &str) {
+    for case in growth::CASES {
+        let [small, large] = [case.size, 10 * case.size].map(|size| {
+            write("old.json", &(case.tools)(size, false));
+            write("new.json", &(case.tools)(size, true));
+            std::fs::write("allowed", (0..size).map(case.line).collect::<String>()).unwrap();
+            let check =
+                [binary, "check", "--base", "old.json", "--head", "new.json", "--acknowledgment-file", "allowed"];
+            let [cost] = measure_in_turns([&check], 3, 1);
+            cost
+        });
+        let (name, ratio) = (format!("{} {}", case.size, case.name), large.milliseconds / small.milliseconds);
+        println!("{name:40} check {small}  tenfold {large}  {ratio:.1} times as long, exit {}", large.code.unwrap());
+    }
+}
+
+fn recorded_calls(binary: &str) {
+    for (name, maximum) in [("old.json", 100), ("new.json", 50)] {
+        let properties = json!({"query": {"type": "string"}, "limit": {"type": "integer", "maximum": maximum}});
+        write(name, &json!([{"name": "search", "inputSchema": {"type": "object", "properties": properties}}]));
+    }
+    let call = |id: usize| {
+        let params = json!({"name": "search", "arguments": {"query": format!("order number {id}"), "limit": id % 100}});
+        json!({"jsonrpc": "2.0", "id": id, "method": "tools/call", "params": params}).to_string()
+    };
+    let calls: Vec<String> = (0..1_000_000).map(call).collect();
+    for (name, text) in [("lines", calls.join("\n")), ("an array", format!("[{}]", calls.join(",")))] {
+        std::fs::write("calls.json", text).unwrap();
+        let cost = measure(&[binary, "check", "--base", "old.json", "--head", "new.json", "--calls", "calls.json"]);
+        assert_eq!(cost.code, Some(1));
+        println!("{:40} check {cost}", format!("a million calls as {name}"));
+    }
+}
+
 fn evaluation(binary: &str) {
     let server = tiny_http::Server::http("127.0.0.1:0").unwrap();
     let url = format!("http://{}", server.server_addr());
     std::thread::spawn(move || {
-        for request in server.incoming_requests() {
+        for mut request in server.incoming_requests() {
             std::thread::spawn(move || {
                 std::thread::sleep(Duration::from_millis(200));
-                let answer = json!({"choices": [{"message": {"tool_calls": [{"function": {"name": "get"}}]}}]});
+                let has_result = std::io::read_to_string(request.as_reader())?.contains("tool_call_id");
+                let calls = Vec::from_iter((!has_result).then(|| json!({"function": {"name": "get"}})));
+                let answer = json!({"choices": [{"message": {"tool_calls": calls}}]});
                 request.respond(tiny_http::Response::from_string(answer.to_string()))
             });
         }
@@ -149,5 +198,5 @@ fn evaluation(binary: &str) {
         ["--cases", "cases.yaml", "--model", "openai:m", "--base-url", &url, "--concurrency", "16", "--no-cache"];
     let cost = measure(&[&[binary, "eval"], &flags[..]].concat());
     assert_eq!(cost.code, Some(0));
-    println!("{:40} eval {cost}", "400 cases, 200 ms each, 16 at once");
+    println!("{:40} eval {cost}", "400 cases of 2 × 200 ms, 16 at once");
 }

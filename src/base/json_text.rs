@@ -49,6 +49,9 @@ fn explained(file: &str, text: &str, error: &serde_json::Error) -> Error {
         _ if rest.starts_with([']', '}']) && (before.trim().is_empty() || before.trim_end().ends_with(',')) => {
             " JSON allows no comma after the last item."
         }
+        _ if before.rsplit_once("\\u").is_some_and(|(_, code)| code.len() <= 6 && code.starts_with(['d', 'D'])) => {
+            " Half of a surrogate pair is not text."
+        }
         _ if rest.starts_with("NaN") || rest.starts_with("Infinity") => " JSON has no NaN or Infinity.",
         _ => "",
     };

@@ -81,6 +81,13 @@ fn descriptive_values(item: &Item) -> OrderedMap<Vec<&str>, &Value> {
                 let others = members.iter().filter(|(member, _)| !is_known(member));
                 values.extend(others.map(|(member, value)| (vec![key.as_str(), member], value)));
             }
+            ("_meta", Value::Object(members)) => {
+                let ui = members.get("ui").and_then(Value::as_object);
+                let others = members.iter().filter(|(member, _)| ui.is_none() || *member != "ui");
+                values.extend(others.map(|(member, value)| (vec!["_meta", member], value)));
+                let of_ui = ui.into_iter().flatten().filter(|(member, _)| *member != "visibility");
+                values.extend(of_ui.map(|(member, value)| (vec!["_meta", "ui", member], value)));
+            }
             // OpenAI's flat form marks a tool with this.
             ("type", _) if value == "function" => {}
             _ => _ = values.insert(vec![key.as_str()], value),

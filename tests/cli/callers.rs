@@ -25,7 +25,7 @@ fn each_break_counts_its_calls_and_no_value_is_shown() {
     }
     repository
         .run("check --calls calls.jsonl --format github-markdown")
-        .says("2 of 3 recorded calls, the first at calls.jsonl:1");
+        .says("2 of 3 recorded calls, the first at `calls.jsonl:1`");
 }
 
 #[test]

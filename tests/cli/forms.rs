@@ -82,7 +82,10 @@ fn what_is_not_a_whole_tool_list_is_refused_with_file_line_and_cause() {
         (format!("[\n{tool},\n]").into(), ":3: is not valid JSON: trailing comma. JSON allows no comma"),
         (format!("[\n// note\n{tool}]").into(), ":2: is not valid JSON"),
         (b"[{\"name\": \"a\", \"inputSchema\": {\"type\": 1,\n\"type\": 2}}]".into(), ":2: has the duplicate key"),
-        (b"[{\"name\": \"a\",\n\"description\": \"\\ud800\"}]".into(), ":2: has invalid text in \"a\""),
+        (
+            b"[{\"name\": \"a\",\n\"description\": \"\\ud800\"}]".into(),
+            ":2: is not valid JSON: unexpected end of hex escape. Half of a surrogate pair",
+        ),
         (b"[\n\"caf\xe9\"]".into(), ":2: is not valid UTF-8"),
         (b"version https://git-lfs.github.com/spec/v1\n".into(), ":1: is a Git LFS pointer"),
         (b" \n".into(), ":1: is empty"),

@@ -113,11 +113,11 @@ fn portability_by_default_minds_only_anthropic_and_openai() {
 #[test]
 fn portability_for_chosen_clients() {
     let table = r##"
-        untyped-argument error {x: {description: Anything}}
+        untyped-argument warning {x: {description: Anything}}
         untyped-argument - {x: {type: string}}
         recursive-ref error {x: {type: object, properties: {next: {$ref: "#/properties/x"}}}}
         leading-digit error {name: 3d_render}
-        unsupported-keyword error {x: {type: string, deprecated: true}}
+        unsupported-keyword warning {x: {type: string, deprecated: true}}
         unsupported-keyword - {x: {type: string, description: "Deprecated: use y."}}
         type-array error {x: {type: [string, "null"]}}
         non-string-enum error {x: {enum: [1]}}

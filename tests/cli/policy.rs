@@ -129,7 +129,7 @@ fn each_server_is_held_to_its_own_version_file() {
     repository.commit();
     let check = || repository.run("check --base-ref HEAD --check-version --json");
     repository.json("b/api.json", search(200));
-    assert_eq!(check().exits(1).column("snapshots", "bump"), ["none", "minor"]);
+    assert_eq!(check().exits(1).column("snapshots", "bump"), ["none", "minor", "none"]);
     repository.json("b/package.json", json!({"version": "1.1.0"}));
     check().exits(0);
 }

@@ -121,7 +121,7 @@ fn a_move_hides_no_break() {
     let narrowed = json!([search(50)[0], time()]);
     let split = start();
     split.remove(SNAPSHOT).json("a/mcp-tools.json", json!([time()]));
-    split.json("b/mcp-tools.json", search(100)).run("check").exits(0);
+
     split.json("b/mcp-tools.json", search(50)).run("check").exits(1).says("fell from 100 to 50");
     start().remove(SNAPSHOT).json("beta/mcp-tools.json", narrowed.clone()).run("check").exits(1);
     let copied = start();

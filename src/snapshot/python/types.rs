@@ -4,7 +4,6 @@ use ruff_python_ast::{Expr, ExprCall, Operator, Stmt, StmtClassDef};
 use serde_json::{Value, json};
 
 use super::module::{Module, assignments};
-use crate::schema::Kinds;
 
 const FIELD_KEYWORDS: [(&str, &str); 8] = [
     ("description", "description"),
@@ -228,7 +227,11 @@ fn any_of(branches: impl IntoIterator<Item = Value>) -> Value {
 }
 
 fn listed(values: Vec<Value>) -> Value {
-    let kinds = values.iter().fold(Kinds::NONE, |all, value| all | Kinds::of(value));
-    let is_uniform = [Kinds::STRING, Kinds::INTEGER, Kinds::BOOLEAN].contains(&kinds);
-    if is_uniform { json!({"type": kinds.to_string(), "enum": values}) } else { json!({"enum": values}) }
+    let kind = match &values[..] {
+        [] => None,
+        all if all.iter().all(Value::is_string) => Some("string"),
+        all if all.iter().all(Value::is_boolean) => Some("boolean"),
+        all => all.iter().all(|value| value.is_i64() || value.is_u64()).then_some("integer"),
+    };
+    kind.map_or_else(|| json!({"enum": values}), |kind| json!({"type": kind, "enum": values}))
 }
