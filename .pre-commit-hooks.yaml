@@ -1,14 +1,14 @@
 - id: mcp-evolution
   name: mcp-evolution check
-  description: Fail on unacknowledged breaking changes and new lint errors in MCP tools
+  description: Fail on unacknowledged breaking changes and new lint errors in an MCP server
   entry: mcp-evolution check
-  language: rust
+  language: python
   pass_filenames: false
-  files: (\.(json|snap|ya?ml)|mcp-evolution\.toml|\.schema-breaking-allowed)$
+  files: (\.(json|snap|ya?ml)|mcp-evolution\.toml|\.schema-breaking-allowed(\.d/.*)?)$
 
 - id: mcp-evolution-lint
   name: mcp-evolution lint
-  description: Lint MCP tool snapshots
+  description: Lint MCP snapshots
   entry: mcp-evolution lint
-  language: rust
+  language: python
   files: (^|/)mcp-tools\.json$

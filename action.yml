@@ -1,5 +1,5 @@
 name: mcp-evolution
-description: Fail pull requests that break MCP tools, and show the call that now fails
+description: Fail pull requests that break an MCP server, and show the call that now fails
 author: reaatech
 branding:
   icon: shield
@@ -48,6 +48,30 @@ inputs:
   token-budget:
     description: Fail when a server's tools take more tokens than this.
     default: ""
+  select:
+    description: Run only these lint rules or groups (spec, portability, text, design), separated by commas.
+    default: ""
+  ignore:
+    description: Leave out these lint rules or groups, separated by commas.
+    default: ""
+  tools:
+    description: For a consumer, the names or globs of the only items that count, one a line.
+    default: ""
+  calls:
+    description: Globs of files with recorded calls, one a line. Each break then says how many it would fail.
+    default: ""
+  references:
+    description: Globs of files that name tools, one a line. Empty means the configuration, then the usual agent files.
+    default: ""
+  version-file:
+    description: Fail when the version in this file rose less than the changes need.
+    default: ""
+  check-version:
+    description: Whether to do the same with the version-file of each server in the configuration.
+    default: "false"
+  today:
+    description: The date that sunsets are held against, as YYYY-MM-DD. Empty means today in UTC.
+    default: ""
   sarif-file:
     description: Also write the report as SARIF to this path.
     default: ""
@@ -77,6 +101,18 @@ inputs:
     default: ""
   eval-max-requests:
     description: The most requests to send to models. Empty means 5000.
+    default: ""
+  eval-max-tokens:
+    description: The most tokens in one reply of a model.
+    default: ""
+  eval-max-replies:
+    description: The most replies that are scored for each turn. Empty means 5, and 3 in a dialogue.
+    default: ""
+  eval-system-prompt:
+    description: A file with the system prompt for cases that have none.
+    default: ""
+  eval-openai-api:
+    description: responses or chat. Empty means responses at OpenAI's own address, and chat elsewhere.
     default: ""
 
 outputs:

@@ -1,4 +1,5 @@
-# Releases the version in Cargo.toml. The tags point at a commit beside main whose action.yml names the prebuilt image.
+# Releases the version in Cargo.toml everywhere. After a failure, run it again: what is already out is skipped.
+# The tags point at a commit beside main, whose action.yml names the prebuilt image.
 name: Release
 
 on: workflow_dispatch
@@ -8,6 +9,10 @@ permissions:
 
 concurrency: release
 
+defaults:
+  run:
+    shell: bash
+
 env:
   IMAGE: ghcr.io/reaatech/mcp-evolution
 
@@ -15,14 +20,63 @@ jobs:
   test:
     if: github.ref == 'refs/heads/main'
     runs-on: ubuntu-24.04
+    outputs:
+      version: ${{ steps.version.outputs.version }}
     steps:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
+      - name: One version never comes from two commits
+        id: version
+        run: |
+          version=$(sed -n 's/^version = "\(.*\)"$/\1/p' Cargo.toml)
+          if git fetch --depth 2 origin "refs/tags/v$version" && [ "$(git rev-parse FETCH_HEAD^)" != "$GITHUB_SHA" ]; then
+            echo "::error::$version was released from another commit. Run that release again, or raise the version."
+            exit 1
+          fi
+          echo "version=$version" >> "$GITHUB_OUTPUT"
       - run: rustup toolchain install 1.95 --profile default && rustup default 1.95
       - run: .ci/run
 
-  linux:
+  binary:
+    needs: test
+    strategy:
+      matrix:
+        include:
+          - { runner: ubuntu-24.04, target: x86_64-unknown-linux-musl, asset: Linux-x86_64 }
+          - { runner: ubuntu-24.04-arm, target: aarch64-unknown-linux-musl, asset: Linux-aarch64 }
+          - { runner: macos-15-intel, target: x86_64-apple-darwin, asset: Darwin-x86_64 }
+          - { runner: macos-15, target: aarch64-apple-darwin, asset: Darwin-arm64 }
+          - { runner: windows-2025, target: x86_64-pc-windows-msvc, asset: Windows-x86_64.exe }
+    runs-on: ${{ matrix.runner }}
+    env:
+      TARGET: ${{ matrix.target }}
+      ASSET: dist/mcp-evolution-${{ matrix.asset }}
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - run: rustup toolchain install 1.95 --profile minimal --target "$TARGET" && rustup default 1.95
+      - if: runner.os == 'Linux'
+        run: sudo apt-get update && sudo apt-get install --yes musl-tools
+      - name: Build the wheel, and take the binary from its build
+        run: |
+          tags=()
+          case $RUNNER_OS in
+            Linux) tags=(--compatibility manylinux2014 musllinux_1_1) && export "CC_${TARGET//-/_}=musl-gcc" ;;
+            Windows) suffix=.exe && export RUSTFLAGS='-C target-feature=+crt-static' ;;
+          esac
+          (cd .ci/pypi && pipx run --spec 'maturin>=1.9,<2' maturin build --release --target "$TARGET" --out ../../dist/wheels "${tags[@]}")
+          cp "target/$TARGET/release/mcp-evolution${suffix:-}" "$ASSET"
+          "$ASSET" check --base examples/coffee/previous.json --head examples/coffee/mcp-tools.json \
+            --acknowledgment-file examples/coffee/.schema-breaking-allowed
+      - uses: actions/upload-artifact@v4
+        with:
+          name: ${{ matrix.target }}
+          path: dist
+          overwrite: true
+
+  image:
     needs: test
     strategy:
       matrix:
@@ -37,78 +91,127 @@ jobs:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - name: Build the image, and take the binary from it
-        env:
+      - env:
           ARCH: ${{ matrix.arch }}
           GH_TOKEN: ${{ github.token }}
         run: |
           tag="$IMAGE:$GITHUB_SHA-$ARCH"
           docker build --tag "$tag" .
           docker run --rm -v "$PWD:/repo" -w /repo/examples/coffee "$tag" check --base previous.json --head mcp-tools.json
-          docker cp "$(docker create "$tag"):/mcp-evolution" "mcp-evolution-$(uname -s)-$(uname -m)"
           docker login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<< "$GH_TOKEN"
           docker push "$tag"
-      - uses: actions/upload-artifact@v4
-        with:
-          name: linux-${{ matrix.arch }}
-          path: mcp-evolution-Linux-*
 
-  macos:
-    needs: test
-    runs-on: macos-15
-    steps:
-      - uses: actions/checkout@v7
-        with:
-          persist-credentials: false
-      - run: |
-          rustup toolchain install 1.95 --profile minimal
-          cargo +1.95 build --release --locked
-          cp target/release/mcp-evolution "mcp-evolution-$(uname -s)-$(uname -m)"
-      - uses: actions/upload-artifact@v4
-        with:
-          name: macos
-          path: mcp-evolution-Darwin-*
-
-  publish:
-    needs: [linux, macos]
+  # First of all that publishes: its tag ties the version to this commit.
+  github:
+    needs: [test, binary, image]
     runs-on: ubuntu-24.04
     permissions:
       contents: write
       packages: write
     env:
       GH_TOKEN: ${{ github.token }}
+      TAG: v${{ needs.test.outputs.version }}
     steps:
       - uses: actions/checkout@v7
       - uses: actions/download-artifact@v4
         with:
           path: dist
           merge-multiple: true
-      - name: Read the version
+      - name: Publish the image, and tag a commit that uses it
         run: |
-          version=v$(sed -n 's/^version = "\(.*\)"$/\1/p' Cargo.toml)
-          if git ls-remote --exit-code --tags origin "$version"; then
-            echo "::error::$version is already released. Raise the version in Cargo.toml."
-            exit 1
-          fi
-          printf 'VERSION=%s\nMAJOR=%s\n' "$version" "${version%%.*}" >> "$GITHUB_ENV"
-      - name: Publish the image for both architectures
-        run: |
+          if git ls-remote --exit-code --tags origin "$TAG"; then exit; fi
           docker login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<< "$GH_TOKEN"
-          docker buildx imagetools create --tag "$IMAGE:$VERSION" --tag "$IMAGE:$MAJOR" \
+          docker buildx imagetools create --tag "$IMAGE:$TAG" --tag "$IMAGE:${TAG%%.*}" \
             "$IMAGE:$GITHUB_SHA-amd64" "$IMAGE:$GITHUB_SHA-arm64"
-      - name: Tag a commit that uses the image
-        run: |
-          digest=$(docker buildx imagetools inspect "$IMAGE:$VERSION" --format '{{json .Manifest}}' | jq -er .digest)
+          digest=$(docker buildx imagetools inspect "$IMAGE:$TAG" --format '{{json .Manifest}}' | jq -er .digest)
           sed -i "s|^  image: Dockerfile$|  image: docker://$IMAGE@$digest|" action.yml
           git config user.name 'github-actions[bot]'
           git config user.email '41898282+github-actions[bot]@users.noreply.github.com'
-          git commit --message "Release $VERSION" action.yml
-          git push origin "HEAD:refs/tags/$VERSION"
+          git commit --message "Release $TAG" action.yml
+          git push origin "HEAD:refs/tags/$TAG"
       - name: Publish the binaries
         working-directory: dist
         run: |
+          gh release view "$TAG" > /dev/null || gh release create "$TAG" --draft --verify-tag --generate-notes
+          if [ "$(gh release view "$TAG" --json isDraft --jq .isDraft)" = false ]; then exit; fi
           sha256sum mcp-evolution-* > SHA256SUMS
-          gh release create "$VERSION" --verify-tag --generate-notes mcp-evolution-* SHA256SUMS
-      # Last, so that users of the major tag never meet a release without its binaries.
-      - name: Move the major tag
-        run: git push --force origin "HEAD:refs/tags/$MAJOR"
+          gh release upload "$TAG" --clobber mcp-evolution-* SHA256SUMS
+          gh release edit "$TAG" --draft=false
+
+  npm:
+    needs: [test, github]
+    runs-on: ubuntu-24.04
+    environment: release
+    permissions:
+      contents: read
+      id-token: write
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 24
+          package-manager-cache: false
+      - uses: actions/download-artifact@v4
+        with:
+          path: dist
+          merge-multiple: true
+      - name: Publish the platforms, and then the launcher that needs them
+        env:
+          VERSION: ${{ needs.test.outputs.version }}
+        run: |
+          python3 .ci/npm/build.py dist packages
+          for folder in ./packages/platforms/* ./packages/launcher; do
+            name=$(jq -r .name "$folder/package.json")
+            [ "$(npm view "$name@$VERSION" version 2> /dev/null)" = "$VERSION" ] || npm publish --access public "$folder"
+          done
+
+  pypi:
+    needs: github
+    runs-on: ubuntu-24.04
+    environment: release
+    permissions:
+      id-token: write
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          path: dist
+          merge-multiple: true
+      - uses: pypa/gh-action-pypi-publish@release/v1
+        with:
+          packages-dir: dist/wheels
+          skip-existing: true
+
+  crate:
+    needs: [test, github]
+    runs-on: ubuntu-24.04
+    environment: release
+    permissions:
+      contents: read
+      id-token: write
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
+      - uses: rust-lang/crates-io-auth-action@v1
+        id: login
+      - env:
+          CARGO_REGISTRY_TOKEN: ${{ steps.login.outputs.token }}
+          VERSION: ${{ needs.test.outputs.version }}
+        run: (cd "$RUNNER_TEMP" && cargo info "mcp-evolution@$VERSION") || cargo publish --locked
+
+  # Last, so that users of the major tag never meet a release that is partly out.
+  major-tag:
+    needs: [test, npm, pypi, crate]
+    runs-on: ubuntu-24.04
+    permissions:
+      contents: write
+    env:
+      TAG: v${{ needs.test.outputs.version }}
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          ref: refs/tags/${{ env.TAG }}
+      - run: git push --force origin "HEAD:refs/tags/${TAG%%.*}"

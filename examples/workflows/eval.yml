@@ -1,5 +1,5 @@
 # Also runs evaluation cases on the base and the head tools, and fails on a regression.
-name: MCP tools
+name: MCP contract
 
 on: pull_request
 
@@ -17,7 +17,7 @@ jobs:
       - uses: reaatech/mcp-evolution@v1
         with:
           eval-cases: cases
-          eval-models: openai:gpt-4.1
+          eval-models: openai:gpt-6-sol
           eval-max-requests: 500
         env:
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}

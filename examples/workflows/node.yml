@@ -1,5 +1,5 @@
 # The gate for a Node server. The freshness step fails when the committed snapshot is stale.
-name: MCP tools
+name: MCP contract
 
 on: [pull_request, merge_group]
 
@@ -18,6 +18,5 @@ jobs:
         with:
           node-version: 24
       - run: npm ci && npm run build
-      - uses: reaatech/mcp-evolution/.github/actions/setup@v1
-      - run: mcp-evolution snapshot --check -- node build/server.js
+      - run: npx --yes mcp-evolution@1 snapshot --check -- node build/server.js
       - uses: reaatech/mcp-evolution@v1

@@ -1,5 +1,5 @@
 # The gate for a Python server. The freshness step fails when the committed snapshot is stale.
-name: MCP tools
+name: MCP contract
 
 on: [pull_request, merge_group]
 
@@ -18,6 +18,5 @@ jobs:
         with:
           python-version: "3.13"
       - run: pip install -r requirements.txt
-      - uses: reaatech/mcp-evolution/.github/actions/setup@v1
-      - run: mcp-evolution snapshot --check -- python server.py
+      - run: pipx run --spec 'mcp-evolution>=1.1,<2' mcp-evolution snapshot --check -- python server.py
       - uses: reaatech/mcp-evolution@v1

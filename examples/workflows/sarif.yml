@@ -1,5 +1,5 @@
 # Sends breaks and lint findings to code scanning.
-name: MCP tools
+name: MCP contract
 
 on:
   push:

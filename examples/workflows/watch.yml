@@ -1,4 +1,4 @@
-# For a consumer: fails when someone else's server breaks the tools that vendor/tools.json recorded.
+# For a consumer: fails when someone else's server breaks the tools that you use, as vendor/tools.json recorded them.
 name: Watch an MCP server
 
 on:
@@ -24,4 +24,7 @@ jobs:
         with:
           base: vendor/tools.json
           head: live-tools.json
+          tools: |
+            search
+            get_*
           lint: "off"

@@ -48,3 +48,8 @@ fn the_example_in_the_readme_finds_breaks_that_its_file_acknowledges() {
         .exits(0)
         .says("breaking changes, acknowledged");
 }
+
+#[test]
+fn the_pre_commit_hook_installs_this_version() {
+    assert_contains(&read("pyproject.toml"), concat!("\"mcp-evolution==", env!("CARGO_PKG_VERSION"), "\""));
+}

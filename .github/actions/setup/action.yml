@@ -6,5 +6,5 @@ runs:
   steps:
     - shell: bash
       run: |
-        "$GITHUB_ACTION_PATH/install" "$RUNNER_TEMP/mcp-evolution"
+        bash "${GITHUB_ACTION_PATH//\\//}/install" "$RUNNER_TEMP/mcp-evolution"
         echo "$RUNNER_TEMP/mcp-evolution" >> "$GITHUB_PATH"
