@@ -5,6 +5,8 @@ WORKDIR /src
 COPY Cargo.toml Cargo.lock ./
 COPY src src
 COPY templates templates
+# Slower to link, but smaller.
+ENV CARGO_PROFILE_RELEASE_LTO=fat
 # With an explicit target, the flag spares build scripts and macros, which cannot be static.
 RUN target="$(rustc --print host-tuple)" \
     && RUSTFLAGS='-C target-feature=+crt-static' cargo build --release --locked --target "$target" \

@@ -110,7 +110,7 @@ pub const CASES: &[Case] = &[
     },
     Case {
         name: "\\p{L} patterns",
-        size: 100,
+        size: 50,
         tools: |size, is_new| {
             let pattern = |index| format!("^\\p{{L}}{{1,{}}}-{index}$", if is_new { 5 } else { 9 });
             json!([tool("get", fields(size, |index| json!({"type": "string", "pattern": pattern(index)})))])

@@ -1,10 +1,12 @@
 //! Tells a rename from a removal and an addition, for tools and for fields.
 
 use std::collections::BTreeSet;
+use std::hash::BuildHasher;
 
 use foldhash::HashMap;
+use foldhash::fast::FixedState;
 
-use crate::base::text::{clip, words};
+use crate::base::text::{clip, spaced_words, words};
 
 /// Up to this many pairs are all scored. Past it, only those that share a rare word are.
 const ALL_PAIRS: usize = 10_000;
@@ -37,7 +39,7 @@ const CONTRASTS: &[&[&str]] = &[
 /// What is known of something that was removed or added.
 pub struct Profile {
     name: Vec<String>,
-    description: BTreeSet<String>,
+    pub description: BTreeSet<String>,
     /// Facts about its schema, such as its type and its fields.
     shape: BTreeSet<String>,
 }
@@ -79,15 +81,22 @@ impl Profile {
         if score > 0.5 && CONTRASTS.iter().any(swaps) { score / 2.0 } else { score }
     }
 
-    fn tokens(&self) -> BTreeSet<String> {
-        let whole = [self.name.concat(), self.description.iter().map(String::as_str).collect()];
-        self.name.iter().chain(&self.description).cloned().chain(whole).collect()
+    /// Hashes of its words, and of its whole name and description.
+    fn tokens(&self) -> Vec<u64> {
+        let hash = FixedState::default();
+        let whole = [hash.hash_one(self.name.concat()), hash.hash_one(&self.description)];
+        let own = self.name.iter().filter(|word| !self.description.contains(*word));
+        own.chain(&self.description).map(|word| hash.hash_one(word)).chain(whole).collect()
     }
 }
 
 /// The distinct words of a text that say something.
 pub fn content_words(text: &str) -> BTreeSet<String> {
-    words(&clip(text, 2_000)).into_iter().filter(|word| !FILLER.contains(&word.as_str())).collect()
+    spaced_words(&clip(text, 2_000))
+        .split_ascii_whitespace()
+        .filter(|word| !FILLER.contains(word))
+        .map(str::to_owned)
+        .collect()
 }
 
 /// The share of members that two sets have in common. Two empty sets are alike.
@@ -148,7 +157,7 @@ pub fn candidates(left: &[Profile], right: &[Profile]) -> Vec<(usize, usize)> {
     if left.len() * right.len() <= ALL_PAIRS {
         return (0..left.len()).flat_map(|old| (0..right.len()).map(move |new| (old, new))).collect();
     }
-    let mut holders: HashMap<String, Vec<usize>> = HashMap::default();
+    let mut holders: HashMap<u64, Vec<usize>> = HashMap::default();
     for (index, profile) in right.iter().enumerate() {
         profile.tokens().into_iter().for_each(|token| holders.entry(token).or_default().push(index));
     }

@@ -63,23 +63,29 @@ pub fn is_han(single: char) -> bool {
 /// Lower-case words of a name or a text. `getHTTPUrl` and `get_http_url` give the same three.
 /// Chinese has no spaces, so each of its characters is a word.
 pub fn words(text: &str) -> Vec<String> {
-    let mut words: Vec<String> = Vec::new();
-    let mut previous = ' ';
-    let mut chars = text.chars().peekable();
+    spaced_words(text).split_ascii_whitespace().map(str::to_owned).collect()
+}
+
+/// The same words in one text, with a space before and after each.
+pub fn spaced_words(text: &str) -> String {
+    let mut spaced = String::with_capacity(text.len() + 16);
+    let (mut previous, mut chars) = (' ', text.chars());
     while let Some(current) = chars.next() {
         if current.is_alphanumeric() {
             let starts_word = || chars.clone().take(2).filter(|next| next.is_lowercase()).count() == 2;
             let is_hump = current.is_uppercase() && (!previous.is_uppercase() || starts_word());
-            match words.last_mut() {
-                Some(word) if previous.is_alphanumeric() && !is_hump && !is_han(current) && !is_han(previous) => {
-                    word.extend(current.to_lowercase());
-                }
-                _ => words.push(current.to_lowercase().collect()),
+            if !previous.is_alphanumeric() || is_hump || is_han(current) || is_han(previous) {
+                spaced.push(' ');
+            }
+            if current.is_ascii() {
+                spaced.push(current.to_ascii_lowercase())
+            } else {
+                spaced.extend(current.to_lowercase())
             }
         }
         previous = current;
     }
-    words
+    spaced + " "
 }
 
 /// The candidate that `word` is most likely a typo of.

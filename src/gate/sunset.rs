@@ -11,12 +11,9 @@ use crate::schema::{Effect, Proof};
 
 /// What is wrong with a new sunset that is not a date.
 pub fn unreadable(change: &Change) -> Result<()> {
-    match (change.deprecations[1].as_ref().and_then(|it| it.sunset.as_ref()), change.location()) {
-        (Some(Err(text)), Some(place)) => {
-            Err(place.error(format!("has the sunset {}, which is not a date. Write it as YYYY-MM-DD.", quoted(text))))
-        }
-        _ => Ok(()),
-    }
+    let Some(Err(text)) = change.deprecations[1].as_ref().and_then(|it| it.sunset.as_ref()) else { return Ok(()) };
+    let cause = format!("has the sunset {}, which is not a date. Write it as YYYY-MM-DD.", quoted(text));
+    change.location().map_or(Ok(()), |place| Err(place.error(cause)))
 }
 
 /// Makes a break of a deprecation that gives callers too little time.

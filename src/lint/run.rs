@@ -39,7 +39,7 @@ fn run(server: &Server, config: &Config, occasion: Occasion<'_>, wanted: Option<
         let is_wanted = |rule: &&Rule| wanted.is_none_or(|it| it.get(&tool).is_some_and(|ids| ids.contains(rule.id)));
         enabled.iter().copied().filter(is_wanted).collect()
     };
-    let per_tool = parallel::map(server.items(Kind::Tool), |tool| {
+    let of_tool = |tool: &Item| {
         let (subject, mut found) = (std::cell::LazyCell::new(|| Subject::new(tool, &catalog)), Vec::new());
         for rule in rules_for(Some(&tool.id.name)) {
             if let Check::Tool(check) = rule.check {
@@ -47,9 +47,9 @@ fn run(server: &Server, config: &Config, occasion: Occasion<'_>, wanted: Option<
             }
         }
         found
-    })?;
+    };
     let tools: Vec<&Item> = server.tools().collect();
-    let per_rule = parallel::map(&rules_for(None), |rule| {
+    let of_server = |rule: &&'static Rule| {
         let problems = match rule.check {
             Check::Server(check) => {
                 check(&catalog).into_iter().map(|(tool, it)| (tool.map(|at| tools[at]), it)).collect()
@@ -58,8 +58,12 @@ fn run(server: &Server, config: &Config, occasion: Occasion<'_>, wanted: Option<
             Check::Tool(_) | Check::Files => Vec::new(),
         };
         problems.into_iter().filter_map(|(item, problem)| finding(&catalog, rule, item, problem)).collect::<Vec<_>>()
-    })?;
-    let mut findings: Vec<Finding> = per_tool.into_iter().chain(per_rule).flatten().collect();
+    };
+    let (per_rule, per_tool) = parallel::join(
+        || rules_for(None).iter().flat_map(of_server).collect::<Vec<_>>(),
+        || parallel::map(server.items(Kind::Tool), of_tool),
+    )?;
+    let mut findings: Vec<Finding> = per_tool?.into_iter().flatten().chain(per_rule).collect();
     sort(&mut findings);
     Ok(findings)
 }

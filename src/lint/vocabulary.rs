@@ -1,6 +1,10 @@
 //! The English and Chinese that rules read. Word lists are separated by spaces, phrase lists by `|`.
 
-use crate::base::text::{clip, is_han, words};
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
+
+use crate::base::text::{clip, is_han, spaced_words, words};
 
 const FINDING: &str = "list search find query browse lookup";
 const READING: &str = "get read fetch retrieve show view describe check count download export inspect preview \
@@ -40,17 +44,26 @@ pub enum Action {
     Write,
 }
 
+static VERBS: LazyLock<HashMap<&str, Option<Action>>> = LazyLock::new(|| {
+    let lists = [
+        (OTHER_VERBS, None),
+        (WRITING, Some(Action::Write)),
+        (READING, Some(Action::Read)),
+        (FINDING, Some(Action::Find)),
+    ];
+    lists.into_iter().flat_map(|(list, action)| list.split(' ').map(move |verb| (verb, action))).collect()
+});
+
 pub fn is_in(list: &str, word: &str) -> bool {
-    list.split(' ').any(|known| known == word)
+    list.contains(word) && list.split(' ').any(|known| known == word)
 }
 
 pub fn is_verb(word: &str) -> bool {
-    [FINDING, READING, WRITING, OTHER_VERBS].iter().any(|list| is_in(list, word))
+    VERBS.contains_key(word)
 }
 
 fn action_of(word: &str) -> Option<Action> {
-    let lists = [(FINDING, Action::Find), (READING, Action::Read), (WRITING, Action::Write)];
-    lists.into_iter().find(|(list, _)| is_in(list, word)).map(|(_, action)| action)
+    *VERBS.get(word)?
 }
 
 /// What a tool does, going by its name and else by how its description starts.
@@ -111,7 +124,7 @@ pub struct Text<'t> {
 
 impl<'t> Text<'t> {
     pub fn new(raw: &'t str) -> Self {
-        Self { raw, spaced: format!(" {} ", words(&clip(raw, 20_000)).join(" ")) }
+        Self { raw, spaced: spaced_words(&clip(raw, 20_000)) }
     }
 
     /// Whether it has one of the phrases. A `*` at the end of one allows any ending.
@@ -120,17 +133,20 @@ impl<'t> Text<'t> {
     }
 
     pub fn find<'p>(&self, phrases: &'p str) -> Option<&'p str> {
-        phrases.split('|').find(|phrase| match phrase.strip_suffix('*') {
-            _ if phrase.chars().any(is_han) => self.raw.contains(phrase),
-            Some(stem) => self.spaced.contains(&format!(" {stem}")),
-            None => self.spaced.contains(&format!(" {phrase} ")),
+        phrases.split('|').find(|phrase| {
+            let stem = phrase.trim_end_matches('*');
+            if phrase.chars().any(is_han) {
+                return self.raw.contains(phrase);
+            }
+            self.spaced.contains(stem)
+                && self.spaced.contains(&[" ", stem, if stem == *phrase { " " } else { "" }].concat())
         })
     }
 
     /// Two Chinese characters count as one word.
     pub fn word_count(&self) -> usize {
         let han = self.raw.chars().filter(|single| is_han(*single)).count();
-        self.spaced.split_whitespace().count().saturating_sub(han / 2)
+        self.spaced.split_ascii_whitespace().count().saturating_sub(han / 2)
     }
 }
 

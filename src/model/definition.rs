@@ -1,6 +1,6 @@
 //! One item's JSON, in the protocol's own spelling whichever way it was saved.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::base::json::member;
 
@@ -126,11 +126,13 @@ impl Definition {
 
     /// What a client sends to the model, as compact JSON.
     pub fn as_sent(&self) -> String {
-        format!(
-            r#"{{"name":{},"description":{},"input_schema":{}}}"#,
-            json!(self.name()),
-            json!(self.description()),
-            self.input()
-        )
+        #[derive(serde::Serialize)]
+        struct Sent<'d> {
+            name: &'d str,
+            description: &'d str,
+            input_schema: &'d Value,
+        }
+        let sent = Sent { name: self.name(), description: self.description(), input_schema: self.input() };
+        serde_json::to_string(&sent).unwrap_or_default()
     }
 }

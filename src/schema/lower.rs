@@ -31,6 +31,7 @@ pub fn lower<'a, const N: usize>(documents: [&'a Value; N]) -> (Arena<'a>, [Id; 
             arena: &mut arena,
             links: &mut links,
             patterns: &mut patterns,
+            costly_patterns: 0,
             resolver: Resolver::new(root),
             root,
             legacy: subschemas::is_legacy(root),
@@ -57,6 +58,7 @@ struct Lowering<'l, 'a> {
     arena: &'l mut Arena<'a>,
     links: &'l mut link::Links,
     patterns: &'l mut HashMap<&'a str, Rc<Pattern>>,
+    costly_patterns: usize,
     resolver: Resolver<'a>,
     root: &'a Value,
     legacy: bool,
@@ -295,7 +297,12 @@ impl<'a> Lowering<'_, 'a> {
 
     fn pattern(&mut self, source: &'a str) -> Rc<Pattern> {
         self.has_sdk_pattern |= format::is_sdk_pattern(source);
-        self.patterns.entry(source).or_insert_with(|| Rc::new(Pattern::new(source))).clone()
+        let read = || {
+            self.costly_patterns += usize::from(Pattern::is_costly(source));
+            let is_too_many = Pattern::is_costly(source) && self.costly_patterns > Pattern::MAX_COSTLY;
+            Rc::new(if is_too_many { Pattern::unread(source) } else { Pattern::new(source) })
+        };
+        self.patterns.entry(source).or_insert_with(read).clone()
     }
 }
 

@@ -3,6 +3,7 @@
 use jsonschema::{Draft, PatternOptions, Retrieve, Uri, Validator};
 use serde_json::Value;
 
+use super::pattern::Pattern;
 use crate::base::text::clip;
 
 /// Loading a chain of references takes the square of its length.
@@ -44,6 +45,9 @@ fn load(schema: &Value, asserts_formats: bool) -> Result<Validator, String> {
     if references.len() > MAX_REFERENCES {
         return Err(format!("it refers to more than {MAX_REFERENCES} definitions"));
     }
+    if costly_patterns(schema).len() > Pattern::MAX_COSTLY {
+        return Err(format!("it has more than {} patterns with Unicode properties", Pattern::MAX_COSTLY));
+    }
     let build = |draft| {
         let patterns = PatternOptions::fancy_regex().backtrack_limit(100_000);
         let options = jsonschema::options().with_retriever(AcceptAnything).with_pattern_options(patterns);
@@ -65,6 +69,20 @@ fn collect_references<'v>(value: &'v Value, found: &mut foldhash::HashSet<&'v st
     );
     let inner = members.map(|(_, member)| member).chain(value.as_array().into_iter().flatten());
     inner.for_each(|inner| collect_references(inner, found));
+}
+
+fn costly_patterns(schema: &Value) -> foldhash::HashSet<&str> {
+    let (mut found, mut open) = (foldhash::HashSet::default(), vec![schema]);
+    while let Some(value) = open.pop() {
+        for (key, member) in value.as_object().into_iter().flatten() {
+            // A key may be a pattern too.
+            let source = member.as_str().filter(|_| key == "pattern").unwrap_or(key);
+            found.extend(Pattern::is_costly(source).then_some(source));
+            open.push(member);
+        }
+        open.extend(value.as_array().into_iter().flatten());
+    }
+    found
 }
 
 /// Where and how a document fails its metaschema, one cause for each place.

@@ -1,4 +1,4 @@
-use crate::base::text::words;
+use crate::base::text::spaced_words;
 use crate::lint::rule::{Check, Problem, Rule};
 use crate::lint::subject::Subject;
 use crate::model::config::Level;
@@ -29,11 +29,12 @@ const FOR_INSTANCE: &str = "such as|for example|e g|like|example*|例如|比如|
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
     let text = &subject.description;
-    let restates_name = || words(text.raw) == words(subject.tool.name());
+    let restates_name = || spaced_words(text.raw) == spaced_words(subject.tool.name());
     let says_what = text.word_count() >= 2 && !restates_name();
     let has_quotation = text.raw.contains(['"', '“', '「', '‘']) || text.raw.contains(" '");
-    let says_user = text.says(USER) || (has_quotation && text.says(FOR_INSTANCE));
-    let says_when = text.says(WHEN) || text.says(USER);
+    let quotes_user = text.says(USER);
+    let says_user = quotes_user || (has_quotation && text.says(FOR_INSTANCE));
+    let says_when = quotes_user || text.says(WHEN);
     let help = "Add a sentence such as: Use when the user wants to ..., for example \"...\"";
     let problem = |message: &str| Problem::new("/description", message, help);
     vec![match (says_what, says_when, says_user) {

@@ -35,8 +35,10 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
     for argument in subject.arguments.iter().filter(|argument| is_id(argument)) {
         let text = &argument.description;
         let name = quoted(argument.name);
-        if let Some(missing) = mentions(text.raw).find(|mention| is_missing_tool(subject, mention)) {
-            let similar = nearest(missing.name, subject.server.tools.iter().take(1_000).map(|tool| tool.name()));
+        if let Some(missing) =
+            mentions(text.raw).filter(Mention::is_compound).find(|mention| is_missing_tool(subject, mention))
+        {
+            let similar = nearest(missing.name, subject.server.tools.iter().take(300).map(|tool| tool.name()));
             let help =
                 similar.map_or("Name a tool of this server".into(), |it| format!("Did you mean {}?", quoted(it)));
             problems.push(Problem::new(
@@ -82,20 +84,22 @@ fn is_id(argument: &Argument<'_>) -> bool {
 
 /// A docstring often describes arguments in the tool's own description.
 fn tool_explains(subject: &Subject<'_>, argument: &Argument<'_>) -> bool {
-    let names_argument = |sentence: &str| Text::new(sentence).says(&argument.words.join(" "));
-    sentences(subject.description.raw).any(|it| subject.names_other_tool(it) && names_argument(it))
+    let phrase = argument.words.join(" ");
+    let names_argument = |sentence: &str| Text::new(sentence).says(&phrase);
+    subject.description.says(&phrase)
+        && sentences(subject.description.raw).any(|it| names_argument(it) && subject.names_other_tool(it))
 }
 
 fn is_missing_tool(subject: &Subject<'_>, mention: &Mention<'_>) -> bool {
     let parts = words(mention.name);
-    let lead = mention.before.trim_end_matches([' ', '`', '"', '\'']).trim_end_matches(" the").to_lowercase();
+    let lead = mention.before.trim_end_matches([' ', '`', '"', '\'']).trim_end_matches(" the");
+    let lead = lead[lead.ceil_char_boundary(lead.len().saturating_sub(12))..].to_lowercase();
     let is_introduced =
         ["from", "by", "use", "call", "via", "see", "using", "with", "of", "通过", "调用", "来自", "从", "由"]
             .iter()
             .any(|it| lead.ends_with(it));
     let is_argument = subject.arguments.iter().any(|argument| argument.name == mention.name);
-    mention.is_compound()
-        && is_introduced
+    is_introduced
         && parts.iter().take(2).any(|word| is_verb(word))
         && !parts.last().is_some_and(|last| is_in(IDS, last))
         && !is_argument

@@ -27,9 +27,6 @@ const MASKED: &str =
     "mask*|redact*|anonymi*|obfuscat*|hashed|hidden|truncated|last four|last 4|脱敏|掩码|打码|隐藏|匿名";
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
-    if subject.descriptions().any(|(_, text)| Text::new(text).says(MASKED)) {
-        return Vec::new();
-    }
     let is_text = |schema: &Value| !declares(schema, Kinds::BOOLEAN | Kinds::NUMBER);
     let fields = subject
         .output
@@ -38,6 +35,7 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
         .filter(|part| part.keyword == "properties" && is_text(part.schema));
     let in_result = fields.filter_map(|part| Text::new(&part.label).find(PERSONAL)).next();
     let found = in_result.or_else(|| in_description(subject)).map(|kind| kind.trim_end_matches('*'));
+    let found = found.filter(|_| !subject.descriptions().any(|(_, text)| Text::new(text).says(MASKED)));
     let help = "Mask it, and say how in the description";
     found
         .iter()
@@ -53,6 +51,7 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
 
 /// What a description says after "by" or under "Args:" is what the tool takes, not what it returns.
 fn in_description(subject: &Subject<'_>) -> Option<&'static str> {
+    subject.description.find(PERSONAL)?;
     let summary = subject.description.raw.split("Args:").next()?;
     let about_result =
         sentences(summary).filter(|it| subject.action != Some(Action::Write) || Text::new(it).says("return*|返回"));

@@ -26,15 +26,16 @@ const ALIKE: f64 = 0.85;
 fn check(server: &Catalog<'_>) -> Vec<ServerProblem> {
     let profiles: Vec<Profile> =
         server.tools.iter().map(|tool| Profile::new("", Some(tool.description()), [])).collect();
-    let texts: Vec<_> = server.tools.iter().map(|tool| content_words(tool.description())).collect();
-    let opening = |text: &str| content_words(sentences(text.trim()).next().unwrap_or_default());
-    let openings: Vec<_> = server.tools.iter().map(|tool| opening(tool.description())).collect();
+    let texts: Vec<_> = profiles.iter().map(|profile| &profile.description).collect();
+    let opening =
+        |index: usize| content_words(sentences(server.tools[index].description().trim()).next().unwrap_or_default());
     let mut problems: Vec<ServerProblem> = Vec::new();
     for (later, earlier) in candidates(&profiles, &profiles).into_iter().filter(|(later, earlier)| earlier < later) {
         let is_reported = problems.last().is_some_and(|(tool, _)| *tool == Some(later));
         if is_reported
             || texts[later].is_empty()
-            || [&texts, &openings].iter().any(|it| dice(&it[later], &it[earlier]) < ALIKE)
+            || dice(texts[later], texts[earlier]) < ALIKE
+            || dice(&opening(later), &opening(earlier)) < ALIKE
         {
             continue;
         }
@@ -44,7 +45,7 @@ fn check(server: &Catalog<'_>) -> Vec<ServerProblem> {
             has(&own) != has(&other)
         };
         // Chinese words cannot be matched with a name, so any two characters may be the ones that matter.
-        let distinct = || texts[later].symmetric_difference(&texts[earlier]);
+        let distinct = || texts[later].symmetric_difference(texts[earlier]);
         if !distinct().any(tells_apart) && distinct().filter(|word| word.chars().any(is_han)).count() < 2 {
             let message =
                 format!("The description is nearly the same as that of {}", quoted(server.tools[earlier].name()));

@@ -1,4 +1,5 @@
 use foldhash::HashSet;
+use serde_json::Value;
 
 use crate::base::text::quoted;
 use crate::lint::rule::{Check, Problem, Rule};
@@ -34,8 +35,22 @@ fn check<'s>(catalog: &Catalog<'s>) -> Vec<(&'s Item, Problem)> {
     problems
 }
 
+fn says_anywhere(value: &Value, is_wanted: &impl Fn(&str) -> bool) -> bool {
+    match value {
+        Value::String(text) => mentions(text).any(|mention| is_wanted(mention.name)),
+        Value::Array(items) => items.iter().any(|item| says_anywhere(item, is_wanted)),
+        Value::Object(members) => members.values().any(|member| says_anywhere(member, is_wanted)),
+        _ => false,
+    }
+}
+
 fn stale_names(item: &Item, catalog: &Catalog<'_>, departed: &Departed) -> Vec<Problem> {
     let arguments = departed.arguments.get(&*item.id.name).filter(|_| item.id.kind == Kind::Tool);
+    let is_departed =
+        |name: &str| departed.items.contains_key(name) || arguments.is_some_and(|it| it.contains_key(name));
+    if !says_anywhere(&item.definition.0, &is_departed) {
+        return Vec::new();
+    }
     let subject = Subject::new(item, catalog);
     let properties = subject.parts().filter_map(|part| part.schema["properties"].as_object());
     let in_use: HashSet<&str> = properties.flat_map(|properties| properties.keys()).map(String::as_str).collect();
@@ -45,7 +60,11 @@ fn stale_names(item: &Item, catalog: &Catalog<'_>, departed: &Departed) -> Vec<P
     for (pointer, text) in subject.descriptions().chain(instructions) {
         let mut seen = HashSet::default();
         let is_stale = |it: &Mention<'_>| {
-            it.is_code() && !in_use.contains(it.name) && !catalog.has_tool(it.name) && !it.is_history()
+            is_departed(it.name)
+                && it.is_code()
+                && !in_use.contains(it.name)
+                && !catalog.has_tool(it.name)
+                && !it.is_history()
         };
         for name in mentions(text).filter(is_stale).map(|mention| mention.name).filter(|name| seen.insert(*name)) {
             let whole = departed.items.get(name).map(|(kind, successor)| (kind.noun(), successor));

@@ -27,6 +27,9 @@ pub struct Pattern {
 pub type Part = (Rc<Automaton>, bool);
 
 impl Pattern {
+    /// How many different costly patterns of one schema are compiled.
+    pub const MAX_COSTLY: usize = 50;
+
     pub fn new(source: &str) -> Self {
         Self {
             source: source.to_owned(),
@@ -34,6 +37,16 @@ impl Pattern {
             backtracker: OnceCell::new(),
             unbounded: OnceCell::new(),
         }
+    }
+
+    /// One that is never compiled, so that whatever depends on it is in doubt.
+    pub fn unread(source: &str) -> Self {
+        Self { parts: None.into(), backtracker: None.into(), unbounded: None.into(), ..Self::new(source) }
+    }
+
+    /// A Unicode property takes a thousand times the memory of an ASCII class.
+    pub fn is_costly(source: &str) -> bool {
+        source.contains("\\p{") || source.contains("\\P{")
     }
 
     pub fn source(&self) -> &str {
