@@ -20,6 +20,11 @@ const SUCCESSOR_KEYS: &[&str] =
 const SUNSET_KEYS: &[&str] = &["sunset", "sunsetdate", "sunsetat", "removeafter", "removaldate", "removeon"];
 const MESSAGE_KEYS: &[&str] = &["deprecationmessage", "deprecationreason", "deprecatedmessage", "deprecatedreason"];
 
+const FIELDS: &[&str] = &["parameter", "argument", "field", "option"];
+/// A date is a sunset only in a sentence with one of these.
+const ENDINGS: &str = "deprecat remov sunset until after retir delet drop away shut discontinu stop end eol expir support \
+    available 弃 移除 下线 删除 停";
+
 /// The word as a label, or a sentence about the thing itself. "Lists deprecated packages" is neither.
 const NOTICE: &str = concat!(
     r"(?i-u)(?:^|[.!?]\s|\n)[^a-z0-9]*(?:(?:note|warning|notice)[^a-z0-9]+)?",
@@ -32,7 +37,7 @@ const SUCCESSOR: &str = concat!(
     r"(?i-u)\b(?:use|call|prefer|replaced (?:by|with)|superseded by|in favou?r of|(?:migrate|switch) to|alias (?:for|of))",
     r"\s+(?:the\s+)?(?:new\s+)?([`'\x22]?)([a-z][\w:/.-]*\w|[a-z])[`'\x22]?((?: tool| prompt| parameter| argument)? instead|\s*(?:[.,;)]|$))?",
 );
-const DATE: &str = r"(?i-u)(since|as of|deprecated on|deprecated)?\s*\b(\d{4}-\d{1,2}-\d{1,2})";
+const DATE: &str = r"(?i-u)(since|as of|deprecated on|deprecated|version|revision)?\s*\b(\d{4}-\d{1,2}-\d{1,2})";
 
 impl Deprecation {
     /// Of a schema, or of anything else with a description.
@@ -41,7 +46,7 @@ impl Deprecation {
         let meta = own.get("_meta").and_then(Value::as_object);
         let text = |key: &str| super::json::member(definition, key).and_then(Value::as_str);
         let texts = [text("description"), text("title"), definition["annotations"]["title"].as_str()];
-        let notices = texts.map(|text| notice(text?));
+        let notices = texts.map(|text| notice(text?, definition["name"].is_string()));
         let members = || own.iter().chain(meta.into_iter().flatten());
         let is_mark = |(key, value): &(&String, &Value)| {
             key.ends_with("deprecated")
@@ -91,11 +96,16 @@ fn key_name(key: &str) -> String {
     words(&clip(key.rsplit(['/', '.']).next().unwrap_or(key).trim_start_matches("x-"), 40)).concat()
 }
 
-/// The text from its notice on.
-fn notice(text: &str) -> Option<&str> {
+/// The text from its notice on. In the text of an item, a notice about a field is not about the item.
+fn notice(text: &str, is_item: bool) -> Option<&str> {
     static PATTERN: LazyLock<Option<regex::bytes::Regex>> = LazyLock::new(|| regex::bytes::Regex::new(NOTICE).ok());
     ["eprecated", "EPRECATED", "弃"].iter().find(|word| text.contains(**word))?;
-    let found = PATTERN.as_ref()?.find(text.as_bytes())?;
+    let is_about_field = |found: &regex::bytes::Match<'_>| {
+        words(&String::from_utf8_lossy(found.as_bytes()))
+            .windows(2)
+            .any(|it| it[0] == "this" && FIELDS.contains(&&*it[1]))
+    };
+    let found = PATTERN.as_ref()?.find_iter(text.as_bytes()).find(|found| !is_item || !is_about_field(found))?;
     Some(&text[text.floor_char_boundary(found.start())..])
 }
 
@@ -108,10 +118,16 @@ fn successor(text: &str) -> Option<String> {
     })
 }
 
-/// The first date that is not when the deprecation began.
+/// The first date that tells of an end, and not of when the deprecation began.
 fn date(text: &str) -> Option<String> {
     static PATTERN: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(DATE).ok());
-    PATTERN.as_ref()?.captures_iter(text).find(|found| found.get(1).is_none()).map(|found| found[2].to_owned())
+    let pattern = PATTERN.as_ref()?;
+    let tells_end = |sentence: &&str| {
+        let sentence = sentence.to_lowercase();
+        ENDINGS.split(' ').any(|stem| sentence.contains(stem))
+    };
+    let mut dates = text.split(". ").filter(tells_end).flat_map(|sentence| pattern.captures_iter(sentence));
+    dates.find(|found| found.get(1).is_none()).map(|found| found[2].to_owned())
 }
 
 #[cfg(test)]
@@ -129,6 +145,9 @@ mod tests {
             ("Finds pages. This tool is deprecated in favor of search.", Some((Some("search"), None))),
             ("Read File (Deprecated)", Some((None, None))),
             ("Deprecated — use search instead", Some((Some("search"), None))),
+            ("Deprecated: use search. It reads the list of 2020-01-01.", Some((Some("search"), None))),
+            ("Deprecated with API version 2020-01-01.", None),
+            ("Finds pages by q. This parameter is deprecated.", None),
             ("Lists deprecated packages.", None),
             ("Deprecated packages are listed last.", None),
             ("Replaces the deprecated get_menu.", None),
@@ -137,7 +156,7 @@ mod tests {
             ("Status, such as active or deprecated.", None),
         ];
         for (text, expected) in table {
-            let found = Deprecation::of(&json!({"description": text}));
+            let found = Deprecation::of(&json!({"name": "a", "description": text}));
             let found = found.map(|it| (it.successor.clone(), it.date().map(|date| date.to_string())));
             let expected = expected.map(|(name, date)| (name.map(str::to_owned), date.map(str::to_owned)));
             assert_eq!(found, expected, "{text}");

@@ -5,6 +5,8 @@ use serde_json::Value;
 use super::decimal::Decimal;
 use super::text::clip;
 
+const ABRIDGED_VALUES: usize = 100;
+
 /// Equality that ignores key order and the spelling of numbers.
 pub fn equal(left: &Value, right: &Value) -> bool {
     match (left, right) {
@@ -80,7 +82,12 @@ pub fn abridged(value: &Value) -> Value {
             other => other.clone(),
         })
     }
-    keep(value, &mut 100).unwrap_or_default()
+    keep(value, &mut { ABRIDGED_VALUES }).unwrap_or_default()
+}
+
+/// Whether [`abridged`] could have cut something from it. A value takes at least two bytes.
+pub fn may_be_abridged(value: &Value) -> bool {
+    value.to_string().len() >= 2 * ABRIDGED_VALUES
 }
 
 /// Whether a value holds, at any depth, what looks like the declaration of fields.

@@ -45,12 +45,8 @@ impl Init {
         let folder = here.strip_prefix(absolute_root).map(files::slashed).unwrap_or_default();
         let servers = self.servers()?;
         let config_path = up.join(config::FILE);
-        for path in servers
-            .iter()
-            .map(|it| Path::new(&it.snapshot))
-            .chain([&*config_path])
-            .filter(|it| it.symlink_metadata().is_ok())
-        {
+        let paths = || servers.iter().map(|it| Path::new(&it.snapshot)).chain([&*config_path]);
+        if let Some(path) = paths().find(|it| it.symlink_metadata().is_ok()) {
             let way_out = "Add a [[server]] entry to mcp-evolution.toml and run `mcp-evolution snapshot --all`, or move the file away.";
             return Err(Error::io(path, format!("already exists, and init overwrites nothing. {way_out}")));
         }

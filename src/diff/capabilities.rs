@@ -9,7 +9,7 @@ use super::common;
 use super::tools::breaks_if;
 use crate::base::json;
 use crate::model::definition::canonical_key;
-use crate::model::item::{Item, Kind};
+use crate::model::item::Item;
 use crate::schema::Effect;
 
 pub fn compare(pair: [&Item; 2]) -> Vec<Change> {
@@ -40,7 +40,9 @@ pub fn compare(pair: [&Item; 2]) -> Vec<Change> {
         changes.push(Change::between(pair, "/instructions", edit, Effect::Cosmetic));
     }
     let is_edited = |key: &&str| recorded(key).is_some_and(|[old, new]| !json::equal_or_absent(old, new));
-    changes.extend(Kind::LISTED.map(Kind::section).into_iter().filter(is_edited).map(|key| common::opaque(pair, key)));
+    let keys = pair[0].definition.0.as_object().into_iter().flatten().map(|(key, _)| key.as_str());
+    let unread = keys.filter(|key| !["capabilities", "instructions"].contains(key));
+    changes.extend(unread.filter(is_edited).map(|key| common::opaque(pair, key)));
     changes
 }
 

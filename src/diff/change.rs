@@ -3,6 +3,7 @@
 use jiff::civil::Date;
 use serde::Serialize;
 use serde_json::Value;
+use sha2::{Digest, Sha256};
 
 use crate::base::deprecation::Deprecation;
 use crate::base::document::Location;
@@ -42,6 +43,8 @@ pub enum Bump {
 pub struct Change {
     /// By its name before the change.
     pub item: ItemId,
+    /// Of all that the head has there, where the edit holds only a part of it.
+    pub digest: Option<[u8; 32]>,
     /// The file of a feature-flag variant.
     pub variant: Option<String>,
     pub edit: Edit,
@@ -125,15 +128,40 @@ pub enum Notice {
     BroughtForward,
 }
 
+impl Edit {
+    fn is_abridged(&self) -> bool {
+        use schema::Edit::{Limit, Meaning, Rule, Unpaired};
+        match self {
+            Self::Opaque { .. } => true,
+            Self::Schema(_, it) if matches!(it.edit, Limit(_) | Rule(_) | Meaning | Unpaired) => match &it.written[1] {
+                Some(schema::Written::List { first, total }) => first.len() < *total,
+                Some(schema::Written::Value(value) | schema::Written::Matches { schema: value, .. }) => {
+                    crate::base::json::may_be_abridged(value)
+                }
+                _ => false,
+            },
+            _ => false,
+        }
+    }
+}
+
 impl Change {
     /// A change with no place at the head.
     pub fn new(item: ItemId, edit: Edit, effect: Effect) -> Self {
-        Self { item, variant: None, edit, effect, deprecations: [None, None], notice: None, target: None }
+        Self { item, variant: None, edit, effect, deprecations: [None, None], notice: None, target: None, digest: None }
     }
 
     pub fn between([old, new]: [&Item; 2], pointer: impl Into<String>, edit: Edit, effect: Effect) -> Self {
-        let target = Some((new.id.clone(), new.origin.clone(), pointer.into()));
-        Self { variant: old.variant.clone().or(new.variant.clone()), target, ..Self::new(old.id.clone(), edit, effect) }
+        let pointer = pointer.into();
+        let whole = edit.is_abridged().then(|| new.definition.0.pointer(&pointer)).flatten();
+        let digest = whole.map(|value| Sha256::digest(crate::base::json::identity(value)).into());
+        let target = Some((new.id.clone(), new.origin.clone(), pointer));
+        Self {
+            variant: old.variant.clone().or(new.variant.clone()),
+            target,
+            digest,
+            ..Self::new(old.id.clone(), edit, effect)
+        }
     }
 
     pub fn removal(old: &Item, heir: Option<String>, effect: Effect) -> Self {

@@ -43,7 +43,10 @@ pub fn descriptive(pair: [&Item; 2]) -> Vec<Change> {
         let is_unknown = |key: &str| {
             !["description", "title", "icons", "_meta", "examples"].contains(&key) && !key.starts_with("x-")
         };
-        matches!(keys, [key] if is_unknown(key)) && values(keys)[0].is_some_and(json::resembles_schema)
+        // A tool has its schemas under known keys, so a new one beside them takes nothing away.
+        let sides = if pair[0].id.kind == Kind::Tool { 1 } else { 2 };
+        matches!(keys, [key] if is_unknown(key))
+            && values(keys).into_iter().take(sides).flatten().any(json::resembles_schema)
     };
     let (opaque, edited): (Vec<_>, Vec<_>) = edited.into_iter().partition(may_be_contract);
     changes.extend(opaque.iter().map(|keys| self::opaque(pair, keys[0])));

@@ -83,7 +83,11 @@ fn pair_variants<'s>(old: &[&'s Item], new: Vec<&'s Item>, matching: &mut Matchi
     }
     let mut rest: Vec<&Item> = unpaired.into_values().flatten().collect();
     if orphans.is_empty() {
-        return matching.added.extend(rest.into_iter().filter(|item| item.variant.is_some()));
+        // A client may get either of two items with one name, so a second one must fit what the first was.
+        let (variants, doubles): (Vec<_>, Vec<_>) = rest.into_iter().partition(|item| item.variant.is_some());
+        let is_double = |item: &&Item| item.id.kind != Kind::Tool;
+        matching.pairs.extend(doubles.into_iter().filter(is_double).map(|new| [old[0], new]));
+        return matching.added.extend(variants);
     }
     rest.extend(main.filter(|_| rest.is_empty()));
     for orphan in orphans {

@@ -27,6 +27,8 @@ pub struct Affected {
     pub first: Option<(usize, usize)>,
 }
 
+pub type Counts<T> = Vec<(T, Affected)>;
+
 /// The calls of one server's tools.
 pub struct Tally<'s> {
     tools: HashMap<&'s str, Tool<'s>>,
@@ -89,7 +91,7 @@ impl<'s> Tally<'s> {
     }
 
     /// The count for each break, by its position, and a break for each tool with calls that nothing explains.
-    pub fn finish(self, files: &[String]) -> (Vec<(usize, Affected)>, Vec<(Change, Affected)>) {
+    pub fn finish(self, files: &[String]) -> (Counts<usize>, Counts<Change>) {
         let (mut counts, mut found) = (Vec::new(), Vec::new());
         for Tool { old, new, breaks, unexplained, .. } in self.tools.into_values() {
             counts.extend(

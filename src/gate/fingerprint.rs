@@ -10,7 +10,8 @@ use crate::diff::{Change, Edit, Lost};
 use crate::schema::{self, VariantLabel, Written};
 
 pub fn fingerprint(change: &Change) -> String {
-    let identity = json!([change.item.kind, &*change.item.name, change.variant, change.keys(), substance(change)]);
+    let identity =
+        json!([change.item.kind, &*change.item.name, change.variant, change.keys(), substance(change), change.digest]);
     format!("{:x}", Sha256::digest(json::identity(&identity)))[..8].to_owned()
 }
 

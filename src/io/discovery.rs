@@ -71,9 +71,7 @@ pub fn sides(
     let named = [&now.named[..], &before.named].concat();
     let base_list = base.list(&[&named[..], &before.guessed].concat(), &[])?;
     let mut globs = [now.globs(), before.globs()].concat();
-    let is_snapshot = |(name, files): &(String, Vec<String>)| {
-        read(base, name, files).is_ok_and(|it| it.tools().any(|tool| tool.definition.input().is_object()))
-    };
+    let is_snapshot = |(name, files): &(String, Vec<String>)| holds_tools(base, name, files);
     globs.extend(
         places(&base_list.paths, &before.guessed)
             .into_iter()
@@ -81,10 +79,17 @@ pub fn sides(
             .filter(is_snapshot)
             .map(|(name, _)| Glob::literal(&name)),
     );
-    let base_places = places(&base_list.paths, &globs);
+    let mut base_places = places(&base_list.paths, &globs);
     let known: Vec<String> = base_places.values().chain(places(&tracked, &globs).values()).flatten().cloned().collect();
     let head_list = head.list(&named, &known)?;
-    let head_places = places(&head_list.paths, &globs);
+    let mut head_places = places(&head_list.paths, &globs);
+    // What lies in a snapshot's folder without being one of its files may still hold tools.
+    let mut others = unread_in(&base_places, &base_list.paths);
+    others.retain(|path| holds_tools(base, path, std::slice::from_ref(path)));
+    for (places, list) in [(&mut base_places, &base_list), (&mut head_places, &head_list)] {
+        let present = others.iter().filter(|path| list.paths.binary_search(path).is_ok());
+        places.extend(present.map(|path| (path.clone(), vec![path.clone()])));
+    }
 
     reject_closed([&base_list, &head_list], [&base_places, &head_places], warnings)?;
     let is_idle = |glob: &&Glob| {
@@ -120,7 +125,8 @@ pub fn sides(
         sides.head.insert(name.clone(), server?);
     }
     let still_named = places(&head_list.paths, &now.globs());
-    sides.abandoned = head_places.keys().filter(|name| !still_named.contains_key(*name)).cloned().collect();
+    sides.abandoned =
+        head_places.keys().filter(|name| !still_named.contains_key(*name) && !others.contains(name)).cloned().collect();
 
     // A move that also edits a flag leaves its old place unmatched. A file of the same name is worth a look.
     let file_name = |path: &str| path.rsplit('/').next().map(str::to_owned);
@@ -130,8 +136,9 @@ pub fn sides(
         .paths
         .iter()
         .filter(|path| !base_places.contains_key(*path) && head_list.paths.binary_search(path).is_err());
-    let is_candidate =
-        |path: &&String| arrivals.contains(&file_name(path)) || (!arrivals.is_empty() && may_be_snapshot(path));
+    let is_candidate = |path: &&String| {
+        arrivals.contains(&file_name(path)) || (!arrivals.is_empty() && snapshot::has_data_ending(path))
+    };
     let mut left: Vec<&String> = left.filter(is_candidate).collect();
     left.sort_by_key(|path| !arrivals.contains(&file_name(path)));
     let members: BTreeSet<&String> = base_places.values().flatten().collect();
@@ -180,6 +187,21 @@ fn places(paths: &[String], globs: &[Glob]) -> Places {
     places
 }
 
+/// The data files below snapshots that are folders, which no snapshot has.
+fn unread_in(places: &Places, paths: &[String]) -> Vec<String> {
+    let taken: BTreeSet<&String> = places.values().flatten().collect();
+    let is_below = |path: &str| path.match_indices('/').any(|(at, _)| places.contains_key(&path[..at]));
+    paths
+        .iter()
+        .filter(|path| !taken.contains(path) && snapshot::has_data_ending(path) && is_below(path))
+        .cloned()
+        .collect()
+}
+
+fn holds_tools(tree: &Tree, name: &str, files: &[String]) -> bool {
+    read(tree, name, files).is_ok_and(|it| it.tools().any(|tool| tool.definition.input().is_object()))
+}
+
 fn fetch(tree: &Tree, files: &[String]) -> Files {
     let file = |path: &String| {
         Ok((path.clone(), tree.read(path)?.ok_or_else(|| Error::io(path, "vanished while it was read"))?))
@@ -191,12 +213,8 @@ fn read(tree: &Tree, name: &str, files: &[String]) -> Result<Server> {
     snapshot::from_files(name, fetch(tree, files))
 }
 
-fn may_be_snapshot(path: &str) -> bool {
-    [".json", ".snap", ".yaml", ".yml"].iter().any(|ending| path.ends_with(ending))
-}
-
 fn nothing_found(head: &Tree, paths: &[String], globs: &[Glob], place: &str) -> Error {
-    let mut candidates: Vec<&String> = paths.iter().filter(|path| may_be_snapshot(path)).collect();
+    let mut candidates: Vec<&String> = paths.iter().filter(|path| snapshot::has_data_ending(path)).collect();
     candidates.sort_by_key(|path| !["tool", "mcp", "snap"].iter().any(|hint| path.to_lowercase().contains(hint)));
     let tool_count = |path: &String| {
         let server = read(head, path, std::slice::from_ref(path)).ok()?;

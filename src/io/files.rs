@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::base::encoding::{self, MAX_BYTES};
 use crate::base::error::{Error, Result};
+use crate::base::text::listing;
 use crate::model::server::Server;
 use crate::snapshot;
 
@@ -23,7 +24,17 @@ pub fn load(path: &Path) -> Result<Server> {
     if paths.is_empty() {
         return Err(Error::io(path, "is a folder without .json or .snap files. Name the snapshot itself."));
     }
-    snapshot::from_files(name.trim_end_matches('/'), paths.iter().map(|path| Ok((name_of(path), read_existing(path)?))))
+    let files = paths.iter().map(|path| Ok((name_of(path), read_existing(path)?)));
+    let mut server = snapshot::from_files(name.trim_end_matches('/'), files)?;
+    let below = ignore::WalkBuilder::new(path).standard_filters(false).hidden(true).sort_by_file_name(Ord::cmp).build();
+    let unread =
+        below.flatten().map(ignore::DirEntry::into_path).filter(|it| !it.is_dir() && paths.binary_search(it).is_err());
+    let unread = listing(unread.map(|it| name_of(&it)).filter(|it| snapshot::has_data_ending(it) && *it != name), 3);
+    server.warnings.extend(
+        (!unread.is_empty())
+            .then(|| format!("Not read: {unread}. A folder's snapshot is the .json and .snap files directly in it.")),
+    );
+    Ok(server)
 }
 
 /// The files directly in a folder, sorted.

@@ -156,6 +156,8 @@ impl Config {
         Self {
             unstable: base.unstable.clone(),
             deprecation_days: base.deprecation_days,
+            // Where a rename and a removal have different levels, the threshold decides the verdict.
+            rename_threshold: if base.changes.is_empty() { self.rename_threshold } else { base.rename_threshold },
             fail_on_breaking: self.fail_on_breaking.filter(|_| self.fail_on_breaking == base.fail_on_breaking),
             acknowledgments: self.acknowledgments.filter(|_| self.acknowledgments == base.acknowledgments),
             tools: if narrows { [&self.tools[..], &base.tools].concat() } else { Vec::new() },

@@ -38,7 +38,8 @@ fn entry(group: &Group<'_>, verdict: &Verdict, style: Style) -> String {
         Some(reason) => detail("reason", &reason),
         None if is_notable => {
             if let Some(example) = group.example(style.limit(400).min(1 << 20)) {
-                detail(if example.is_result { "may now return" } else { "now fails" }, &example.text);
+                let failing = if group.first().change.is_caution() { "validators reject" } else { "now fails" };
+                detail(if example.is_result { "may now return" } else { failing }, &example.text);
                 let fault = example
                     .fault
                     .map(|it| format!("{} is {}", it.field, it.value.map_or("missing".into(), |it| brief(&it, 40))));

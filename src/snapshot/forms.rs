@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::{cassette, tool};
 use crate::base::document::Document;
 use crate::base::error::{Error, Result};
+use crate::base::json;
 use crate::base::text::{brief, quoted};
 use crate::model::definition::{Definition, canonical_key};
 use crate::model::item::{Item, ItemId, Kind, Origin};
@@ -147,6 +148,24 @@ fn sections(server: &mut Server, origin: &Origin, mut dump: Value) -> Result<()>
             }
         }
     }
+    let read: foldhash::HashSet<&str> =
+        server.sections[Kind::Tool as usize].iter().flatten().map(|it| &*it.id.name).collect();
+    for (key, value) in dump.as_object().into_iter().flatten() {
+        let unread = Value::from_iter(
+            tools_within(value)
+                .into_iter()
+                .filter(|it| !read.contains(it["name"].as_str().unwrap_or_default()))
+                .cloned(),
+        );
+        if !json::is_blank(&unread) {
+            let (file, line) = (&origin.document.name, origin.child(key).location().line());
+            server.warnings.push(format!(
+                "{file}:{line}: {} holds more tools, so any edit to them is unproven. List them under \"tools\".",
+                quoted(key)
+            ));
+            server.itself.definition.0[key] = unread;
+        }
+    }
     for holder in [None, Some("server"), Some("initialize"), Some("serverInfo")] {
         let (origin, holder) = holder.map_or((origin.clone(), &dump), |key| (origin.child(key), &dump[key]));
         for key in ["instructions", "capabilities"].into_iter().filter(|key| !holder[key].is_null()) {
@@ -157,6 +176,15 @@ fn sections(server: &mut Server, origin: &Origin, mut dump: Value) -> Result<()>
         }
     }
     Ok(())
+}
+
+fn tools_within(value: &Value) -> Vec<&Value> {
+    match value {
+        _ if value["name"].is_string() && tool::has_schema(value) => vec![value],
+        Value::Array(items) => items.iter().flat_map(tools_within).collect(),
+        Value::Object(members) => members.values().flat_map(tools_within).collect(),
+        _ => Vec::new(),
+    }
 }
 
 fn item(kind: Kind, (origin, key, entry): Entry) -> Option<Item> {

@@ -8,4 +8,4 @@ mod tool;
 
 pub use self::forms::MAX_ITEMS;
 pub use self::python::from_python;
-pub use self::reading::{from_files, from_value, is_member};
+pub use self::reading::{from_files, from_value, has_data_ending, is_member};

@@ -27,6 +27,11 @@ pub fn is_member(file_name: &str) -> bool {
     !file_name.starts_with('.') && (file_name.ends_with(".json") || file_name.ends_with(".snap"))
 }
 
+pub fn has_data_ending(path: &str) -> bool {
+    let ending = path.rsplit('.').next().unwrap_or_default();
+    ["json", "snap", "yaml", "yml"].iter().any(|known| ending.eq_ignore_ascii_case(known))
+}
+
 /// For what a server sent or the optimizer wrote. It is read like a file, under the same limits.
 pub fn from_value(name: &str, value: &Value) -> Result<Server> {
     from_files(name, [Ok((name.to_owned(), format!("{value:#}").into_bytes()))])

@@ -174,7 +174,7 @@ fn schema_of_arguments(written: &Value) -> Option<Value> {
         }
         let is_keyword = |(key, value): &(&String, &Value)| {
             !value.is_null()
-                && !(*key == "type" && **value == "")
+                && (*key != "type" || **value != "")
                 && *key != "name"
                 && *key != "optional"
                 && !(*key == "required" && value.is_boolean())

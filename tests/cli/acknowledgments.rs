@@ -73,7 +73,7 @@ fn ack_appends_once_and_covers_no_other_field() {
     ack().says("Nothing to acknowledge");
     assert_eq!(
         repository.read(ALLOWED),
-        "# no line break\nsearch|constraint_changed|\"limit\": each \"page\" is smaller [break b0f5f271]\n"
+        "# no line break\nsearch|constraint_changed|\"limit\": each \"page\" is smaller [break 447a2200]\n"
     );
     repository.run("check").exits(0);
     repository.json(SNAPSHOT, server(50, 50)).run("check").exits(1);

@@ -58,6 +58,8 @@ fn specification() {
         boolean-property - {x: {type: object, additionalProperties: true}}
         invalid-member error {annotations: {readOnlyHint: null}}
         invalid-member error {annotations: {readOnlyHint: "yes"}}
+        invalid-member error {execution: {taskSupport: sometimes}}
+        invalid-member error {icons: [{src: "data:,", sizes: 48x48}]}
         invalid-member - {annotations: {costHint: 3}}
         invalid-pattern error {outputSchema: {type: object, properties: {a: {pattern: '^[\w\_]$'}}}}
         invalid-pattern - {x: {pattern: '^[\w\-]$'}}

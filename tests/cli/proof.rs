@@ -182,3 +182,62 @@ fn a_sarif_message_escapes_what_would_be_a_placeholder() {
         r"{{0}}\[x\]",
     );
 }
+
+#[test]
+fn what_is_not_read_as_an_item_cannot_change_unseen() {
+    let needy = json!({"name": "p", "arguments": [{"name": "x", "required": true}]});
+    let prompts = |prompts: Value| json!({"tools": [], "prompts": prompts});
+    let table = [
+        (json!({"tools": [time()], "optional": search(9)}), json!({"tools": [time()], "optional": search(5)})),
+        (prompts(json!([{"name": "p"}])), prompts(json!([{"name": "p"}, needy]))),
+        (
+            prompts(json!([{"name": "p"}])),
+            prompts(json!([{"name": "p", "argsSchema": {"type": "object", "required": ["x"]}}])),
+        ),
+    ];
+    for (old, new) in table {
+        diff(old.clone(), old.clone()).exits(0);
+        diff(old, new).exits(1);
+    }
+    let with_copy = |maximum| json!({"tools": search(maximum), "raw": {"tools": search(maximum)}});
+    diff(with_copy(5), with_copy(9)).exits(0);
+}
+
+#[test]
+fn no_tool_list_below_a_named_folder_is_passed_over() {
+    for file in ["snaps/deep/search.json", "snaps/search.yaml", "snaps/search.JSON"] {
+        let repository = Sandbox::repository(json!([]));
+        repository
+            .json("snaps/time.json", time())
+            .json("snaps/deep/notes.json", json!({"a": 1}))
+            .json(file, search(9))
+            .commit();
+        repository.run("check --base-ref HEAD --snapshot snaps").exits(0);
+        repository.json(file, search(5)).run("check --base-ref HEAD --snapshot snaps").exits(1).says(file);
+        repository.run("diff snaps snaps").says("Not read").says(file);
+    }
+}
+
+#[test]
+fn a_line_for_a_long_or_unread_value_covers_no_other_value() {
+    let choices =
+        |last: &str| field(json!({"enum": Value::from_iter((0..30).map(|it| it.to_string()).chain([last.into()]))}));
+    let odd = |arguments: Value| json!({"tools": [], "prompts": [{"name": "p", "arguments": arguments}]});
+    let table = [
+        [field(json!({"type": "string"})), choices("a"), choices("b")],
+        [odd(json!({"x": {}, "y": {}})), odd(json!({"x": {}})), odd(json!({}))],
+    ];
+    for [base, first, later] in table {
+        let repository = Sandbox::repository(base);
+        repository.json(SNAPSHOT, first).run("ack --reason intended").exits(0);
+        repository.run("check").exits(0);
+        repository.json(SNAPSHOT, later).run("check").exits(1);
+    }
+}
+
+#[test]
+fn a_change_cannot_call_a_removal_a_rename_to_pass_it() {
+    let levels = "[changes]\ntool_renamed = \"warning\"";
+    let repository = Sandbox::configured(levels, json!([time()]));
+    repository.write(CONFIG, format!("rename-threshold = 0\n{levels}")).json(SNAPSHOT, search(1)).run("check").exits(1);
+}

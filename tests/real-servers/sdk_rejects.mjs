@@ -18,6 +18,7 @@ const table = [
   ["invalid-member", { annotations: { destructiveHint: "no" } }],
   ["invalid-member", { description: null }],
   ["invalid-member", { execution: { taskSupport: "sometimes" } }],
+  ["invalid-member", { icons: [{ src: "data:,", sizes: "48x48" }] }],
   ["invalid-schema", { inputSchema: { ...object({}), required: null } }],
   ["non-object-output", { outputSchema: { type: "array", items: {} } }],
   ["invalid-pattern", { outputSchema: object({ x: { type: "string", pattern: "^[\\w\\_]+$" } }) }],

@@ -22,10 +22,14 @@ pub static RULE: Rule = Rule {
 
 type IsValid = fn(&Value) -> bool;
 
-const MEMBERS: [(&str, &str, IsValid); 10] = [
+const MEMBERS: [(&str, &str, IsValid); 12] = [
     ("/title", "a string", Value::is_string),
     ("/description", "a string", Value::is_string),
-    ("/icons", "a list", Value::is_array),
+    ("/icons", "a list of icons with a src, and any sizes in a list", are_icons),
+    ("/execution", "an object", Value::is_object),
+    ("/execution/taskSupport", "forbidden, optional or required", |it| {
+        ["forbidden", "optional", "required"].iter().any(|known| it == known)
+    }),
     ("/_meta", "an object", Value::is_object),
     ("/annotations", "an object", Value::is_object),
     ("/annotations/title", "a string", Value::is_string),
@@ -34,6 +38,11 @@ const MEMBERS: [(&str, &str, IsValid); 10] = [
     ("/annotations/idempotentHint", "a boolean", Value::is_boolean),
     ("/annotations/openWorldHint", "a boolean", Value::is_boolean),
 ];
+
+fn are_icons(icons: &Value) -> bool {
+    let is_icon = |icon: &Value| icon["src"].is_string() && (icon["sizes"].is_null() || icon["sizes"].is_array());
+    icons.as_array().is_some_and(|all| all.iter().all(is_icon))
+}
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
     let problem = |pointer: &str, fault: &str, help: &str| {

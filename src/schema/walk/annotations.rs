@@ -13,7 +13,7 @@ use crate::schema::format::Format;
 use crate::schema::node::{Id, Node};
 use crate::schema::{Edit, Effect, Kinds};
 
-const PROSE: [&str; 9] = [
+const PROSE: [&str; 10] = [
     "description",
     "title",
     "examples",
@@ -23,6 +23,7 @@ const PROSE: [&str; 9] = [
     "contentEncoding",
     "readOnly",
     "writeOnly",
+    "x-mcp-header",
 ];
 
 impl<'a> Walk<'a> {
