@@ -47,8 +47,9 @@ pub fn replay(path: &Path, each: &mut dyn FnMut(Call<'_>)) -> Result<()> {
             reader.take(MAX_BYTES as u64).read_to_string(&mut text).map_err(unreadable)?;
             return replay.document("\n".repeat(line - 1) + &text);
         }
-        if !text.trim().is_empty() {
-            replay.record(&text, line)?;
+        // A file whose lines end with carriage returns alone arrives in one piece.
+        for (text, line) in text.split('\r').zip(line..).filter(|(text, _)| !text.trim().is_empty()) {
+            replay.record(text, line)?;
             is_first = false;
         }
     }

@@ -34,9 +34,12 @@ fn calls_come_as_lines_an_array_or_a_cassette() {
     let other = json!({"jsonrpc": "2.0", "id": 2, "method": "tools/list"});
     let cassette = json!({"version": "1.0", "interactions": [{"request": other}, {"request": request}]});
     let repository = Sandbox::configured("calls = [\"calls/*\"]", search(100));
-    for text in
-        [format!("\u{FEFF}{other}\r\n\r\n{request}\r\n"), format!("{:#}", json!([request])), format!("{cassette:#}")]
-    {
+    for text in [
+        format!("\u{FEFF}{other}\r\n\r\n{request}\r\n"),
+        format!("{:#}", json!([request])),
+        format!("{cassette:#}"),
+        format!("{other}\r{request}\r"),
+    ] {
         let run = repository.json(SNAPSHOT, search(50)).write("calls/a", text).run("check --json").exits(1);
         assert_eq!(run.column("changes", "affectedCalls"), [json!({"count": 1, "of": 1})]);
     }

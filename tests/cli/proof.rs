@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{CONFIG, Runnable, SNAPSHOT, Sandbox, diff, search, tool};
+use crate::support::{CONFIG, SNAPSHOT, Sandbox, diff, search, tool};
 
 fn field(schema: Value) -> Value {
     json!([tool("a", json!({"x": schema}))])
@@ -166,6 +166,8 @@ fn a_loosened_lint_is_named_and_a_soft_budget_warns() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_report_that_cannot_be_written_is_no_pass_but_a_closed_pipe_is_quiet() {
+    use crate::support::Runnable;
+
     let repository = Sandbox::repository(search(100));
     repository.command("check").stdout(std::fs::File::create("/dev/full").unwrap()).run().exits(2).says("No space");
     let (reader, writer) = std::io::pipe().unwrap();
