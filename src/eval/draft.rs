@@ -109,8 +109,10 @@ async fn ask(bench: &Bench, model: &Model, brief: &Brief<'_>) -> Result<Value, S
         [Definition(json!({"name": "write_case", "description": "Saves one test case.", "inputSchema": schema}))];
     let reply = bench
         .client
-        .ask(model, &Request { system: SYSTEM, messages: &[Message::User(question)], tools: &tools, repeat: 0 })
+        .attempt(model, &Request { system: SYSTEM, messages: &[Message::User(question)], tools: &tools, repeat: 0 })
         .await?;
+    // One reply that rambles until it is cut off should not cost the other cases.
+    let Ok(reply) = reply else { return Ok(Value::Null) };
     // A model without tool calls may write the same object as text.
     Ok(reply
         .calls

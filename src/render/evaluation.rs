@@ -335,7 +335,7 @@ pub fn drafted(draft: &Draft, file: &str, format: Format) -> Result<String> {
         return output::json(&json!({"ok": !cases.is_empty(), "file": file, "cases": cases.len(), "dropped": dropped}));
     }
     let dropped = format!(
-        "Dropped: {quoting_the_name} that quote the tool's name, {failing_the_schema} whose arguments fail its schema, {unanswered} without a request."
+        "Dropped: {quoting_the_name} that quote the tool's name, {failing_the_schema} whose arguments fail its schema, {unanswered} whose reply was stopped or held no request."
     );
     Ok(match cases.len() {
         0 => format!("No case was usable, so nothing was written. Try a stronger model.\n{dropped}\n"),

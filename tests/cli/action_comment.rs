@@ -233,3 +233,21 @@ fn thirty_breaks_fit_before_the_first_fold_and_are_counted_as_listed() {
     }
     assert!(!body.contains("\n31. "));
 }
+
+#[test]
+fn inputs_bring_calls_references_tools_and_the_version() {
+    let origin = Sandbox::repository(json!([search(100)[0], tool("get_time", json!({}))]));
+    origin.git("switch main");
+    origin.json("package.json", json!({"version": "1.0.0"})).write("guide.md", "\nCall get_time.");
+    origin.write("calls.jsonl", r#"{"name": "get_time"}"#).commit();
+    origin.git("switch --force-create work");
+    origin.json(SNAPSHOT, search(100)).commit();
+    let github = GitHub::new(origin);
+    let mut job = github.pull_request_job().input("calls", "*.jsonl").input("references", "*.md");
+    job.run().exits(1).says("::warning file=guide.md,line=2");
+    assert_contains(&github.bodies()[0], "1 of 1 recorded call");
+    github.pull_request_job().input("tools", "search").run().exits(0);
+    let mut job = github.pull_request_job().input("fail-on-breaking", "false").input("version-file", "package.json");
+    job.run().exits(1).says("::error file=package.json,line=2");
+    assert_contains(&github.bodies()[0], "raise it to `2.0.0`");
+}

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::support::http::{Response, Server};
-use crate::support::mcp::{respond, server, snapshot};
+use crate::support::mcp::{HEARD, respond, server, snapshot};
 use crate::support::{Runnable, SNAPSHOT, Sandbox, search, tool, with};
 
 /// Unsorted, over three pages, with keys and numbers that a typed client would lose.
@@ -209,4 +209,15 @@ fn declared_variants_are_captured_together_and_share_an_entry() {
     let run =
         repository.run("check --base-ref HEAD --format github-markdown").exits(1).says("`full.json` and `lite.json`");
     assert_eq!(run.stdout.matches("This call now fails").count(), 1);
+}
+
+#[test]
+fn the_client_declares_what_servers_key_on_and_declines_their_requests() {
+    let params = json!({"messages": [], "maxTokens": 1});
+    let request = json!({"jsonrpc": "2.0", "id": "s1", "method": "sampling/createMessage", "params": params});
+    let sandbox = Sandbox::new();
+    snapshot(&sandbox, "", json!({"tools": search(1), "asks": request})).run().exits(0);
+    let heard: Vec<Value> = sandbox.read(HEARD).lines().map(|line| line.parse().unwrap()).collect();
+    assert!(["roots", "sampling", "elicitation"].iter().all(|key| heard[0][key].is_object()), "{}", heard[0]);
+    assert!(heard[1]["id"] == "s1" && heard[1]["error"].is_object(), "{}", heard[1]);
 }

@@ -126,6 +126,9 @@ fn a_draft_keeps_only_fair_cases_and_overwrites_nothing() {
         let (asked, arguments) = match last_message(request) {
             it if it.contains("get_time") => ("Call get_time", json!({})),
             it if it.contains("get_page") => ("The next page", json!({"page": "two"})),
+            it if it.contains("get_mood") => {
+                return Response::new(200, json!({"choices": [{"finish_reason": "length"}]}));
+            }
             _ => ("Show 5 teas", json!({"limit": 5})),
         };
         completion(request, "", &[("write_case", json!({"request": asked, "arguments": arguments}))])
@@ -133,7 +136,7 @@ fn a_draft_keeps_only_fair_cases_and_overwrites_nothing() {
     let tools = [("get_time", "Tells the hour"), ("get_page", "Turns a leaf")]
         .map(|(name, text)| with(tool(name, json!({"page": {"type": "integer"}})), json!({"description": text})));
     let sandbox = Sandbox::new();
-    sandbox.json(SNAPSHOT, json!([search(9)[0], tools[0], tools[1]]));
+    sandbox.json(SNAPSHOT, json!([search(9)[0], tools[0], tools[1], described(&[("get_mood", "Rambles")])[0]]));
     let draft = format!("eval --draft cases.yaml --model openai:m --base-url {}", server.url);
     sandbox.run(&draft).exits(0).says("1 case");
     let text = sandbox.read("cases.yaml");
@@ -141,7 +144,7 @@ fn a_draft_keeps_only_fair_cases_and_overwrites_nothing() {
     let case = json!({"id": "search", "user_instruction": "Show 5 teas", "expected_tool": "search", "expected_params": {"limit": 5}});
     assert_eq!(serde_saphyr::from_str::<Value>(&text).unwrap()["cases"], json!([case]));
     sandbox.run(&draft).exits(2).says("exists");
-    assert_eq!((sandbox.read("cases.yaml"), server.requests().len()), (text, 3));
+    assert_eq!((sandbox.read("cases.yaml"), server.requests().len()), (text, 4));
 }
 
 #[test]

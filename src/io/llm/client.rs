@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::cache::Cache;
 use super::chat::Dialect;
-use super::conversation::{Reply, Request};
+use super::conversation::{Reply, Request, Stop};
 use super::model::{Model, Remote, Wire};
 use super::{anthropic, chat, mock, responses};
 use crate::base::error::Result;
@@ -70,14 +70,22 @@ impl Client {
 
     /// The error is the provider's, never the model's: a wrong answer is still a reply.
     pub async fn ask(&self, model: &Model, request: &Request<'_>) -> Result<Reply, String> {
-        let Model::Remote(remote) = model else { return Ok(mock::reply(request)) };
+        self.attempt(model, request).await?.map_err(|stop| clip(&stop.to_string(), 200).into())
+    }
+
+    /// The same, with a reply that was stopped told apart from a provider that failed.
+    pub async fn attempt(&self, model: &Model, request: &Request<'_>) -> Result<Result<Reply, Stop>, String> {
+        let Model::Remote(remote) = model else { return Ok(Ok(mock::reply(request))) };
         let key = Cache::key(remote.url.as_str(), &self.body(remote, request, Dialect::of(remote)), request.repeat);
         if let Some(reply) = self.cache.as_ref().and_then(|cache| read(remote, &cache.get(&key)?).ok()) {
             self.cached.set(self.cached.get() + 1);
-            return Ok(reply);
+            return Ok(Ok(reply));
         }
         let answer = self.ask_patiently(&model.to_string(), remote, request).await?;
-        read(remote, &answer).inspect(|_| self.cache.iter().for_each(|cache| cache.put(&key, &answer)))
+        match read(remote, &answer) {
+            Err(stop @ Stop::Unreadable) => Err(stop.to_string()),
+            reply => Ok(reply.inspect(|_| self.cache.iter().for_each(|cache| cache.put(&key, &answer)))),
+        }
     }
 
     async fn ask_patiently(&self, name: &str, remote: &Remote, request: &Request<'_>) -> Result<Value, String> {
@@ -167,11 +175,10 @@ impl Client {
     }
 }
 
-fn read(remote: &Remote, answer: &Value) -> Result<Reply, String> {
-    let reply = match remote.wire {
+fn read(remote: &Remote, answer: &Value) -> Result<Reply, Stop> {
+    match remote.wire {
         Wire::Anthropic => anthropic::reply(answer),
         Wire::Chat => chat::reply(answer),
         Wire::Responses => responses::reply(answer),
-    };
-    reply.map_err(|stop| clip(&stop.to_string(), 200).into())
+    }
 }

@@ -23,7 +23,7 @@ const TEXTS: &[(&str, &str)] = &[
     ("time timestamp at", "2025-01-15T09:30:00Z"),
     ("timezone tz", "Europe/Paris"),
     ("language lang locale", "en"),
-    ("city location", "Paris"),
+    ("city location near place", "Paris"),
     ("country", "FR"),
     ("currency", "EUR"),
     ("label labels tag tags", "bug"),

@@ -8,6 +8,8 @@ use serde_json::{Value, json};
 use super::Sandbox;
 
 pub const SCRIPT: &str = "script.json";
+/// The capabilities of the client, and on the next line its answer to `asks`.
+pub const HEARD: &str = "heard";
 pub const PIDS: &str = "pids";
 const STATELESS: &str = "2026-07-28";
 
@@ -93,8 +95,19 @@ fn serve() {
     if script["crashes"] == true {
         std::process::exit(3);
     }
-    for line in std::io::stdin().lock().lines() {
-        if let Some(response) = respond(&script, &serde_json::from_str(&line.unwrap()).unwrap()) {
+    let mut messages =
+        std::io::stdin().lock().lines().map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap());
+    while let Some(message) = messages.next() {
+        if message["method"] == "initialize" {
+            std::fs::write(HEARD, format!("{}\n", message["params"]["capabilities"])).unwrap();
+        }
+        // It goes on only once it has its answer.
+        if message["method"] == "tools/list" && script["asks"].is_object() {
+            writeln!(std::io::stdout(), "{}", script["asks"]).unwrap();
+            let heard = std::fs::read_to_string(HEARD).unwrap();
+            std::fs::write(HEARD, format!("{heard}{}", messages.next().unwrap())).unwrap();
+        }
+        if let Some(response) = respond(&script, &message) {
             let note =
                 json!({"jsonrpc": "2.0", "method": "notifications/message", "params": {"level": "info", "data": 1}});
             writeln!(std::io::stdout(), "Listening {{on}} stdio\n{{\"level\": 30}}\n{note}\n{response}").unwrap();
