@@ -40,7 +40,9 @@ def main(binaries: Path, output: Path) -> None:
         binary = binaries / f"mcp-evolution-{asset}"
         if binary.exists():
             manifest: dict[str, object] = {"name": name, "os": [system], "cpu": [processor], "preferUnplugged": True}
-            write_package(output / "platforms" / f"{system}-{processor}", binary, "mcp-evolution" + binary.suffix, manifest)
+            write_package(
+                output / "platforms" / f"{system}-{processor}", binary, "mcp-evolution" + binary.suffix, manifest
+            )
     manifest = {
         "name": "mcp-evolution",
         "keywords": CRATE["keywords"],

@@ -31,7 +31,9 @@ function findBinary() {
   try {
     return require.resolve(`${name}/mcp-evolution${process.platform === "win32" ? ".exe" : ""}`);
   } catch {
-    return fail(`${name}, which holds the binary, is not installed. Install mcp-evolution again, without --omit=optional.`);
+    return fail(
+      `${name}, which holds the binary, is not installed. Install mcp-evolution again, without --omit=optional.`,
+    );
   }
 }
 

@@ -99,7 +99,7 @@ impl Init {
         lines.extend(
             root.is_none().then(|| "This folder is not a git repository yet. Run `git init` first.".to_owned()),
         );
-        lines.push("\nAfter you change the server, run `mcp-evolution snapshot`, then `mcp-evolution check`. Now commit these files:\n".into());
+        lines.push("\nAfter you change the server, run `mcp-evolution snapshot`, then `mcp-evolution check`,\nwith npx or uvx in front if it is not installed. Now commit these files:\n".into());
         lines.push(format!("    git add {}", shlex::try_join(names.iter().map(String::as_str)).unwrap_or_default()));
         lines.push("    git commit -m \"Gate changes to the MCP server\"\n".into());
         print(&inert_lines(&lines.join("\n"))).map(|()| Ending::Passed)

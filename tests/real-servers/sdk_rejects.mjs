@@ -38,7 +38,9 @@ for (const [rule, fault] of table) {
   );
   await client.close();
 
-  const lint = spawnSync(process.argv[2], ["lint", "-", "--json", "--select", "spec"], { input: JSON.stringify(tools) });
+  const lint = spawnSync(process.argv[2], ["lint", "-", "--json", "--select", "spec"], {
+    input: JSON.stringify(tools),
+  });
   const errors = JSON.parse(lint.stdout).findings.filter((finding) => finding.level === "error");
   const found = [isRefused, rule ? errors.some((finding) => finding.rule === rule) : errors.length > 0];
   assert.deepEqual(found, [rule !== null, rule !== null], JSON.stringify(fault));

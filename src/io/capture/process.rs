@@ -1,5 +1,7 @@
 //! Starts a server, and leaves nothing of it running.
 
+use std::env;
+use std::ffi::OsString;
 use std::process::Stdio;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -36,9 +38,11 @@ impl Supervisor {
         // Systems differ on which folder a relative program is found from.
         let path =
             if program.contains(['/', std::path::MAIN_SEPARATOR]) { folder.join(program) } else { program.into() };
+        let search_path = path_before_uvx();
         #[cfg(windows)]
-        let path = windows::prepare(path, &folder);
+        let path = windows::prepare(path, search_path.clone(), &folder);
         let mut command = Command::new(path);
+        command.envs(search_path.map(|folders| ("PATH", folders)));
         command.envs(env.iter().cloned()).current_dir(folder);
         command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
         #[cfg(unix)]
@@ -104,6 +108,17 @@ impl Supervisor {
             .unwrap_or_default();
         if tail.is_empty() { exit } else { format!("{exit} The end of its stderr:{tail}") }
     }
+}
+
+/// `uvx` puts this program's own environment first on `PATH`, and its `python` lacks the server's packages.
+fn path_before_uvx() -> Option<OsString> {
+    let path = env::var_os("UV").and(env::var_os("PATH"))?;
+    let mut folders = env::split_paths(&path);
+    let first = folders.next()?.canonicalize().ok()?;
+    let environment = first.parent().filter(|folder| folder.join("pyvenv.cfg").exists())?;
+    let active = env::var_os("VIRTUAL_ENV").and_then(|folder| std::fs::canonicalize(folder).ok());
+    let is_own = env::current_exe().ok()?.canonicalize().ok()?.parent() == Some(&first);
+    env::join_paths(folders).ok().filter(|_| is_own && active.as_deref() != Some(environment))
 }
 
 /// Resolves on Ctrl-C, and on the signals with which a runner or a closing terminal ends a job.
@@ -173,16 +188,16 @@ mod windows {
 
     use win32job::{ExtendedLimitInfo, Job};
 
-    use super::{Command, Stdio};
+    use super::{Command, OsString, Stdio, env};
 
     /// Puts this process in a job that ends all its descendants with it, and finds shims such as `npx.cmd`.
-    pub fn prepare(program: PathBuf, folder: &Path) -> PathBuf {
+    pub fn prepare(program: PathBuf, search_path: Option<OsString>, folder: &Path) -> PathBuf {
         static JOB: OnceLock<Option<Job>> = OnceLock::new();
         JOB.get_or_init(|| {
             let job = Job::create_with_limit_info(ExtendedLimitInfo::new().limit_kill_on_job_close()).ok()?;
             job.assign_current_process().ok().map(|()| job)
         });
-        which::which_in(&program, std::env::var_os("PATH"), folder).unwrap_or(program)
+        which::which_in(&program, search_path.or_else(|| env::var_os("PATH")), folder).unwrap_or(program)
     }
 
     /// Ends a server that still runs, with its children, before the next one starts.
