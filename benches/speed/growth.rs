@@ -96,6 +96,17 @@ pub const CASES: &[Case] = &[
         line: no_line,
     },
     Case {
+        name: "templates and resources replaced",
+        size: 1_000,
+        tools: |size, is_new| {
+            let template =
+                |index| json!({"uriTemplate": format!("notes://{index}/{{{}}}", if is_new { "key" } else { "id" })});
+            let resources = (0..size).filter(|_| !is_new).map(|index| json!({"uri": format!("notes://{index}/first")}));
+            json!({"tools": [], "resources": Value::from_iter(resources), "resourceTemplates": Value::from_iter((0..size).map(template))})
+        },
+        line: no_line,
+    },
+    Case {
         name: "unknown keys",
         size: 10_000,
         tools: |size, is_new| {

@@ -75,6 +75,7 @@ pub struct Inputs {
     /// Lines that were already at the base.
     pub spent: Vec<Line>,
     pub callers: Option<Box<dyn Callers>>,
+    pub has_calls: bool,
     /// Whether the user named the files that may name items, so that they are read even without lint.
     pub has_named_references: bool,
     pub releases: Vec<Release>,

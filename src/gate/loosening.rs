@@ -4,7 +4,7 @@ use clap::ValueEnum;
 
 use crate::base::text::{listing, quoted};
 use crate::lint;
-use crate::model::config::{Client, Config, Level, LintMode};
+use crate::model::config::{Client, Config, Declaration, Level, LintMode};
 
 /// A phrase for each, such as "switches lint off".
 pub fn loosenings(base: &Config, head: &Config) -> Vec<String> {
@@ -37,7 +37,11 @@ pub fn loosenings(base: &Config, head: &Config) -> Vec<String> {
     let dropped = Client::value_variants().iter().filter(|client| base.targets(**client) && !head.targets(**client));
     add("no longer lints for", dropped.map(|client| client.name().to_owned()).collect());
     let unread = base.calls.iter().filter(|glob| head.calls.iter().all(|it| it.as_str() != glob.as_str()));
-    add("no longer replays the calls in", unread.map(|glob| quoted(glob.as_str())).collect());
+    add("stops later checks from replaying the calls in", unread.map(|glob| quoted(glob.as_str())).collect());
+    let is_versioned =
+        |entry: &Declaration| head.servers.iter().any(|it| it.snapshot == entry.snapshot && it.version_file.is_some());
+    let unversioned = base.servers.iter().filter(|entry| entry.version_file.is_some() && !is_versioned(entry));
+    add("drops the version-file of", unversioned.map(|entry| quoted(&entry.snapshot)).collect());
 
     let length = |config: &Config| config.server_name.as_ref().map(String::len);
     found.extend((length(head) < length(base)).then(|| "shortens the server name that lint counts".to_owned()));

@@ -161,7 +161,7 @@ fn reject_unknown_tools(inputs: &Inputs) -> Result<()> {
 }
 
 fn replay(inputs: &Inputs, compared: &mut [Vec<Entry>], verdict: &mut Verdict) -> Result<()> {
-    let Some(callers) = inputs.callers.as_ref().filter(|_| !inputs.config.calls.is_empty()) else { return Ok(()) };
+    let Some(callers) = inputs.callers.as_ref().filter(|_| inputs.has_calls) else { return Ok(()) };
     let mut tallies: Vec<_> = (inputs.pairs.iter().zip(&*compared))
         .map(|(pair, entries)| Some(Tally::new(pair.readable_base()?, &pair.head, entries.iter().map(|it| &it.change))))
         .collect();

@@ -40,6 +40,7 @@ pub fn from_files(base: &Path, head: &Path, overrides: &Overrides) -> Result<Inp
         circumstances: Circumstances { base: old.name.clone(), head: new.name.clone(), ..Circumstances::default() },
         warnings: Vec::from_iter(is_same.then(|| format!("The base and the head are the same file, {SAME}."))),
         pairs: vec![Pair::new(old, new)],
+        has_calls: !calls.is_empty(),
         callers: Some(Box::new(Sources {
             calls,
             tree: Tree::Working(from(&overrides.references)),
@@ -121,6 +122,8 @@ struct Gathering<'g> {
     prefix: String,
     base: Tree,
     head: Tree,
+    /// The globs of recorded calls at the base. Dropping one must not hide the break that its calls show.
+    earlier_calls: Vec<Glob>,
     inputs: Inputs,
 }
 
@@ -138,6 +141,7 @@ pub fn from_git(history: &Rc<History>, range: &Range, folder: &Path, overrides: 
         prefix: folder.strip_prefix(&history.root).map(files::slashed).unwrap_or_default(),
         base: Tree::at(history, base)?,
         head: if head.is_some() { Tree::at(history, head)? } else { Tree::Working(history.root.clone()) },
+        earlier_calls: Vec::new(),
         inputs: Inputs { circumstances, today: overrides.today(), ..Inputs::default() },
     };
     let checked_out = history.local("HEAD").filter(|_| head.is_none());
@@ -205,6 +209,7 @@ impl Gathering<'_> {
         warnings.extend(loosenings.iter().map(|loosening| format!("This change {loosening}, in {name}.")));
         circumstances.configuration_edited = differs(&base, &head);
         *config = self.overrides.over(current.since(&earlier))?;
+        self.earlier_calls = earlier.calls;
         Ok(wanted)
     }
 
@@ -300,7 +305,10 @@ impl Gathering<'_> {
             stray.map_or(Ok(()), |glob| {
                 Err(Error::io(glob.as_str(), "is outside the repository. Name it with --calls instead."))
             })?;
-            callers::call_files(&self.history.root, &config.calls)?
+            self.earlier_calls.retain(|glob| tree::normalized("", glob.as_str()).is_some());
+            let earlier = self.earlier_calls.chunks(1).flat_map(|glob| callers::call_files(&self.history.root, glob));
+            let all = [callers::call_files(&self.history.root, &config.calls)?].into_iter().chain(earlier);
+            Vec::from_iter(all.flatten().collect::<indexmap::IndexSet<_>>())
         } else {
             callers::call_files(Path::new(""), &config.calls)?
         };
@@ -310,6 +318,7 @@ impl Gathering<'_> {
             Some(self.globs(&overrides.references, "reference")?)
         };
         self.inputs.has_named_references = references.is_some();
+        self.inputs.has_calls = !calls.is_empty();
         Ok(Inputs { callers: Some(Box::new(Sources { calls, tree: self.head, references })), ..self.inputs })
     }
 }

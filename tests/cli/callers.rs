@@ -108,3 +108,13 @@ fn a_change_cannot_narrow_the_tools_that_count() {
     let repository = Sandbox::repository(json!([search(100)[0], tool("get_time", json!({}))]));
     repository.json(SNAPSHOT, search(100)).write(CONFIG, "tools = [\"search\"]").run("check").exits(1);
 }
+
+#[test]
+fn a_change_cannot_drop_the_calls_that_show_its_break() {
+    let mut closed = search(100);
+    closed[0]["inputSchema"]["additionalProperties"] = false.into();
+    let repository = Sandbox::configured("calls = [\"calls.jsonl\"]", search(100));
+    repository.write("calls.jsonl", lines(&[("search", json!({"extra": 1}))])).write(CONFIG, "");
+    repository.json(SNAPSHOT, closed).run("check").exits(1);
+    repository.remove("calls.jsonl").run("check").exits(0).says("calls.jsonl");
+}

@@ -132,6 +132,8 @@ fn each_server_is_held_to_its_own_version_file() {
     assert_eq!(check().exits(1).column("snapshots", "bump"), ["none", "minor", "none"]);
     repository.json("b/package.json", json!({"version": "1.1.0"}));
     check().exits(0);
+    repository.write(CONFIG, entry("a") + "[[server]]\nsnapshot = \"b/api.json\"");
+    check().says("drops the version-file of");
 }
 
 #[test]
