@@ -36,7 +36,8 @@ fn no_line(_: usize) -> String {
 }
 
 pub fn exploding_patterns(count: usize, is_new: bool) -> Value {
-    let pattern = |index| format!("^[ab]*a[ab]{{{}}}c{{{index}}}$", 40 + u8::from(is_new));
+    // The new one is wider, so no example settles it, and a proof has 2^40 states to visit.
+    let pattern = |index| format!("^[ab]*a[ab]{{40}}c{{{index}}}{}$", if is_new { "d?" } else { "" });
     let schema = |index| object(json!({"x": {"type": "string", "pattern": pattern(index)}}));
     (0..count).map(|index| tool(&format!("get_{index}"), schema(index))).collect()
 }

@@ -55,13 +55,14 @@ fn a_length_may_move_out_of_a_look_ahead() {
 fn hard_schemas_leave_plain_ones_their_verdict() {
     let server = |step: u32| {
         let hard =
-            |index: u32| json!({"type": "string", "pattern": format!("^[ab]*a[ab]{{{}}}c{{{index}}}$", 40 + step)});
+            |index: u32| json!({"type": "string", "pattern": format!("^[ab]*a[ab]{{40}}c{{{index}}}d{{0,{step}}}$")});
         let tools =
             (0..3).map(|index| tool(&format!("hard_{index}"), json!({"a": hard(index), "z": {"maximum": 9 - step}})));
         tools.chain([search(100 + step)[0].take()]).collect()
     };
     let report = diff(server(0), server(1)).exits(1).json();
     let of = |field: &'static str| report["changes"].as_array().unwrap().iter().filter(move |it| it["field"] == field);
+    assert_eq!(of("a").filter(|it| it["evidence"] == "unproven").count(), 3);
     assert_eq!(of("z").filter(|it| it["evidence"] == "witness").count(), 3);
     assert_eq!(of("limit").map(|it| &it["type"]).collect::<Vec<_>>(), ["non-breaking"]);
 }
