@@ -6,6 +6,8 @@
 mod growth;
 mod hostile;
 
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{TcpListener, TcpStream};
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
@@ -177,19 +179,27 @@ fn recorded_calls(binary: &str) {
     }
 }
 
+/// Calls a tool, and stops once it has the result.
+fn answer_slowly(mut connection: TcpStream) -> std::io::Result<()> {
+    let mut reader = BufReader::new(connection.try_clone()?);
+    loop {
+        let head = reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty());
+        let length = head.filter_map(|line| line.strip_prefix("content-length: ")?.parse().ok()).last();
+        let Some(length) = length else { return Ok(()) };
+        let has_result = std::io::read_to_string(reader.by_ref().take(length))?.contains("tool_call_id");
+        std::thread::sleep(Duration::from_millis(200));
+        let calls = Vec::from_iter((!has_result).then(|| json!({"function": {"name": "get"}})));
+        let body = json!({"choices": [{"message": {"tool_calls": calls}}]}).to_string();
+        connection.write_all(format!("HTTP/1.1 200 OK\r\ncontent-length: {}\r\n\r\n{body}", body.len()).as_bytes())?;
+    }
+}
+
 fn evaluation(binary: &str) {
-    let server = tiny_http::Server::http("127.0.0.1:0").unwrap();
-    let url = format!("http://{}", server.server_addr());
+    // A thread for each connection: tiny_http's pool can leave one of several that arrive at once waiting.
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}", listener.local_addr().unwrap());
     std::thread::spawn(move || {
-        for mut request in server.incoming_requests() {
-            std::thread::spawn(move || {
-                std::thread::sleep(Duration::from_millis(200));
-                let has_result = std::io::read_to_string(request.as_reader())?.contains("tool_call_id");
-                let calls = Vec::from_iter((!has_result).then(|| json!({"function": {"name": "get"}})));
-                let answer = json!({"choices": [{"message": {"tool_calls": calls}}]});
-                request.respond(tiny_http::Response::from_string(answer.to_string()))
-            });
-        }
+        listener.incoming().flatten().for_each(|it| _ = std::thread::spawn(|| answer_slowly(it)))
     });
     let case = |index| json!({"id": index, "user_instruction": format!("Get {index}"), "expected_tool": "get"});
     write("cases.yaml", &json!({"cases": Value::from_iter((0..400).map(case))}));
