@@ -6,6 +6,7 @@ use jiff::civil::Date;
 use regex::Regex;
 use serde_json::Value;
 
+use super::json;
 use super::text::{clip, words};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -44,7 +45,7 @@ impl Deprecation {
     pub fn of(definition: &Value) -> Option<Self> {
         let own = definition.as_object()?;
         let meta = own.get("_meta").and_then(Value::as_object);
-        let text = |key: &str| super::json::member(definition, key).and_then(Value::as_str);
+        let text = |key: &str| json::member(definition, key).and_then(Value::as_str);
         let texts = [text("description"), text("title"), definition["annotations"]["title"].as_str()];
         let notices = texts.map(|text| notice(text?, definition["name"].is_string()));
         let members = || own.iter().chain(meta.into_iter().flatten());
@@ -70,14 +71,15 @@ impl Deprecation {
         // Beside the keyword, a description may be no more than "Use comment."
         let marked_text = texts[0].filter(|_| prose.is_empty() || notices[0].is_none());
         prose.extend(marked_text.filter(|text| ["remov", "sunset"].iter().any(|it| text.to_lowercase().contains(it))));
-        let written = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
         Some(Self {
             successor: (stated(SUCCESSOR_KEYS).and_then(Value::as_str).map(|name| clip(name, 200).into()))
                 .or_else(|| prose.iter().copied().chain(marked_text).find_map(successor)),
-            sunset: stated(SUNSET_KEYS).map(written).or_else(|| prose.iter().copied().find_map(date)).map(|text| {
-                let day = text.split(['T', ' ']).next().unwrap_or_default();
-                day.parse().map_err(|_| clip(&text, 60).into())
-            }),
+            sunset: stated(SUNSET_KEYS).map(json::as_text).or_else(|| prose.iter().copied().find_map(date)).map(
+                |text| {
+                    let day = text.split(['T', ' ']).next().unwrap_or_default();
+                    day.parse().map_err(|_| clip(&text, 60).into())
+                },
+            ),
         })
     }
 

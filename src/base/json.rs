@@ -60,6 +60,16 @@ pub fn child_pointer(pointer: &str, segment: &str) -> String {
     [pointer, segment].join("/")
 }
 
+/// The JSON Pointer with these segments.
+pub fn pointer(segments: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    segments.into_iter().fold(String::new(), |pointer, segment| child_pointer(&pointer, segment.as_ref()))
+}
+
+/// A string as it is, and any other value as JSON.
+pub fn as_text(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
 /// The unescaped segments of a JSON Pointer.
 pub fn segments(pointer: &str) -> impl Iterator<Item = String> {
     pointer.split('/').skip(1).map(|segment| segment.replace("~1", "/").replace("~0", "~"))

@@ -26,8 +26,7 @@ pub fn compare(pair: [&Item; 2]) -> Vec<Change> {
             keys.len() == 1 || other.contains(&keys[..keys.len() - 1]) || !own.contains(&keys[..keys.len() - 1])
         });
         changes.extend(outermost.map(|keys| {
-            let pointer =
-                keys.iter().fold("/capabilities".to_owned(), |pointer, key| json::child_pointer(&pointer, key));
+            let pointer = format!("/capabilities{}", json::pointer(keys));
             Change::between(pair, pointer, Edit::Capability { keys: keys.clone(), now }, breaks_if(!now))
         }));
     }
@@ -54,11 +53,7 @@ fn collect(value: &Value, keys: &mut Vec<String>, declared: &mut BTreeSet<Vec<St
         declared.insert(keys.clone());
     }
     let members = value.as_object().into_iter().flatten().map(|(key, member)| (canonical_key(key).to_owned(), member));
-    let items = value
-        .as_array()
-        .into_iter()
-        .flatten()
-        .map(|item| (item.as_str().map_or_else(|| item.to_string(), String::from), &Value::Bool(true)));
+    let items = value.as_array().into_iter().flatten().map(|item| (json::as_text(item), &Value::Bool(true)));
     for (key, member) in members.chain(items) {
         keys.push(key);
         collect(member, keys, declared);

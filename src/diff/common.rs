@@ -52,7 +52,7 @@ pub fn descriptive(pair: [&Item; 2]) -> Vec<Change> {
     changes.extend(opaque.iter().map(|keys| self::opaque(pair, keys[0])));
     let (description, others): (Vec<_>, Vec<_>) = edited.into_iter().partition(|keys| *keys == ["description"]);
     for group in [description, others].into_iter().filter(|group| !group.is_empty()) {
-        let pointer = group[0].iter().fold(String::new(), |pointer, key| json::child_pointer(&pointer, key));
+        let pointer = json::pointer(group[0]);
         let keys = group.iter().map(|keys| keys.iter().map(|key| (*key).to_owned()).collect()).collect();
         let edit = Edit::Prose { keys, values: values(group[0]).map(|value| value.map(json::abridged)) };
         changes.push(Change::between(pair, pointer, edit, Effect::Cosmetic));

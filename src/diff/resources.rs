@@ -93,6 +93,13 @@ pub fn mime_type(pair: [&Item; 2]) -> Option<Change> {
     (old != new).then(|| Change::between(pair, "/mimeType", edit, breaks_if(old.is_some())))
 }
 
+/// `heir` is the template that serves its URIs from now on.
+fn removal(old: &Item, heir: Option<&Item>, effect: Effect) -> impl Iterator<Item = Change> {
+    // A template without a MIME type may serve any.
+    let retyped = heir.filter(|it| it.definition.text("mimeType").is_some()).and_then(|heir| mime_type([old, heir]));
+    [Change::removal(old, heir.map(|it| it.id.name.to_string()), effect)].into_iter().chain(retyped)
+}
+
 /// The changes for resources and templates whose address is gone, and for the templates that are new.
 pub fn departures(resources: &[&Item], templates: &[&Item], added: Vec<&Item>, head: &Server) -> Vec<Change> {
     let served: Vec<Served<'_>> = head.items(Kind::ResourceTemplate).iter().filter_map(Served::of).collect();
@@ -104,10 +111,7 @@ pub fn departures(resources: &[&Item], templates: &[&Item], added: Vec<&Item>, h
     let mut added: Vec<Option<&Item>> = added.iter().copied().map(Some).collect();
     for old in resources {
         let heir = shelf.above(&old.id.name).take(MAX_CANDIDATES).find(|it| it.matches(&old.id.name)).map(|it| it.item);
-        changes.push(Change::removal(old, heir.map(|it| it.id.name.to_string()), breaks_if(heir.is_none())));
-        // A template without a MIME type may serve any.
-        changes
-            .extend(heir.filter(|it| it.definition.text("mimeType").is_some()).and_then(|heir| mime_type([old, heir])));
+        changes.extend(removal(old, heir, breaks_if(heir.is_none())));
     }
     for item in templates {
         let Some(old) = Served::of(item) else {
@@ -119,12 +123,11 @@ pub fn departures(resources: &[&Item], templates: &[&Item], added: Vec<&Item>, h
         let rivals: Vec<&Served<'_>> = twin.into_iter().chain(shelf.rivals(prefix)).take(MAX_RIVALS).collect();
         let patterns: Vec<&str> = rivals.iter().map(|it| it.pattern.as_str()).collect();
         let examples = [old.template.example(false), old.template.example(true)];
-        let effect = match if twin.is_some() { Ok(None) } else { schema::unmatched(&old.pattern, &patterns, &examples) }
-        {
-            Ok(None) if twin.is_some() => Effect::Cosmetic,
-            Ok(None) => Effect::Compatible,
-            Ok(Some(uri)) => Effect::Breaking(Proof::Witness(uri)),
-            Err(doubt) => Effect::Breaking(Proof::Unproven(doubt)),
+        let effect = match twin.is_none().then(|| schema::unmatched(&old.pattern, &patterns, &examples)) {
+            None => Effect::Cosmetic,
+            Some(Ok(None)) => Effect::Compatible,
+            Some(Ok(Some(uri))) => Effect::Breaking(Proof::Witness(uri)),
+            Some(Err(doubt)) => Effect::Breaking(Proof::Unproven(doubt)),
         };
         let successor = ties(twin.map(|it| &*it.item.id.name), item).find_map(|tie| {
             let waiting = tied.get_mut(&tie)?;
@@ -143,10 +146,7 @@ pub fn departures(resources: &[&Item], templates: &[&Item], added: Vec<&Item>, h
             None => {
                 let is_served = !matches!(effect, Effect::Breaking(_));
                 let heir = rivals.iter().find(|it| is_served && it.matches(&examples[0])).map(|it| it.item);
-                changes.push(Change::removal(item, heir.map(|it| it.id.name.to_string()), effect));
-                changes.extend(
-                    heir.filter(|it| it.definition.text("mimeType").is_some()).and_then(|heir| mime_type([item, heir])),
-                );
+                changes.extend(removal(item, heir, effect));
             }
         }
     }

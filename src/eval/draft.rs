@@ -135,12 +135,11 @@ fn from_description(Brief { tool, rival }: &Brief<'_>) -> Value {
     let is_own =
         |word: &&str| !quotes(word, tool.name()) && (terms(word).is_empty() || !terms(word).is_subset(&shared));
     let request = opening.split_whitespace().filter(is_own).take(40).collect::<Vec<_>>().join(" ");
-    let value = |it: &Value| it.as_str().map_or_else(|| it.to_string(), str::to_owned);
     let details: String = arguments
         .as_object()
         .into_iter()
         .flatten()
-        .map(|(key, it)| format!(", {} {}", words(key).join(" "), value(it)))
+        .map(|(key, it)| format!(", {} {}", words(key).join(" "), json::as_text(it)))
         .collect();
     json!({"request": format!("Please: {}{details}", request.trim_end_matches('.')), "arguments": arguments})
 }

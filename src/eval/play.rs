@@ -1,12 +1,13 @@
 //! Plays one case against one model, as an agent would run it. No real tool is called: results are canned.
 
 use foldhash::HashMap;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::case::{Case, Expected, Turn};
 use super::judge;
 use super::toolbox::{Miss, Toolbox};
 use super::trial::{Outcome, Trial};
+use crate::base::json;
 use crate::base::text::quoted;
 use crate::io::llm::{CONTEXT, Call, Client, Message, Model, Request, ToolResult, Usage};
 
@@ -40,7 +41,7 @@ struct Conversation<'c> {
 }
 
 pub async fn play(rules: &Rules<'_>, model: &Model, toolbox: &Toolbox, case: &Case, repeat: usize) -> Trial {
-    let context = case.context.as_str().map_or_else(|| case.context.to_string(), str::to_owned);
+    let context = json::as_text(&case.context);
     let context = (!["null", "{}", ""].contains(&&*context)).then(|| format!("{CONTEXT}{context}"));
     let prompt = case.system_prompt.as_deref().or(rules.system_prompt).unwrap_or(SYSTEM);
     let parts = [prompt].into_iter().chain(toolbox.instructions.iter().map(String::as_str)).chain(context.as_deref());
@@ -162,8 +163,7 @@ impl Conversation<'_> {
                 (None, Some(fault)) => (true, json!({"status_code": 400, "message": fault})),
                 (None, None) => (false, success().unwrap_or_else(|| json!({"status": "ok"}))),
             };
-        let content = if let Value::String(text) = content { text } else { content.to_string() };
-        ToolResult { call_id: call.id.clone(), content, is_error }
+        ToolResult { call_id: call.id.clone(), content: json::as_text(&content), is_error }
     }
 
     async fn judge(&mut self, expected: &Expected) -> Result<(), Stop> {

@@ -8,6 +8,7 @@ use super::case::{Case, Criticality, Expected, Injection, Turn};
 use crate::base::document::{Document, Syntax};
 use crate::base::encoding;
 use crate::base::error::{Error, Result};
+use crate::base::json;
 use crate::base::text::{nearest, quoted};
 use crate::io::files;
 
@@ -50,9 +51,7 @@ impl Suite {
     pub fn load(paths: &[PathBuf]) -> Result<Self> {
         let mut suite = Self::default();
         for path in paths {
-            let below =
-                ignore::WalkBuilder::new(path).standard_filters(false).hidden(true).sort_by_file_name(Ord::cmp).build();
-            for entry in below {
+            for entry in files::below(path) {
                 let entry = entry.map_err(|_| Error::io(path, "cannot be read. Check the path."))?;
                 let name = files::slashed(entry.path());
                 if !entry.path().is_dir() && (entry.depth() == 0 || Self::is_case_file(&name)) {
@@ -232,10 +231,7 @@ fn expected(fields: &Fields) -> Result<Expected, String> {
         tools: texts(fields, "expected_tool")?,
         not_tools: texts(fields, "expected_not_tool")?,
         params: params.cloned(),
-        prose: prose
-            .map(|it| it.as_str().map_or_else(|| it.to_string(), str::to_owned))
-            .filter(|it| !it.trim().is_empty())
-            .collect(),
+        prose: prose.map(json::as_text).filter(|it| !it.trim().is_empty()).collect(),
     })
 }
 

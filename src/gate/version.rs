@@ -5,6 +5,7 @@ use serde::Serialize;
 use crate::base::document::{Document, Syntax};
 use crate::base::encoding::line_at;
 use crate::base::error::{Error, Result};
+use crate::base::json;
 use crate::base::text::quoted;
 use crate::diff::Bump;
 
@@ -129,7 +130,7 @@ fn in_json(file: &str, text: String) -> Result<Option<(String, usize)>> {
     Ok(paths.iter().find_map(|path| {
         let version = path.iter().try_fold(&value, |value, key| value.get(key))?;
         let line = document.locate(&path.iter().map(|key| (*key).to_owned()).collect::<Vec<_>>()).line();
-        Some((version.as_str().map_or_else(|| version.to_string(), str::to_owned), line))
+        Some((json::as_text(version), line))
     }))
 }
 

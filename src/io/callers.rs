@@ -41,12 +41,7 @@ pub fn call_files(root: &Path, globs: &[Glob]) -> Result<Vec<PathBuf>> {
     for glob in globs {
         let folder = if glob.is_literal() { glob.as_str() } else { glob.fixed_folder() };
         let start = Path::new(".").join(root).join(folder);
-        let below = ignore::WalkBuilder::new(&start)
-            .standard_filters(false)
-            .hidden(true)
-            .sort_by_file_name(Ord::cmp)
-            .build()
-            .flatten();
+        let below = files::below(&start).flatten();
         let name = |entry: ignore::DirEntry| {
             Some(format!(
                 "{folder}{}",

@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::files;
 use crate::base::encoding;
 use crate::base::error::{Error, Result};
+use crate::base::json;
 use crate::base::text::{quoted, words};
 use crate::model::config::Declaration;
 
@@ -21,7 +22,7 @@ pub fn servers(path: &Path) -> Result<Vec<(String, Declaration)>> {
     let listed =
         [&file["mcpServers"], &file["servers"], &file["mcp"]["servers"]].into_iter().find_map(Value::as_object);
     let server = |(server, entry): (&String, &Value)| {
-        let text = |value: &Value| respelled(&value.as_str().map_or_else(|| value.to_string(), str::to_owned));
+        let text = |value: &Value| respelled(&json::as_text(value));
         let table = |key: &str| -> BTreeMap<_, _> {
             entry[key]
                 .as_object()

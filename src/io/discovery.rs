@@ -71,7 +71,7 @@ pub fn sides(
     let named = [&now.named[..], &before.named].concat();
     let base_list = base.list(&[&named[..], &before.guessed].concat(), &[])?;
     let mut globs = [now.globs(), before.globs()].concat();
-    let is_snapshot = |(name, files): &(String, Vec<String>)| holds_tools(base, name, files);
+    let is_snapshot = |(name, files): &(String, Vec<String>)| tool_count(base, name, files).is_some();
     globs.extend(
         places(&base_list.paths, &before.guessed)
             .into_iter()
@@ -85,7 +85,7 @@ pub fn sides(
     let mut head_places = places(&head_list.paths, &globs);
     // What lies in a snapshot's folder without being one of its files may still hold tools.
     let mut others = unread_in(&base_places, &base_list.paths);
-    others.retain(|path| holds_tools(base, path, std::slice::from_ref(path)));
+    others.retain(|path| tool_count(base, path, std::slice::from_ref(path)).is_some());
     for (places, list) in [(&mut base_places, &base_list), (&mut head_places, &head_list)] {
         let present = others.iter().filter(|path| list.paths.binary_search(path).is_ok());
         places.extend(present.map(|path| (path.clone(), vec![path.clone()])));
@@ -198,8 +198,10 @@ fn unread_in(places: &Places, paths: &[String]) -> Vec<String> {
         .collect()
 }
 
-fn holds_tools(tree: &Tree, name: &str, files: &[String]) -> bool {
-    read(tree, name, files).is_ok_and(|it| it.tools().any(|tool| tool.definition.input().is_object()))
+/// How many tools the files hold, if they are a snapshot and any tool has a schema.
+fn tool_count(tree: &Tree, name: &str, files: &[String]) -> Option<usize> {
+    let server = read(tree, name, files).ok()?;
+    server.tools().any(|tool| tool.definition.input().is_object()).then(|| server.tools().count())
 }
 
 fn fetch(tree: &Tree, files: &[String]) -> Files {
@@ -216,12 +218,8 @@ fn read(tree: &Tree, name: &str, files: &[String]) -> Result<Server> {
 fn nothing_found(head: &Tree, paths: &[String], globs: &[Glob], place: &str) -> Error {
     let mut candidates: Vec<&String> = paths.iter().filter(|path| snapshot::has_data_ending(path)).collect();
     candidates.sort_by_key(|path| !["tool", "mcp", "snap"].iter().any(|hint| path.to_lowercase().contains(hint)));
-    let tool_count = |path: &String| {
-        let server = read(head, path, std::slice::from_ref(path)).ok()?;
-        server.tools().any(|tool| tool.definition.input().is_object()).then(|| server.tools().count())
-    };
-    let lists: Vec<(&String, usize)> =
-        candidates.into_iter().take(MAX_GUESSES).filter_map(|path| Some((path, tool_count(path)?))).collect();
+    let counted = |path| Some((path, tool_count(head, String::as_str(path), std::slice::from_ref(path))?));
+    let lists: Vec<(&String, usize)> = candidates.into_iter().take(MAX_GUESSES).filter_map(counted).collect();
     let folder = |path: &str| path.rsplit_once('/').map(|(folder, _)| folder.to_owned());
     let snapshot = |(path, tools): &(&String, usize)| {
         let has_fellow =

@@ -17,24 +17,36 @@ pub fn load(path: &Path) -> Result<Server> {
         let bytes = read_limited(io::stdin(), 0).map_err(|error| Error::io("stdin", error));
         return snapshot::from_files("stdin", [bytes.map(|bytes| ("stdin".into(), bytes))]);
     }
-    let mut paths = vec![path.to_owned()];
-    if path.is_dir() {
-        paths = names_in(path)?.iter().filter(|name| snapshot::is_member(name)).map(|name| path.join(name)).collect();
+    let read_all = |paths: &[PathBuf]| {
+        snapshot::from_files(
+            name.trim_end_matches('/'),
+            paths.iter().map(|path| Ok((name_of(path), read_existing(path)?))),
+        )
+    };
+    if !path.is_dir() {
+        return read_all(&[path.to_owned()]);
     }
+    let paths: Vec<_> =
+        names_in(path)?.iter().filter(|name| snapshot::is_member(name)).map(|name| path.join(name)).collect();
     if paths.is_empty() {
         return Err(Error::io(path, "is a folder without .json or .snap files. Name the snapshot itself."));
     }
-    let files = paths.iter().map(|path| Ok((name_of(path), read_existing(path)?)));
-    let mut server = snapshot::from_files(name.trim_end_matches('/'), files)?;
-    let below = ignore::WalkBuilder::new(path).standard_filters(false).hidden(true).sort_by_file_name(Ord::cmp).build();
-    let unread =
-        below.flatten().map(ignore::DirEntry::into_path).filter(|it| !it.is_dir() && paths.binary_search(it).is_err());
-    let unread = listing(unread.map(|it| name_of(&it)).filter(|it| snapshot::has_data_ending(it) && *it != name), 3);
+    let mut server = read_all(&paths)?;
+    let unread = below(path)
+        .flatten()
+        .map(ignore::DirEntry::into_path)
+        .filter(|it| !it.is_dir() && paths.binary_search(it).is_err());
+    let unread = listing(unread.map(|it| name_of(&it)).filter(|it| snapshot::has_data_ending(it)), 3);
     server.warnings.extend(
         (!unread.is_empty())
             .then(|| format!("Not read: {unread}. A folder's snapshot is the .json and .snap files directly in it.")),
     );
     Ok(server)
+}
+
+/// `path` and all below it that is not hidden, sorted, whatever git ignores.
+pub fn below(path: &Path) -> ignore::Walk {
+    ignore::WalkBuilder::new(path).standard_filters(false).hidden(true).sort_by_file_name(Ord::cmp).build()
 }
 
 /// The files directly in a folder, sorted.

@@ -22,6 +22,14 @@ pub struct Departed {
     pub arguments: HashMap<String, HashMap<String, Option<String>>>,
 }
 
+/// What the change did to a name, and what to do about it in the `holder` that still has it.
+pub fn fate_and_help(successor: Option<&str>, holder: &str) -> (String, String) {
+    match successor.map(quoted) {
+        Some(successor) => (format!("replaced with {successor}"), format!("Write {successor} instead")),
+        None => ("removed".to_owned(), format!("Take it out of the {holder}")),
+    }
+}
+
 #[derive(Clone, Copy)]
 pub enum Occasion<'o> {
     Lint {

@@ -2,7 +2,7 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
-use crate::base::json::child_pointer;
+use crate::base::json;
 use crate::base::text::{is_han, is_inert, is_invisible, listing};
 use crate::lint::rule::{Check, Problem, Rule};
 use crate::lint::subject::Catalog;
@@ -40,7 +40,7 @@ fn visit<'v>(value: &'v Value, path: &mut Vec<Cow<'v, str>>, problems: &mut Vec<
         own.into_iter().flatten().filter(|text| !is_inert(text)).flat_map(hidden_characters).collect();
     if !hidden.is_empty() {
         let codes: indexmap::IndexSet<String> = hidden.iter().map(|it| format!("U+{:04X}", u32::from(*it))).collect();
-        let pointer = path.iter().fold(String::new(), |pointer, key| child_pointer(&pointer, key));
+        let pointer = json::pointer(path.iter());
         let problem = Problem::new(
             pointer,
             format!("The text has the invisible {}", listing(codes, 4)),

@@ -4,7 +4,7 @@ use crate::base::document::{Document, Location};
 use crate::base::text::quoted;
 use crate::lint::finding::{Finding, Site};
 use crate::lint::rule::{Check, Rule};
-use crate::lint::subject::Departed;
+use crate::lint::subject::{Departed, fate_and_help};
 use crate::lint::vocabulary::{Mention, mentions};
 use crate::model::config::{Config, Level};
 use crate::model::explanation::Explanation;
@@ -39,12 +39,7 @@ pub fn stale_callers(file: &Arc<Document>, departed: &Departed, config: &Config)
         let mut seen = foldhash::HashSet::default();
         for (offset, name) in named.chain(addresses(line)).filter(|(_, name)| seen.insert(*name)) {
             let Some((kind, successor)) = departed.items.get(name) else { continue };
-            let (fate, help) = match successor {
-                Some(successor) => {
-                    (format!("replaced with {}", quoted(successor)), format!("Write {} instead", quoted(successor)))
-                }
-                None => ("removed".to_owned(), "Take it out of the file".to_owned()),
-            };
+            let (fate, help) = fate_and_help(successor.as_deref(), "file");
             findings.push(Finding {
                 rule: &RULE,
                 level,

@@ -3,7 +3,7 @@ use serde_json::Value;
 
 use crate::base::text::quoted;
 use crate::lint::rule::{Check, Problem, Rule};
-use crate::lint::subject::{Catalog, Departed, Occasion, Subject};
+use crate::lint::subject::{Catalog, Departed, Occasion, Subject, fate_and_help};
 use crate::lint::vocabulary::{Mention, mentions};
 use crate::model::config::Level;
 use crate::model::explanation::Explanation;
@@ -69,12 +69,7 @@ fn stale_names(item: &Item, catalog: &Catalog<'_>, departed: &Departed) -> Vec<P
         for name in mentions(text).filter(is_stale).map(|mention| mention.name).filter(|name| seen.insert(*name)) {
             let whole = departed.items.get(name).map(|(kind, successor)| (kind.noun(), successor));
             let Some((noun, successor)) = whole.or_else(|| Some(("argument", arguments?.get(name)?))) else { continue };
-            let (fate, help) = match successor {
-                Some(successor) => {
-                    (format!("replaced with {}", quoted(successor)), format!("Write {} instead", quoted(successor)))
-                }
-                None => ("removed".to_owned(), "Take it out of the text".to_owned()),
-            };
+            let (fate, help) = fate_and_help(successor.as_deref(), "text");
             problems.push(Problem::new(
                 &pointer,
                 format!("The {holder} the {noun} {}, which this change {fate}", quoted(name)),

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use serde_json::Value;
 
 use crate::base::deprecation::Deprecation;
-use crate::base::json::child_pointer;
+use crate::base::json::{self, child_pointer};
 use crate::base::ordered::OrderedMap;
 use crate::schema::{Difference, Edit, Effect, Proof, Step, VariantLabel, Written};
 
@@ -112,7 +112,7 @@ impl<'a> Record<'a> {
 
 fn locate<'v>(value: &'v Value, path: &mut Vec<Cow<'v, str>>, wanted: &mut HashMap<*const Value, String>) {
     if let Some(pointer) = wanted.get_mut(&std::ptr::from_ref(value)) {
-        *pointer = path.iter().fold(String::new(), |pointer, segment| child_pointer(&pointer, segment));
+        *pointer = json::pointer(path.iter());
     }
     let mut enter = |segment, child| {
         path.push(segment);
