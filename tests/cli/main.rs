@@ -10,6 +10,7 @@ mod configuration;
 mod diff;
 mod eval;
 mod eval_loop;
+mod fingerprints;
 mod forms;
 mod git;
 mod golden;
