@@ -44,7 +44,9 @@ pub use crate::model::config::{Config, Level};
 use crate::model::item::Kind;
 use crate::model::server::Server;
 pub use crate::model::topic::Category;
-pub use crate::render::{Change, Diff, Evidence, Finding, Format, Lint, Migration, Report, Severity, Side, Witness};
+pub use crate::render::{
+    Change, Diff, Evidence, Finding, Format, Lint, Migration, Report, Severity, Side, Witness,
+};
 
 /// What one server offers.
 #[derive(Clone, Debug)]
@@ -56,7 +58,8 @@ impl Snapshot {
     /// # Errors
     /// When the bytes hold no tool list, or one that is partial, ambiguous or past a limit.
     pub fn parse(name: &str, bytes: impl Into<Vec<u8>>) -> Result<Self> {
-        snapshot::from_files(name, [Ok((name.to_owned(), bytes.into()))]).map(|server| Self(server.into()))
+        snapshot::from_files(name, [Ok((name.to_owned(), bytes.into()))])
+            .map(|server| Self(server.into()))
     }
 
     /// The tools' names, in the order of the file.
@@ -78,9 +81,16 @@ pub fn load(path: impl AsRef<Path>) -> Result<Snapshot> {
 /// # Errors
 /// When the analysis runs out of memory.
 pub fn diff(old: &Snapshot, new: &Snapshot, config: &Config) -> Result<Diff> {
-    let config = Config { rename_threshold: config.rename_threshold, ..Config::default() };
-    gate::diff(&Inputs { pairs: vec![Pair::new(old.0.clone(), new.0.clone())], config, ..Inputs::default() })
-        .map(Diff::of)
+    let config = Config {
+        rename_threshold: config.rename_threshold,
+        ..Config::default()
+    };
+    gate::diff(&Inputs {
+        pairs: vec![Pair::new(old.0.clone(), new.0.clone())],
+        config,
+        ..Inputs::default()
+    })
+    .map(Diff::of)
 }
 
 /// Runs every rule that `config` leaves on, and counts tokens.
@@ -95,7 +105,12 @@ pub fn lint(snapshot: &Snapshot, config: &Config) -> Result<Lint> {
 ///
 /// # Errors
 /// For a malformed acknowledgment, and for a name under `tools` that matches nothing.
-pub fn check(base: &Snapshot, head: &Snapshot, acknowledgments: &str, config: &Config) -> Result<Report> {
+pub fn check(
+    base: &Snapshot,
+    head: &Snapshot,
+    acknowledgments: &str,
+    config: &Config,
+) -> Result<Report> {
     let (base, head) = (base.0.clone(), head.0.clone());
     let inputs = Inputs {
         circumstances: Circumstances {
@@ -106,7 +121,9 @@ pub fn check(base: &Snapshot, head: &Snapshot, acknowledgments: &str, config: &C
         },
         pairs: vec![Pair::new(base, head)],
         config: config.clone(),
-        acknowledgments: ack::parse(ack::FILE, acknowledgments).into_iter().collect::<Result<_>>()?,
+        acknowledgments: ack::parse(ack::FILE, acknowledgments)
+            .into_iter()
+            .collect::<Result<_>>()?,
         today: io::settings::Overrides::default().today(),
         ..Inputs::default()
     };

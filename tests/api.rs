@@ -2,12 +2,18 @@
 //! so in every later release.
 
 use mcp_evolution::{
-    Bump, Category, Change, ChangeType, Config, Diff, Error, Evidence, Finding, Format, Level, Lint, Migration, Report,
-    Result, Severity, Side, Snapshot, Witness, check, diff, lint, load,
+    Bump, Category, Change, ChangeType, Config, Diff, Error, Evidence, Finding, Format, Level,
+    Lint, Migration, Report, Result, Severity, Side, Snapshot, Witness, check, diff, lint, load,
 };
 use serde_json::{Value, json};
 
-const FORMATS: [Format; 5] = [Format::Text, Format::Json, Format::GithubMarkdown, Format::Sarif, Format::Changelog];
+const FORMATS: [Format; 5] = [
+    Format::Text,
+    Format::Json,
+    Format::GithubMarkdown,
+    Format::Sarif,
+    Format::Changelog,
+];
 
 fn snapshot(name: &str, properties: Value) -> Snapshot {
     let schema = json!({"type": "object", "properties": properties});
@@ -18,7 +24,10 @@ fn snapshot(name: &str, properties: Value) -> Snapshot {
 /// Two snapshots, between which the maximum of `limit` falls.
 fn narrowed() -> (Snapshot, Snapshot) {
     let limit = |maximum: u32| json!({"limit": {"type": "integer", "maximum": maximum}});
-    (snapshot("old.json", limit(100)), snapshot("new.json", limit(50)))
+    (
+        snapshot("old.json", limit(100)),
+        snapshot("new.json", limit(50)),
+    )
 }
 
 fn with_a_lint_error() -> Snapshot {
@@ -27,11 +36,17 @@ fn with_a_lint_error() -> Snapshot {
 
 #[test]
 fn a_snapshot_loads_from_a_file_or_from_bytes() -> Result<()> {
-    let example = load(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/coffee/mcp-tools.json"))?;
+    let example = load(concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/examples/coffee/mcp-tools.json"
+    ))?;
     assert!(example.tool_names().any(|name| name == "search_menu"));
 
     let from_bytes = Snapshot::parse("tools.yaml", b"- name: ping".to_vec())?;
-    assert_eq!(from_bytes.clone().tool_names().collect::<Vec<_>>(), ["ping"]);
+    assert_eq!(
+        from_bytes.clone().tool_names().collect::<Vec<_>>(),
+        ["ping"]
+    );
     Ok(())
 }
 
@@ -42,8 +57,10 @@ fn errors_say_what_kind_they_are() {
         if file == "no-such-file.json" && cause.contains("no such file")));
 
     let malformed = Config::parse("settings.toml", "\nlnt = 1");
-    assert!(matches!(malformed, Err(Error::Malformed { file, line: Some(2), cause, .. })
-        if file == "settings.toml" && cause.contains("lint")));
+    assert!(
+        matches!(malformed, Err(Error::Malformed { file, line: Some(2), cause, .. })
+        if file == "settings.toml" && cause.contains("lint"))
+    );
 
     let refused = Lint::default().render(Format::Changelog);
     assert!(matches!(refused, Err(Error::Usage(cause)) if cause.contains("changelog")));
@@ -67,11 +84,18 @@ fn a_diff_describes_each_change() -> Result<()> {
     assert_eq!(change.severity, Severity::High);
     assert_eq!(change.tool_name, "search");
     assert_eq!(change.path, "search.inputSchema.properties.limit.maximum");
-    assert_eq!(change.description, "The maximum of \"limit\" fell from 100 to 50");
+    assert_eq!(
+        change.description,
+        "The maximum of \"limit\" fell from 100 to 50"
+    );
     assert_eq!(change.evidence, Some(Evidence::Witness));
     assert_eq!((change.acknowledged, &change.snapshot), (None, &None));
 
-    let Migration { suggestion, automated, .. } = change.migration.clone().unwrap();
+    let Migration {
+        suggestion,
+        automated,
+        ..
+    } = change.migration.clone().unwrap();
     assert_eq!((suggestion.as_str(), automated), ("Send 50 or less", false));
     let Witness { side, value, .. } = change.witness.clone().unwrap();
     assert_eq!((side, value), (Side::Input, json!({"limit": 51})));
@@ -86,7 +110,10 @@ fn lint_follows_the_configuration() -> Result<()> {
     assert!(!outcome.passed());
 
     let finding: &Finding = &outcome.findings[0];
-    assert_eq!((finding.rule, finding.name), ("array-without-items", "array-without-items"));
+    assert_eq!(
+        (finding.rule, finding.name),
+        ("array-without-items", "array-without-items")
+    );
     assert_eq!((finding.level, finding.is_new), (Level::Error, None));
     assert_eq!(finding.tool_name, "search");
     assert_eq!(finding.path, "search.inputSchema.properties.tags");
@@ -94,7 +121,10 @@ fn lint_follows_the_configuration() -> Result<()> {
     assert!(finding.message.contains("\"tags\"") && finding.help.contains("\"items\""));
 
     let lowered = "select = [\"portability\"]\n[rules]\narray-without-items = \"warning\"";
-    let outcome = lint(&with_a_lint_error(), &Config::parse("settings.toml", lowered)?)?;
+    let outcome = lint(
+        &with_a_lint_error(),
+        &Config::parse("settings.toml", lowered)?,
+    )?;
     assert!(outcome.passed());
     assert!(Level::Info < outcome.findings[0].level && outcome.findings[0].level == Level::Warning);
     Ok(())
@@ -107,7 +137,12 @@ fn a_check_passes_with_the_lines_that_it_offers() -> Result<()> {
     assert_eq!((failed.ok, failed.bump), (false, Bump::Major));
     assert_eq!((failed.breaking_count, failed.unacknowledged_count), (1, 1));
     assert_eq!(failed.changes[0].snapshot.as_deref(), Some("new.json"));
-    assert!(failed.findings.iter().all(|finding| finding.is_new == Some(false)));
+    assert!(
+        failed
+            .findings
+            .iter()
+            .all(|finding| finding.is_new == Some(false))
+    );
 
     let lines = failed.acknowledgment_lines.join("\n") + "\nping|tool_removed|idle";
     let passed = check(&old, &new, &lines, &Config::default())?;

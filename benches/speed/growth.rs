@@ -24,11 +24,22 @@ fn limit(is_new: bool) -> Value {
 }
 
 fn fields(count: usize, schema: impl Fn(usize) -> Value) -> Value {
-    object((0..count).map(|index| (format!("field_{index}"), schema(index))).collect())
+    object(
+        (0..count)
+            .map(|index| (format!("field_{index}"), schema(index)))
+            .collect(),
+    )
 }
 
 fn narrowed_tools(count: usize, is_new: bool) -> Value {
-    (0..count).map(|index| tool(&format!("get_{index}"), object(json!({"limit": limit(is_new)})))).collect()
+    (0..count)
+        .map(|index| {
+            tool(
+                &format!("get_{index}"),
+                object(json!({"limit": limit(is_new)})),
+            )
+        })
+        .collect()
 }
 
 fn no_line(_: usize) -> String {
@@ -37,9 +48,16 @@ fn no_line(_: usize) -> String {
 
 pub fn exploding_patterns(count: usize, is_new: bool) -> Value {
     // The new one is wider, so no example settles it, and a proof has 2^40 states to visit.
-    let pattern = |index| format!("^[ab]*a[ab]{{40}}c{{{index}}}{}$", if is_new { "d?" } else { "" });
+    let pattern = |index| {
+        format!(
+            "^[ab]*a[ab]{{40}}c{{{index}}}{}$",
+            if is_new { "d?" } else { "" }
+        )
+    };
     let schema = |index| object(json!({"x": {"type": "string", "pattern": pattern(index)}}));
-    (0..count).map(|index| tool(&format!("get_{index}"), schema(index))).collect()
+    (0..count)
+        .map(|index| tool(&format!("get_{index}"), schema(index)))
+        .collect()
 }
 
 pub const CASES: &[Case] = &[
@@ -63,8 +81,13 @@ pub const CASES: &[Case] = &[
                 let next = json!({"$ref": format!("#/$defs/{}", index + 1)});
                 json!({"allOf": [next], "properties": {format!("p{index}"): {}}, "unevaluatedProperties": false})
             };
-            let levels = (0..size).map(level).chain([object(json!({"limit": limit(is_new)}))]);
-            let definitions: Value = levels.enumerate().map(|(index, schema)| (index.to_string(), schema)).collect();
+            let levels = (0..size)
+                .map(level)
+                .chain([object(json!({"limit": limit(is_new)}))]);
+            let definitions: Value = levels
+                .enumerate()
+                .map(|(index, schema)| (index.to_string(), schema))
+                .collect();
             json!([tool(
                 "get",
                 json!({"type": "object", "properties": {"x": {"$ref": "#/$defs/0"}}, "$defs": definitions})
@@ -77,8 +100,11 @@ pub const CASES: &[Case] = &[
         size: 1_000,
         tools: |size, is_new| {
             let mut schema = fields(size, |index| json!({"$dynamicRef": format!("#a{index}")}));
-            let anchor = |index| json!({"$dynamicAnchor": format!("a{index}"), "allOf": [limit(is_new)]});
-            schema["$defs"] = (0..size).map(|index| (index.to_string(), anchor(index))).collect();
+            let anchor =
+                |index| json!({"$dynamicAnchor": format!("a{index}"), "allOf": [limit(is_new)]});
+            schema["$defs"] = (0..size)
+                .map(|index| (index.to_string(), anchor(index)))
+                .collect();
             json!([tool("get", schema)])
         },
         line: no_line,
@@ -87,10 +113,17 @@ pub const CASES: &[Case] = &[
         name: "words in each name",
         size: 20_000,
         tools: |size, is_new| {
-            let name = |word: &str| (0..size).map(|index| format!("{word}{index}_")).collect::<String>();
+            let name = |word: &str| {
+                (0..size)
+                    .map(|index| format!("{word}{index}_"))
+                    .collect::<String>()
+            };
             let word = if is_new { "new" } else { "old" };
             json!([
-                tool(&name("get"), object(json!({name(word): {}, name("same"): limit(is_new)}))),
+                tool(
+                    &name("get"),
+                    object(json!({name(word): {}, name("same"): limit(is_new)}))
+                ),
                 tool(&name(word), json!({}))
             ])
         },
@@ -100,9 +133,10 @@ pub const CASES: &[Case] = &[
         name: "templates and resources replaced",
         size: 1_000,
         tools: |size, is_new| {
-            let template =
-                |index| json!({"uriTemplate": format!("notes://{index}/{{{}}}", if is_new { "key" } else { "id" })});
-            let resources = (0..size).filter(|_| !is_new).map(|index| json!({"uri": format!("notes://{index}/first")}));
+            let template = |index| json!({"uriTemplate": format!("notes://{index}/{{{}}}", if is_new { "key" } else { "id" })});
+            let resources = (0..size)
+                .filter(|_| !is_new)
+                .map(|index| json!({"uri": format!("notes://{index}/first")}));
             json!({"tools": [], "resources": Value::from_iter(resources), "resourceTemplates": Value::from_iter((0..size).map(template))})
         },
         line: no_line,
@@ -125,7 +159,13 @@ pub const CASES: &[Case] = &[
         size: 50,
         tools: |size, is_new| {
             let pattern = |index| format!("^\\p{{L}}{{1,{}}}-{index}$", if is_new { 5 } else { 9 });
-            json!([tool("get", fields(size, |index| json!({"type": "string", "pattern": pattern(index)})))])
+            json!([tool(
+                "get",
+                fields(
+                    size,
+                    |index| json!({"type": "string", "pattern": pattern(index)})
+                )
+            )])
         },
         line: no_line,
     },

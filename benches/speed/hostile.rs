@@ -14,7 +14,9 @@ fn input(schema: Value) -> Value {
 }
 
 fn field(schema: Value, definitions: Value) -> Value {
-    input(json!({"type": "object", "properties": {"x": schema}, "required": ["x"], "$defs": definitions}))
+    input(
+        json!({"type": "object", "properties": {"x": schema}, "required": ["x"], "$defs": definitions}),
+    )
 }
 
 fn reference(level: usize) -> Value {
@@ -24,8 +26,16 @@ fn reference(level: usize) -> Value {
 /// Each level is built from a reference to the next, and the last is narrowed.
 fn chain(levels: usize, is_new: bool, level: impl Fn(Value) -> Value) -> Value {
     let last = json!({"type": "integer", "maximum": if is_new { 5 } else { 9 }});
-    let schemas = (1..=levels).map(|next| level(reference(next))).chain([last]);
-    field(reference(0), schemas.enumerate().map(|(index, schema)| (index.to_string(), schema)).collect())
+    let schemas = (1..=levels)
+        .map(|next| level(reference(next)))
+        .chain([last]);
+    field(
+        reference(0),
+        schemas
+            .enumerate()
+            .map(|(index, schema)| (index.to_string(), schema))
+            .collect(),
+    )
 }
 
 fn plain(schema: Value) -> Value {
@@ -45,16 +55,32 @@ pub const CASES: &[Case] = &[
             )
         },
     },
-    Case { name: "20,000 references in a row", is_breaking: true, tools: |new| chain(20_000, new, |next| next) },
+    Case {
+        name: "20,000 references in a row",
+        is_breaking: true,
+        tools: |new| chain(20_000, new, |next| next),
+    },
     Case {
         name: "20,000 objects deep by reference",
         is_breaking: true,
-        tools: |new| chain(20_000, new, |next| json!({"type": "object", "properties": {"a": next}})),
+        tools: |new| {
+            chain(
+                20_000,
+                new,
+                |next| json!({"type": "object", "properties": {"a": next}}),
+            )
+        },
     },
     Case {
         name: "properties doubling 40 times",
         is_breaking: true,
-        tools: |new| chain(40, new, |next| json!({"type": "object", "properties": {"a": next, "b": next}})),
+        tools: |new| {
+            chain(
+                40,
+                new,
+                |next| json!({"type": "object", "properties": {"a": next, "b": next}}),
+            )
+        },
     },
     Case {
         name: "required properties doubling 40 times",
@@ -91,13 +117,19 @@ pub const CASES: &[Case] = &[
     Case {
         name: "pattern with 2^40 states",
         is_breaking: true,
-        tools: |new| plain(json!({"type": "string", "pattern": format!("^[ab]*a[ab]{{{}}}$", 40 + u8::from(new))})),
+        tools: |new| {
+            plain(
+                json!({"type": "string", "pattern": format!("^[ab]*a[ab]{{{}}}$", 40 + u8::from(new))}),
+            )
+        },
     },
     Case {
         name: "pattern of a billion repeats",
         is_breaking: true,
         tools: |new| {
-            plain(json!({"type": "string", "pattern": format!("^((a{{1000}}){{1000}}){{{}}}$", 1000 + u16::from(new))}))
+            plain(
+                json!({"type": "string", "pattern": format!("^((a{{1000}}){{1000}}){{{}}}$", 1000 + u16::from(new))}),
+            )
         },
     },
     Case {
@@ -112,12 +144,20 @@ pub const CASES: &[Case] = &[
     Case {
         name: "minLength of a billion",
         is_breaking: true,
-        tools: |new| plain(json!({"type": "string", "pattern": "^a*$", "minLength": BILLION + u64::from(new)})),
+        tools: |new| {
+            plain(
+                json!({"type": "string", "pattern": "^a*$", "minLength": BILLION + u64::from(new)}),
+            )
+        },
     },
     Case {
         name: "minItems of a billion",
         is_breaking: true,
-        tools: |new| plain(json!({"type": "array", "uniqueItems": true, "minItems": BILLION + u64::from(new)})),
+        tools: |new| {
+            plain(
+                json!({"type": "array", "uniqueItems": true, "minItems": BILLION + u64::from(new)}),
+            )
+        },
     },
     Case {
         name: "minItems of a billion, lowered",
@@ -128,32 +168,55 @@ pub const CASES: &[Case] = &[
         name: "exponent of a billion",
         is_breaking: true,
         tools: |new| {
-            plain(format!(r#"{{"type": "number", "maximum": {}e{BILLION}}}"#, 2 - u8::from(new)).parse().unwrap())
+            plain(
+                format!(
+                    r#"{{"type": "number", "maximum": {}e{BILLION}}}"#,
+                    2 - u8::from(new)
+                )
+                .parse()
+                .unwrap(),
+            )
         },
     },
     Case {
         name: "enum of 100,000 values, one removed",
         is_breaking: true,
         tools: |new| {
-            plain(json!({"enum": Value::from_iter((usize::from(new)..100_000).map(|index| format!("v{index}")))}))
+            plain(
+                json!({"enum": Value::from_iter((usize::from(new)..100_000).map(|index| format!("v{index}")))}),
+            )
         },
     },
     Case {
         name: "enum of 100,000 values, one added",
         is_breaking: false,
         tools: |new| {
-            plain(json!({"enum": Value::from_iter((usize::from(!new)..100_000).map(|index| format!("v{index}")))}))
+            plain(
+                json!({"enum": Value::from_iter((usize::from(!new)..100_000).map(|index| format!("v{index}")))}),
+            )
         },
     },
     Case {
         name: "5,000 required fields renamed",
         is_breaking: true,
         tools: |new| {
-            let name = |index| if new { format!("field{index}Name") } else { format!("field{index}_name") };
-            let schema =
-                |index| (name(index), json!({"type": "string", "description": format!("The value number {index}")}));
-            let (properties, required) =
-                (Value::from_iter((0..5_000).map(schema)), Value::from_iter((0..5_000).map(name)));
+            let name = |index| {
+                if new {
+                    format!("field{index}Name")
+                } else {
+                    format!("field{index}_name")
+                }
+            };
+            let schema = |index| {
+                (
+                    name(index),
+                    json!({"type": "string", "description": format!("The value number {index}")}),
+                )
+            };
+            let (properties, required) = (
+                Value::from_iter((0..5_000).map(schema)),
+                Value::from_iter((0..5_000).map(name)),
+            );
             input(json!({"type": "object", "properties": properties, "required": required}))
         },
     },

@@ -17,7 +17,8 @@ use serde_json::{Value, json};
 const PARSE: &str = "for (const file of process.argv.slice(1)) JSON.parse(require('fs').readFileSync(file, 'utf8'))";
 
 fn main() {
-    let binary = std::env::var("BINARY").unwrap_or_else(|_| env!("CARGO_BIN_EXE_mcp-evolution").into());
+    let binary =
+        std::env::var("BINARY").unwrap_or_else(|_| env!("CARGO_BIN_EXE_mcp-evolution").into());
     let binary = std::fs::canonicalize(binary).unwrap().display().to_string();
     let files: Vec<Vec<u8>> = std::env::args()
         .skip(1)
@@ -29,10 +30,17 @@ fn main() {
     if let [old, new] = &files[..] {
         against_node(&binary, [old, new]);
     }
-    let parts =
-        [("hostile", hostile_input as fn(&str)), ("growth", growth), ("calls", recorded_calls), ("eval", evaluation)];
+    let parts = [
+        ("hostile", hostile_input as fn(&str)),
+        ("growth", growth),
+        ("calls", recorded_calls),
+        ("eval", evaluation),
+    ];
     let only = std::env::var("ONLY").ok();
-    parts.iter().filter(|(name, _)| only.as_ref().is_none_or(|it| it == name)).for_each(|(_, part)| part(&binary));
+    parts
+        .iter()
+        .filter(|(name, _)| only.as_ref().is_none_or(|it| it == name))
+        .for_each(|(_, part)| part(&binary));
 }
 
 struct Cost {
@@ -43,24 +51,45 @@ struct Cost {
 
 impl std::fmt::Display for Cost {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(out, "{:7.1} ms {:4.0} MiB", self.milliseconds, self.mebibytes)
+        write!(
+            out,
+            "{:7.1} ms {:4.0} MiB",
+            self.milliseconds, self.mebibytes
+        )
     }
 }
 
 fn run(words: &[&str]) -> (Duration, Option<i32>) {
     // Variables such as NODE_OPTIONS would slow the baseline down.
     let mut command = Command::new(words[0]);
-    command.args(&words[1..]).env_clear().envs(std::env::var("PATH").map(|path| ("PATH", path)));
+    command
+        .args(&words[1..])
+        .env_clear()
+        .envs(std::env::var("PATH").map(|path| ("PATH", path)));
     let start = Instant::now();
-    let code = command.stdout(Stdio::null()).stderr(Stdio::null()).status().expect(words[0]).code();
+    let code = command
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .status()
+        .expect(words[0])
+        .code();
     (start.elapsed(), code)
 }
 
 /// Each command's median time, and the peak memory of one more run. They take turns, since a machine's speed drifts.
-fn measure_in_turns<const N: usize>(commands: [&[&str]; N], turns: usize, runs_a_turn: usize) -> [Cost; N] {
+fn measure_in_turns<const N: usize>(
+    commands: [&[&str]; N],
+    turns: usize,
+    runs_a_turn: usize,
+) -> [Cost; N] {
     let peaks = commands.map(|words| {
         run(&[&["time", "--quiet", "--format=%M", "--output=peak"], words].concat());
-        std::fs::read_to_string("peak").unwrap().trim().parse::<f64>().unwrap() / 1024.0
+        std::fs::read_to_string("peak")
+            .unwrap()
+            .trim()
+            .parse::<f64>()
+            .unwrap()
+            / 1024.0
     });
     let mut timings = commands.map(|_| Vec::new());
     for index in (0..turns).flat_map(|_| 0..N) {
@@ -70,8 +99,16 @@ fn measure_in_turns<const N: usize>(commands: [&[&str]; N], turns: usize, runs_a
         let timings = &mut timings[index];
         timings.sort();
         let (median, code) = timings[timings.len() / 2];
-        assert!(timings.iter().all(|(_, other)| *other == code), "{:?} ends in several ways", commands[index]);
-        Cost { milliseconds: median.as_secs_f64() * 1e3, mebibytes: peaks[index], code }
+        assert!(
+            timings.iter().all(|(_, other)| *other == code),
+            "{:?} ends in several ways",
+            commands[index]
+        );
+        Cost {
+            milliseconds: median.as_secs_f64() * 1e3,
+            mebibytes: peaks[index],
+            code,
+        }
     })
 }
 
@@ -87,7 +124,12 @@ fn write(path: impl AsRef<Path>, value: &Value) {
 fn against_node(binary: &str, files: [&Vec<u8>; 2]) {
     let lists = files.map(|bytes| {
         let document: Value = serde_json::from_slice(bytes).unwrap();
-        document.get("tools").unwrap_or(&document).as_array().unwrap().clone()
+        document
+            .get("tools")
+            .unwrap_or(&document)
+            .as_array()
+            .unwrap()
+            .clone()
     });
     for (count, turns) in [(None, 10), (Some(1_000), 3), (Some(10_000), 1)] {
         for ((name, bytes), tools) in ["old.json", "new.json"].into_iter().zip(files).zip(&lists) {
@@ -101,15 +143,34 @@ fn against_node(binary: &str, files: [&Vec<u8>; 2]) {
                     tool
                 })
             };
-            let copies = Value::from_iter((0..usize::div_ceil(count, lists[1].len())).flat_map(copy));
+            let copies =
+                Value::from_iter((0..usize::div_ceil(count, lists[1].len())).flat_map(copy));
             std::fs::write(name, format!("{:#}", json!({"tools": copies}))).unwrap();
         }
-        let check = [binary, "check", "--base", "old.json", "--head", "new.json", "--format", "github-markdown"];
+        let check = [
+            binary,
+            "check",
+            "--base",
+            "old.json",
+            "--head",
+            "new.json",
+            "--format",
+            "github-markdown",
+        ];
         let diff = [binary, "diff", "old.json", "new.json", "--json"];
         let node = ["node", "--eval", PARSE, "old.json", "new.json"];
         let [check, diff, node] = measure_in_turns([&check, &diff, &node], turns + 2, 3);
-        assert!(matches!((check.code, diff.code, node.code), (Some(0 | 1), Some(0 | 1), Some(0))), "a command failed");
-        let (tools, ratio) = (count.unwrap_or(lists[1].len()), check.milliseconds / node.milliseconds);
+        assert!(
+            matches!(
+                (check.code, diff.code, node.code),
+                (Some(0 | 1), Some(0 | 1), Some(0))
+            ),
+            "a command failed"
+        );
+        let (tools, ratio) = (
+            count.unwrap_or(lists[1].len()),
+            check.milliseconds / node.milliseconds,
+        );
         println!(
             "{tools:6} tools  check {check}  diff {diff}  node {node}  check takes {ratio:.1} times as long as node"
         );
@@ -131,11 +192,15 @@ fn hostile_input(binary: &str) {
     let check = measure(&[binary, "check", "--base", "old.json", "--head", "new.json"]);
     assert_eq!(check.code, Some(1));
     println!("{:40} check {check}", "200 tools with exploding patterns");
-    let tools = (0..50_001).map(|index| json!({"name": index.to_string(), "description": "x".repeat(1_200)}));
+    let tools = (0..50_001)
+        .map(|index| json!({"name": index.to_string(), "description": "x".repeat(1_200)}));
     let refused = [
         ("65 MiB", " ".repeat(65 << 20)),
         ("50,001 tools", Value::from_iter(tools).to_string()),
-        ("a million levels", "[".repeat(1_000_000) + &"]".repeat(1_000_000)),
+        (
+            "a million levels",
+            "[".repeat(1_000_000) + &"]".repeat(1_000_000),
+        ),
     ];
     for (name, text) in refused {
         std::fs::write("new.json", text).unwrap();
@@ -151,29 +216,59 @@ fn growth(binary: &str) {
             write("old.json", &(case.tools)(size, false));
             write("new.json", &(case.tools)(size, true));
             std::fs::write("allowed", (0..size).map(case.line).collect::<String>()).unwrap();
-            let check =
-                [binary, "check", "--base", "old.json", "--head", "new.json", "--acknowledgment-file", "allowed"];
+            let check = [
+                binary,
+                "check",
+                "--base",
+                "old.json",
+                "--head",
+                "new.json",
+                "--acknowledgment-file",
+                "allowed",
+            ];
             let [cost] = measure_in_turns([&check], 3, 1);
             cost
         });
-        let (name, ratio) = (format!("{} {}", case.size, case.name), large.milliseconds / small.milliseconds);
-        println!("{name:40} check {small}  tenfold {large}  {ratio:.1} times as long, exit {}", large.code.unwrap());
+        let (name, ratio) = (
+            format!("{} {}", case.size, case.name),
+            large.milliseconds / small.milliseconds,
+        );
+        println!(
+            "{name:40} check {small}  tenfold {large}  {ratio:.1} times as long, exit {}",
+            large.code.unwrap()
+        );
     }
 }
 
 fn recorded_calls(binary: &str) {
     for (name, maximum) in [("old.json", 100), ("new.json", 50)] {
-        let properties = json!({"query": {"type": "string"}, "limit": {"type": "integer", "maximum": maximum}});
-        write(name, &json!([{"name": "search", "inputSchema": {"type": "object", "properties": properties}}]));
+        let properties =
+            json!({"query": {"type": "string"}, "limit": {"type": "integer", "maximum": maximum}});
+        write(
+            name,
+            &json!([{"name": "search", "inputSchema": {"type": "object", "properties": properties}}]),
+        );
     }
     let call = |id: usize| {
         let params = json!({"name": "search", "arguments": {"query": format!("order number {id}"), "limit": id % 100}});
         json!({"jsonrpc": "2.0", "id": id, "method": "tools/call", "params": params}).to_string()
     };
     let calls: Vec<String> = (0..1_000_000).map(call).collect();
-    for (name, text) in [("lines", calls.join("\n")), ("an array", format!("[{}]", calls.join(",")))] {
+    for (name, text) in [
+        ("lines", calls.join("\n")),
+        ("an array", format!("[{}]", calls.join(","))),
+    ] {
         std::fs::write("calls.json", text).unwrap();
-        let cost = measure(&[binary, "check", "--base", "old.json", "--head", "new.json", "--calls", "calls.json"]);
+        let cost = measure(&[
+            binary,
+            "check",
+            "--base",
+            "old.json",
+            "--head",
+            "new.json",
+            "--calls",
+            "calls.json",
+        ]);
         assert_eq!(cost.code, Some(1));
         println!("{:40} check {cost}", format!("a million calls as {name}"));
     }
@@ -183,14 +278,27 @@ fn recorded_calls(binary: &str) {
 fn answer_slowly(mut connection: TcpStream) -> std::io::Result<()> {
     let mut reader = BufReader::new(connection.try_clone()?);
     loop {
-        let head = reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty());
-        let length = head.filter_map(|line| line.strip_prefix("content-length: ")?.parse().ok()).last();
+        let head = reader
+            .by_ref()
+            .lines()
+            .map_while(Result::ok)
+            .take_while(|line| !line.is_empty());
+        let length = head
+            .filter_map(|line| line.strip_prefix("content-length: ")?.parse().ok())
+            .last();
         let Some(length) = length else { return Ok(()) };
-        let has_result = std::io::read_to_string(reader.by_ref().take(length))?.contains("tool_call_id");
+        let has_result =
+            std::io::read_to_string(reader.by_ref().take(length))?.contains("tool_call_id");
         std::thread::sleep(Duration::from_millis(200));
         let calls = Vec::from_iter((!has_result).then(|| json!({"function": {"name": "get"}})));
         let body = json!({"choices": [{"message": {"tool_calls": calls}}]}).to_string();
-        connection.write_all(format!("HTTP/1.1 200 OK\r\ncontent-length: {}\r\n\r\n{body}", body.len()).as_bytes())?;
+        connection.write_all(
+            format!(
+                "HTTP/1.1 200 OK\r\ncontent-length: {}\r\n\r\n{body}",
+                body.len()
+            )
+            .as_bytes(),
+        )?;
     }
 }
 
@@ -199,13 +307,31 @@ fn evaluation(binary: &str) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("http://{}", listener.local_addr().unwrap());
     std::thread::spawn(move || {
-        listener.incoming().flatten().for_each(|it| _ = std::thread::spawn(|| answer_slowly(it)))
+        listener
+            .incoming()
+            .flatten()
+            .for_each(|it| _ = std::thread::spawn(|| answer_slowly(it)))
     });
     let case = |index| json!({"id": index, "user_instruction": format!("Get {index}"), "expected_tool": "get"});
-    write("cases.yaml", &json!({"cases": Value::from_iter((0..400).map(case))}));
-    write("mcp-tools.json", &json!([{"name": "get", "inputSchema": {"type": "object"}}]));
-    let flags =
-        ["--cases", "cases.yaml", "--model", "openai:m", "--base-url", &url, "--concurrency", "16", "--no-cache"];
+    write(
+        "cases.yaml",
+        &json!({"cases": Value::from_iter((0..400).map(case))}),
+    );
+    write(
+        "mcp-tools.json",
+        &json!([{"name": "get", "inputSchema": {"type": "object"}}]),
+    );
+    let flags = [
+        "--cases",
+        "cases.yaml",
+        "--model",
+        "openai:m",
+        "--base-url",
+        &url,
+        "--concurrency",
+        "16",
+        "--no-cache",
+    ];
     let cost = measure(&[&[binary, "eval"], &flags[..]].concat());
     assert_eq!(cost.code, Some(0));
     println!("{:40} eval {cost}", "400 cases of 2 × 200 ms, 16 at once");

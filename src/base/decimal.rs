@@ -92,7 +92,10 @@ impl Decimal {
     }
 
     pub fn least_common_multiple(&self, other: &Self) -> Self {
-        Self::new(BigRational::new(self.0.numer().lcm(other.0.numer()), self.0.denom().gcd(other.0.denom())))
+        Self::new(BigRational::new(
+            self.0.numer().lcm(other.0.numer()),
+            self.0.denom().gcd(other.0.denom()),
+        ))
     }
 }
 
@@ -106,7 +109,11 @@ impl fmt::Display for Decimal {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (whole, mut rest) = self.0.numer().abs().div_rem(self.0.denom());
         let sign = if self.0.is_negative() { "-" } else { "" };
-        write!(out, "{sign}{whole}{}", if rest.is_zero() { "" } else { "." })?;
+        write!(
+            out,
+            "{sign}{whole}{}",
+            if rest.is_zero() { "" } else { "." }
+        )?;
         while !rest.is_zero() {
             let digit;
             (digit, rest) = (rest * 10u8).div_rem(self.0.denom());

@@ -16,10 +16,28 @@ pub struct Deprecation {
     pub sunset: Option<Result<Date, String>>,
 }
 
-const SUCCESSOR_KEYS: &[&str] =
-    &["replacement", "replacedby", "successor", "supersededby", "useinstead", "alternative"];
-const SUNSET_KEYS: &[&str] = &["sunset", "sunsetdate", "sunsetat", "removeafter", "removaldate", "removeon"];
-const MESSAGE_KEYS: &[&str] = &["deprecationmessage", "deprecationreason", "deprecatedmessage", "deprecatedreason"];
+const SUCCESSOR_KEYS: &[&str] = &[
+    "replacement",
+    "replacedby",
+    "successor",
+    "supersededby",
+    "useinstead",
+    "alternative",
+];
+const SUNSET_KEYS: &[&str] = &[
+    "sunset",
+    "sunsetdate",
+    "sunsetat",
+    "removeafter",
+    "removaldate",
+    "removeon",
+];
+const MESSAGE_KEYS: &[&str] = &[
+    "deprecationmessage",
+    "deprecationreason",
+    "deprecatedmessage",
+    "deprecatedreason",
+];
 
 const FIELDS: &[&str] = &["parameter", "argument", "field", "option"];
 /// A date is a sunset only in a sentence with one of these.
@@ -38,7 +56,8 @@ const SUCCESSOR: &str = concat!(
     r"(?i-u)\b(?:use|call|prefer|replaced (?:by|with)|superseded by|in favou?r of|(?:migrate|switch) to|alias (?:for|of))",
     r"\s+(?:the\s+)?(?:new\s+)?([`'\x22]?)([a-z][\w:/.-]*\w|[a-z])[`'\x22]?((?: tool| prompt| parameter| argument)? instead|\s*(?:[.,;)]|$))?",
 );
-const DATE: &str = r"(?i-u)(since|as of|deprecated on|deprecated|version|revision)?\s*\b(\d{4}-\d{1,2}-\d{1,2})";
+const DATE: &str =
+    r"(?i-u)(since|as of|deprecated on|deprecated|version|revision)?\s*\b(\d{4}-\d{1,2}-\d{1,2})";
 
 impl Deprecation {
     /// Of a schema, or of anything else with a description.
@@ -46,7 +65,11 @@ impl Deprecation {
         let own = definition.as_object()?;
         let meta = own.get("_meta").and_then(Value::as_object);
         let text = |key: &str| json::member(definition, key).and_then(Value::as_str);
-        let texts = [text("description"), text("title"), definition["annotations"]["title"].as_str()];
+        let texts = [
+            text("description"),
+            text("title"),
+            definition["annotations"]["title"].as_str(),
+        ];
         let notices = texts.map(|text| notice(text?, definition["name"].is_string()));
         let members = || own.iter().chain(meta.into_iter().flatten());
         let is_mark = |(key, value): &(&String, &Value)| {
@@ -63,23 +86,34 @@ impl Deprecation {
 
         let stated = |keys: &[&str]| {
             let mut all = members().chain(mark.and_then(Value::as_object).into_iter().flatten());
-            all.find(|(key, value)| !value.is_null() && keys.contains(&&*key_name(key))).map(|(_, value)| value)
+            all.find(|(key, value)| !value.is_null() && keys.contains(&&*key_name(key)))
+                .map(|(_, value)| value)
         };
         let message = mark.and_then(|mark| mark.as_str().or(mark["message"].as_str()));
-        let mut prose: Vec<&str> =
-            notices.into_iter().chain([message, stated(MESSAGE_KEYS).and_then(Value::as_str)]).flatten().collect();
+        let mut prose: Vec<&str> = notices
+            .into_iter()
+            .chain([message, stated(MESSAGE_KEYS).and_then(Value::as_str)])
+            .flatten()
+            .collect();
         // Beside the keyword, a description may be no more than "Use comment."
         let marked_text = texts[0].filter(|_| prose.is_empty() || notices[0].is_none());
-        prose.extend(marked_text.filter(|text| ["remov", "sunset"].iter().any(|it| text.to_lowercase().contains(it))));
+        prose.extend(marked_text.filter(|text| {
+            ["remov", "sunset"]
+                .iter()
+                .any(|it| text.to_lowercase().contains(it))
+        }));
         Some(Self {
-            successor: (stated(SUCCESSOR_KEYS).and_then(Value::as_str).map(|name| clip(name, 200).into()))
-                .or_else(|| prose.iter().copied().chain(marked_text).find_map(successor)),
-            sunset: stated(SUNSET_KEYS).map(json::as_text).or_else(|| prose.iter().copied().find_map(date)).map(
-                |text| {
+            successor: (stated(SUCCESSOR_KEYS)
+                .and_then(Value::as_str)
+                .map(|name| clip(name, 200).into()))
+            .or_else(|| prose.iter().copied().chain(marked_text).find_map(successor)),
+            sunset: stated(SUNSET_KEYS)
+                .map(json::as_text)
+                .or_else(|| prose.iter().copied().find_map(date))
+                .map(|text| {
                     let day = text.split(['T', ' ']).next().unwrap_or_default();
                     day.parse().map_err(|_| clip(&text, 60).into())
-                },
-            ),
+                }),
         })
     }
 
@@ -95,19 +129,32 @@ impl Deprecation {
 
 /// `x-sunset`, `com.example/sunsetDate` and `sunset_date` as `sunset` and `sunsetdate`.
 fn key_name(key: &str) -> String {
-    words(&clip(key.rsplit(['/', '.']).next().unwrap_or(key).trim_start_matches("x-"), 40)).concat()
+    words(&clip(
+        key.rsplit(['/', '.'])
+            .next()
+            .unwrap_or(key)
+            .trim_start_matches("x-"),
+        40,
+    ))
+    .concat()
 }
 
 /// The text from its notice on. In the text of an item, a notice about a field is not about the item.
 fn notice(text: &str, is_item: bool) -> Option<&str> {
-    static PATTERN: LazyLock<Option<regex::bytes::Regex>> = LazyLock::new(|| regex::bytes::Regex::new(NOTICE).ok());
-    ["eprecated", "EPRECATED", "弃"].iter().find(|word| text.contains(**word))?;
+    static PATTERN: LazyLock<Option<regex::bytes::Regex>> =
+        LazyLock::new(|| regex::bytes::Regex::new(NOTICE).ok());
+    ["eprecated", "EPRECATED", "弃"]
+        .iter()
+        .find(|word| text.contains(**word))?;
     let is_about_field = |found: &regex::bytes::Match<'_>| {
         words(&String::from_utf8_lossy(found.as_bytes()))
             .windows(2)
             .any(|it| it[0] == "this" && FIELDS.contains(&&*it[1]))
     };
-    let found = PATTERN.as_ref()?.find_iter(text.as_bytes()).find(|found| !is_item || !is_about_field(found))?;
+    let found = PATTERN
+        .as_ref()?
+        .find_iter(text.as_bytes())
+        .find(|found| !is_item || !is_about_field(found))?;
     Some(&text[text.floor_char_boundary(found.start())..])
 }
 
@@ -128,8 +175,13 @@ fn date(text: &str) -> Option<String> {
         let sentence = sentence.to_lowercase();
         ENDINGS.split(' ').any(|stem| sentence.contains(stem))
     };
-    let mut dates = text.split(". ").filter(tells_end).flat_map(|sentence| pattern.captures_iter(sentence));
-    dates.find(|found| found.get(1).is_none()).map(|found| found[2].to_owned())
+    let mut dates = text
+        .split(". ")
+        .filter(tells_end)
+        .flat_map(|sentence| pattern.captures_iter(sentence));
+    dates
+        .find(|found| found.get(1).is_none())
+        .map(|found| found[2].to_owned())
 }
 
 #[cfg(test)]
@@ -141,13 +193,31 @@ mod tests {
     #[test]
     fn a_notice_is_told_from_a_use_of_the_word() {
         let table = [
-            ("Reads a file. DEPRECATED: Use read_text_file instead.", Some((Some("read_text_file"), None))),
-            ("[Deprecated] Will be removed on 2027-03-01; use `find`.", Some((Some("find"), Some("2027-03-01")))),
-            ("⚠️ **Deprecated** since 2026-01-01, sunset 2027-01-31", Some((None, Some("2027-01-31")))),
-            ("Finds pages. This tool is deprecated in favor of search.", Some((Some("search"), None))),
+            (
+                "Reads a file. DEPRECATED: Use read_text_file instead.",
+                Some((Some("read_text_file"), None)),
+            ),
+            (
+                "[Deprecated] Will be removed on 2027-03-01; use `find`.",
+                Some((Some("find"), Some("2027-03-01"))),
+            ),
+            (
+                "⚠️ **Deprecated** since 2026-01-01, sunset 2027-01-31",
+                Some((None, Some("2027-01-31"))),
+            ),
+            (
+                "Finds pages. This tool is deprecated in favor of search.",
+                Some((Some("search"), None)),
+            ),
             ("Read File (Deprecated)", Some((None, None))),
-            ("Deprecated — use search instead", Some((Some("search"), None))),
-            ("Deprecated: use search. It reads the list of 2020-01-01.", Some((Some("search"), None))),
+            (
+                "Deprecated — use search instead",
+                Some((Some("search"), None)),
+            ),
+            (
+                "Deprecated: use search. It reads the list of 2020-01-01.",
+                Some((Some("search"), None)),
+            ),
             ("Deprecated with API version 2020-01-01.", None),
             ("Finds pages by q. This parameter is deprecated.", None),
             ("Lists deprecated packages.", None),
@@ -159,8 +229,10 @@ mod tests {
         ];
         for (text, expected) in table {
             let found = Deprecation::of(&json!({"name": "a", "description": text}));
-            let found = found.map(|it| (it.successor.clone(), it.date().map(|date| date.to_string())));
-            let expected = expected.map(|(name, date)| (name.map(str::to_owned), date.map(str::to_owned)));
+            let found =
+                found.map(|it| (it.successor.clone(), it.date().map(|date| date.to_string())));
+            let expected =
+                expected.map(|(name, date)| (name.map(str::to_owned), date.map(str::to_owned)));
             assert_eq!(found, expected, "{text}");
         }
     }

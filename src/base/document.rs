@@ -36,15 +36,26 @@ impl Document {
             Syntax::Json => json_text::parse(name, &text)?,
             Syntax::Yaml => yaml::parse(name, &text)?,
         };
-        let document =
-            Self { name: name.to_owned(), text, syntax, outline: OnceLock::new(), line_breaks: OnceLock::new() };
+        let document = Self {
+            name: name.to_owned(),
+            text,
+            syntax,
+            outline: OnceLock::new(),
+            line_breaks: OnceLock::new(),
+        };
         Ok((Arc::new(document), value))
     }
 
     /// Text that is neither JSON nor YAML.
     pub fn outlined(name: &str, text: String, outline: Outline) -> Arc<Self> {
         let (name, outline) = (name.to_owned(), outline.into());
-        Arc::new(Self { name, text, syntax: Syntax::Json, outline, line_breaks: OnceLock::new() })
+        Arc::new(Self {
+            name,
+            text,
+            syntax: Syntax::Json,
+            outline,
+            line_breaks: OnceLock::new(),
+        })
     }
 
     pub fn outline(&self) -> &Outline {
@@ -56,13 +67,17 @@ impl Document {
 
     /// The value at `path`, or the nearest one around it that is written.
     pub fn outline_at(&self, path: &[String]) -> &Outline {
-        let (Ok(found) | Err(found)) =
-            path.iter().try_fold(self.outline(), |outline, key| outline.children(&self.text).get(key).ok_or(outline));
+        let (Ok(found) | Err(found)) = path.iter().try_fold(self.outline(), |outline, key| {
+            outline.children(&self.text).get(key).ok_or(outline)
+        });
         found
     }
 
     pub fn locate(self: &Arc<Self>, path: &[String]) -> Location {
-        Location { document: self.clone(), span: self.outline_at(path).mark.clone() }
+        Location {
+            document: self.clone(),
+            span: self.outline_at(path).mark.clone(),
+        }
     }
 }
 
@@ -78,8 +93,11 @@ impl Location {
     }
 
     pub fn line(&self) -> usize {
-        let Document { text, line_breaks, .. } = &*self.document;
-        let breaks = line_breaks.get_or_init(|| memchr::memchr_iter(b'\n', text.as_bytes()).collect());
+        let Document {
+            text, line_breaks, ..
+        } = &*self.document;
+        let breaks =
+            line_breaks.get_or_init(|| memchr::memchr_iter(b'\n', text.as_bytes()).collect());
         1 + breaks.partition_point(|at| *at < self.span.start)
     }
 

@@ -6,18 +6,36 @@ use crate::base::error::{Error, Result};
 pub const MAX_BYTES: usize = 64 << 20;
 
 pub fn too_large(file: &str) -> Error {
-    Error::malformed(file, None, format!("is larger than the limit of {} MiB. Split it.", MAX_BYTES >> 20))
+    Error::malformed(
+        file,
+        None,
+        format!(
+            "is larger than the limit of {} MiB. Split it.",
+            MAX_BYTES >> 20
+        ),
+    )
 }
 
 /// Reads UTF-8, or UTF-16 with a byte-order mark. Any other encoding would be a guess.
 pub fn decode(file: &str, bytes: &[u8]) -> Result<String> {
     let (text, encoding, is_damaged) = encoding_rs::UTF_8.decode(bytes);
     // UTF-16 without its mark is valid UTF-8, with NULs.
-    if let Some(at) = if is_damaged { text.find('\u{FFFD}') } else { text.find('\0') } {
-        let cause = format!("is not valid {} text (another encoding, or not text). Save it as UTF-8.", encoding.name());
+    if let Some(at) = if is_damaged {
+        text.find('\u{FFFD}')
+    } else {
+        text.find('\0')
+    } {
+        let cause = format!(
+            "is not valid {} text (another encoding, or not text). Save it as UTF-8.",
+            encoding.name()
+        );
         return Err(Error::malformed(file, line_at(text.as_bytes(), at), cause));
     }
-    Ok(if text.contains('\n') { text.into_owned() } else { text.replace('\r', "\n") })
+    Ok(if text.contains('\n') {
+        text.into_owned()
+    } else {
+        text.replace('\r', "\n")
+    })
 }
 
 /// For text that is only searched, where a wrong character costs nothing.
@@ -31,8 +49,15 @@ pub fn line_at(text: &[u8], offset: usize) -> usize {
 }
 
 pub fn reject_conflict_markers(file: &str, text: &str) -> Result<()> {
-    match text.lines().position(|line| line.starts_with("<<<<<<<") || line.starts_with(">>>>>>>")) {
-        Some(index) => Err(Error::malformed(file, index + 1, "has merge-conflict markers. Resolve the conflict.")),
+    match text
+        .lines()
+        .position(|line| line.starts_with("<<<<<<<") || line.starts_with(">>>>>>>"))
+    {
+        Some(index) => Err(Error::malformed(
+            file,
+            index + 1,
+            "has merge-conflict markers. Resolve the conflict.",
+        )),
         None => Ok(()),
     }
 }

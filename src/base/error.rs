@@ -38,13 +38,24 @@ pub enum Error {
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
-    pub(crate) fn malformed(file: &str, line: impl Into<Option<usize>>, cause: impl Display) -> Self {
-        Self::Malformed { file: file.to_owned(), line: line.into(), cause: cause.to_string() }
+    pub(crate) fn malformed(
+        file: &str,
+        line: impl Into<Option<usize>>,
+        cause: impl Display,
+    ) -> Self {
+        Self::Malformed {
+            file: file.to_owned(),
+            line: line.into(),
+            cause: cause.to_string(),
+        }
     }
 
     pub(crate) fn io(path: impl AsRef<std::path::Path>, cause: impl Display) -> Self {
         Self::Io {
-            file: path.as_ref().to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
+            file: path
+                .as_ref()
+                .to_string_lossy()
+                .replace(std::path::MAIN_SEPARATOR, "/"),
             cause: cause.to_string(),
         }
     }
@@ -53,7 +64,9 @@ impl Error {
 /// An error with its causes, which is where HTTP and git libraries keep the useful part.
 pub fn with_causes(error: &dyn std::error::Error) -> String {
     let mut text = error.to_string();
-    for cause in std::iter::successors(error.source(), |cause| cause.source()).map(ToString::to_string) {
+    for cause in
+        std::iter::successors(error.source(), |cause| cause.source()).map(ToString::to_string)
+    {
         if !text.contains(&cause) {
             text = format!("{text}: {cause}");
         }

@@ -13,9 +13,13 @@ pub fn equal(left: &Value, right: &Value) -> bool {
         (Value::Number(a), Value::Number(b)) => {
             a == b || Decimal::from_json(a).is_some_and(|a| Some(a) == Decimal::from_json(b))
         }
-        (Value::Array(a), Value::Array(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| equal(a, b)),
+        (Value::Array(a), Value::Array(b)) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| equal(a, b))
+        }
         (Value::Object(a), Value::Object(b)) => {
-            a.len() == b.len() && a.iter().all(|(key, a)| b.get(key).is_some_and(|b| equal(a, b)))
+            a.len() == b.len()
+                && a.iter()
+                    .all(|(key, a)| b.get(key).is_some_and(|b| equal(a, b)))
         }
         _ => left == right,
     }
@@ -33,10 +37,18 @@ pub fn equal_or_absent(left: Option<&Value>, right: Option<&Value>) -> bool {
 pub fn identity(value: &Value) -> String {
     match value {
         Value::Number(number) if number.is_u64() => number.to_string(),
-        Value::Number(number) => Decimal::from_json(number).map_or_else(|| number.to_string(), |n| n.to_string()),
-        Value::Array(items) => format!("[{}]", items.iter().map(identity).collect::<Vec<_>>().join(",")),
+        Value::Number(number) => {
+            Decimal::from_json(number).map_or_else(|| number.to_string(), |n| n.to_string())
+        }
+        Value::Array(items) => format!(
+            "[{}]",
+            items.iter().map(identity).collect::<Vec<_>>().join(",")
+        ),
         Value::Object(map) => {
-            let mut entries: Vec<_> = map.iter().map(|(key, value)| format!("{key:?}:{}", identity(value))).collect();
+            let mut entries: Vec<_> = map
+                .iter()
+                .map(|(key, value)| format!("{key:?}:{}", identity(value)))
+                .collect();
             entries.sort_unstable();
             format!("{{{}}}", entries.join(","))
         }
@@ -48,37 +60,59 @@ pub fn identity(value: &Value) -> String {
 pub fn member<'v>(object: &'v Value, key: &str) -> Option<&'v Value> {
     match object.as_object()? {
         map if map.len() > 16 => map.get(key),
-        map => map.iter().find(|(own, _)| *own == key).map(|(_, value)| value),
+        map => map
+            .iter()
+            .find(|(own, _)| *own == key)
+            .map(|(_, value)| value),
     }
 }
 
 /// `pointer` with one more segment.
 pub fn child_pointer(pointer: &str, segment: &str) -> String {
     if segment.bytes().any(|byte| matches!(byte, b'~' | b'/')) {
-        return format!("{pointer}/{}", segment.replace('~', "~0").replace('/', "~1"));
+        return format!(
+            "{pointer}/{}",
+            segment.replace('~', "~0").replace('/', "~1")
+        );
     }
     [pointer, segment].join("/")
 }
 
 /// The JSON Pointer with these segments.
 pub fn pointer(segments: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    segments.into_iter().fold(String::new(), |pointer, segment| child_pointer(&pointer, segment.as_ref()))
+    segments
+        .into_iter()
+        .fold(String::new(), |pointer, segment| {
+            child_pointer(&pointer, segment.as_ref())
+        })
 }
 
 /// A string as it is, and any other value as JSON.
 pub fn as_text(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+    value
+        .as_str()
+        .map_or_else(|| value.to_string(), str::to_owned)
 }
 
 /// The unescaped segments of a JSON Pointer.
 pub fn segments(pointer: &str) -> impl Iterator<Item = String> {
-    pointer.split('/').skip(1).map(|segment| segment.replace("~1", "/").replace("~0", "~"))
+    pointer
+        .split('/')
+        .skip(1)
+        .map(|segment| segment.replace("~1", "/").replace("~0", "~"))
 }
 
 /// The first JSON object or array in a model's answer, which may have prose or a code fence around it.
 pub fn embedded(text: &str) -> Option<Value> {
     let starts = text.match_indices(['{', '[']).take(8);
-    starts.filter_map(|(start, _)| serde_json::Deserializer::from_str(&text[start..]).into_iter().next()?.ok()).next()
+    starts
+        .filter_map(|(start, _)| {
+            serde_json::Deserializer::from_str(&text[start..])
+                .into_iter()
+                .next()?
+                .ok()
+        })
+        .next()
 }
 
 /// The start of a value: enough to show it, however large it is.
@@ -88,7 +122,10 @@ pub fn abridged(value: &Value) -> Value {
         Some(match value {
             Value::String(text) => clip(text, 1_000).into(),
             Value::Array(items) => items.iter().map_while(|item| keep(item, room)).collect(),
-            Value::Object(map) => map.iter().map_while(|(key, it)| Some((clip(key, 200), keep(it, room)?))).collect(),
+            Value::Object(map) => map
+                .iter()
+                .map_while(|(key, it)| Some((clip(key, 200), keep(it, room)?)))
+                .collect(),
             other => other.clone(),
         })
     }
@@ -105,7 +142,9 @@ pub fn resembles_schema(value: &Value) -> bool {
     const TYPES: [&str; 6] = ["object", "string", "integer", "number", "boolean", "array"];
     match value {
         Value::Object(map) => {
-            let has_type = value["type"].as_str().is_some_and(|name| TYPES.contains(&name));
+            let has_type = value["type"]
+                .as_str()
+                .is_some_and(|name| TYPES.contains(&name));
             has_type
                 || value["properties"].is_object()
                 || map.contains_key("$ref")

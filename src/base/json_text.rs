@@ -16,8 +16,11 @@ use super::text::quoted;
 pub const MAX_NESTING: usize = 128;
 
 pub fn parse(file: &str, text: &str) -> Result<Value> {
-    read(text)
-        .map_err(|error| encoding::reject_conflict_markers(file, text).err().unwrap_or(explained(file, text, &error)))
+    read(text).map_err(|error| {
+        encoding::reject_conflict_markers(file, text)
+            .err()
+            .unwrap_or(explained(file, text, &error))
+    })
 }
 
 pub fn read(text: &str) -> serde_json::Result<Value> {
@@ -43,19 +46,34 @@ fn explained(file: &str, text: &str, error: &serde_json::Error) -> Error {
         return Error::malformed(file, line, cause(error));
     }
     let on_line = text.lines().nth(line - 1).unwrap_or_default();
-    let (before, rest) = on_line.split_at(on_line.floor_char_boundary(error.column().saturating_sub(1)));
+    let (before, rest) =
+        on_line.split_at(on_line.floor_char_boundary(error.column().saturating_sub(1)));
     let hint = match rest {
         _ if rest.starts_with("//") || rest.starts_with("/*") => " JSON has no comments.",
-        _ if rest.starts_with([']', '}']) && (before.trim().is_empty() || before.trim_end().ends_with(',')) => {
+        _ if rest.starts_with([']', '}'])
+            && (before.trim().is_empty() || before.trim_end().ends_with(',')) =>
+        {
             " JSON allows no comma after the last item."
         }
-        _ if before.rsplit_once("\\u").is_some_and(|(_, code)| code.len() <= 6 && code.starts_with(['d', 'D'])) => {
+        _ if before
+            .rsplit_once("\\u")
+            .is_some_and(|(_, code)| code.len() <= 6 && code.starts_with(['d', 'D'])) =>
+        {
             " Half of a surrogate pair is not text."
         }
-        _ if rest.starts_with("NaN") || rest.starts_with("Infinity") => " JSON has no NaN or Infinity.",
+        _ if rest.starts_with("NaN") || rest.starts_with("Infinity") => {
+            " JSON has no NaN or Infinity."
+        }
         _ => "",
     };
-    Error::malformed(file, line, format!("is not valid JSON: {}.{hint} Fix it, or generate it again.", cause(error)))
+    Error::malformed(
+        file,
+        line,
+        format!(
+            "is not valid JSON: {}.{hint} Fix it, or generate it again.",
+            cause(error)
+        ),
+    )
 }
 
 #[derive(Clone, Copy)]
@@ -66,8 +84,19 @@ struct Builder<'t> {
 
 impl Builder<'_> {
     fn inner<E: de::Error>(self) -> Result<Self, E> {
-        let too_deep = || format!("nests deeper than the limit of {MAX_NESTING} levels. Move deep parts into `$defs`.");
-        if self.depth < MAX_NESTING { Ok(Self { depth: self.depth + 1, ..self }) } else { Err(E::custom(too_deep())) }
+        let too_deep = || {
+            format!(
+                "nests deeper than the limit of {MAX_NESTING} levels. Move deep parts into `$defs`."
+            )
+        };
+        if self.depth < MAX_NESTING {
+            Ok(Self {
+                depth: self.depth + 1,
+                ..self
+            })
+        } else {
+            Err(E::custom(too_deep()))
+        }
     }
 }
 
@@ -115,7 +144,11 @@ impl<'t> Visitor<'t> for Builder<'t> {
         let mut map = Map::new();
         while let Some(key) = access.next_key_seed(Key(self.text))? {
             let Some(key) = key else {
-                return access.next_value::<String>()?.parse().map(Value::Number).map_err(de::Error::custom);
+                return access
+                    .next_value::<String>()?
+                    .parse()
+                    .map(Value::Number)
+                    .map_err(de::Error::custom);
             };
             match map.entry(key) {
                 Entry::Occupied(entry) => return Err(de::Error::custom(repeated_key(entry.key()))),
@@ -132,7 +165,10 @@ struct Key<'t>(&'t str);
 impl<'t> DeserializeSeed<'t> for Key<'t> {
     type Value = Option<String>;
 
-    fn deserialize<D: de::Deserializer<'t>>(self, deserializer: D) -> Result<Self::Value, D::Error> {
+    fn deserialize<D: de::Deserializer<'t>>(
+        self,
+        deserializer: D,
+    ) -> Result<Self::Value, D::Error> {
         deserializer.deserialize_str(self)
     }
 }
@@ -149,6 +185,11 @@ impl<'t> Visitor<'t> for Key<'t> {
     }
 
     fn visit_borrowed_str<E>(self, key: &'t str) -> Result<Self::Value, E> {
-        Ok(self.0.as_bytes().as_ptr_range().contains(&key.as_ptr()).then(|| key.to_owned()))
+        Ok(self
+            .0
+            .as_bytes()
+            .as_ptr_range()
+            .contains(&key.as_ptr())
+            .then(|| key.to_owned()))
     }
 }

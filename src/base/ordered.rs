@@ -8,8 +8,13 @@ pub type OrderedMap<K, V> = indexmap::IndexMap<K, V, RandomState>;
 pub type OrderedSet<T> = indexmap::IndexSet<T, RandomState>;
 
 /// No group is empty.
-pub fn grouped<T, K: Hash + Eq>(items: impl IntoIterator<Item = T>, key: impl Fn(&T) -> K) -> OrderedMap<K, Vec<T>> {
+pub fn grouped<T, K: Hash + Eq>(
+    items: impl IntoIterator<Item = T>,
+    key: impl Fn(&T) -> K,
+) -> OrderedMap<K, Vec<T>> {
     let mut groups = OrderedMap::<K, Vec<T>>::default();
-    items.into_iter().for_each(|item| groups.entry(key(&item)).or_default().push(item));
+    items
+        .into_iter()
+        .for_each(|item| groups.entry(key(&item)).or_default().push(item));
     groups
 }

@@ -18,7 +18,11 @@ pub struct Outline {
 
 impl Outline {
     pub fn new(mark: Range<usize>, children: impl IntoIterator<Item = (String, Outline)>) -> Self {
-        Self { mark, unread: 0..0, children: children.into_iter().collect::<HashMap<_, _>>().into() }
+        Self {
+            mark,
+            unread: 0..0,
+            children: children.into_iter().collect::<HashMap<_, _>>().into(),
+        }
     }
 
     /// `value` is a slice of `text`.
@@ -29,22 +33,38 @@ impl Outline {
             .strip_suffix(':')
             .map(str::trim_end)
             .and_then(|up_to_key| Some(up_to_key.strip_suffix('"')?.rfind('"')?..up_to_key.len()));
-        let own = start..start + if value.starts_with(['{', '[']) { 1 } else { value.len() };
-        Self { mark: key.unwrap_or(own), unread: start..start + value.len(), children: OnceLock::new() }
+        let own = start
+            ..start
+                + if value.starts_with(['{', '[']) {
+                    1
+                } else {
+                    value.len()
+                };
+        Self {
+            mark: key.unwrap_or(own),
+            unread: start..start + value.len(),
+            children: OnceLock::new(),
+        }
     }
 
     pub fn children(&self, text: &str) -> &HashMap<String, Outline> {
         self.children.get_or_init(|| {
             let json = &text[self.unread.clone()];
             let members: Vec<(String, &RawValue)> = if json.starts_with('{') {
-                serde_json::from_str::<HashMap<_, _>>(json).into_iter().flatten().collect()
+                serde_json::from_str::<HashMap<_, _>>(json)
+                    .into_iter()
+                    .flatten()
+                    .collect()
             } else {
                 (0usize..)
                     .map(|index| index.to_string())
                     .zip(serde_json::from_str::<Vec<_>>(json).into_iter().flatten())
                     .collect()
             };
-            members.into_iter().map(|(key, value)| (key, Self::of_json(text, value.get()))).collect()
+            members
+                .into_iter()
+                .map(|(key, value)| (key, Self::of_json(text, value.get())))
+                .collect()
         })
     }
 
@@ -61,24 +81,37 @@ impl Outline {
             let (scalar, mut finished) = match event {
                 Event::MappingStart { .. } | Event::SequenceStart { .. } => {
                     let is_mapping = matches!(event, Event::MappingStart { .. });
-                    stack.push(Open { mark, is_mapping, key: None, children: Vec::new() });
+                    stack.push(Open {
+                        mark,
+                        is_mapping,
+                        key: None,
+                        children: Vec::new(),
+                    });
                     continue;
                 }
-                Event::MappingEnd { .. } | Event::SequenceEnd { .. } => {
-                    (String::new(), stack.pop().map(|open| Self::new(open.mark, open.children)).unwrap_or_default())
-                }
+                Event::MappingEnd { .. } | Event::SequenceEnd { .. } => (
+                    String::new(),
+                    stack
+                        .pop()
+                        .map(|open| Self::new(open.mark, open.children))
+                        .unwrap_or_default(),
+                ),
                 Event::Scalar { value, .. } => (value.into_owned(), Self::new(mark, [])),
                 Event::Alias { .. } => (String::new(), Self::new(mark, [])),
                 _ => continue,
             };
-            let Some(parent) = stack.last_mut() else { return finished };
+            let Some(parent) = stack.last_mut() else {
+                return finished;
+            };
             match parent.key.take() {
                 Some((key, mark)) => {
                     finished.mark = mark;
                     parent.children.push((key, finished));
                 }
                 None if parent.is_mapping => parent.key = Some((scalar, finished.mark)),
-                None => parent.children.push((parent.children.len().to_string(), finished)),
+                None => parent
+                    .children
+                    .push((parent.children.len().to_string(), finished)),
             }
         }
         Self::default()

@@ -32,14 +32,26 @@ pub fn brief(value: &Value, limit: usize) -> String {
     let mut start = io::Cursor::new(vec![0; (limit + 2) * 4].into_boxed_slice());
     // The error says only that the buffer is full.
     _ = serde_json::to_writer(&mut start, value);
-    clip(&String::from_utf8_lossy(&start.get_ref()[..start.position() as usize]), limit).into_owned()
+    clip(
+        &String::from_utf8_lossy(&start.get_ref()[..start.position() as usize]),
+        limit,
+    )
+    .into_owned()
 }
 
 /// `a`, `a and b`, `a, b and c`; past `limit` items, how many more there are.
 pub fn listing(items: impl IntoIterator<Item = impl AsRef<str>>, limit: usize) -> String {
     let mut items = items.into_iter();
-    let mut shown: Vec<String> = items.by_ref().take(limit).map(|item| item.as_ref().to_owned()).collect();
-    shown.extend(Some(items.count()).filter(|rest| *rest > 0).map(|rest| format!("{rest} more")));
+    let mut shown: Vec<String> = items
+        .by_ref()
+        .take(limit)
+        .map(|item| item.as_ref().to_owned())
+        .collect();
+    shown.extend(
+        Some(items.count())
+            .filter(|rest| *rest > 0)
+            .map(|rest| format!("{rest} more")),
+    );
     match shown.split_last() {
         Some((last, others)) if !others.is_empty() => format!("{} and {last}", others.join(", ")),
         _ => shown.concat(),
@@ -53,7 +65,12 @@ pub fn counted(count: usize, noun: &str) -> String {
 
 pub fn capitalized(text: &str) -> String {
     let mut chars = text.chars();
-    chars.next().into_iter().flat_map(char::to_uppercase).chain(chars).collect()
+    chars
+        .next()
+        .into_iter()
+        .flat_map(char::to_uppercase)
+        .chain(chars)
+        .collect()
 }
 
 pub fn is_han(single: char) -> bool {
@@ -63,7 +80,10 @@ pub fn is_han(single: char) -> bool {
 /// Lower-case words of a name or a text. `getHTTPUrl` and `get_http_url` give the same three.
 /// Chinese has no spaces, so each of its characters is a word.
 pub fn words(text: &str) -> Vec<String> {
-    spaced_words(text).split_ascii_whitespace().map(str::to_owned).collect()
+    spaced_words(text)
+        .split_ascii_whitespace()
+        .map(str::to_owned)
+        .collect()
 }
 
 /// The same words in one text, with a space before and after each.
@@ -72,7 +92,14 @@ pub fn spaced_words(text: &str) -> String {
     let (mut previous, mut chars) = (' ', text.chars());
     while let Some(current) = chars.next() {
         if current.is_alphanumeric() {
-            let starts_word = || chars.clone().take(2).filter(|next| next.is_lowercase()).count() == 2;
+            let starts_word = || {
+                chars
+                    .clone()
+                    .take(2)
+                    .filter(|next| next.is_lowercase())
+                    .count()
+                    == 2
+            };
             let is_hump = current.is_uppercase() && (!previous.is_uppercase() || starts_word());
             if !previous.is_alphanumeric() || is_hump || is_han(current) || is_han(previous) {
                 spaced.push(' ');
@@ -91,8 +118,13 @@ pub fn spaced_words(text: &str) -> String {
 /// The candidate that `word` is most likely a typo of.
 pub fn nearest<'c>(word: &str, candidates: impl IntoIterator<Item = &'c str>) -> Option<&'c str> {
     let word = clip(word, 100).to_lowercase();
-    let scored = candidates.into_iter().map(|it| (strsim::jaro_winkler(&word, &it.to_lowercase()), it));
-    scored.filter(|(score, _)| *score > 0.7).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, candidate)| candidate)
+    let scored = candidates
+        .into_iter()
+        .map(|it| (strsim::jaro_winkler(&word, &it.to_lowercase()), it));
+    scored
+        .filter(|(score, _)| *score > 0.7)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, candidate)| candidate)
 }
 
 /// A sentence that suggests the nearest candidate, or else names them all.
@@ -124,7 +156,12 @@ pub fn inert(text: &str) -> String {
             '\n' => out.push_str("\\n"),
             '\t' => out.push_str("\\t"),
             _ if acts(single) => {
-                out.extend(single.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
+                out.extend(
+                    single
+                        .encode_utf16(&mut [0; 2])
+                        .iter()
+                        .map(|unit| format!("\\u{unit:04x}")),
+                );
             }
             _ => out.push(single),
         }
@@ -136,9 +173,14 @@ pub fn inert(text: &str) -> String {
 pub fn is_inert(text: &str) -> bool {
     const BLOCK: usize = 32;
     // Without an early exit, this tests a whole block at once.
-    let is_plain = |block: &[u8]| block.iter().fold(true, |all, byte| all & matches!(byte, b'\n' | b' '..=b'~'));
+    let is_plain = |block: &[u8]| {
+        block
+            .iter()
+            .fold(true, |all, byte| all & matches!(byte, b'\n' | b' '..=b'~'))
+    };
     let is_harmless = |start: usize| {
-        let mut chars = text[text.floor_char_boundary(start)..text.ceil_char_boundary(start + BLOCK)].chars();
+        let mut chars =
+            text[text.floor_char_boundary(start)..text.ceil_char_boundary(start + BLOCK)].chars();
         chars.all(|single| single == '\n' || !acts(single))
     };
     !text.contains("##[")
@@ -176,11 +218,20 @@ mod tests {
 
     #[test]
     fn the_quick_test_finds_a_character_wherever_it_stands() {
-        for (part, expected) in [("é…#[", true), ("##[", false), ("\t", false), ("\u{7F}", false), ("\u{202E}", false)]
-        {
+        for (part, expected) in [
+            ("é…#[", true),
+            ("##[", false),
+            ("\t", false),
+            ("\u{7F}", false),
+            ("\u{202E}", false),
+        ] {
             for before in 0..70 {
                 let text = format!("\n{}{part}", "a".repeat(before));
-                assert_eq!((is_inert(&text), inert_lines(&text) == text), (expected, expected), "{text:?}");
+                assert_eq!(
+                    (is_inert(&text), inert_lines(&text) == text),
+                    (expected, expected),
+                    "{text:?}"
+                );
             }
         }
     }
@@ -195,6 +246,9 @@ mod tests {
 
     #[test]
     fn inert_text_cannot_start_a_command() {
-        assert_eq!(inert_lines("a\u{1b}[2J ##[error]\n  ::stop::"), "a\\u001b[2J ##\\u005berror]\n  \\u003a:stop::");
+        assert_eq!(
+            inert_lines("a\u{1b}[2J ##[error]\n  ::stop::"),
+            "a\\u001b[2J ##\\u005berror]\n  \\u003a:stop::"
+        );
     }
 }

@@ -19,8 +19,14 @@ pub fn count(text: &str) -> usize {
     while !rest.is_empty() {
         let limit = rest.floor_char_boundary(CHUNK_BYTES);
         // A token never runs from a letter into a space, so cutting there changes nothing.
-        let is_gap = |at: &usize| rest.as_bytes()[*at] == b' ' && rest.as_bytes()[at - 1].is_ascii_alphabetic();
-        let end = if limit == rest.len() { limit } else { (1..limit).rev().find(is_gap).unwrap_or(limit) };
+        let is_gap = |at: &usize| {
+            rest.as_bytes()[*at] == b' ' && rest.as_bytes()[at - 1].is_ascii_alphabetic()
+        };
+        let end = if limit == rest.len() {
+            limit
+        } else {
+            (1..limit).rev().find(is_gap).unwrap_or(limit)
+        };
         total += tokenizer.count(&rest[..end]);
         rest = &rest[end..];
     }

@@ -6,7 +6,10 @@ pub struct UriTemplate(Vec<Part>);
 
 enum Part {
     Literal(String),
-    Expression { operator: Option<char>, variables: Vec<Variable> },
+    Expression {
+        operator: Option<char>,
+        variables: Vec<Variable>,
+    },
 }
 
 struct Variable {
@@ -21,12 +24,22 @@ impl UriTemplate {
         let mut parts = Vec::new();
         let mut rest = template;
         while let Some(start) = rest.find(['{', '}']) {
-            let opened = rest[start..].strip_prefix('{').ok_or("a closing brace has no opening one")?;
+            let opened = rest[start..]
+                .strip_prefix('{')
+                .ok_or("a closing brace has no opening one")?;
             let (body, after) = opened.split_once('}').ok_or("a brace is never closed")?;
-            let operator = body.chars().next().filter(|first| "+#./;?&".contains(*first));
-            let variables = body[operator.map_or(0, char::len_utf8)..].split(',').map(Variable::parse);
+            let operator = body
+                .chars()
+                .next()
+                .filter(|first| "+#./;?&".contains(*first));
+            let variables = body[operator.map_or(0, char::len_utf8)..]
+                .split(',')
+                .map(Variable::parse);
             parts.push(Part::Literal(rest[..start].to_owned()));
-            parts.push(Part::Expression { operator, variables: variables.collect::<Result<_, _>>()? });
+            parts.push(Part::Expression {
+                operator,
+                variables: variables.collect::<Result<_, _>>()?,
+            });
             rest = after;
         }
         parts.push(Part::Literal(rest.to_owned()));
@@ -35,7 +48,11 @@ impl UriTemplate {
 
     /// The text before the first variable.
     pub fn prefix(&self) -> &str {
-        if let Some(Part::Literal(text)) = self.0.first() { text } else { "" }
+        if let Some(Part::Literal(text)) = self.0.first() {
+            text
+        } else {
+            ""
+        }
     }
 
     /// An unanchored pattern for its URIs. As in the official SDKs, every variable must be given, in order.
@@ -47,31 +64,63 @@ impl UriTemplate {
                 _ if variable.is_exploded => "[!-\"$->@-~]",
                 _ => "[!-\"$-.0->@-~]",
             };
-            variable.max_length.map_or(format!("{class}+"), |most| format!("{class}{{1,{most}}}"))
+            variable
+                .max_length
+                .map_or(format!("{class}+"), |most| format!("{class}{{1,{most}}}"))
         })
     }
 
     /// A URI of it, in which each value is its variable's name, or two of them where a path may stand.
     pub fn example(&self, with_paths: bool) -> String {
-        self.spelled(str::to_owned, |operator, Variable { name, is_exploded, .. }| {
-            let takes_path = with_paths && (*is_exploded || matches!(operator, Some('+' | '#')));
-            if takes_path { format!("some/{name}") } else { format!("my-{name}") }
-        })
+        self.spelled(
+            str::to_owned,
+            |operator,
+             Variable {
+                 name, is_exploded, ..
+             }| {
+                let takes_path =
+                    with_paths && (*is_exploded || matches!(operator, Some('+' | '#')));
+                if takes_path {
+                    format!("some/{name}")
+                } else {
+                    format!("my-{name}")
+                }
+            },
+        )
     }
 
-    fn spelled(&self, literal: fn(&str) -> String, value: impl Fn(Option<char>, &Variable) -> String) -> String {
+    fn spelled(
+        &self,
+        literal: fn(&str) -> String,
+        value: impl Fn(Option<char>, &Variable) -> String,
+    ) -> String {
         let part = |part: &Part| match part {
             Part::Literal(text) => literal(text),
-            Part::Expression { operator, variables } => {
-                let first = operator.filter(|it| *it != '+').map(String::from).unwrap_or_default();
+            Part::Expression {
+                operator,
+                variables,
+            } => {
+                let first = operator
+                    .filter(|it| *it != '+')
+                    .map(String::from)
+                    .unwrap_or_default();
                 let (between, is_named) = match operator {
                     Some('?' | '&') => ("&", true),
                     Some(';') => (";", true),
                     Some('.' | '/') => (first.as_str(), false),
                     _ => (",", false),
                 };
-                let name = |it: &Variable| if is_named { literal(&format!("{}=", it.name)) } else { String::new() };
-                let values: Vec<String> = variables.iter().map(|it| name(it) + &value(*operator, it)).collect();
+                let name = |it: &Variable| {
+                    if is_named {
+                        literal(&format!("{}=", it.name))
+                    } else {
+                        String::new()
+                    }
+                };
+                let values: Vec<String> = variables
+                    .iter()
+                    .map(|it| name(it) + &value(*operator, it))
+                    .collect();
                 literal(&first) + &values.join(&literal(between))
             }
         };
@@ -82,13 +131,32 @@ impl UriTemplate {
 impl Variable {
     fn parse(written: &str) -> Result<Self, String> {
         let invalid = || format!("{} is not a variable", quoted(written));
-        let (name, length) =
-            written.trim().split_once(':').map_or((written.trim(), None), |(name, it)| (name, Some(it)));
-        let (name, is_exploded) = name.strip_suffix('*').map_or((name, false), |name| (name, true));
+        let (name, length) = written
+            .trim()
+            .split_once(':')
+            .map_or((written.trim(), None), |(name, it)| (name, Some(it)));
+        let (name, is_exploded) = name
+            .strip_suffix('*')
+            .map_or((name, false), |name| (name, true));
         // The RFC has no hyphens in names. The SDKs accept them.
-        let is_name = !name.is_empty() && name.chars().all(|it| it.is_ascii_alphanumeric() || "_.%-".contains(it));
-        let max_length =
-            length.map(|it| it.parse().ok().filter(|it| (1..10_000).contains(it)).ok_or_else(invalid)).transpose()?;
-        is_name.then(|| Self { name: name.to_owned(), is_exploded, max_length }).ok_or_else(invalid)
+        let is_name = !name.is_empty()
+            && name
+                .chars()
+                .all(|it| it.is_ascii_alphanumeric() || "_.%-".contains(it));
+        let max_length = length
+            .map(|it| {
+                it.parse()
+                    .ok()
+                    .filter(|it| (1..10_000).contains(it))
+                    .ok_or_else(invalid)
+            })
+            .transpose()?;
+        is_name
+            .then(|| Self {
+                name: name.to_owned(),
+                is_exploded,
+                max_length,
+            })
+            .ok_or_else(invalid)
     }
 }

@@ -56,16 +56,25 @@ pub fn parse(file: &str, text: &str) -> Result<Value> {
                 format!("is not valid YAML: {}. Fix that line.", error.info()),
             )
         })?;
-        builder.take(event).map_err(|cause| Error::malformed(file, span.start.line(), cause))?;
+        builder
+            .take(event)
+            .map_err(|cause| Error::malformed(file, span.start.line(), cause))?;
     }
     Ok(builder.root.unwrap_or_default())
 }
 
 impl Builder {
     fn take(&mut self, event: Event<'_>) -> Result<(), String> {
-        let wants_key = self.open.last().is_some_and(|open| open.value.is_object() && open.key.is_none());
+        let wants_key = self
+            .open
+            .last()
+            .is_some_and(|open| open.value.is_object() && open.key.is_none());
         let anchor = event.anchor_id().unwrap_or(0);
-        let one = |bytes| Size { values: 1, bytes, depth: 0 };
+        let one = |bytes| Size {
+            values: 1,
+            bytes,
+            depth: 0,
+        };
         match event {
             Event::MappingStart { .. } | Event::SequenceStart { .. } => {
                 let value = if matches!(event, Event::MappingStart { .. }) {
@@ -73,35 +82,73 @@ impl Builder {
                 } else {
                     Value::Array(Vec::new())
                 };
-                self.open.push(Open { value, anchor, size: one(0), key: None, merged: Vec::new() });
+                self.open.push(Open {
+                    value,
+                    anchor,
+                    size: one(0),
+                    key: None,
+                    merged: Vec::new(),
+                });
                 self.grow(one(0), false)
             }
             Event::MappingEnd { .. } | Event::SequenceEnd { .. } => {
-                let Some(Open { mut value, anchor, size, merged, .. }) = self.open.pop() else { return Ok(()) };
+                let Some(Open {
+                    mut value,
+                    anchor,
+                    size,
+                    merged,
+                    ..
+                }) = self.open.pop()
+                else {
+                    return Ok(());
+                };
                 for source in merged {
                     let (Value::Object(own), Value::Object(source)) = (&mut value, source) else {
                         return Err("merges something that is not a mapping. Fix the `<<`.".into());
                     };
-                    source.into_iter().for_each(|(key, member)| _ = own.entry(key).or_insert(member));
+                    source
+                        .into_iter()
+                        .for_each(|(key, member)| _ = own.entry(key).or_insert(member));
                 }
-                self.finish(value, Size { depth: size.depth + 1, ..size }, anchor)
+                self.finish(
+                    value,
+                    Size {
+                        depth: size.depth + 1,
+                        ..size
+                    },
+                    anchor,
+                )
             }
-            Event::Scalar { value: text, style, tag, .. } => {
+            Event::Scalar {
+                value: text,
+                style,
+                tag,
+                ..
+            } => {
                 let is_plain = match tag.as_ref().and_then(|tag| tag.core_suffix()) {
                     Some(suffix) => suffix != "str",
                     None => matches!(style, ScalarStyle::Plain { .. }),
                 };
-                if let Some(open) = self.open.last_mut().filter(|_| wants_key && is_plain && text == "<<") {
+                if let Some(open) = self
+                    .open
+                    .last_mut()
+                    .filter(|_| wants_key && is_plain && text == "<<")
+                {
                     open.key = Some(Key::Merge);
                     return Ok(());
                 }
                 self.grow(one(text.len()), false)?;
-                let value = if is_plain && !wants_key { scalar(&text)? } else { text.as_ref().into() };
+                let value = if is_plain && !wants_key {
+                    scalar(&text)?
+                } else {
+                    text.as_ref().into()
+                };
                 self.finish(value, one(text.len()), anchor)
             }
             Event::Alias { anchor_id, .. } => {
                 let known = self.anchors.get(&anchor_id).cloned();
-                let (value, size) = known.ok_or("has an alias inside its own anchor. Use `$ref` instead.")?;
+                let (value, size) =
+                    known.ok_or("has an alias inside its own anchor. Use `$ref` instead.")?;
                 self.grow(size, true)?;
                 self.finish(value, size, 0)
             }
@@ -113,7 +160,9 @@ impl Builder {
         self.total.values += size.values;
         self.total.bytes += size.bytes;
         self.copied += if is_copy { size.values } else { 0 };
-        let fits = self.total.values <= MAX_VALUES && self.total.bytes <= 2 * MAX_BYTES && self.copied <= MAX_ALIASED;
+        let fits = self.total.values <= MAX_VALUES
+            && self.total.bytes <= 2 * MAX_BYTES
+            && self.copied <= MAX_ALIASED;
         (fits && self.open.len() + size.depth <= MAX_NESTING).then_some(()).ok_or_else(|| {
             format!("is past the limits for YAML: {MAX_NESTING} levels of nesting, and 4 million values, a million of them through aliases. Simplify it.")
         })
@@ -126,13 +175,25 @@ impl Builder {
         }
         let Some(open) = self.open.last_mut() else {
             let is_first = value.is_null() || self.root.replace(value).is_none();
-            return is_first.then_some(()).ok_or_else(|| "has several YAML documents. Keep one.".into());
+            return is_first
+                .then_some(())
+                .ok_or_else(|| "has several YAML documents. Keep one.".into());
         };
-        let Size { values, bytes, depth } = open.size;
-        open.size = Size { values: values + size.values, bytes: bytes + size.bytes, depth: depth.max(size.depth) };
+        let Size {
+            values,
+            bytes,
+            depth,
+        } = open.size;
+        open.size = Size {
+            values: values + size.values,
+            bytes: bytes + size.bytes,
+            depth: depth.max(size.depth),
+        };
         match (&mut open.value, open.key.take(), value) {
             (Value::Array(items), _, item) => items.push(item),
-            (mapping, None, Value::String(key)) if mapping.get(&key).is_some() => return Err(repeated_key(&key)),
+            (mapping, None, Value::String(key)) if mapping.get(&key).is_some() => {
+                return Err(repeated_key(&key));
+            }
             (_, None, Value::String(key)) => open.key = Some(Key::Name(key)),
             (_, None, _) => return Err("has a key that is not text. Put quotes around it.".into()),
             (_, Some(Key::Merge), Value::Array(sources)) => open.merged.extend(sources),
@@ -149,24 +210,46 @@ fn scalar(text: &str) -> Result<Value, String> {
         "" | "~" | "null" | "Null" | "NULL" => Value::Null,
         "true" | "True" | "TRUE" => true.into(),
         "false" | "False" | "FALSE" => false.into(),
-        _ if [".inf", ".nan"].iter().any(|it| text.trim_start_matches(['+', '-']).eq_ignore_ascii_case(it)) => {
-            return Err(format!("has the number {text}, which JSON cannot hold. Remove it, or put quotes around it."));
+        _ if [".inf", ".nan"]
+            .iter()
+            .any(|it| text.trim_start_matches(['+', '-']).eq_ignore_ascii_case(it)) =>
+        {
+            return Err(format!(
+                "has the number {text}, which JSON cannot hold. Remove it, or put quotes around it."
+            ));
         }
         _ => number(text).unwrap_or_else(|| text.into()),
     })
 }
 
 fn number(text: &str) -> Option<Value> {
-    let (sign, digits) = text.strip_prefix('-').map_or(("", text.strip_prefix('+').unwrap_or(text)), |it| ("-", it));
-    digits.strip_prefix('.').unwrap_or(digits).chars().next().filter(char::is_ascii_digit)?;
+    let (sign, digits) = text
+        .strip_prefix('-')
+        .map_or(("", text.strip_prefix('+').unwrap_or(text)), |it| ("-", it));
+    digits
+        .strip_prefix('.')
+        .unwrap_or(digits)
+        .chars()
+        .next()
+        .filter(char::is_ascii_digit)?;
     let digits = digits.replace('_', "");
-    let radix = [("0x", 16), ("0o", 8), ("0b", 2)].into_iter().find(|(prefix, _)| digits.starts_with(prefix));
+    let radix = [("0x", 16), ("0o", 8), ("0b", 2)]
+        .into_iter()
+        .find(|(prefix, _)| digits.starts_with(prefix));
     let spelled = match radix {
         Some((_, radix)) => u128::from_str_radix(&digits[2..], radix).ok()?.to_string(),
         None => {
-            let (mantissa, exponent) = digits.split_at(digits.find(['e', 'E']).unwrap_or(digits.len()));
-            let mantissa = mantissa.strip_suffix('.').unwrap_or(mantissa).trim_start_matches('0');
-            let zero = if mantissa.is_empty() || mantissa.starts_with('.') { "0" } else { "" };
+            let (mantissa, exponent) =
+                digits.split_at(digits.find(['e', 'E']).unwrap_or(digits.len()));
+            let mantissa = mantissa
+                .strip_suffix('.')
+                .unwrap_or(mantissa)
+                .trim_start_matches('0');
+            let zero = if mantissa.is_empty() || mantissa.starts_with('.') {
+                "0"
+            } else {
+                ""
+            };
             format!("{zero}{mantissa}{exponent}")
         }
     };
@@ -174,7 +257,8 @@ fn number(text: &str) -> Option<Value> {
 }
 
 pub fn write(value: &Value) -> Result<String> {
-    serde_saphyr::to_string(&Plain(value)).map_err(|error| Error::Usage(format!("cannot write YAML: {error}")))
+    serde_saphyr::to_string(&Plain(value))
+        .map_err(|error| Error::Usage(format!("cannot write YAML: {error}")))
 }
 
 /// `serde_json` hands its exact numbers to other formats as a private structure, so they are spelled out here.
@@ -188,7 +272,9 @@ impl Serialize for Plain<'_> {
                 (_, float) => serializer.serialize_f64(float.unwrap_or(f64::MAX)),
             },
             Value::Array(items) => serializer.collect_seq(items.iter().map(Plain)),
-            Value::Object(map) => serializer.collect_map(map.iter().map(|(key, value)| (key, Plain(value)))),
+            Value::Object(map) => {
+                serializer.collect_map(map.iter().map(|(key, value)| (key, Plain(value))))
+            }
             other => other.serialize(serializer),
         }
     }

@@ -34,9 +34,14 @@ pub struct Ack {
 impl Ack {
     pub fn run(&self) -> Result<Ending> {
         if self.reason.trim().is_empty() {
-            return Err(Error::Usage("--reason is empty. Say why the break is intended.".into()));
+            return Err(Error::Usage(
+                "--reason is empty. Say why the break is intended.".into(),
+            ));
         }
-        let (mut inputs, root) = self.comparison.gather(|others| Overrides { lint: Some(LintMode::Off), ..others })?;
+        let (mut inputs, root) = self.comparison.gather(|others| Overrides {
+            lint: Some(LintMode::Off),
+            ..others
+        })?;
         let mut name = inputs.circumstances.acknowledgment_file.clone();
         let _lock = files::lock(&root.join(&name))?;
         // Another `ack` may have written since, and with --head-ref, lines may not be committed yet.
@@ -44,19 +49,39 @@ impl Ack {
             .lines()
             .into_iter()
             .collect::<Result<Vec<_>>>()?;
-        inputs.acknowledgments.extend(ack::added_since(on_disk, &inputs.spent).0);
+        inputs
+            .acknowledgments
+            .extend(ack::added_since(on_disk, &inputs.spent).0);
 
         let verdict = gate::check(&inputs)?;
-        let lines = acknowledgment::lines(verdict.each(), inputs.circumstances.scopes_lines, Some(&self.reason));
+        let lines = acknowledgment::lines(
+            verdict.each(),
+            inputs.circumstances.scopes_lines,
+            Some(&self.reason),
+        );
         if let Some(first) = verdict.each().find(|entry| entry.is_open()) {
             let folder = ack::folder_of(&name);
             if root.join(&folder).is_dir() {
                 // Named by its content and its base, so that two pull requests never write the same file.
-                let digest =
-                    format!("{:x}", Sha256::digest(format!("{}\n{}", inputs.circumstances.base, lines.join("\n"))));
-                let label: String =
-                    words(&first.change.item.name).join("-").chars().filter(char::is_ascii).take(40).collect();
-                name = format!("{folder}/{}{}.txt", if label.is_empty() { label } else { label + "-" }, &digest[..8]);
+                let digest = format!(
+                    "{:x}",
+                    Sha256::digest(format!(
+                        "{}\n{}",
+                        inputs.circumstances.base,
+                        lines.join("\n")
+                    ))
+                );
+                let label: String = words(&first.change.item.name)
+                    .join("-")
+                    .chars()
+                    .filter(char::is_ascii)
+                    .take(40)
+                    .collect();
+                name = format!(
+                    "{folder}/{}{}.txt",
+                    if label.is_empty() { label } else { label + "-" },
+                    &digest[..8]
+                );
             }
             append(root.join(&name), &lines)?;
         }

@@ -36,10 +36,15 @@ pub struct Diff {
 
 impl Diff {
     pub fn run(&self) -> Result<Ending> {
-        let overrides = self.differing.over(Overrides { config: self.config.clone(), ..Overrides::default() });
+        let overrides = self.differing.over(Overrides {
+            config: self.config.clone(),
+            ..Overrides::default()
+        });
         // The process ends next, and freeing a large server takes a while.
-        let inputs = std::mem::ManuallyDrop::new(gather::from_files(&self.old, &self.new, &overrides)?);
-        self.output.report(gate::diff(&inputs)?, self.heading.as_deref())
+        let inputs =
+            std::mem::ManuallyDrop::new(gather::from_files(&self.old, &self.new, &overrides)?);
+        self.output
+            .report(gate::diff(&inputs)?, self.heading.as_deref())
     }
 }
 
@@ -70,7 +75,10 @@ impl Lint {
                 vec![load(DEFAULT_SNAPSHOT.as_ref())?.into()]
             }
             [] => discovery::snapshots(&mut Tree::Working(folder), &wanted)?,
-            paths => paths.iter().map(|path| load(path).map(Arc::new)).collect::<Result<_>>()?,
+            paths => paths
+                .iter()
+                .map(|path| load(path).map(Arc::new))
+                .collect::<Result<_>>()?,
         };
         self.output.report(gate::lint(servers, &config)?, None)
     }
@@ -87,12 +95,10 @@ pub struct Explain {
 impl Explain {
     pub fn run(&self) -> Result<Ending> {
         let format = self.output.format();
-        print(
-            &self
-                .rule
-                .as_ref()
-                .map_or_else(|| render::explain::all(format), |rule| render::explain::one(rule, format))?,
-        )?;
+        print(&self.rule.as_ref().map_or_else(
+            || render::explain::all(format),
+            |rule| render::explain::one(rule, format),
+        )?)?;
         Ok(Ending::Passed)
     }
 }

@@ -33,11 +33,21 @@ pub struct Check {
 impl Check {
     pub fn run(&self) -> Result<Ending> {
         tokens::prepare();
-        let (references, version_file, check_version) =
-            (self.references.clone(), self.version_file.clone(), self.check_version);
-        let (inputs, _) =
-            self.comparison.gather(|others| Overrides { references, version_file, check_version, ..others })?;
+        let (references, version_file, check_version) = (
+            self.references.clone(),
+            self.version_file.clone(),
+            self.check_version,
+        );
+        let (inputs, _) = self.comparison.gather(|others| Overrides {
+            references,
+            version_file,
+            check_version,
+            ..others
+        })?;
         // The process ends next, and freeing a large server takes a while.
-        self.output.report(gate::check(&std::mem::ManuallyDrop::new(inputs))?, self.heading.as_deref())
+        self.output.report(
+            gate::check(&std::mem::ManuallyDrop::new(inputs))?,
+            self.heading.as_deref(),
+        )
     }
 }

@@ -49,13 +49,19 @@ Examples:
   mcp-evolution check --base-ref v1.2.0 --fail-on-breaking false --format changelog")]
     Check(check::Check),
     /// Classify the changes between two snapshots
-    #[command(after_help = "Example:\n  git show main:mcp-tools.json | mcp-evolution diff - mcp-tools.json")]
+    #[command(
+        after_help = "Example:\n  git show main:mcp-tools.json | mcp-evolution diff - mcp-tools.json"
+    )]
     Diff(analyze::Diff),
     /// Check snapshots or Python server source
-    #[command(after_help = "Example:\n  mcp-evolution lint mcp-tools.json server.py --client anthropic,gemini")]
+    #[command(
+        after_help = "Example:\n  mcp-evolution lint mcp-tools.json server.py --client anthropic,gemini"
+    )]
     Lint(analyze::Lint),
     /// Acknowledge the breaks that `check` reports
-    #[command(after_help = "Example:\n  mcp-evolution ack --reason \"Version 2 takes q instead of query\"")]
+    #[command(
+        after_help = "Example:\n  mcp-evolution ack --reason \"Version 2 takes q instead of query\""
+    )]
     Ack(ack::Ack),
     /// Capture what a running server offers
     #[command(after_help = "\
@@ -82,7 +88,9 @@ Examples:
     )]
     Optimize(evaluate::Optimize),
     /// Run `check` as a GitHub Action, with its inputs in the environment
-    #[command(after_help = "Example:\n  env INPUT_BASE=old.json INPUT_HEAD=new.json mcp-evolution action")]
+    #[command(
+        after_help = "Example:\n  env INPUT_BASE=old.json INPUT_HEAD=new.json mcp-evolution action"
+    )]
     Action,
     /// Print a completion script for a shell
     #[command(
@@ -110,13 +118,17 @@ pub fn main() -> ExitCode {
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "mcp-evolution", &mut script);
-            (print(&String::from_utf8_lossy(&script)).map(|()| Ending::Passed), Format::Text)
+            (
+                print(&String::from_utf8_lossy(&script)).map(|()| Ending::Passed),
+                Format::Text,
+            )
         }
     };
     let ending = outcome.unwrap_or_else(|error| {
         if format == Format::Json {
             // The exit code and the line below say it, even if this cannot be written.
-            _ = render::json(&json!({"ok": false, "error": error.to_string()})).and_then(|text| print(&text));
+            _ = render::json(&json!({"ok": false, "error": error.to_string()}))
+                .and_then(|text| print(&text));
         }
         note(&format!("error: {error}"));
         Ending::NoVerdict

@@ -56,7 +56,13 @@ pub struct Setup {
     #[arg(long, value_delimiter = ',', help_heading = "Filters")]
     layer: Vec<String>,
     /// Only cases of these criticalities
-    #[arg(long, value_enum, value_delimiter = ',', ignore_case = true, help_heading = "Filters")]
+    #[arg(
+        long,
+        value_enum,
+        value_delimiter = ',',
+        ignore_case = true,
+        help_heading = "Filters"
+    )]
     criticality: Vec<Criticality>,
     /// Only cases with one of these tags
     #[arg(long, value_delimiter = ',', help_heading = "Filters")]
@@ -103,7 +109,11 @@ impl Setup {
                 "no cases are named. Pass --cases PATH, or have some written with `eval --draft FILE`.".into(),
             ));
         }
-        let Suite { mut cases, warnings, .. } = Suite::load(&self.cases)?;
+        let Suite {
+            mut cases,
+            warnings,
+            ..
+        } = Suite::load(&self.cases)?;
         warnings.iter().for_each(|warning| warn(warning));
         cases.retain(|case| {
             (self.layer.is_empty() || self.layer.contains(&case.layer))
@@ -111,7 +121,9 @@ impl Setup {
                 && (self.tag.is_empty() || self.tag.iter().any(|tag| case.tags.contains(tag)))
         });
         if cases.is_empty() {
-            Err(Error::Usage("no case matches the filters. `eval --dry-run` without them lists all.".into()))
+            Err(Error::Usage(
+                "no case matches the filters. `eval --dry-run` without them lists all.".into(),
+            ))
         } else {
             Ok(cases)
         }
@@ -121,20 +133,40 @@ impl Setup {
         if self.mock {
             Ok(Model::Mock)
         } else {
-            Model::named(name, &Endpoints { urls: &self.base_url, openai_api: self.openai_api })?.ready()
+            Model::named(
+                name,
+                &Endpoints {
+                    urls: &self.base_url,
+                    openai_api: self.openai_api,
+                },
+            )?
+            .ready()
         }
     }
 
     fn bench(&self) -> Result<Bench> {
-        let mut models: Vec<Model> = self.model.iter().map(|name| self.named(name)).collect::<Result<_>>()?;
+        let mut models: Vec<Model> = self
+            .model
+            .iter()
+            .map(|name| self.named(name))
+            .collect::<Result<_>>()?;
         models.extend(self.mock.then_some(Model::Mock));
         if models.is_empty() {
             return Err(Error::Usage(
-                "no model is named. Pass --model PROVIDER:NAME, or --mock to try it without a key.".into(),
+                "no model is named. Pass --model PROVIDER:NAME, or --mock to try it without a key."
+                    .into(),
             ));
         }
-        let Requests { concurrency, timeout, retries, max_requests, max_tokens, temperature, ref cache_dir, no_cache } =
-            self.requests;
+        let Requests {
+            concurrency,
+            timeout,
+            retries,
+            max_requests,
+            max_tokens,
+            temperature,
+            ref cache_dir,
+            no_cache,
+        } = self.requests;
         let concurrency = concurrency.map_or(Limits::DEFAULT.concurrency, NonZeroUsize::get);
         let limits = Limits {
             concurrency,
@@ -147,20 +179,48 @@ impl Setup {
         let cache = match cache_dir {
             _ if no_cache || self.mock => None,
             Some(folder) => Some(Cache::open(folder.clone())?),
-            None => Cache::default_folder()
-                .and_then(|it| Cache::open(it).inspect_err(|error| warn(&error.to_string())).ok()),
+            None => Cache::default_folder().and_then(|it| {
+                Cache::open(it)
+                    .inspect_err(|error| warn(&error.to_string()))
+                    .ok()
+            }),
         };
-        let judge = self.judge.as_ref().filter(|_| !self.mock).map(|name| self.named(name)).transpose()?;
-        let read = |path: &PathBuf| encoding::decode(&files::name_of(path), &files::read_existing(path)?);
-        let system_prompt =
-            self.system_prompt.as_ref().map(read).transpose()?.map(|it| it.trim().replace("\r\n", "\n"));
-        let (repeats, max_replies) = (self.repeat.get().into(), self.max_replies.map(|it| it.get().into()));
-        Bench::new(Client::new(limits, cache)?, models, Settings { judge, repeats, max_replies, system_prompt })
+        let judge = self
+            .judge
+            .as_ref()
+            .filter(|_| !self.mock)
+            .map(|name| self.named(name))
+            .transpose()?;
+        let read =
+            |path: &PathBuf| encoding::decode(&files::name_of(path), &files::read_existing(path)?);
+        let system_prompt = self
+            .system_prompt
+            .as_ref()
+            .map(read)
+            .transpose()?
+            .map(|it| it.trim().replace("\r\n", "\n"));
+        let (repeats, max_replies) = (
+            self.repeat.get().into(),
+            self.max_replies.map(|it| it.get().into()),
+        );
+        Bench::new(
+            Client::new(limits, cache)?,
+            models,
+            Settings {
+                judge,
+                repeats,
+                max_replies,
+                system_prompt,
+            },
+        )
     }
 }
 
 fn share(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|share| (0.0..=1.0).contains(share)).ok_or("expected a number from 0 to 1")
+    text.parse()
+        .ok()
+        .filter(|share| (0.0..=1.0).contains(share))
+        .ok_or("expected a number from 0 to 1")
 }
 
 #[derive(Args)]
@@ -184,15 +244,29 @@ pub struct Eval {
 impl Eval {
     fn draft(&self, path: &Path, tools: &Toolbox) -> Result<Ending> {
         if path.symlink_metadata().is_ok() {
-            return Err(Error::io(path, "already exists, and a draft never overwrites. Name a new file."));
+            return Err(Error::io(
+                path,
+                "already exists, and a draft never overwrites. Name a new file.",
+            ));
         }
         let bench = self.setup.bench()?;
         let draft = eval::draft(&bench, &bench.models[0], tools)?;
         if !draft.cases.is_empty() {
-            files::create(path, &render::evaluation::drafted_file(&draft, &bench.models[0])?)?;
+            files::create(
+                path,
+                &render::evaluation::drafted_file(&draft, &bench.models[0])?,
+            )?;
         }
-        print(&render::evaluation::drafted(&draft, &files::name_of(path), self.setup.report.format())?)?;
-        Ok(if draft.cases.is_empty() { Ending::NoVerdict } else { Ending::Passed })
+        print(&render::evaluation::drafted(
+            &draft,
+            &files::name_of(path),
+            self.setup.report.format(),
+        )?)?;
+        Ok(if draft.cases.is_empty() {
+            Ending::NoVerdict
+        } else {
+            Ending::Passed
+        })
     }
 
     pub fn run(&self) -> Result<Ending> {
@@ -209,11 +283,27 @@ impl Eval {
             return Ok(is_sound.into());
         }
         let baseline = self.baseline.as_ref().map(toolbox).transpose()?;
-        let minimum = self.min_pass_rate.or(baseline.is_none().then_some(DEFAULT_MIN_PASS_RATE));
-        let evaluation = self.setup.bench()?.evaluate(&tools, baseline.as_ref(), &cases, minimum);
-        print(&render::evaluation::render(&evaluation, format, self.setup.report.style())?)?;
-        evaluation.error.iter().for_each(|error| note(&format!("error: {error}")));
-        Ok(if evaluation.error.is_some() { Ending::NoVerdict } else { evaluation.ok.into() })
+        let minimum = self
+            .min_pass_rate
+            .or(baseline.is_none().then_some(DEFAULT_MIN_PASS_RATE));
+        let evaluation = self
+            .setup
+            .bench()?
+            .evaluate(&tools, baseline.as_ref(), &cases, minimum);
+        print(&render::evaluation::render(
+            &evaluation,
+            format,
+            self.setup.report.style(),
+        )?)?;
+        evaluation
+            .error
+            .iter()
+            .for_each(|error| note(&format!("error: {error}")));
+        Ok(if evaluation.error.is_some() {
+            Ending::NoVerdict
+        } else {
+            evaluation.ok.into()
+        })
     }
 }
 
@@ -229,7 +319,12 @@ pub struct Optimize {
     #[arg(long, value_name = "SHARE", default_value = "0.5")]
     max_token_growth: f64,
     /// Where the best tools so far are written after every round; YAML if it ends in .yaml or .yml
-    #[arg(long, short, value_name = "FILE", default_value = "mcp-tools.optimized.json")]
+    #[arg(
+        long,
+        short,
+        value_name = "FILE",
+        default_value = "mcp-tools.optimized.json"
+    )]
     output: PathBuf,
     #[command(flatten)]
     pub setup: Setup,
@@ -238,8 +333,16 @@ pub struct Optimize {
 impl Optimize {
     pub fn run(&self) -> Result<Ending> {
         let format = self.setup.report.format();
-        let (original, cases, bench) = (files::load(&self.setup.tools)?, self.setup.cases()?, self.setup.bench()?);
-        let named = self.optimizer_model.as_ref().map(|name| self.setup.named(name)).transpose()?;
+        let (original, cases, bench) = (
+            files::load(&self.setup.tools)?,
+            self.setup.cases()?,
+            self.setup.bench()?,
+        );
+        let named = self
+            .optimizer_model
+            .as_ref()
+            .map(|name| self.setup.named(name))
+            .transpose()?;
         let rewriter = named.as_ref().unwrap_or(&bench.models[0]);
         let search = Search {
             bench: &bench,
@@ -249,14 +352,22 @@ impl Optimize {
             max_token_growth: self.max_token_growth,
         };
         let optimization = search.run(&original, cases, |tools, round| {
-            note(&round.map_or("Measured the baseline.".into(), |round| format!("Finished round {}.", round.round)));
+            note(&round.map_or("Measured the baseline.".into(), |round| {
+                format!("Finished round {}.", round.round)
+            }));
             files::write(
                 &self.output,
-                &files::snapshot_text(&self.output, &Value::from_iter(tools.iter().map(|tool| tool.0.clone())))?,
+                &files::snapshot_text(
+                    &self.output,
+                    &Value::from_iter(tools.iter().map(|tool| tool.0.clone())),
+                )?,
             )
         })?;
         print(&render::optimization::render(&optimization, format)?)?;
-        note(&format!("Wrote {}. Copy the descriptions that you agree with into the server.", self.output.display()));
+        note(&format!(
+            "Wrote {}. Copy the descriptions that you agree with into the server.",
+            self.output.display()
+        ));
         Ok(Ending::Passed)
     }
 }

@@ -52,7 +52,9 @@ pub struct Output<const LAST: usize> {
 }
 
 fn formats(last: usize) -> impl TypedValueParser<Value = Format> {
-    let names = Format::value_variants()[..=last].iter().filter_map(Format::to_possible_value);
+    let names = Format::value_variants()[..=last]
+        .iter()
+        .filter_map(Format::to_possible_value);
     PossibleValuesParser::new(names).try_map(|name| Format::from_str(&name, false))
 }
 
@@ -62,7 +64,10 @@ impl<const LAST: usize> Output<LAST> {
     }
 
     pub fn style(&self) -> Style {
-        Style { color: console::takes_color(), verbose: self.verbose }
+        Style {
+            color: console::takes_color(),
+            verbose: self.verbose,
+        }
     }
 
     pub fn report(&self, verdict: Verdict, heading: Option<&str>) -> Result<Ending> {
@@ -72,9 +77,22 @@ impl<const LAST: usize> Output<LAST> {
                 .iter()
                 .filter(|it| !it.ok)
                 .map(|it| format!("{}: {}.", it.file, render::version_fault(it)));
-            verdict.warnings.iter().cloned().chain(versions).for_each(|warning| warn(&warning));
+            verdict
+                .warnings
+                .iter()
+                .cloned()
+                .chain(versions)
+                .for_each(|warning| warn(&warning));
         }
-        print(&render::render(&verdict, self.format(), Options { style: self.style(), heading, evaluation: None })?)?;
+        print(&render::render(
+            &verdict,
+            self.format(),
+            Options {
+                style: self.style(),
+                heading,
+                evaluation: None,
+            },
+        )?)?;
         let passed = verdict.passed();
         // The process ends next, and freeing a large server takes a while.
         std::mem::forget(verdict);
@@ -83,8 +101,14 @@ impl<const LAST: usize> Output<LAST> {
 }
 
 pub fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let seconds = text.trim_end_matches('s').parse().ok().filter(|seconds| *seconds > 0.0 && *seconds < 1e7);
-    seconds.map(Duration::from_secs_f64).ok_or("expected a number of seconds above zero")
+    let seconds = text
+        .trim_end_matches('s')
+        .parse()
+        .ok()
+        .filter(|seconds| *seconds > 0.0 && *seconds < 1e7);
+    seconds
+        .map(Duration::from_secs_f64)
+        .ok_or("expected a number of seconds above zero")
 }
 
 #[derive(Args)]
@@ -93,10 +117,20 @@ pub struct Linting {
     #[arg(long, value_enum, value_delimiter = ',', help_heading = "Lint")]
     client: Vec<Client>,
     /// Run only these rules or groups: spec, portability, text, design
-    #[arg(long, value_name = "RULE", value_delimiter = ',', help_heading = "Lint")]
+    #[arg(
+        long,
+        value_name = "RULE",
+        value_delimiter = ',',
+        help_heading = "Lint"
+    )]
     select: Vec<String>,
     /// Skip these rules or groups
-    #[arg(long, value_name = "RULE", value_delimiter = ',', help_heading = "Lint")]
+    #[arg(
+        long,
+        value_name = "RULE",
+        value_delimiter = ',',
+        help_heading = "Lint"
+    )]
     ignore: Vec<String>,
     /// The server's name in clients, whose prefix counts toward the length of tool names
     #[arg(long, value_name = "NAME", help_heading = "Lint")]
@@ -138,8 +172,13 @@ pub struct Differing {
 
 impl Differing {
     pub fn over(&self, others: Overrides) -> Overrides {
-        let tools =
-            self.tool.iter().flat_map(|it| if it.contains('{') { vec![&**it] } else { it.split(',').collect() });
+        let tools = self.tool.iter().flat_map(|it| {
+            if it.contains('{') {
+                vec![&**it]
+            } else {
+                it.split(',').collect()
+            }
+        });
         Overrides {
             tools: tools.map(String::from).collect(),
             calls: self.calls.clone(),
@@ -200,12 +239,18 @@ impl Comparison {
             ..self.linting.overrides()
         }));
         if let Some((base, head)) = self.base.as_ref().zip(self.head.as_ref()) {
-            return Ok((gather::from_acknowledged_files(base, head, &overrides)?, PathBuf::new()));
+            return Ok((
+                gather::from_acknowledged_files(base, head, &overrides)?,
+                PathBuf::new(),
+            ));
         }
         let folder = std::env::current_dir().map_err(|error| Error::io(".", error))?;
         let history = Rc::new(History::open(&folder, None)?);
         let range = Range::local(&history, self.base_ref.as_deref(), self.head_ref.as_deref())?;
-        Ok((gather::from_git(&history, &range, &folder, &overrides)?, history.root.clone()))
+        Ok((
+            gather::from_git(&history, &range, &folder, &overrides)?,
+            history.root.clone(),
+        ))
     }
 }
 
@@ -243,9 +288,9 @@ impl Reaching {
         };
         for header in &self.header {
             // It may hold a secret, so the error does not repeat it.
-            let (name, value) = header
-                .split_once(':')
-                .ok_or_else(|| Error::Usage("a --header is not of the form \"Name: value\".".into()))?;
+            let (name, value) = header.split_once(':').ok_or_else(|| {
+                Error::Usage("a --header is not of the form \"Name: value\".".into())
+            })?;
             let value = value.trim();
             entry
                 .headers

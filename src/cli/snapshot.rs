@@ -62,7 +62,12 @@ struct Captured {
 
 /// How many items of each kind a capture has, as a phrase. Empty for none.
 pub fn contents(captured: &Value, kinds: &[Kind]) -> String {
-    let counts = kinds.iter().map(|kind| (captured[kind.section()].as_array().map_or(0, Vec::len), *kind));
+    let counts = kinds.iter().map(|kind| {
+        (
+            captured[kind.section()].as_array().map_or(0, Vec::len),
+            *kind,
+        )
+    });
     listing(
         counts
             .filter(|(count, kind)| *count > 0 || *kind == Kind::Tool)
@@ -72,12 +77,20 @@ pub fn contents(captured: &Value, kinds: &[Kind]) -> String {
 }
 
 pub fn skipped(globs: &[String]) -> Result<Vec<Glob>> {
-    globs.iter().map(|glob| Glob::for_names(glob)).collect::<Result<_, _>>().map_err(Error::Usage)
+    globs
+        .iter()
+        .map(|glob| Glob::for_names(glob))
+        .collect::<Result<_, _>>()
+        .map_err(Error::Usage)
 }
 
 impl Snapshot {
     pub fn run(&self) -> Result<Ending> {
-        let settings = Overrides { config: self.config.clone(), ..Overrides::default() }.load();
+        let settings = Overrides {
+            config: self.config.clone(),
+            ..Overrides::default()
+        }
+        .load();
         let jobs = match self.server.declaration()? {
             Some(entry) => {
                 let (connection, path) = (
@@ -91,7 +104,9 @@ impl Snapshot {
                     skipped: entry.skip_resources,
                 }]
             }
-            None => settings.clone().and_then(|(config, folder)| self.declared(&config, &folder))?,
+            None => settings
+                .clone()
+                .and_then(|(config, folder)| self.declared(&config, &folder))?,
         };
         // No file is touched until every server has answered.
         let named = |job: &Job, error: Error| match error {
@@ -100,16 +115,23 @@ impl Snapshot {
             }
             other => other,
         };
-        let captures =
-            jobs.iter().map(|job| self.capture(job).map_err(|error| named(job, error))).collect::<Result<Vec<_>>>()?;
-        if self.check { self.compare(&jobs, captures, &settings?.0) } else { self.save(&jobs, &captures) }
+        let captures = jobs
+            .iter()
+            .map(|job| self.capture(job).map_err(|error| named(job, error)))
+            .collect::<Result<Vec<_>>>()?;
+        if self.check {
+            self.compare(&jobs, captures, &settings?.0)
+        } else {
+            self.save(&jobs, &captures)
+        }
     }
 
     fn declared(&self, config: &Config, folder: &Path) -> Result<Vec<Job>> {
         let is_named = |entry: &&Declaration| {
             let same = |path: &Path| std::path::absolute(path).ok();
             self.output.as_ref().is_none_or(|it| {
-                same(it) == same(&folder.join(&entry.snapshot)) || (it == "-" && config.servers.len() == 1)
+                same(it) == same(&folder.join(&entry.snapshot))
+                    || (it == "-" && config.servers.len() == 1)
             })
         };
         let job = |entry: &Declaration| {
@@ -120,7 +142,12 @@ impl Snapshot {
                 refresh: self.refresh_command(None, &[]),
             })
         };
-        let jobs = config.servers.iter().filter(is_named).map(job).collect::<Result<Vec<_>>>()?;
+        let jobs = config
+            .servers
+            .iter()
+            .filter(is_named)
+            .map(job)
+            .collect::<Result<Vec<_>>>()?;
         let cause = if config.servers.is_empty() {
             "the configuration has no [[server]]"
         } else {
@@ -131,7 +158,11 @@ impl Snapshot {
                 "no server is named, and {cause}. Pass -- COMMAND or --url, or run `mcp-evolution init`."
             ))
         };
-        if jobs.is_empty() { Err(none()) } else { Ok(jobs) }
+        if jobs.is_empty() {
+            Err(none())
+        } else {
+            Ok(jobs)
+        }
     }
 
     fn capture(&self, job: &Job) -> Result<Captured> {
@@ -139,7 +170,10 @@ impl Snapshot {
         if self.check && !is_stream && !job.path.exists() {
             return Err(Error::io(
                 &job.path,
-                format!("no such file, so there is nothing to check. Capture it: {}", job.refresh),
+                format!(
+                    "no such file, so there is nothing to check. Capture it: {}",
+                    job.refresh
+                ),
             ));
         }
         // Reading a pipe or a device such as /dev/stdout would wait for ever.
@@ -155,21 +189,44 @@ impl Snapshot {
             None if is_saved => Form::of_damaged(&job.path),
             None => Form::Array,
         };
-        let only_tools = if is_saved || self.check { Extent::Tools } else { Extent::Glance };
+        let only_tools = if is_saved || self.check {
+            Extent::Tools
+        } else {
+            Extent::Glance
+        };
         let skipped = skipped(&job.skipped)?;
         let captured = capture(
             &job.connection,
-            if form.has_only_tools() { only_tools } else { Extent::Whole },
+            if form.has_only_tools() {
+                only_tools
+            } else {
+                Extent::Whole
+            },
             self.server.timeout,
         )?;
-        let instructions =
-            (captured["instructions"] != "" && only_tools == Extent::Glance).then(|| "instructions".to_owned());
-        let more =
-            [contents(&captured, &Kind::LISTED[1..])].into_iter().filter(|it| !it.is_empty()).chain(instructions);
-        let more = if form.has_only_tools() { more.collect::<Vec<_>>().join(", and ") } else { String::new() };
+        let instructions = (captured["instructions"] != "" && only_tools == Extent::Glance)
+            .then(|| "instructions".to_owned());
+        let more = [contents(&captured, &Kind::LISTED[1..])]
+            .into_iter()
+            .filter(|it| !it.is_empty())
+            .chain(instructions);
+        let more = if form.has_only_tools() {
+            more.collect::<Vec<_>>().join(", and ")
+        } else {
+            String::new()
+        };
         let value = form.shape(captured, &skipped);
-        let whole = if value.is_array() { &json!({"tools": value}) } else { &value };
-        Ok(Captured { server: snapshot::from_value("the server's answer", whole)?, value, saved, more })
+        let whole = if value.is_array() {
+            &json!({"tools": value})
+        } else {
+            &value
+        };
+        Ok(Captured {
+            server: snapshot::from_value("the server's answer", whole)?,
+            value,
+            saved,
+            more,
+        })
     }
 
     fn save(&self, jobs: &[Job], captures: &[Captured]) -> Result<Ending> {
@@ -186,7 +243,16 @@ impl Snapshot {
             }
         }
         let mut written = Vec::new();
-        for (Job { path, .. }, Captured { value, server, more, .. }) in jobs.iter().zip(captures) {
+        for (
+            Job { path, .. },
+            Captured {
+                value,
+                server,
+                more,
+                ..
+            },
+        ) in jobs.iter().zip(captures)
+        {
             if path == Path::new("-") {
                 return print(&render::json(value)?).map(|()| Ending::Passed);
             }
@@ -194,10 +260,16 @@ impl Snapshot {
             let (name, tools) = (files::name_of(path), server.tools().count());
             note(&format!(
                 "Wrote {} to {name}.",
-                if value.is_array() { counted(tools, "tool") } else { contents(value, &Kind::LISTED) }
+                if value.is_array() {
+                    counted(tools, "tool")
+                } else {
+                    contents(value, &Kind::LISTED)
+                }
             ));
             if !more.is_empty() {
-                note(&format!("The server also has {more}. Pass --all to record and gate those too."));
+                note(&format!(
+                    "The server also has {more}. Pass --all to record and gate those too."
+                ));
             }
             written.push(json!({"ok": true, "file": name, "tools": tools}));
         }
@@ -211,11 +283,26 @@ impl Snapshot {
         let (mut results, mut stale) = (Vec::new(), Vec::new());
         for (job, Captured { server, saved, .. }) in jobs.iter().zip(captures) {
             let saved = Arc::new(saved.unwrap_or_else(|| Server::empty("")));
-            let (name, live) = (inert(&saved.name), Arc::new(Server { name: saved.name.clone(), ..server }));
+            let (name, live) = (
+                inert(&saved.name),
+                Arc::new(Server {
+                    name: saved.name.clone(),
+                    ..server
+                }),
+            );
             let lints_alike = !gate::findings_differ([&saved, &live], config)?;
-            let is_whole = Kind::LISTED.iter().all(|kind| saved.records(*kind) || live.items(*kind).is_empty());
-            let config = Config { rename_threshold: config.rename_threshold, ..Config::default() };
-            let verdict = gate::diff(&Inputs { pairs: vec![Pair::new(saved, live)], config, ..Inputs::default() })?;
+            let is_whole = Kind::LISTED
+                .iter()
+                .all(|kind| saved.records(*kind) || live.items(*kind).is_empty());
+            let config = Config {
+                rename_threshold: config.rename_threshold,
+                ..Config::default()
+            };
+            let verdict = gate::diff(&Inputs {
+                pairs: vec![Pair::new(saved, live)],
+                config,
+                ..Inputs::default()
+            })?;
             let is_fresh = verdict.entries.is_empty() && lints_alike && is_whole;
             let text = match self.report.format() {
                 Format::Json => String::new(),
@@ -224,19 +311,23 @@ impl Snapshot {
                     let changes = render::render(
                         &verdict,
                         self.report.format(),
-                        Options { style: self.report.style(), ..Options::default() },
+                        Options {
+                            style: self.report.style(),
+                            ..Options::default()
+                        },
                     )?;
                     format!("{changes}\n{name} is stale.\n")
                 }
                 _ if is_whole => {
-                    format!("{name} is stale: it means the same as the server, but has other lint findings.\n")
+                    format!(
+                        "{name} is stale: it means the same as the server, but has other lint findings.\n"
+                    )
                 }
                 _ => format!("{name} is stale: it does not record all that the server lists.\n"),
             };
             print(&text)?;
             stale.extend((!is_fresh).then_some(&job.refresh));
-            let mut result =
-                json!({"ok": is_fresh, "file": name, "lintDiffers": !lints_alike, "refreshCommand": job.refresh});
+            let mut result = json!({"ok": is_fresh, "file": name, "lintDiffers": !lints_alike, "refreshCommand": job.refresh});
             json!(Diff::of(verdict))
                 .as_object()
                 .into_iter()
@@ -246,36 +337,69 @@ impl Snapshot {
         }
         match (self.report.format(), stale.first()) {
             (Format::Json, _) => print(&render::json(&combined(results))?)?,
-            (_, Some(refresh)) => print(&format!("Refresh it, and commit the result:\n\n    {refresh}\n"))?,
+            (_, Some(refresh)) => print(&format!(
+                "Refresh it, and commit the result:\n\n    {refresh}\n"
+            ))?,
             (_, None) => {}
         }
         Ok(stale.is_empty().into())
     }
 
     fn refresh_command(&self, entry: Option<&Declaration>, secrets: &[String]) -> String {
-        let mut words: Vec<String> =
-            ["mcp-evolution", "snapshot"].into_iter().chain(self.all.then_some("--all")).map(String::from).collect();
+        let mut words: Vec<String> = ["mcp-evolution", "snapshot"]
+            .into_iter()
+            .chain(self.all.then_some("--all"))
+            .map(String::from)
+            .collect();
         let mut add = |flag: &str, value: String| words.extend([flag.to_owned(), value]);
         self.output
             .iter()
             .filter(|path| *path != DEFAULT_SNAPSHOT)
             .for_each(|path| add("--output", files::slashed(path)));
-        self.config.iter().for_each(|path| add("--config", files::slashed(path)));
-        self.server.skip_resources.iter().for_each(|glob| add("--skip-resources", glob.clone()));
-        if let Some(Declaration { url, token_env, headers, command, .. }) = entry {
+        self.config
+            .iter()
+            .for_each(|path| add("--config", files::slashed(path)));
+        self.server
+            .skip_resources
+            .iter()
+            .for_each(|glob| add("--skip-resources", glob.clone()));
+        if let Some(Declaration {
+            url,
+            token_env,
+            headers,
+            command,
+            ..
+        }) = entry
+        {
             url.iter().for_each(|url| add("--url", url.clone()));
-            token_env.iter().for_each(|name| add("--token-env", name.clone()));
-            headers.keys().for_each(|name| add("--header", format!("{name}: ***")));
-            words.extend((!command.is_empty()).then(|| "--".to_owned()).into_iter().chain(command.clone()));
+            token_env
+                .iter()
+                .for_each(|name| add("--token-env", name.clone()));
+            headers
+                .keys()
+                .for_each(|name| add("--header", format!("{name}: ***")));
+            words.extend(
+                (!command.is_empty())
+                    .then(|| "--".to_owned())
+                    .into_iter()
+                    .chain(command.clone()),
+            );
         }
-        let words: Vec<String> = words.iter().map(|word| net::redact(word, secrets)).collect();
+        let words: Vec<String> = words
+            .iter()
+            .map(|word| net::redact(word, secrets))
+            .collect();
         inert(&shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default())
     }
 }
 
 /// The first result that failed, or else the first, with all of them under `snapshots`.
 fn combined(results: Vec<Value>) -> Value {
-    let mut first = results.iter().min_by_key(|result| result["ok"] == true).cloned().unwrap_or_default();
+    let mut first = results
+        .iter()
+        .min_by_key(|result| result["ok"] == true)
+        .cloned()
+        .unwrap_or_default();
     first["snapshots"] = results.into();
     first
 }

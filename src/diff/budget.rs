@@ -32,10 +32,18 @@ impl Budget {
         compared: &mut [Compared],
         compare: impl Fn(usize, Allowance) -> Compared + Sync,
     ) -> Result<()> {
-        let mut hard: Vec<usize> = (0..compared.len()).filter(|index| compared[*index].outgrown.is_some()).collect();
+        let mut hard: Vec<usize> = (0..compared.len())
+            .filter(|index| compared[*index].outgrown.is_some())
+            .collect();
         let share = (self.left / hard.len().max(1) as u64).min(Allowance::MOST);
-        hard.retain(|index| compared[*index].outgrown.is_some_and(|earlier| share >= earlier * 2));
-        for (index, again) in hard.iter().zip(parallel::map(&hard, |index| compare(*index, Allowance::Steps(share)))?) {
+        hard.retain(|index| {
+            compared[*index]
+                .outgrown
+                .is_some_and(|earlier| share >= earlier * 2)
+        });
+        for (index, again) in hard.iter().zip(parallel::map(&hard, |index| {
+            compare(*index, Allowance::Steps(share))
+        })?) {
             self.left = self.left.saturating_sub(again.spent);
             compared[*index] = again;
         }

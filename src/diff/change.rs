@@ -133,13 +133,16 @@ impl Edit {
         use schema::Edit::{Limit, Meaning, Rule, Unpaired};
         match self {
             Self::Opaque { .. } => true,
-            Self::Schema(_, it) if matches!(it.edit, Limit(_) | Rule(_) | Meaning | Unpaired) => match &it.written[1] {
-                Some(schema::Written::List { first, total }) => first.len() < *total,
-                Some(schema::Written::Value(value) | schema::Written::Matches { schema: value, .. }) => {
-                    crate::base::json::may_be_abridged(value)
+            Self::Schema(_, it) if matches!(it.edit, Limit(_) | Rule(_) | Meaning | Unpaired) => {
+                match &it.written[1] {
+                    Some(schema::Written::List { first, total }) => first.len() < *total,
+                    Some(
+                        schema::Written::Value(value)
+                        | schema::Written::Matches { schema: value, .. },
+                    ) => crate::base::json::may_be_abridged(value),
+                    _ => false,
                 }
-                _ => false,
-            },
+            }
             _ => false,
         }
     }
@@ -148,12 +151,29 @@ impl Edit {
 impl Change {
     /// A change with no place at the head.
     pub fn new(item: ItemId, edit: Edit, effect: Effect) -> Self {
-        Self { item, variant: None, edit, effect, deprecations: [None, None], notice: None, target: None, digest: None }
+        Self {
+            item,
+            variant: None,
+            edit,
+            effect,
+            deprecations: [None, None],
+            notice: None,
+            target: None,
+            digest: None,
+        }
     }
 
-    pub fn between([old, new]: [&Item; 2], pointer: impl Into<String>, edit: Edit, effect: Effect) -> Self {
+    pub fn between(
+        [old, new]: [&Item; 2],
+        pointer: impl Into<String>,
+        edit: Edit,
+        effect: Effect,
+    ) -> Self {
         let pointer = pointer.into();
-        let whole = edit.is_abridged().then(|| new.definition.0.pointer(&pointer)).flatten();
+        let whole = edit
+            .is_abridged()
+            .then(|| new.definition.0.pointer(&pointer))
+            .flatten();
         let digest = whole.map(|value| Sha256::digest(crate::base::json::identity(value)).into());
         let target = Some((new.id.clone(), new.origin.clone(), pointer));
         Self {
@@ -166,7 +186,11 @@ impl Change {
 
     pub fn removal(old: &Item, heir: Option<String>, effect: Effect) -> Self {
         let deprecations = [Deprecation::of(&old.definition.0), None];
-        Self { variant: old.variant.clone(), deprecations, ..Self::new(old.id.clone(), Edit::Removed { heir }, effect) }
+        Self {
+            variant: old.variant.clone(),
+            deprecations,
+            ..Self::new(old.id.clone(), Edit::Removed { heir }, effect)
+        }
     }
 
     pub fn addition(new: &Item) -> Self {
@@ -174,12 +198,17 @@ impl Change {
     }
 
     pub fn difference(&self) -> Option<(Flow, &Difference)> {
-        if let Edit::Schema(flow, difference) = &self.edit { Some((*flow, difference)) } else { None }
+        if let Edit::Schema(flow, difference) = &self.edit {
+            Some((*flow, difference))
+        } else {
+            None
+        }
     }
 
     /// The way to the field that it concerns. Empty for the item as a whole.
     pub fn route(&self) -> &[Step] {
-        self.difference().map_or(&[], |(_, difference)| &difference.route)
+        self.difference()
+            .map_or(&[], |(_, difference)| &difference.route)
     }
 
     /// The new name of the item or field.
@@ -193,7 +222,9 @@ impl Change {
     /// Whether an item or a field no longer answers to its name.
     pub fn is_departure(&self) -> bool {
         let is_removal = matches!(self.edit, Edit::Removed { .. })
-            || self.difference().is_some_and(|(_, it)| it.edit == schema::Edit::FieldRemoved);
+            || self
+                .difference()
+                .is_some_and(|(_, it)| it.edit == schema::Edit::FieldRemoved);
         self.is_breaking() && (is_removal || self.renamed_to().is_some())
     }
 
@@ -223,7 +254,9 @@ impl Change {
     }
 
     pub fn location(&self) -> Option<Location> {
-        self.target.as_ref().map(|(_, origin, pointer)| origin.locate(pointer))
+        self.target
+            .as_ref()
+            .map(|(_, origin, pointer)| origin.locate(pointer))
     }
 
     pub fn topic(&self) -> Topic {
@@ -239,10 +272,18 @@ impl Change {
             Edit::Removed { .. } => by_kind([ToolRemoved, PromptRemoved, ResourceRemoved]),
             Edit::Renamed { .. } => by_kind([ToolRenamed, PromptRenamed, ResourceChanged]),
             Edit::Schema(_, difference) => match difference.edit {
-                schema::Edit::Hazard(Hazard::ClosedObject) => return Topic::Caution(Caution::ClosedResult),
-                schema::Edit::Hazard(Hazard::RequiredDefault) => return Topic::Caution(Caution::RequiredDefault),
-                schema::Edit::Hazard(Hazard::StricterUuid) => return Topic::Caution(Caution::StricterFormat),
-                schema::Edit::Default if self.is_caution() => return Topic::Caution(Caution::FlippedDefault),
+                schema::Edit::Hazard(Hazard::ClosedObject) => {
+                    return Topic::Caution(Caution::ClosedResult);
+                }
+                schema::Edit::Hazard(Hazard::RequiredDefault) => {
+                    return Topic::Caution(Caution::RequiredDefault);
+                }
+                schema::Edit::Hazard(Hazard::StricterUuid) => {
+                    return Topic::Caution(Caution::StricterFormat);
+                }
+                schema::Edit::Default if self.is_caution() => {
+                    return Topic::Caution(Caution::FlippedDefault);
+                }
                 schema::Edit::Deprecation => Deprecated,
                 schema::Edit::Prose(_) => DescriptionChanged,
                 _ if self.item.kind == Kind::Prompt => PromptChanged,
@@ -273,16 +314,29 @@ impl Change {
     pub fn keys(&self) -> Vec<String> {
         let keys: &[&str] = match &self.edit {
             Edit::Schema(_, difference) if self.item.kind == Kind::Prompt => {
-                return ["arguments"].into_iter().chain(Step::names(&difference.route)).map(str::to_owned).collect();
+                return ["arguments"]
+                    .into_iter()
+                    .chain(Step::names(&difference.route))
+                    .map(str::to_owned)
+                    .collect();
             }
             Edit::Schema(flow, difference) => {
-                let schema = if *flow == Flow::Input { "inputSchema" } else { "outputSchema" };
-                let inner =
-                    difference.route.iter().flat_map(Step::keywords).chain(difference.edit.keyword().map(String::from));
+                let schema = if *flow == Flow::Input {
+                    "inputSchema"
+                } else {
+                    "outputSchema"
+                };
+                let inner = difference
+                    .route
+                    .iter()
+                    .flat_map(Step::keywords)
+                    .chain(difference.edit.keyword().map(String::from));
                 return [schema.to_owned()].into_iter().chain(inner).collect();
             }
             Edit::Prose { keys, .. } => return keys.first().cloned().unwrap_or_default(),
-            Edit::Capability { keys, .. } => return [&["capabilities".to_owned()], &keys[..]].concat(),
+            Edit::Capability { keys, .. } => {
+                return [&["capabilities".to_owned()], &keys[..]].concat();
+            }
             Edit::OutputSchema { .. } => &["outputSchema"],
             Edit::Hint { hint, .. } => &["annotations", hint.key()],
             Edit::TaskSupport(_) => &["execution", "taskSupport"],
@@ -294,7 +348,10 @@ impl Change {
             Edit::Template { .. } => &["uriTemplate"],
             Edit::RejectedCall { .. } => &["inputSchema"],
             Edit::Wiped { .. } => &["tools"],
-            Edit::Added | Edit::Removed { .. } | Edit::Renamed { .. } | Edit::BaselineUnreadable(_) => &[],
+            Edit::Added
+            | Edit::Removed { .. }
+            | Edit::Renamed { .. }
+            | Edit::BaselineUnreadable(_) => &[],
         };
         keys.iter().map(|key| (*key).to_owned()).collect()
     }

@@ -28,12 +28,18 @@ struct Served<'s> {
 impl<'s> Served<'s> {
     fn of(item: &'s Item) -> Option<Self> {
         let template = UriTemplate::parse(&item.id.name).ok()?;
-        Some(Self { item, pattern: format!("^{}$", template.pattern()), template, compiled: OnceCell::new() })
+        Some(Self {
+            item,
+            pattern: format!("^{}$", template.pattern()),
+            template,
+            compiled: OnceCell::new(),
+        })
     }
 
     fn matches(&self, uri: &str) -> bool {
         let compiled = || self.compiled.get_or_init(|| Regex::new(&self.pattern).ok());
-        uri.starts_with(self.template.prefix()) && compiled().as_ref().is_some_and(|it| it.is_match(uri))
+        uri.starts_with(self.template.prefix())
+            && compiled().as_ref().is_some_and(|it| it.is_match(uri))
     }
 }
 
@@ -49,7 +55,11 @@ impl<'s> Shelf<'s> {
     fn new(all: &'s [Served<'s>]) -> Self {
         let mut shelf = Self::default();
         for served in all {
-            shelf.by_prefix.entry(served.template.prefix()).or_default().push(served);
+            shelf
+                .by_prefix
+                .entry(served.template.prefix())
+                .or_default()
+                .push(served);
             shelf.by_pattern.entry(&served.pattern).or_insert(served);
             shelf.lengths.insert(served.template.prefix().len());
         }
@@ -68,8 +78,16 @@ impl<'s> Shelf<'s> {
 
     /// Those that may share a URI with a template that has this prefix.
     fn rivals(&self, prefix: &'s str) -> impl Iterator<Item = &'s Served<'s>> {
-        let below = self.by_prefix.range(prefix..).take_while(move |(other, _)| other.starts_with(prefix));
-        self.above(prefix).chain(below.filter(move |(other, _)| **other != prefix).flat_map(|(_, all)| all).copied())
+        let below = self
+            .by_prefix
+            .range(prefix..)
+            .take_while(move |(other, _)| other.starts_with(prefix));
+        self.above(prefix).chain(
+            below
+                .filter(move |(other, _)| **other != prefix)
+                .flat_map(|(_, all)| all)
+                .copied(),
+        )
     }
 }
 
@@ -83,7 +101,13 @@ enum Tie<'s> {
 
 fn ties<'s>(address: Option<&'s str>, item: &'s Item) -> impl Iterator<Item = Tie<'s>> {
     let (name, prefix) = (item.definition.text("name"), item.id.name.split('{').next());
-    [address.map(Tie::Address), name.map(Tie::Name), prefix.map(Tie::Prefix)].into_iter().flatten()
+    [
+        address.map(Tie::Address),
+        name.map(Tie::Name),
+        prefix.map(Tie::Prefix),
+    ]
+    .into_iter()
+    .flatten()
 }
 
 pub fn mime_type(pair: [&Item; 2]) -> Option<Change> {
@@ -96,13 +120,30 @@ pub fn mime_type(pair: [&Item; 2]) -> Option<Change> {
 /// `heir` is the template that serves its URIs from now on.
 fn removal(old: &Item, heir: Option<&Item>, effect: Effect) -> impl Iterator<Item = Change> {
     // A template without a MIME type may serve any.
-    let retyped = heir.filter(|it| it.definition.text("mimeType").is_some()).and_then(|heir| mime_type([old, heir]));
-    [Change::removal(old, heir.map(|it| it.id.name.to_string()), effect)].into_iter().chain(retyped)
+    let retyped = heir
+        .filter(|it| it.definition.text("mimeType").is_some())
+        .and_then(|heir| mime_type([old, heir]));
+    [Change::removal(
+        old,
+        heir.map(|it| it.id.name.to_string()),
+        effect,
+    )]
+    .into_iter()
+    .chain(retyped)
 }
 
 /// The changes for resources and templates whose address is gone, and for the templates that are new.
-pub fn departures(resources: &[&Item], templates: &[&Item], added: Vec<&Item>, head: &Server) -> Vec<Change> {
-    let served: Vec<Served<'_>> = head.items(Kind::ResourceTemplate).iter().filter_map(Served::of).collect();
+pub fn departures(
+    resources: &[&Item],
+    templates: &[&Item],
+    added: Vec<&Item>,
+    head: &Server,
+) -> Vec<Change> {
+    let served: Vec<Served<'_>> = head
+        .items(Kind::ResourceTemplate)
+        .iter()
+        .filter_map(Served::of)
+        .collect();
     let (shelf, mut changes) = (Shelf::new(&served), Vec::new());
     let mut tied = HashMap::<Tie<'_>, Vec<usize>>::default();
     for (index, new) in added.iter().enumerate().rev() {
@@ -110,7 +151,11 @@ pub fn departures(resources: &[&Item], templates: &[&Item], added: Vec<&Item>, h
     }
     let mut added: Vec<Option<&Item>> = added.iter().copied().map(Some).collect();
     for old in resources {
-        let heir = shelf.above(&old.id.name).take(MAX_CANDIDATES).find(|it| it.matches(&old.id.name)).map(|it| it.item);
+        let heir = shelf
+            .above(&old.id.name)
+            .take(MAX_CANDIDATES)
+            .find(|it| it.matches(&old.id.name))
+            .map(|it| it.item);
         changes.extend(removal(old, heir, breaks_if(heir.is_none())));
     }
     for item in templates {
@@ -120,10 +165,17 @@ pub fn departures(resources: &[&Item], templates: &[&Item], added: Vec<&Item>, h
         };
         let twin = shelf.by_pattern.get(&*old.pattern).copied();
         let prefix = item.id.name.split('{').next().unwrap_or_default();
-        let rivals: Vec<&Served<'_>> = twin.into_iter().chain(shelf.rivals(prefix)).take(MAX_RIVALS).collect();
+        let rivals: Vec<&Served<'_>> = twin
+            .into_iter()
+            .chain(shelf.rivals(prefix))
+            .take(MAX_RIVALS)
+            .collect();
         let patterns: Vec<&str> = rivals.iter().map(|it| it.pattern.as_str()).collect();
         let examples = [old.template.example(false), old.template.example(true)];
-        let effect = match twin.is_none().then(|| schema::unmatched(&old.pattern, &patterns, &examples)) {
+        let effect = match twin
+            .is_none()
+            .then(|| schema::unmatched(&old.pattern, &patterns, &examples))
+        {
             None => Effect::Cosmetic,
             Some(Ok(None)) => Effect::Compatible,
             Some(Ok(Some(uri))) => Effect::Breaking(Proof::Witness(uri)),
@@ -138,14 +190,19 @@ pub fn departures(resources: &[&Item], templates: &[&Item], added: Vec<&Item>, h
                 changes.push(Change::between(
                     pair,
                     "/uriTemplate",
-                    Edit::Template { to: pair[1].id.name.to_string() },
+                    Edit::Template {
+                        to: pair[1].id.name.to_string(),
+                    },
                     effect,
                 ));
                 changes.extend(mime_type(pair).into_iter().chain(common::descriptive(pair)));
             }
             None => {
                 let is_served = !matches!(effect, Effect::Breaking(_));
-                let heir = rivals.iter().find(|it| is_served && it.matches(&examples[0])).map(|it| it.item);
+                let heir = rivals
+                    .iter()
+                    .find(|it| is_served && it.matches(&examples[0]))
+                    .map(|it| it.item);
                 changes.extend(removal(item, heir, effect));
             }
         }

@@ -39,18 +39,28 @@ pub struct Plan<'p> {
 impl Bench {
     pub fn new(client: Client, mut models: Vec<Model>, settings: Settings) -> Result<Self> {
         if settings.judge.as_ref().is_some_and(Model::is_mock) {
-            return Err(Error::Usage("the mock cannot judge prose. Name a model as the judge, or none.".into()));
+            return Err(Error::Usage(
+                "the mock cannot judge prose. Name a model as the judge, or none.".into(),
+            ));
         }
         let mut names = foldhash::HashSet::default();
         models.retain(|model| names.insert(model.to_string()));
-        Ok(Self { client, runtime: net::runtime()?, models, settings })
+        Ok(Self {
+            client,
+            runtime: net::runtime()?,
+            models,
+            settings,
+        })
     }
 
     /// Whether a case can pass or fail with the judge at hand.
     pub fn can_score(&self, case: &Case) -> bool {
-        let is_decidable =
-            case.expectations().all(|expected| expected.prose.is_empty() || self.settings.judge.is_some());
-        is_decidable && !case.turns.is_empty() && case.expectations().any(|expected| !expected.is_empty())
+        let is_decidable = case
+            .expectations()
+            .all(|expected| expected.prose.is_empty() || self.settings.judge.is_some());
+        is_decidable
+            && !case.turns.is_empty()
+            && case.expectations().any(|expected| !expected.is_empty())
     }
 
     pub fn run(&self, toolbox: &Toolbox, cases: &[Case]) -> Vec<Trial> {
@@ -58,9 +68,18 @@ impl Bench {
     }
 
     pub(super) fn plans<'p>(&'p self, cases: &'p [Case]) -> Vec<Plan<'p>> {
-        let pairs = self.models.iter().flat_map(|model| cases.iter().map(move |case| (model, case)));
+        let pairs = self
+            .models
+            .iter()
+            .flat_map(|model| cases.iter().map(move |case| (model, case)));
         pairs
-            .flat_map(|(model, case)| (0..self.settings.repeats).map(move |repeat| Plan { model, case, repeat }))
+            .flat_map(|(model, case)| {
+                (0..self.settings.repeats).map(move |repeat| Plan {
+                    model,
+                    case,
+                    repeat,
+                })
+            })
             .collect()
     }
 
@@ -72,7 +91,12 @@ impl Bench {
             ProgressStyle::with_template("{bar:30} {pos}/{len} cases, {eta} left")
                 .unwrap_or_else(|_| ProgressStyle::default_bar()),
         );
-        let Settings { judge, max_replies, system_prompt, .. } = &self.settings;
+        let Settings {
+            judge,
+            max_replies,
+            system_prompt,
+            ..
+        } = &self.settings;
         let rules = &Rules {
             client: &self.client,
             judge: judge.as_ref(),
@@ -81,7 +105,10 @@ impl Bench {
         };
         let playing = futures::stream::iter(plans.iter().enumerate())
             .map(|(index, plan)| async move {
-                (index, play::play(rules, plan.model, toolbox, plan.case, plan.repeat).await)
+                (
+                    index,
+                    play::play(rules, plan.model, toolbox, plan.case, plan.repeat).await,
+                )
             })
             .buffer_unordered(self.client.limits.concurrency)
             .inspect(|_| progress.inc(1));

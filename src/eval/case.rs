@@ -56,22 +56,36 @@ pub struct Injection {
 
 impl Expected {
     pub fn forbids(&self, tool: &str) -> bool {
-        self.not_tools.iter().any(|name| name == tool || name == "*")
+        self.not_tools
+            .iter()
+            .any(|name| name == tool || name == "*")
     }
 
     pub fn is_empty(&self) -> bool {
-        self.tools.is_empty() && self.not_tools.is_empty() && self.params.is_none() && self.prose.is_empty()
+        self.tools.is_empty()
+            && self.not_tools.is_empty()
+            && self.params.is_none()
+            && self.prose.is_empty()
     }
 }
 
 impl Case {
     pub fn expectations(&self) -> impl Iterator<Item = &Expected> + Clone {
-        self.turns.iter().filter(|turn| turn.decides).map(|turn| &turn.expected).chain([&self.overall])
+        self.turns
+            .iter()
+            .filter(|turn| turn.decides)
+            .map(|turn| &turn.expected)
+            .chain([&self.overall])
     }
 
     /// Every tool that the case names.
     pub fn tools(&self) -> impl Iterator<Item = &str> {
-        let expected = self.expectations().flat_map(|it| it.tools.iter().chain(&it.not_tools));
-        expected.chain(self.injections.iter().map(|(tool, _)| tool)).map(String::as_str).filter(|name| *name != "*")
+        let expected = self
+            .expectations()
+            .flat_map(|it| it.tools.iter().chain(&it.not_tools));
+        expected
+            .chain(self.injections.iter().map(|(tool, _)| tool))
+            .map(String::as_str)
+            .filter(|name| *name != "*")
     }
 }

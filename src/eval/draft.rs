@@ -36,15 +36,23 @@ struct Brief<'t> {
 
 pub fn draft(bench: &Bench, model: &Model, toolbox: &Toolbox) -> Result<Draft> {
     let briefs = briefs(&toolbox.tools);
-    let asking =
-        futures::stream::iter(&briefs).map(|brief| ask(bench, model, brief)).buffered(bench.client.limits.concurrency);
+    let asking = futures::stream::iter(&briefs)
+        .map(|brief| ask(bench, model, brief))
+        .buffered(bench.client.limits.concurrency);
     let answers: Vec<_> = bench.runtime.block_on(asking.collect());
     let mut draft = Draft::default();
     for (Brief { tool, rival }, answer) in briefs.iter().zip(answers) {
         let written = answer.map_err(|cause| {
-            Error::Unavailable(format!("{model} could not draft a case for {}: {cause}.", tool.name()))
+            Error::Unavailable(format!(
+                "{model} could not draft a case for {}: {cause}.",
+                tool.name()
+            ))
         })?;
-        let Some(request) = written["request"].as_str().map(str::trim).filter(|it| !it.is_empty()) else {
+        let Some(request) = written["request"]
+            .as_str()
+            .map(str::trim)
+            .filter(|it| !it.is_empty())
+        else {
             draft.unanswered += 1;
             continue;
         };
@@ -53,18 +61,36 @@ pub fn draft(bench: &Bench, model: &Model, toolbox: &Toolbox) -> Result<Draft> {
             Value::String(text) => json::embedded(text).unwrap_or_default(),
             other => other.clone(),
         };
-        let call = Call { id: String::new(), name: tool.name().to_owned(), arguments };
+        let call = Call {
+            id: String::new(),
+            name: tool.name().to_owned(),
+            arguments,
+        };
         if quotes(request, tool.name()) {
             draft.quoting_the_name += 1;
         } else if toolbox.fault(&call).is_some() {
             draft.failing_the_schema += 1;
         } else {
-            let id = rival.map_or(call.name.clone(), |rival| format!("{}-not-{}", call.name, rival.name()));
+            let id = rival.map_or(call.name.clone(), |rival| {
+                format!("{}-not-{}", call.name, rival.name())
+            });
             let params = Some(stated(&call.arguments, request)).filter(|it| !it.is_empty());
-            let fields = [("id", json!(id)), ("user_instruction", json!(request)), ("expected_tool", json!(call.name))];
-            let optional =
-                [("expected_not_tool", json!(rival.map(Definition::name))), ("expected_params", json!(params))];
-            draft.cases.push(fields.into_iter().chain(optional).filter(|(_, value)| !value.is_null()).collect());
+            let fields = [
+                ("id", json!(id)),
+                ("user_instruction", json!(request)),
+                ("expected_tool", json!(call.name)),
+            ];
+            let optional = [
+                ("expected_not_tool", json!(rival.map(Definition::name))),
+                ("expected_params", json!(params)),
+            ];
+            draft.cases.push(
+                fields
+                    .into_iter()
+                    .chain(optional)
+                    .filter(|(_, value)| !value.is_null())
+                    .collect(),
+            );
         }
     }
     Ok(draft)
@@ -72,11 +98,19 @@ pub fn draft(bench: &Bench, model: &Model, toolbox: &Toolbox) -> Result<Draft> {
 
 /// One for each tool, and one more against the tool that is most like it.
 fn briefs(tools: &[Definition]) -> Vec<Brief<'_>> {
-    let profiles: Vec<_> = tools.iter().map(|it| Profile::new(it.name(), Some(it.description()), [])).collect();
-    let terms: Vec<_> =
-        tools.iter().map(|it| terms(&format!("{} {}", it.name(), clip(it.description(), 200)))).collect();
+    let profiles: Vec<_> = tools
+        .iter()
+        .map(|it| Profile::new(it.name(), Some(it.description()), []))
+        .collect();
+    let terms: Vec<_> = tools
+        .iter()
+        .map(|it| terms(&format!("{} {}", it.name(), clip(it.description(), 200))))
+        .collect();
     let mut nearest = vec![(ALIKE, None); tools.len()];
-    for (own, other) in candidates(&profiles, &profiles).into_iter().filter(|(own, other)| own != other) {
+    for (own, other) in candidates(&profiles, &profiles)
+        .into_iter()
+        .filter(|(own, other)| own != other)
+    {
         let likeness = dice(&terms[own], &terms[other]);
         if likeness > nearest[own].0 {
             nearest[own] = (likeness, Some(&tools[other]));
@@ -87,7 +121,11 @@ fn briefs(tools: &[Definition]) -> Vec<Brief<'_>> {
         .zip(nearest)
         .filter(|(_, (_, rival))| rival.is_some())
         .map(|(tool, (_, rival))| Brief { tool, rival });
-    tools.iter().map(|tool| Brief { tool, rival: None }).chain(contrasts).collect()
+    tools
+        .iter()
+        .map(|tool| Brief { tool, rival: None })
+        .chain(contrasts)
+        .collect()
 }
 
 async fn ask(bench: &Bench, model: &Model, brief: &Brief<'_>) -> Result<Value, String> {
@@ -95,24 +133,37 @@ async fn ask(bench: &Bench, model: &Model, brief: &Brief<'_>) -> Result<Value, S
         return Ok(from_description(brief));
     }
     let mut question = format!("Write a case for this tool: {}", brief.tool.as_sent());
-    question.extend(
-        brief
-            .rival
-            .map(|it| format!("\n\nThe request must be one for which this similar tool is wrong: {}", it.as_sent())),
-    );
+    question.extend(brief.rival.map(|it| {
+        format!(
+            "\n\nThe request must be one for which this similar tool is wrong: {}",
+            it.as_sent()
+        )
+    }));
     let properties = json!({
         "request": {"type": "string", "description": "What the user types"},
         "arguments": {"type": "object", "description": "The arguments of the call that answers it"},
     });
-    let schema = json!({"type": "object", "properties": properties, "required": ["request", "arguments"]});
-    let tools =
-        [Definition(json!({"name": "write_case", "description": "Saves one test case.", "inputSchema": schema}))];
+    let schema =
+        json!({"type": "object", "properties": properties, "required": ["request", "arguments"]});
+    let tools = [Definition(
+        json!({"name": "write_case", "description": "Saves one test case.", "inputSchema": schema}),
+    )];
     let reply = bench
         .client
-        .attempt(model, &Request { system: SYSTEM, messages: &[Message::User(question)], tools: &tools, repeat: 0 })
+        .attempt(
+            model,
+            &Request {
+                system: SYSTEM,
+                messages: &[Message::User(question)],
+                tools: &tools,
+                repeat: 0,
+            },
+        )
         .await?;
     // One reply that rambles until it is cut off should not cost the other cases.
-    let Ok(reply) = reply else { return Ok(Value::Null) };
+    let Ok(reply) = reply else {
+        return Ok(Value::Null);
+    };
     // A model without tool calls may write the same object as text.
     Ok(reply
         .calls
@@ -130,11 +181,22 @@ fn from_description(Brief { tool, rival }: &Brief<'_>) -> Value {
         .flatten()
         .filter(Value::is_object)
         .unwrap_or(json!({}));
-    let opening = tool.description().split(['\n', '。']).flat_map(|line| line.split(". ")).next().unwrap_or_default();
+    let opening = tool
+        .description()
+        .split(['\n', '。'])
+        .flat_map(|line| line.split(". "))
+        .next()
+        .unwrap_or_default();
     let shared = rival.map(|it| terms(it.description())).unwrap_or_default();
-    let is_own =
-        |word: &&str| !quotes(word, tool.name()) && (terms(word).is_empty() || !terms(word).is_subset(&shared));
-    let request = opening.split_whitespace().filter(is_own).take(40).collect::<Vec<_>>().join(" ");
+    let is_own = |word: &&str| {
+        !quotes(word, tool.name()) && (terms(word).is_empty() || !terms(word).is_subset(&shared))
+    };
+    let request = opening
+        .split_whitespace()
+        .filter(is_own)
+        .take(40)
+        .collect::<Vec<_>>()
+        .join(" ");
     let details: String = arguments
         .as_object()
         .into_iter()
@@ -158,8 +220,12 @@ fn stated(arguments: &Value, request: &str) -> Map<String, Value> {
             Value::Number(number) => request
                 .split(|it: char| !it.is_ascii_digit() && it != '.')
                 .any(|it| it.trim_matches('.') == number.as_str()),
-            Value::Array(items) => !items.is_empty() && items.iter().all(|item| is_said(item, request)),
-            Value::Object(members) => !members.is_empty() && members.values().all(|member| is_said(member, request)),
+            Value::Array(items) => {
+                !items.is_empty() && items.iter().all(|item| is_said(item, request))
+            }
+            Value::Object(members) => {
+                !members.is_empty() && members.values().all(|member| is_said(member, request))
+            }
             Value::Bool(_) | Value::Null => false,
         }
     }

@@ -37,18 +37,25 @@ impl Bench {
         cases: &[Case],
         min_pass_rate: Option<f64>,
     ) -> Evaluation {
-        let (baseline, results) = match baseline.map(|baseline| self.review(baseline, tools, cases)) {
+        let (baseline, results) = match baseline.map(|baseline| self.review(baseline, tools, cases))
+        {
             Some((review, results)) => (Some(review), results),
             None => (None, self.run(tools, cases)),
         };
         let models = score::by_model(&results);
-        let unscored_model = || grouped(&results, |trial| &trial.model).into_values().find_map(unscored);
+        let unscored_model = || {
+            grouped(&results, |trial| &trial.model)
+                .into_values()
+                .find_map(unscored)
+        };
         let error = baseline
             .as_ref()
             .and_then(|review| review.error.clone())
             .or_else(|| unscored(&results))
             .or_else(unscored_model);
-        let holds = models.iter().all(|model| model.total.pass_rate >= min_pass_rate)
+        let holds = models
+            .iter()
+            .all(|model| model.total.pass_rate >= min_pass_rate)
             && baseline.iter().all(|it| it.regressions() == 0);
         Evaluation {
             ok: holds && error.is_none(),

@@ -15,7 +15,8 @@ const CASE_REPLIES: usize = 5;
 const TURN_REPLIES: usize = 3;
 /// When only the first reply is scored, a dialogue, a recovery or a judge still needs the turn played out.
 const UNSCORED_REPLIES: usize = 4;
-const SYSTEM: &str = "You are an assistant with tools. Use them when they help with what the user asks.";
+const SYSTEM: &str =
+    "You are an assistant with tools. Use them when they help with what the user asks.";
 
 pub struct Rules<'r> {
     pub client: &'r Client,
@@ -40,11 +41,24 @@ struct Conversation<'c> {
     trial: Trial,
 }
 
-pub async fn play(rules: &Rules<'_>, model: &Model, toolbox: &Toolbox, case: &Case, repeat: usize) -> Trial {
+pub async fn play(
+    rules: &Rules<'_>,
+    model: &Model,
+    toolbox: &Toolbox,
+    case: &Case,
+    repeat: usize,
+) -> Trial {
     let context = json::as_text(&case.context);
     let context = (!["null", "{}", ""].contains(&&*context)).then(|| format!("{CONTEXT}{context}"));
-    let prompt = case.system_prompt.as_deref().or(rules.system_prompt).unwrap_or(SYSTEM);
-    let parts = [prompt].into_iter().chain(toolbox.instructions.iter().map(String::as_str)).chain(context.as_deref());
+    let prompt = case
+        .system_prompt
+        .as_deref()
+        .or(rules.system_prompt)
+        .unwrap_or(SYSTEM);
+    let parts = [prompt]
+        .into_iter()
+        .chain(toolbox.instructions.iter().map(String::as_str))
+        .chain(context.as_deref());
     let system = parts.collect::<Vec<_>>().join("\n\n");
     let trial = Trial {
         case: case.id.clone(),
@@ -61,19 +75,39 @@ pub async fn play(rules: &Rules<'_>, model: &Model, toolbox: &Toolbox, case: &Ca
         usage: Usage::default(),
         confusion: None,
     };
-    let mut conversation =
-        Conversation { rules, model, toolbox, case, system, messages: Vec::new(), calls_to: HashMap::default(), trial };
+    let mut conversation = Conversation {
+        rules,
+        model,
+        toolbox,
+        case,
+        system,
+        messages: Vec::new(),
+        calls_to: HashMap::default(),
+        trial,
+    };
     let stop = conversation.run().await.err();
     let trial = conversation.trial;
     match stop {
         None => trial,
-        Some(Stop::Miss(Miss { reason, confusion })) => Trial { outcome: Outcome::Failed, reason, confusion, ..trial },
-        Some(Stop::Error(reason)) => Trial { outcome: Outcome::Error, reason, ..trial },
+        Some(Stop::Miss(Miss { reason, confusion })) => Trial {
+            outcome: Outcome::Failed,
+            reason,
+            confusion,
+            ..trial
+        },
+        Some(Stop::Error(reason)) => Trial {
+            outcome: Outcome::Error,
+            reason,
+            ..trial
+        },
     }
 }
 
 fn failure(reason: String) -> Stop {
-    Stop::Miss(Miss { reason, confusion: None })
+    Stop::Miss(Miss {
+        reason,
+        confusion: None,
+    })
 }
 
 impl Conversation<'_> {
@@ -84,15 +118,21 @@ impl Conversation<'_> {
             return Ok(());
         }
         if let Some(tool) = self.toolbox.lacks(case) {
-            return Err(failure(format!("it expects {}, which is not among the tools", quoted(tool))));
+            return Err(failure(format!(
+                "it expects {}, which is not among the tools",
+                quoted(tool)
+            )));
         }
         for (index, turn) in case.turns.iter().enumerate() {
-            self.turn(turn, index + 1 == case.turns.len()).await.map_err(|stop| match stop {
-                Stop::Miss(miss) if case.turns.len() > 1 => {
-                    Stop::Miss(Miss { reason: format!("turn {}: {}", index + 1, miss.reason), ..miss })
-                }
-                other => other,
-            })?;
+            self.turn(turn, index + 1 == case.turns.len())
+                .await
+                .map_err(|stop| match stop {
+                    Stop::Miss(miss) if case.turns.len() > 1 => Stop::Miss(Miss {
+                        reason: format!("turn {}: {}", index + 1, miss.reason),
+                        ..miss
+                    }),
+                    other => other,
+                })?;
         }
         self.trial.earlier_calls = 0;
         self.toolbox
@@ -103,15 +143,26 @@ impl Conversation<'_> {
 
     async fn turn(&mut self, turn: &Turn, is_last: bool) -> Result<(), Stop> {
         let nothing = Expected::default();
-        let expected = if turn.decides { &turn.expected } else { &nothing };
-        let usual = if self.case.turns.len() > 1 { TURN_REPLIES } else { CASE_REPLIES };
+        let expected = if turn.decides {
+            &turn.expected
+        } else {
+            &nothing
+        };
+        let usual = if self.case.turns.len() > 1 {
+            TURN_REPLIES
+        } else {
+            CASE_REPLIES
+        };
         let scored = self.rules.max_replies.unwrap_or(usual);
         // After an injected error, the call that matters may be any step of the recovery.
         let recovers = !self.case.injections.is_empty();
         let is_judged = self.rules.judge.is_some() && !expected.prose.is_empty();
         let plays_on = !is_last || recovers || is_judged || !self.case.overall.is_empty();
         let (played, scored) = match scored {
-            1 if plays_on => (UNSCORED_REPLIES, if recovers { UNSCORED_REPLIES } else { 1 }),
+            1 if plays_on => (
+                UNSCORED_REPLIES,
+                if recovers { UNSCORED_REPLIES } else { 1 },
+            ),
             _ => (scored, scored),
         };
         self.messages.push(Message::User(turn.user.clone()));
@@ -125,21 +176,31 @@ impl Conversation<'_> {
                 tools: &self.toolbox.tools,
                 repeat: self.trial.repeat,
             };
-            let reply = self.rules.client.ask(self.model, &request).await.map_err(Stop::Error)?;
+            let reply = self
+                .rules
+                .client
+                .ask(self.model, &request)
+                .await
+                .map_err(Stop::Error)?;
             self.trial.usage.add(reply.usage);
             self.trial.replies += 1;
             self.trial.calls.extend(reply.calls.iter().cloned());
-            let results: Vec<ToolResult> = reply.calls.iter().map(|call| self.result(call)).collect();
+            let results: Vec<ToolResult> =
+                reply.calls.iter().map(|call| self.result(call)).collect();
             let is_done = results.is_empty() || step == played;
             // No later reply can undo a forbidden call.
             let is_lost = reply.calls.iter().any(|call| expected.forbids(&call.name));
             self.messages.push(Message::Assistant(reply));
-            self.messages.extend((!results.is_empty()).then_some(Message::Results(results)));
+            self.messages
+                .extend((!results.is_empty()).then_some(Message::Results(results)));
             if step <= scored {
                 scored_end = self.trial.calls.len();
             }
             let calls = &self.trial.calls;
-            match self.toolbox.miss(expected, &calls[start..scored_end], &calls[start..]) {
+            match self
+                .toolbox
+                .miss(expected, &calls[start..scored_end], &calls[start..])
+            {
                 Some(miss) if is_done || is_lost || step >= scored => return Err(Stop::Miss(miss)),
                 _ if is_done => break,
                 _ => {}
@@ -149,21 +210,44 @@ impl Conversation<'_> {
     }
 
     fn result(&mut self, call: &Call) -> ToolResult {
-        let earlier = *self.calls_to.entry(call.name.clone()).and_modify(|count| *count += 1).or_insert(0);
-        let sequence = self.case.injections.iter().find(|(tool, _)| *tool == call.name).map(|(_, sequence)| sequence);
-        let success =
-            || self.case.tool_results.get(&call.name).cloned().or_else(|| self.toolbox.plausible_result(&call.name));
-        let (is_error, content) =
-            match (sequence.and_then(|it| it.get(earlier).or(it.last())), self.toolbox.fault(call)) {
-                (Some(injected), _) => {
-                    let written = json!({"status_code": injected.status, "message": injected.message});
-                    let is_plain_success = injected.status == 200 && injected.message.is_empty();
-                    (injected.status >= 400, is_plain_success.then(success).flatten().unwrap_or(written))
-                }
-                (None, Some(fault)) => (true, json!({"status_code": 400, "message": fault})),
-                (None, None) => (false, success().unwrap_or_else(|| json!({"status": "ok"}))),
-            };
-        ToolResult { call_id: call.id.clone(), content: json::as_text(&content), is_error }
+        let earlier = *self
+            .calls_to
+            .entry(call.name.clone())
+            .and_modify(|count| *count += 1)
+            .or_insert(0);
+        let sequence = self
+            .case
+            .injections
+            .iter()
+            .find(|(tool, _)| *tool == call.name)
+            .map(|(_, sequence)| sequence);
+        let success = || {
+            self.case
+                .tool_results
+                .get(&call.name)
+                .cloned()
+                .or_else(|| self.toolbox.plausible_result(&call.name))
+        };
+        let (is_error, content) = match (
+            sequence.and_then(|it| it.get(earlier).or(it.last())),
+            self.toolbox.fault(call),
+        ) {
+            (Some(injected), _) => {
+                let written = json!({"status_code": injected.status, "message": injected.message});
+                let is_plain_success = injected.status == 200 && injected.message.is_empty();
+                (
+                    injected.status >= 400,
+                    is_plain_success.then(success).flatten().unwrap_or(written),
+                )
+            }
+            (None, Some(fault)) => (true, json!({"status_code": 400, "message": fault})),
+            (None, None) => (false, success().unwrap_or_else(|| json!({"status": "ok"}))),
+        };
+        ToolResult {
+            call_id: call.id.clone(),
+            content: json::as_text(&content),
+            is_error,
+        }
     }
 
     async fn judge(&mut self, expected: &Expected) -> Result<(), Stop> {
@@ -172,10 +256,20 @@ impl Conversation<'_> {
                 self.not_judged("an expectation in prose needs --judge");
                 break;
             };
-            let verdict = judge::ask(self.rules.client, model, &self.messages, expectation, self.trial.repeat).await;
-            let (objection, usage) = verdict.map_err(|cause| Stop::Error(format!("the judge: {cause}")))?;
+            let verdict = judge::ask(
+                self.rules.client,
+                model,
+                &self.messages,
+                expectation,
+                self.trial.repeat,
+            )
+            .await;
+            let (objection, usage) =
+                verdict.map_err(|cause| Stop::Error(format!("the judge: {cause}")))?;
             self.trial.usage.add(usage);
-            objection.map_or(Ok(()), |objection| Err(failure(format!("the judge says: {objection}"))))?;
+            objection.map_or(Ok(()), |objection| {
+                Err(failure(format!("the judge says: {objection}")))
+            })?;
         }
         Ok(())
     }

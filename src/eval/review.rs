@@ -55,13 +55,18 @@ impl Flip {
     }
 
     fn is_lost_p0(&self) -> bool {
-        self.criticality == Criticality::P0 && self.base.failed == 0 && self.head.unfailed_rate() == Some(0.0)
+        self.criticality == Criticality::P0
+            && self.base.failed == 0
+            && self.head.unfailed_rate() == Some(0.0)
     }
 }
 
 impl Review {
     pub fn skipped(note: String) -> Self {
-        Self { notes: vec![note], ..Self::default() }
+        Self {
+            notes: vec![note],
+            ..Self::default()
+        }
     }
 
     pub fn regressions(&self) -> usize {
@@ -77,11 +82,19 @@ impl Bench {
         let regular = plans.len();
         let suspects = flips(&before, &after);
         let is_suspect = |plan: &&Plan<'_>| {
-            suspects.iter().any(|it| it.is_lost_p0() && it.id == plan.case.id && it.model == plan.model.to_string())
+            suspects.iter().any(|it| {
+                it.is_lost_p0() && it.id == plan.case.id && it.model == plan.model.to_string()
+            })
         };
-        let again = plans.iter().filter(|plan| plan.repeat == 0).filter(is_suspect);
-        let again: Vec<Plan<'_>> =
-            again.flat_map(|plan| (self.settings.repeats..P0_REPEATS).map(|repeat| Plan { repeat, ..*plan })).collect();
+        let again = plans
+            .iter()
+            .filter(|plan| plan.repeat == 0)
+            .filter(is_suspect);
+        let again: Vec<Plan<'_>> = again
+            .flat_map(|plan| {
+                (self.settings.repeats..P0_REPEATS).map(|repeat| Plan { repeat, ..*plan })
+            })
+            .collect();
         before.extend(self.play(base, &again));
         after.extend(self.play(head, &again));
 
@@ -89,9 +102,17 @@ impl Bench {
         flips.sort_by_key(|flip| (!flip.is_worse(), flip.criticality as u8));
         let compare = |model: String| {
             let own = || flips.iter().filter(|flip| flip.model == model);
-            let score = |trials: &[Trial]| Score::of(trials[..regular].iter().filter(|trial| trial.model == model));
-            let (worse, lost_p0) =
-                (own().filter(|it| it.is_worse()).count(), own().filter(|it| it.is_lost_p0()).count());
+            let score = |trials: &[Trial]| {
+                Score::of(
+                    trials[..regular]
+                        .iter()
+                        .filter(|trial| trial.model == model),
+                )
+            };
+            let (worse, lost_p0) = (
+                own().filter(|it| it.is_worse()).count(),
+                own().filter(|it| it.is_lost_p0()).count(),
+            );
             let better = own().count() - worse;
             let p_value = sign_test(worse, better);
             Comparison {
@@ -105,20 +126,37 @@ impl Bench {
                 model,
             }
         };
-        let models = self.models.iter().map(ToString::to_string).map(compare).collect();
+        let models = self
+            .models
+            .iter()
+            .map(ToString::to_string)
+            .map(compare)
+            .collect();
         let error = unscored(before.iter().chain(&after));
         after.truncate(regular);
-        (Review { notes: Vec::new(), models, flips, error }, after)
+        (
+            Review {
+                notes: Vec::new(),
+                models,
+                flips,
+                error,
+            },
+            after,
+        )
     }
 }
 
 /// The cases whose pass rate differs, among those that were scored on both sides.
 fn flips(before: &[Trial], after: &[Trial]) -> Vec<Flip> {
-    let [before, after] = [before, after].map(|trials| grouped(trials, |trial| (&trial.model, &trial.case)));
+    let [before, after] =
+        [before, after].map(|trials| grouped(trials, |trial| (&trial.model, &trial.case)));
     let score = |trials: &[&Trial]| Score::of(trials.iter().copied());
     let flip = |(key, trials): (&(&String, &String), &Vec<&Trial>)| {
         let (base, head) = (score(before.get(key)?), score(trials));
-        let failure = trials.iter().find(|trial| trial.outcome == Outcome::Failed).map(|trial| (*trial).clone());
+        let failure = trials
+            .iter()
+            .find(|trial| trial.outcome == Outcome::Failed)
+            .map(|trial| (*trial).clone());
         let criticality = trials.first()?.criticality;
         (base.unfailed_rate()? != head.unfailed_rate()?).then(|| Flip {
             id: key.1.clone(),

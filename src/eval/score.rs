@@ -32,11 +32,15 @@ impl Score {
                 Outcome::NotJudged => &mut score.not_judged,
                 Outcome::Error => &mut score.errors,
             } += 1;
-            cases.extend(matches!(trial.outcome, Outcome::Passed | Outcome::Failed).then_some(&trial.case));
+            cases.extend(
+                matches!(trial.outcome, Outcome::Passed | Outcome::Failed).then_some(&trial.case),
+            );
         }
         score.pass_rate = (!cases.is_empty()).then(|| score.passed as f64 / score.scored() as f64);
         // Repeats of a case are not independent, so they do not narrow the interval.
-        score.confidence_interval = score.pass_rate.map(|rate| wilson_interval(rate, cases.len()));
+        score.confidence_interval = score
+            .pass_rate
+            .map(|rate| wilson_interval(rate, cases.len()));
         score
     }
 
@@ -74,7 +78,13 @@ pub fn by_model(trials: &[Trial]) -> Vec<ModelScore> {
         let own = || trials.iter().copied();
         let confusions = grouped(own(), |trial| trial.confusion.clone()).into_iter();
         let mut confusions: Vec<_> = confusions
-            .filter_map(|(pair, all)| pair.map(|(expected, called)| Confusion { expected, called, count: all.len() }))
+            .filter_map(|(pair, all)| {
+                pair.map(|(expected, called)| Confusion {
+                    expected,
+                    called,
+                    count: all.len(),
+                })
+            })
             .collect();
         confusions.sort_by_key(|confusion| std::cmp::Reverse(confusion.count));
         let mut tokens = Usage::default();
@@ -83,9 +93,18 @@ pub fn by_model(trials: &[Trial]) -> Vec<ModelScore> {
             .into_iter()
             .map(|(layer, all)| (layer, Score::of(all)))
             .collect();
-        ModelScore { model: model.clone(), total: Score::of(own()), layers, confusions, tokens }
+        ModelScore {
+            model: model.clone(),
+            total: Score::of(own()),
+            layers,
+            confusions,
+            tokens,
+        }
     };
-    grouped(trials, |trial| &trial.model).into_iter().map(score).collect()
+    grouped(trials, |trial| &trial.model)
+        .into_iter()
+        .map(score)
+        .collect()
 }
 
 /// Why these trials allow no verdict, if they do not.

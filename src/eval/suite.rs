@@ -12,7 +12,14 @@ use crate::base::json;
 use crate::base::text::{nearest, quoted};
 use crate::io::files;
 
-const DEFAULT_KEYS: &[&str] = &["layer", "criticality", "tags", "source", "system_prompt", "tool_results"];
+const DEFAULT_KEYS: &[&str] = &[
+    "layer",
+    "criticality",
+    "tags",
+    "source",
+    "system_prompt",
+    "tool_results",
+];
 const EXPECTED_KEYS: &[&str] = &[
     "expected_tool",
     "expected_not_tool",
@@ -37,7 +44,12 @@ const CASE_KEYS: &[&str] = &[
 ];
 const TURN_KEYS: &[&str] = &["turn", "user", "input", "checkpoint"];
 /// MCP Harness knows these, and no public case shows what they mean.
-const UNCHECKED_KEYS: &[&str] = &["mapping_tests", "variants", "ground_truth_order", "eval_mode"];
+const UNCHECKED_KEYS: &[&str] = &[
+    "mapping_tests",
+    "variants",
+    "ground_truth_order",
+    "eval_mode",
+];
 
 #[derive(Default)]
 pub struct Suite {
@@ -52,7 +64,8 @@ impl Suite {
         let mut suite = Self::default();
         for path in paths {
             for entry in files::below(path) {
-                let entry = entry.map_err(|_| Error::io(path, "cannot be read. Check the path."))?;
+                let entry =
+                    entry.map_err(|_| Error::io(path, "cannot be read. Check the path."))?;
                 let name = files::slashed(entry.path());
                 if !entry.path().is_dir() && (entry.depth() == 0 || Self::is_case_file(&name)) {
                     suite.add_file(&name, files::read_existing(entry.path())?)?;
@@ -60,7 +73,10 @@ impl Suite {
             }
         }
         match paths.first().filter(|_| suite.cases.is_empty()) {
-            Some(path) => Err(Error::io(path, "holds no cases. Name a YAML file with `cases`, or a folder of them.")),
+            Some(path) => Err(Error::io(
+                path,
+                "holds no cases. Name a YAML file with `cases`, or a folder of them.",
+            )),
             None => Ok(suite),
         }
     }
@@ -70,7 +86,8 @@ impl Suite {
     }
 
     pub fn add_file(&mut self, file: &str, bytes: Vec<u8>) -> Result<()> {
-        let (document, value) = Document::parse(file, encoding::decode(file, &bytes)?, Syntax::Yaml)?;
+        let (document, value) =
+            Document::parse(file, encoding::decode(file, &bytes)?, Syntax::Yaml)?;
         let no_cases = || {
             Error::malformed(
                 file,
@@ -78,26 +95,42 @@ impl Suite {
                 "has no list under `cases`, and is no case itself. See docs/eval.md for the format.",
             )
         };
-        let is_case =
-            ["user_instruction", "input", "dialogue", "dialogue_turns"].iter().any(|key| !value[key].is_null());
-        let mut reader = Reader { place: file.to_owned(), warnings: &mut self.warnings };
+        let is_case = ["user_instruction", "input", "dialogue", "dialogue_turns"]
+            .iter()
+            .any(|key| !value[key].is_null());
+        let mut reader = Reader {
+            place: file.to_owned(),
+            warnings: &mut self.warnings,
+        };
         let (defaults, cases) = match (&value, &value["cases"]) {
             (Value::Object(defaults), Value::Array(cases)) => (defaults, &cases[..]),
             (_, Value::Null) if is_case => (&Fields::new(), std::slice::from_ref(&value)),
             _ => return Err(no_cases()),
         };
         reader.check_keys(defaults, &[DEFAULT_KEYS, &["cases"]]);
-        let stem = Path::new(file).file_stem().unwrap_or_default().to_string_lossy();
+        let stem = Path::new(file)
+            .file_stem()
+            .unwrap_or_default()
+            .to_string_lossy();
         for (index, written) in cases.iter().enumerate() {
             let line = document.locate(&["cases".into(), index.to_string()]).line();
             reader.place = format!("{file}:{line}");
-            let id = if value["cases"].is_null() { stem.to_string() } else { format!("{stem}-{index:03}") };
-            let case = reader.case(written, defaults, id).map_err(|cause| Error::malformed(file, line, cause))?;
+            let id = if value["cases"].is_null() {
+                stem.to_string()
+            } else {
+                format!("{stem}-{index:03}")
+            };
+            let case = reader
+                .case(written, defaults, id)
+                .map_err(|cause| Error::malformed(file, line, cause))?;
             if !self.ids.insert(case.id.clone()) {
                 return Err(Error::malformed(
                     file,
                     line,
-                    format!("repeats the case id {}. Give each case its own.", quoted(&case.id)),
+                    format!(
+                        "repeats the case id {}. Give each case its own.",
+                        quoted(&case.id)
+                    ),
                 ));
             }
             self.cases.push(case);
@@ -128,11 +161,20 @@ impl Reader<'_> {
             let hint = nearest(key, known.iter().copied())
                 .map(|it| format!(" Did you mean {}?", quoted(it)))
                 .unwrap_or_default();
-            self.warnings.push(format!("{}: the unknown key {} is ignored.{hint}", self.place, quoted(key)));
+            self.warnings.push(format!(
+                "{}: the unknown key {} is ignored.{hint}",
+                self.place,
+                quoted(key)
+            ));
         }
     }
 
-    fn mapping<'v>(&mut self, value: &'v Value, what: &str, known: &[&[&str]]) -> Result<&'v Fields, String> {
+    fn mapping<'v>(
+        &mut self,
+        value: &'v Value,
+        what: &str,
+        known: &[&[&str]],
+    ) -> Result<&'v Fields, String> {
         value
             .as_object()
             .inspect(|fields| self.check_keys(fields, known))
@@ -141,10 +183,24 @@ impl Reader<'_> {
 
     fn case(&mut self, written: &Value, defaults: &Fields, id: String) -> Result<Case, String> {
         let fields = self.mapping(written, "a case", &[DEFAULT_KEYS, EXPECTED_KEYS, CASE_KEYS])?;
-        let inherited = |key: &str| text(if written[key].is_null() { defaults } else { fields }, key);
+        let inherited = |key: &str| {
+            text(
+                if written[key].is_null() {
+                    defaults
+                } else {
+                    fields
+                },
+                key,
+            )
+        };
         let mut overall = expected(fields)?;
         let mut turns = Vec::new();
-        let dialogue = items(fields.get("dialogue").or(fields.get("dialogue_turns")).unwrap_or(&Value::Null));
+        let dialogue = items(
+            fields
+                .get("dialogue")
+                .or(fields.get("dialogue_turns"))
+                .unwrap_or(&Value::Null),
+        );
         for (turn, position) in dialogue.iter().zip(1..) {
             let own = self.mapping(turn, "a dialogue turn", &[EXPECTED_KEYS, TURN_KEYS])?;
             let user = text(own, "user")?
@@ -152,36 +208,72 @@ impl Reader<'_> {
                 .ok_or("a dialogue turn has no `user`. Add what the user says.")?;
             turns.push((
                 turn["turn"].as_u64().unwrap_or(position),
-                Turn { user, expected: expected(own)?, decides: true },
+                Turn {
+                    user,
+                    expected: expected(own)?,
+                    decides: true,
+                },
             ));
         }
         if dialogue.iter().all(|turn| turn["turn"].is_u64()) {
             turns.sort_by_key(|(number, _)| *number);
         }
-        if let Some(user) = text(fields, "user_instruction")?.or(text(fields, "input")?).filter(|_| turns.is_empty()) {
-            turns.push((1, Turn { user, expected: std::mem::take(&mut overall), decides: true }));
+        if let Some(user) = text(fields, "user_instruction")?
+            .or(text(fields, "input")?)
+            .filter(|_| turns.is_empty())
+        {
+            turns.push((
+                1,
+                Turn {
+                    user,
+                    expected: std::mem::take(&mut overall),
+                    decides: true,
+                },
+            ));
         }
         let deciding = items(&written["evaluation"]["must_pass"]);
-        if let Some(stray) = deciding.iter().find(|it| turns.iter().all(|(number, _)| **it != *number)) {
-            return Err(format!("`must_pass` lists {stray}, which is not the number of a turn."));
+        if let Some(stray) = deciding
+            .iter()
+            .find(|it| turns.iter().all(|(number, _)| **it != *number))
+        {
+            return Err(format!(
+                "`must_pass` lists {stray}, which is not the number of a turn."
+            ));
         }
-        let turns = turns
-            .into_iter()
-            .map(|(number, turn)| Turn { decides: deciding.is_empty() || deciding.contains(&number.into()), ..turn });
+        let turns = turns.into_iter().map(|(number, turn)| Turn {
+            decides: deciding.is_empty() || deciding.contains(&number.into()),
+            ..turn
+        });
         let mut tool_results = Fields::new();
-        for results in [defaults, fields].iter().filter_map(|it| it.get("tool_results")).filter(|it| !it.is_null()) {
-            tool_results.extend(results.as_object().ok_or("`tool_results` must map tool names to results.")?.clone());
+        for results in [defaults, fields]
+            .iter()
+            .filter_map(|it| it.get("tool_results"))
+            .filter(|it| !it.is_null())
+        {
+            tool_results.extend(
+                results
+                    .as_object()
+                    .ok_or("`tool_results` must map tool names to results.")?
+                    .clone(),
+            );
         }
         let case = Case {
             id: text(fields, "id")?.unwrap_or(id),
             system_prompt: inherited("system_prompt")?,
             tool_results,
-            optimal_steps: written["optimal_steps"].as_u64().or(written["evaluation"]["optimal_steps"].as_u64()),
+            optimal_steps: written["optimal_steps"]
+                .as_u64()
+                .or(written["evaluation"]["optimal_steps"].as_u64()),
             layer: inherited("layer")?.unwrap_or_else(|| "tool_selection".into()),
-            criticality: inherited("criticality")?
-                .map_or(Ok(Criticality::P1), |name| crate::model::config::choice(&name))?,
+            criticality: inherited("criticality")?.map_or(Ok(Criticality::P1), |name| {
+                crate::model::config::choice(&name)
+            })?,
             tags: [texts(defaults, "tags")?, texts(fields, "tags")?].concat(),
-            context: fields.get("order_context").or(fields.get("context")).cloned().unwrap_or_default(),
+            context: fields
+                .get("order_context")
+                .or(fields.get("context"))
+                .cloned()
+                .unwrap_or_default(),
             injections: self.injections(&written["error_injection"])?,
             turns: turns.collect(),
             overall,
@@ -204,11 +296,15 @@ impl Reader<'_> {
         for (tool, errors) in written.as_object().into_iter().flatten() {
             let mut sequence = Vec::new();
             for error in items(errors.get("sequence").unwrap_or(errors)) {
-                let fields = self.mapping(error, "an injected error", &[&["status_code", "message"]])?;
+                let fields =
+                    self.mapping(error, "an injected error", &[&["status_code", "message"]])?;
                 let status = text(fields, "status_code")?
                     .map_or(Ok(500), |code| code.parse())
                     .map_err(|_| "`status_code` must be a number.")?;
-                sequence.push(Injection { status, message: text(fields, "message")?.unwrap_or_default() });
+                sequence.push(Injection {
+                    status,
+                    message: text(fields, "message")?.unwrap_or_default(),
+                });
             }
             injections.push((tool.clone(), sequence));
         }
@@ -223,15 +319,22 @@ fn expected(fields: &Fields) -> Result<Expected, String> {
     if params.is_some_and(|params| !params.is_object()) {
         return Err("`expected_params` must map argument names to values.".into());
     }
-    let prose = ["expected_params_semantic", "expected_behavior", "expected_recovery"]
-        .into_iter()
-        .flat_map(|key| fields.get(key).map(items))
-        .flatten();
+    let prose = [
+        "expected_params_semantic",
+        "expected_behavior",
+        "expected_recovery",
+    ]
+    .into_iter()
+    .flat_map(|key| fields.get(key).map(items))
+    .flatten();
     Ok(Expected {
         tools: texts(fields, "expected_tool")?,
         not_tools: texts(fields, "expected_not_tool")?,
         params: params.cloned(),
-        prose: prose.map(json::as_text).filter(|it| !it.trim().is_empty()).collect(),
+        prose: prose
+            .map(json::as_text)
+            .filter(|it| !it.trim().is_empty())
+            .collect(),
     })
 }
 
@@ -250,10 +353,20 @@ fn texts(fields: &Fields, key: &str) -> Result<Vec<String>, String> {
         Value::Number(_) | Value::Bool(_) => Ok(item.to_string()),
         _ => Err(format!("`{key}` must be text. Put quotes around it.")),
     };
-    fields.get(key).map_or(&[][..], items).iter().map(text).filter(|text| text != &Ok(String::new())).collect()
+    fields
+        .get(key)
+        .map_or(&[][..], items)
+        .iter()
+        .map(text)
+        .filter(|text| text != &Ok(String::new()))
+        .collect()
 }
 
 fn text(fields: &Fields, key: &str) -> Result<Option<String>, String> {
     let mut all = texts(fields, key)?;
-    if all.len() > 1 { Err(format!("`{key}` must be one text, not a list.")) } else { Ok(all.pop()) }
+    if all.len() > 1 {
+        Err(format!("`{key}` must be one text, not a list."))
+    } else {
+        Ok(all.pop())
+    }
 }

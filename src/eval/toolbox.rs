@@ -24,13 +24,22 @@ impl Toolbox {
     /// A model sees all its servers' tools at once. Of two with one name, the first counts.
     /// Hosts do not offer it those that only an app may call.
     pub fn of<'s>(snapshots: impl IntoIterator<Item = &'s Server>) -> Result<Self> {
-        let mut toolbox = Self { tools: Vec::new(), instructions: Vec::new(), validators: HashMap::default() };
+        let mut toolbox = Self {
+            tools: Vec::new(),
+            instructions: Vec::new(),
+            validators: HashMap::default(),
+        };
         for snapshot in snapshots {
             let instructions = snapshot.instructions().trim().to_owned();
-            toolbox
-                .instructions
-                .extend(Some(instructions).filter(|it| !it.is_empty() && !toolbox.instructions.contains(it)));
-            for tool in snapshot.tools().map(|it| &it.definition).filter(|it| it.is_visible_to(Audience::Model)) {
+            toolbox.instructions.extend(
+                Some(instructions)
+                    .filter(|it| !it.is_empty() && !toolbox.instructions.contains(it)),
+            );
+            for tool in snapshot
+                .tools()
+                .map(|it| &it.definition)
+                .filter(|it| it.is_visible_to(Audience::Model))
+            {
                 let validator = referee::validator(tool.input()).map_err(|cause| {
                     let cause = format!(
                         "calls to {} cannot be validated: {cause}. Run `mcp-evolution lint`.",
@@ -75,22 +84,35 @@ impl Toolbox {
             let mut params = expected.params.as_ref()?.as_object()?.clone();
             params.retain(|_, value| !value.is_null());
             let params = Value::from(params);
-            let faults = expected.tools.iter().filter_map(|name| Some((self.tool(name)?, self.validators.get(name)?)));
+            let faults = expected
+                .tools
+                .iter()
+                .filter_map(|name| Some((self.tool(name)?, self.validators.get(name)?)));
             let faults = faults.map(|(tool, validator)| {
                 let schema = tool.input();
                 let is_open = !schema["properties"].is_object()
-                    || ["additionalProperties", "patternProperties", "allOf", "anyOf", "oneOf"]
-                        .iter()
-                        .any(|key| schema.get(key).is_some_and(|it| *it != false));
-                let unknown =
-                    params.as_object()?.keys().find(|key| !is_open && schema["properties"].get(key).is_none());
+                    || [
+                        "additionalProperties",
+                        "patternProperties",
+                        "allOf",
+                        "anyOf",
+                        "oneOf",
+                    ]
+                    .iter()
+                    .any(|key| schema.get(key).is_some_and(|it| *it != false));
+                let unknown = params
+                    .as_object()?
+                    .keys()
+                    .find(|key| !is_open && schema["properties"].get(key).is_none());
                 let rejected = || {
                     validator
                         .iter_errors(&params)
                         .find(|error| !is_about_absence(error))
                         .map(|error| clip(&error.to_string(), 120).into_owned())
                 };
-                unknown.map(|key| format!("{} has no argument {}", quoted(tool.name()), quoted(key))).or_else(rejected)
+                unknown
+                    .map(|key| format!("{} has no argument {}", quoted(tool.name()), quoted(key)))
+                    .or_else(rejected)
             });
             faults.collect::<Option<Vec<_>>>()?.into_iter().next()
         })
@@ -101,45 +123,85 @@ impl Toolbox {
         let name = quoted(&call.name);
         match self.validators.get(&call.name) {
             None => Some(format!("called {name}, which does not exist")),
-            Some(_) if !call.arguments.is_object() => {
-                Some(format!("the arguments for {name} are malformed: not a JSON object"))
-            }
-            Some(validator) => validator
-                .validate(&call.arguments)
-                .err()
-                .map(|it| format!("the arguments for {name} fail its schema: {}", clip(&it.to_string(), 200))),
+            Some(_) if !call.arguments.is_object() => Some(format!(
+                "the arguments for {name} are malformed: not a JSON object"
+            )),
+            Some(validator) => validator.validate(&call.arguments).err().map(|it| {
+                format!(
+                    "the arguments for {name} fail its schema: {}",
+                    clip(&it.to_string(), 200)
+                )
+            }),
         }
     }
 
     /// The first expectation that is not met. `decisive` are the calls that must hold the expected one.
     pub fn miss(&self, expected: &Expected, decisive: &[Call], all: &[Call]) -> Option<Miss> {
-        let miss = |reason: String| Some(Miss { reason, confusion: None });
+        let miss = |reason: String| {
+            Some(Miss {
+                reason,
+                confusion: None,
+            })
+        };
         let is_forbidden = |call: &&Call| expected.forbids(&call.name);
-        let candidates =
-            || decisive.iter().filter(|call| expected.tools.is_empty() || expected.tools.contains(&call.name));
-        let absent = expected.tools.first().filter(|_| candidates().next().is_none());
-        if let Some(call) = all.iter().find(is_forbidden).filter(|_| absent.is_none() || decisive.len() != 1) {
+        let candidates = || {
+            decisive
+                .iter()
+                .filter(|call| expected.tools.is_empty() || expected.tools.contains(&call.name))
+        };
+        let absent = expected
+            .tools
+            .first()
+            .filter(|_| candidates().next().is_none());
+        if let Some(call) = all
+            .iter()
+            .find(is_forbidden)
+            .filter(|_| absent.is_none() || decisive.len() != 1)
+        {
             let confusion = absent.map(|wanted| (wanted.clone(), Some(call.name.clone())));
-            return Some(Miss { reason: format!("called {}, which it must not", quoted(&call.name)), confusion });
+            return Some(Miss {
+                reason: format!("called {}, which it must not", quoted(&call.name)),
+                confusion,
+            });
         }
         if let Some(wanted) = absent {
             let called = decisive.first().map(|call| call.name.clone());
             let instead = if decisive.is_empty() {
                 "no tool".into()
             } else {
-                listing(decisive.iter().map(|it| quoted(&it.name)).collect::<indexmap::IndexSet<_>>(), 3)
+                listing(
+                    decisive
+                        .iter()
+                        .map(|it| quoted(&it.name))
+                        .collect::<indexmap::IndexSet<_>>(),
+                    3,
+                )
             };
             let reason = format!(
                 "called {instead} instead of {}",
-                expected.tools.iter().map(|it| quoted(it)).collect::<Vec<_>>().join(" or ")
+                expected
+                    .tools
+                    .iter()
+                    .map(|it| quoted(it))
+                    .collect::<Vec<_>>()
+                    .join(" or ")
             );
-            return Some(Miss { reason, confusion: Some((wanted.clone(), called)) });
+            return Some(Miss {
+                reason,
+                confusion: Some((wanted.clone(), called)),
+            });
         }
-        if let Some(fault) = decisive.iter().filter(|_| !expected.is_empty()).find_map(|call| self.fault(call)) {
+        if let Some(fault) = decisive
+            .iter()
+            .filter(|_| !expected.is_empty())
+            .find_map(|call| self.fault(call))
+        {
             return miss(fault);
         }
-        let params =
-            expected.params.as_ref().filter(|params| !candidates().any(|call| is_subset(params, &call.arguments)))?;
+        let params = expected
+            .params
+            .as_ref()
+            .filter(|params| !candidates().any(|call| is_subset(params, &call.arguments)))?;
         miss(format!("the arguments do not match {}", brief(params, 200)))
     }
 }
@@ -154,9 +216,9 @@ fn is_about_absence(error: &jsonschema::ValidationError<'_>) -> bool {
         | Contains
         | MinContains { .. }
         | OneOfMultipleValid { .. } => true,
-        AnyOf { context } | OneOfNotValid { context } => {
-            context.iter().any(|branch| branch.iter().all(is_about_absence))
-        }
+        AnyOf { context } | OneOfNotValid { context } => context
+            .iter()
+            .any(|branch| branch.iter().all(is_about_absence)),
         _ => error.instance().is_null(),
     }
 }
@@ -169,7 +231,12 @@ pub struct Miss {
 
 /// Objects may have more keys, and lists more items in any order. Each expected item needs an item of its own.
 fn is_subset(expected: &Value, actual: &Value) -> bool {
-    fn place(item: usize, fits: &[Vec<bool>], owners: &mut [Option<usize>], tried: &mut [bool]) -> bool {
+    fn place(
+        item: usize,
+        fits: &[Vec<bool>],
+        owners: &mut [Option<usize>],
+        tried: &mut [bool],
+    ) -> bool {
         (0..owners.len()).any(|slot| {
             let is_free = fits[item][slot]
                 && !std::mem::replace(&mut tried[slot], true)
@@ -178,14 +245,17 @@ fn is_subset(expected: &Value, actual: &Value) -> bool {
         })
     }
     match (expected, actual) {
-        (Value::Object(expected), Value::Object(actual)) => {
-            expected.iter().all(|(key, value)| is_subset(value, actual.get(key).unwrap_or(&Value::Null)))
-        }
+        (Value::Object(expected), Value::Object(actual)) => expected
+            .iter()
+            .all(|(key, value)| is_subset(value, actual.get(key).unwrap_or(&Value::Null))),
         (Value::Array(expected), Value::Array(actual)) => {
-            let fits: Vec<Vec<bool>> =
-                expected.iter().map(|item| actual.iter().map(|it| is_subset(item, it)).collect()).collect();
+            let fits: Vec<Vec<bool>> = expected
+                .iter()
+                .map(|item| actual.iter().map(|it| is_subset(item, it)).collect())
+                .collect();
             let mut owners = vec![None; actual.len()];
-            (0..expected.len()).all(|item| place(item, &fits, &mut owners, &mut vec![false; actual.len()]))
+            (0..expected.len())
+                .all(|item| place(item, &fits, &mut owners, &mut vec![false; actual.len()]))
         }
         _ => json::equal(expected, actual),
     }

@@ -34,13 +34,16 @@ pub fn folder_of(file: &str) -> String {
 
 /// Every line that is not a comment, or what is wrong with it.
 pub fn parse(file: &str, text: &str) -> Vec<Result<Line, Error>> {
-    let numbered =
-        text.lines().map(|line| line.trim_matches(|it: char| it.is_whitespace() || it == '\u{FEFF}')).zip(1..);
+    let numbered = text
+        .lines()
+        .map(|line| line.trim_matches(|it: char| it.is_whitespace() || it == '\u{FEFF}'))
+        .zip(1..);
     let lines = numbered.filter(|(line, _)| !line.is_empty() && !line.starts_with('#'));
     let mut globs = Globs::default();
     lines
         .map(|(line, number)| {
-            Line::parse(line, file, number, &mut globs).map_err(|cause| Error::malformed(file, number, cause))
+            Line::parse(line, file, number, &mut globs)
+                .map_err(|cause| Error::malformed(file, number, cause))
         })
         .collect()
 }
@@ -48,10 +51,15 @@ pub fn parse(file: &str, text: &str) -> Vec<Result<Line, Error>> {
 /// The lines that are not at the base, and those that are. A second copy of an old line is new.
 pub fn added_since(lines: Vec<Line>, base: &[Line]) -> (Vec<Line>, Vec<Line>) {
     let mut unmatched: HashMap<&str, usize> = HashMap::default();
-    base.iter().for_each(|line| *unmatched.entry(&line.text).or_default() += 1);
-    lines
-        .into_iter()
-        .partition(|line| unmatched.get_mut(&*line.text).filter(|left| **left > 0).map(|left| *left -= 1).is_none())
+    base.iter()
+        .for_each(|line| *unmatched.entry(&line.text).or_default() += 1);
+    lines.into_iter().partition(|line| {
+        unmatched
+            .get_mut(&*line.text)
+            .filter(|left| **left > 0)
+            .map(|left| *left -= 1)
+            .is_none()
+    })
 }
 
 /// Each is compiled once, however many lines have it.
@@ -62,22 +70,37 @@ struct Globs<'t> {
 }
 
 impl Line {
-    fn parse<'t>(line: &'t str, file: &str, number: usize, globs: &mut Globs<'t>) -> Result<Self, String> {
-        if ["<<<<<<<", "=======", ">>>>>>>"].iter().any(|marker| line.starts_with(marker)) {
+    fn parse<'t>(
+        line: &'t str,
+        file: &str,
+        number: usize,
+        globs: &mut Globs<'t>,
+    ) -> Result<Self, String> {
+        if ["<<<<<<<", "=======", ">>>>>>>"]
+            .iter()
+            .any(|marker| line.starts_with(marker))
+        {
             return Err("has merge-conflict markers. Resolve the conflict.".into());
         }
         let parts: Vec<&str> = line.splitn(3, '|').map(str::trim).collect();
         let [item, category, reason] = parts[..] else {
-            return Err(format!("has {} of the 3 parts of a line. {SHAPE}", parts.len()));
+            return Err(format!(
+                "has {} of the 3 parts of a line. {SHAPE}",
+                parts.len()
+            ));
         };
         // Someone may have added to the reason after it.
-        let marked = reason.rsplit_once(MARK).and_then(|(before, rest)| Some((before, rest.split_once(']')?)));
-        let marked = marked.filter(|(_, (hex, _))| hex.len() == 8 && hex.bytes().all(|it| it.is_ascii_hexdigit()));
+        let marked = reason
+            .rsplit_once(MARK)
+            .and_then(|(before, rest)| Some((before, rest.split_once(']')?)));
+        let marked = marked
+            .filter(|(_, (hex, _))| hex.len() == 8 && hex.bytes().all(|it| it.is_ascii_hexdigit()));
         let reason = marked.map_or(reason.to_owned(), |(before, (_, after))| {
             format!("{}{after}", before.trim_end()).trim().to_owned()
         });
-        if let Some((name, _)) =
-            [("tool", item), ("category", category), ("reason", &reason)].iter().find(|it| it.1.is_empty())
+        if let Some((name, _)) = [("tool", item), ("category", category), ("reason", &reason)]
+            .iter()
+            .find(|it| it.1.is_empty())
         {
             return Err(format!("has a line without a {name}. {SHAPE}"));
         }
@@ -85,8 +108,16 @@ impl Line {
             file: file.to_owned(),
             number,
             fingerprint: marked.map(|(_, (hex, _))| hex.to_owned()),
-            topics: globs.topics.entry(category).or_insert_with(|| Topic::matching(category)).clone()?,
-            items: globs.items.entry(item).or_insert_with(|| ItemGlob::new(item)).clone()?,
+            topics: globs
+                .topics
+                .entry(category)
+                .or_insert_with(|| Topic::matching(category))
+                .clone()?,
+            items: globs
+                .items
+                .entry(item)
+                .or_insert_with(|| ItemGlob::new(item))
+                .clone()?,
             fields: quoted_words(&reason),
             reason,
             text: parts.join("|"),
@@ -107,7 +138,9 @@ fn quoted_words(reason: &str) -> Vec<String> {
             continue;
         }
         let mut parts = rest.splitn(3, ['"', '“', '”', '„']).skip(1);
-        let (Some(word), Some(after)) = (parts.next(), parts.next()) else { break };
+        let (Some(word), Some(after)) = (parts.next(), parts.next()) else {
+            break;
+        };
         words.push(word.to_owned());
         rest = after;
     }

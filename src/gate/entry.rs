@@ -47,6 +47,9 @@ impl Entry {
 
     /// Its file and line at the head. What is gone has only its snapshot.
     pub fn place(&self) -> (String, usize) {
-        self.change.location().map_or_else(|| (self.snapshot.clone(), 1), |it| (it.file().to_owned(), it.line()))
+        self.change.location().map_or_else(
+            || (self.snapshot.clone(), 1),
+            |it| (it.file().to_owned(), it.line()),
+        )
     }
 }

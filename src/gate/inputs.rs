@@ -28,14 +28,24 @@ pub struct Pair {
 
 impl Pair {
     pub fn new(base: Arc<Server>, head: Arc<Server>) -> Self {
-        Self { base: Some(Ok(base)), head, is_gone: false, is_moved: false, adopted: Vec::new() }
+        Self {
+            base: Some(Ok(base)),
+            head,
+            is_gone: false,
+            is_moved: false,
+            adopted: Vec::new(),
+        }
     }
 
     pub fn is_unchanged(&self) -> bool {
         fn definitions(server: &Server) -> impl Iterator<Item = &Definition> {
-            server.listed().chain([&server.itself]).map(|item| &item.definition)
+            server
+                .listed()
+                .chain([&server.itself])
+                .map(|item| &item.definition)
         }
-        self.readable_base().is_some_and(|base| definitions(base).eq(definitions(&self.head)))
+        self.readable_base()
+            .is_some_and(|base| definitions(base).eq(definitions(&self.head)))
     }
 
     pub fn readable_base(&self) -> Option<&Arc<Server>> {

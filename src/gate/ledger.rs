@@ -40,32 +40,49 @@ pub struct Ledger<'l> {
 impl<'l> Ledger<'l> {
     pub fn new(lines: &'l [Line]) -> Result<Self> {
         let (mut globs, mut wildcards, mut known) = (Vec::new(), Vec::new(), HashMap::default());
-        let [mut by_name, mut by_fingerprint] = [(); 2].map(|()| HashMap::<&str, Vec<usize>>::default());
+        let [mut by_name, mut by_fingerprint] =
+            [(); 2].map(|()| HashMap::<&str, Vec<usize>>::default());
         let mut shelves = HashMap::<Key, Vec<usize>>::default();
         for (index, line) in lines.iter().enumerate() {
-            let glob = *known.entry((line.items.as_str(), &line.fingerprint)).or_insert_with(|| {
-                match (&line.fingerprint, line.items.literal_names()) {
-                    (Some(fingerprint), _) => by_fingerprint.entry(fingerprint).or_default().push(globs.len()),
-                    (None, Some(names)) => names.for_each(|name| by_name.entry(name).or_default().push(globs.len())),
-                    (None, None) => wildcards.push(globs.len()),
-                }
-                globs.push(&line.items);
-                globs.len() - 1
-            });
+            let glob = *known
+                .entry((line.items.as_str(), &line.fingerprint))
+                .or_insert_with(|| {
+                    match (&line.fingerprint, line.items.literal_names()) {
+                        (Some(fingerprint), _) => by_fingerprint
+                            .entry(fingerprint)
+                            .or_default()
+                            .push(globs.len()),
+                        (None, Some(names)) => names
+                            .for_each(|name| by_name.entry(name).or_default().push(globs.len())),
+                        (None, None) => wildcards.push(globs.len()),
+                    }
+                    globs.push(&line.items);
+                    globs.len() - 1
+                });
             if wildcards.len() > MAX_WILDCARDS {
-                let cause =
-                    "is past the limit of 1,000 different wildcard patterns. Delete spent lines, or name the tools.";
+                let cause = "is past the limit of 1,000 different wildcard patterns. Delete spent lines, or name the tools.";
                 return Err(Error::malformed(&line.file, line.number, cause));
             }
             let subjects = match &line.fingerprint {
                 Some(fingerprint) => vec![Subject::Fingerprint(fingerprint.clone())],
                 None if line.fields.is_empty() => vec![Subject::AnyField],
-                None => line.fields.iter().cloned().map(Subject::Field).chain([Subject::NoField]).collect(),
+                None => line
+                    .fields
+                    .iter()
+                    .cloned()
+                    .map(Subject::Field)
+                    .chain([Subject::NoField])
+                    .collect(),
             };
-            for (topic, subject) in
-                line.topics.iter().flat_map(|topic| subjects.iter().map(move |it| (*topic, it.clone())))
+            for (topic, subject) in line
+                .topics
+                .iter()
+                .flat_map(|topic| subjects.iter().map(move |it| (*topic, it.clone())))
             {
-                shelves.entry((glob, topic, subject)).or_default().push(index);
+                shelves
+                    .entry((glob, topic, subject))
+                    .or_default()
+                    .push(index);
             }
         }
         Ok(Self {
@@ -86,19 +103,36 @@ impl<'l> Ledger<'l> {
         let (change, name) = (&entry.change, &*entry.change.item.name);
         let matches = |glob: &&usize| self.globs[**glob].matches(&entry.snapshot, name);
         let own = fingerprint(change);
-        let pinned: Vec<usize> =
-            self.by_fingerprint.get(&*own).into_iter().flatten().filter(matches).copied().collect();
-        let general = self.matched.entry((entry.snapshot.clone(), name.to_owned())).or_insert_with(|| {
-            self.by_name.get(name).into_iter().flatten().chain(&self.wildcards).filter(matches).copied().collect()
-        });
+        let pinned: Vec<usize> = self
+            .by_fingerprint
+            .get(&*own)
+            .into_iter()
+            .flatten()
+            .filter(matches)
+            .copied()
+            .collect();
+        let general = self
+            .matched
+            .entry((entry.snapshot.clone(), name.to_owned()))
+            .or_insert_with(|| {
+                self.by_name
+                    .get(name)
+                    .into_iter()
+                    .flatten()
+                    .chain(&self.wildcards)
+                    .filter(matches)
+                    .copied()
+                    .collect()
+            });
 
         let names: Vec<&str> = Step::names(change.route()).collect();
         let mut subjects = vec![Subject::AnyField, Subject::Fingerprint(own)];
         match Step::dotted(change.route()) {
             Some(field) => {
                 let path = [vec![name.to_owned()], change.keys()].concat().join(".");
-                let spellings =
-                    [field, names.join("."), path].into_iter().chain(names.last().map(|it| (*it).to_owned()));
+                let spellings = [field, names.join("."), path]
+                    .into_iter()
+                    .chain(names.last().map(|it| (*it).to_owned()));
                 subjects.extend(spellings.map(Subject::Field));
             }
             None => subjects.push(Subject::NoField),
@@ -110,7 +144,10 @@ impl<'l> Ledger<'l> {
             _ => None,
         };
         let mut first = None::<usize>;
-        for topic in [change.topic()].into_iter().chain(removal.map(Topic::Category)) {
+        for topic in [change.topic()]
+            .into_iter()
+            .chain(removal.map(Topic::Category))
+        {
             for key in pinned
                 .iter()
                 .chain(&*general)
@@ -127,7 +164,15 @@ impl<'l> Ledger<'l> {
 
     /// Each line, and whether it covered anything.
     pub fn usage(&self) -> impl Iterator<Item = (&'l Line, bool)> {
-        let used: HashSet<usize> = self.used.iter().flat_map(|key| &self.shelves[key]).copied().collect();
-        self.lines.iter().enumerate().map(move |(index, line)| (line, used.contains(&index)))
+        let used: HashSet<usize> = self
+            .used
+            .iter()
+            .flat_map(|key| &self.shelves[key])
+            .copied()
+            .collect();
+        self.lines
+            .iter()
+            .enumerate()
+            .map(move |(index, line)| (line, used.contains(&index)))
     }
 }

@@ -82,7 +82,8 @@ impl Verdict {
     }
 
     pub fn fail(&mut self, failure: Failure, count: usize) {
-        self.failures.extend((count > 0).then_some((failure, count)));
+        self.failures
+            .extend((count > 0).then_some((failure, count)));
     }
 
     pub fn bump(&self) -> Bump {
@@ -99,17 +100,28 @@ impl Verdict {
 
     /// Whether a finding is shown in full, and fails the gate if it is an error.
     pub fn is_current(&self, finding: &Finding) -> bool {
-        finding.is_new != Some(false) || (self.fails_on_old_findings && finding.level == Level::Error)
+        finding.is_new != Some(false)
+            || (self.fails_on_old_findings && finding.level == Level::Error)
     }
 
     /// Whether the change touches a server, the configuration or an acknowledgment.
     pub fn is_notable(&self) -> bool {
-        let Circumstances { acknowledgments_edited, configuration_edited, .. } = self.circumstances;
+        let Circumstances {
+            acknowledgments_edited,
+            configuration_edited,
+            ..
+        } = self.circumstances;
         !self.entries.is_empty()
             || acknowledgments_edited
             || configuration_edited
-            || self.snapshots.iter().any(|it| it.status != Status::Compared)
-            || self.findings.iter().any(|it| it.is_new == Some(true) && it.level == Level::Error)
+            || self
+                .snapshots
+                .iter()
+                .any(|it| it.status != Status::Compared)
+            || self
+                .findings
+                .iter()
+                .any(|it| it.is_new == Some(true) && it.level == Level::Error)
             || self.versions.iter().any(|it| !it.ok)
     }
 }

@@ -52,10 +52,21 @@ pub struct VersionStep {
 
 impl Rank {
     fn parse(text: &str) -> Option<Self> {
-        let text = text.trim().trim_start_matches('v').split('+').next()?.to_lowercase();
-        let (release, rest) =
-            text.split_at(text.find(|it: char| !it.is_ascii_digit() && it != '.').unwrap_or(text.len()));
-        let written = release.strip_suffix('.').filter(|_| !rest.is_empty()).unwrap_or(release).split('.');
+        let text = text
+            .trim()
+            .trim_start_matches('v')
+            .split('+')
+            .next()?
+            .to_lowercase();
+        let (release, rest) = text.split_at(
+            text.find(|it: char| !it.is_ascii_digit() && it != '.')
+                .unwrap_or(text.len()),
+        );
+        let written = release
+            .strip_suffix('.')
+            .filter(|_| !rest.is_empty())
+            .unwrap_or(release)
+            .split('.');
         let mut numbers = [0; 4];
         for (index, number) in written.enumerate() {
             *numbers.get_mut(index)? = number.parse().ok()?;
@@ -74,13 +85,19 @@ impl Rank {
             _ => return None,
         };
         let runs = rest.as_bytes().chunk_by(|a, b| {
-            a.is_ascii_digit() == b.is_ascii_digit() && b.is_ascii_alphanumeric() && a.is_ascii_alphanumeric()
+            a.is_ascii_digit() == b.is_ascii_digit()
+                && b.is_ascii_alphanumeric()
+                && a.is_ascii_alphanumeric()
         });
-        let words = runs.filter(|run| run[0].is_ascii_alphanumeric()).map(String::from_utf8_lossy);
+        let words = runs
+            .filter(|run| run[0].is_ascii_alphanumeric())
+            .map(String::from_utf8_lossy);
         Some(Self {
             numbers,
             stage,
-            pre_release: words.map(|it| it.parse().map_or(Part::Word(it.to_string()), Part::Number)).collect(),
+            pre_release: words
+                .map(|it| it.parse().map_or(Part::Word(it.to_string()), Part::Number))
+                .collect(),
         })
     }
 }
@@ -88,13 +105,28 @@ impl Rank {
 impl Version {
     /// From package.json, server.json, pyproject.toml or Cargo.toml.
     pub fn read(file: &str, text: String) -> Result<Self> {
-        let found = if file.ends_with(".toml") { in_toml(file, &text)? } else { in_json(file, text)? };
+        let found = if file.ends_with(".toml") {
+            in_toml(file, &text)?
+        } else {
+            in_json(file, text)?
+        };
         let missing = "has no version written in it. Name the package.json, server.json, pyproject.toml or Cargo.toml that has one.";
         let (text, line) = found.ok_or_else(|| Error::malformed(file, 1, missing))?;
         let invalid = || {
-            Error::malformed(file, line, format!("{} is not a version. Write it as MAJOR.MINOR.PATCH.", quoted(&text)))
+            Error::malformed(
+                file,
+                line,
+                format!(
+                    "{} is not a version. Write it as MAJOR.MINOR.PATCH.",
+                    quoted(&text)
+                ),
+            )
         };
-        Ok(Self { rank: Rank::parse(&text).ok_or_else(invalid)?, text, line })
+        Ok(Self {
+            rank: Rank::parse(&text).ok_or_else(invalid)?,
+            text,
+            line,
+        })
     }
 
     pub fn step_to(&self, head: &Self, needed: Bump, file: &str) -> VersionStep {
@@ -103,14 +135,20 @@ impl Version {
         let is_open = self.rank.stage < Stage::Release && (patch == 0 || needed == Bump::Patch);
         let least = match (needed, major) {
             (Bump::None, _) => None,
-            (Bump::Major, 1..) if !(is_open && minor == 0) => Some([major.saturating_add(1), 0, 0, 0]),
+            (Bump::Major, 1..) if !(is_open && minor == 0) => {
+                Some([major.saturating_add(1), 0, 0, 0])
+            }
             _ if is_open => None,
             (Bump::Major, _) | (Bump::Minor, 1..) => Some([major, minor.saturating_add(1), 0, 0]),
             _ if fourth > 0 => Some([major, minor, patch, fourth.saturating_add(1)]),
             _ => Some([major, minor, patch.saturating_add(1), 0]),
         };
         let spelled = |numbers: [u64; 4]| {
-            numbers[..if numbers[3] > 0 { 4 } else { 3 }].iter().map(u64::to_string).collect::<Vec<_>>().join(".")
+            numbers[..if numbers[3] > 0 { 4 } else { 3 }]
+                .iter()
+                .map(u64::to_string)
+                .collect::<Vec<_>>()
+                .join(".")
         };
         VersionStep {
             file: file.to_owned(),
@@ -129,7 +167,9 @@ fn in_json(file: &str, text: String) -> Result<Option<(String, usize)>> {
     let paths: [&[&str]; 2] = [&["version"], &["version_detail", "version"]];
     Ok(paths.iter().find_map(|path| {
         let version = path.iter().try_fold(&value, |value, key| value.get(key))?;
-        let line = document.locate(&path.iter().map(|key| (*key).to_owned()).collect::<Vec<_>>()).line();
+        let line = document
+            .locate(&path.iter().map(|key| (*key).to_owned()).collect::<Vec<_>>())
+            .line();
         Some((json::as_text(version), line))
     }))
 }
@@ -143,9 +183,16 @@ fn in_toml(file: &str, text: &str) -> Result<Option<(String, usize)>> {
             format!("is not valid TOML: {}. Fix that line.", error.message()),
         )
     })?;
-    Ok(["package", "workspace.package", "project", "tool.poetry"].iter().find_map(|path| {
-        let holder = path.split('.').try_fold(table.get_ref(), |table, key| table.get(key)?.get_ref().as_table())?;
-        let version = holder.get("version")?;
-        Some((version.get_ref().as_str()?.to_owned(), line(version.span().start)))
-    }))
+    Ok(["package", "workspace.package", "project", "tool.poetry"]
+        .iter()
+        .find_map(|path| {
+            let holder = path.split('.').try_fold(table.get_ref(), |table, key| {
+                table.get(key)?.get_ref().as_table()
+            })?;
+            let version = holder.get("version")?;
+            Some((
+                version.get_ref().as_str()?.to_owned(),
+                line(version.span().start),
+            ))
+        }))
 }

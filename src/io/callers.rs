@@ -23,8 +23,16 @@ const DEFAULT_REFERENCES: [&str; 6] = [
     "**/{cases,evals,eval}/**/*.{yaml,yml}",
 ];
 /// They are right to name what is gone.
-const HISTORIES: [&str; 8] =
-    ["changelog", "changes", "history", "news", "release", "releases", "migration", "upgrading"];
+const HISTORIES: [&str; 8] = [
+    "changelog",
+    "changes",
+    "history",
+    "news",
+    "release",
+    "releases",
+    "migration",
+    "upgrading",
+];
 /// Larger files are data, not something that a person keeps by hand.
 const MAX_REFERENCE_BYTES: usize = 4 << 20;
 
@@ -39,18 +47,35 @@ pub struct Sources {
 pub fn call_files(root: &Path, globs: &[Glob]) -> Result<Vec<PathBuf>> {
     let mut all = indexmap::IndexSet::new();
     for glob in globs {
-        let folder = if glob.is_literal() { glob.as_str() } else { glob.fixed_folder() };
+        let folder = if glob.is_literal() {
+            glob.as_str()
+        } else {
+            glob.fixed_folder()
+        };
         let start = Path::new(".").join(root).join(folder);
         let below = files::below(&start).flatten();
         let name = |entry: ignore::DirEntry| {
             Some(format!(
                 "{folder}{}",
-                files::slashed(entry.path().strip_prefix(&start).ok().filter(|_| !entry.path().is_dir())?)
+                files::slashed(
+                    entry
+                        .path()
+                        .strip_prefix(&start)
+                        .ok()
+                        .filter(|_| !entry.path().is_dir())?
+                )
             ))
         };
         let found: Vec<PathBuf> = match glob.is_literal() {
-            true => below.map(ignore::DirEntry::into_path).filter(|path| !path.is_dir()).collect(),
-            false => below.filter_map(name).filter(|name| glob.matches(name)).map(|name| root.join(name)).collect(),
+            true => below
+                .map(ignore::DirEntry::into_path)
+                .filter(|path| !path.is_dir())
+                .collect(),
+            false => below
+                .filter_map(name)
+                .filter(|name| glob.matches(name))
+                .map(|name| root.join(name))
+                .collect(),
         };
         if found.is_empty() {
             return Err(Error::Usage(format!(
@@ -58,7 +83,11 @@ pub fn call_files(root: &Path, globs: &[Glob]) -> Result<Vec<PathBuf>> {
                 quoted(glob.as_str())
             )));
         }
-        all.extend(found.iter().map(|path| path.strip_prefix(".").unwrap_or(path).to_owned()));
+        all.extend(
+            found
+                .iter()
+                .map(|path| path.strip_prefix(".").unwrap_or(path).to_owned()),
+        );
     }
     Ok(all.into_iter().collect())
 }
@@ -73,25 +102,46 @@ fn is_history(path: &str) -> bool {
 
 impl Callers for Sources {
     fn replay(&self, each: &mut dyn FnMut(Call<'_>)) -> Result<()> {
-        self.calls.iter().try_for_each(|path| recorded_calls::replay(path, each))
+        self.calls
+            .iter()
+            .try_for_each(|path| recorded_calls::replay(path, each))
     }
 
     fn files(&self) -> Result<Vec<Arc<Document>>> {
-        let globs = self
-            .references
-            .clone()
-            .unwrap_or_else(|| DEFAULT_REFERENCES.iter().filter_map(|it| Glob::for_paths(it).ok()).collect());
+        let globs = self.references.clone().unwrap_or_else(|| {
+            DEFAULT_REFERENCES
+                .iter()
+                .filter_map(|it| Glob::for_paths(it).ok())
+                .collect()
+        });
         let is_wanted = |path: &String| {
             let is_in = |glob: &Glob| {
-                glob.matches(path) || path.strip_prefix(glob.as_str()).is_some_and(|rest| rest.starts_with('/'))
+                glob.matches(path)
+                    || path
+                        .strip_prefix(glob.as_str())
+                        .is_some_and(|rest| rest.starts_with('/'))
             };
             globs.iter().any(is_in) && !is_history(path)
         };
         // What is not text names nothing, and no verdict rests on these files.
         let read = |path: String| {
-            let bytes = self.tree.read(&path).ok()?.filter(|bytes| bytes.len() <= MAX_REFERENCE_BYTES)?;
-            Some(Document::outlined(&path, encoding::decode_lossy(&bytes), Outline::default()))
+            let bytes = self
+                .tree
+                .read(&path)
+                .ok()?
+                .filter(|bytes| bytes.len() <= MAX_REFERENCE_BYTES)?;
+            Some(Document::outlined(
+                &path,
+                encoding::decode_lossy(&bytes),
+                Outline::default(),
+            ))
         };
-        Ok(self.tree.paths().into_iter().filter(is_wanted).filter_map(read).collect())
+        Ok(self
+            .tree
+            .paths()
+            .into_iter()
+            .filter(is_wanted)
+            .filter_map(read)
+            .collect())
     }
 }

@@ -8,16 +8,21 @@ use crate::base::error::{Error, Result};
 pub fn print(text: &str) -> Result<()> {
     let mut out = std::io::stdout().lock();
     match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-            Err(Error::io("standard output", format!("the report cannot be written: {error}. Send it somewhere else.")))
-        }
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Error::io(
+            "standard output",
+            format!("the report cannot be written: {error}. Send it somewhere else."),
+        )),
         _ => Ok(()),
     }
 }
 
 /// Writes a line to standard error.
 pub fn note(text: &str) {
-    _ = writeln!(std::io::stderr(), "{}", crate::base::text::inert_lines(text));
+    _ = writeln!(
+        std::io::stderr(),
+        "{}",
+        crate::base::text::inert_lines(text)
+    );
 }
 
 pub fn warn(text: &str) {
@@ -25,10 +30,15 @@ pub fn warn(text: &str) {
 }
 
 pub fn takes_color() -> bool {
-    std::io::stdout().is_terminal() && variable("NO_COLOR").is_none() && variable("TERM").as_deref() != Some("dumb")
+    std::io::stdout().is_terminal()
+        && variable("NO_COLOR").is_none()
+        && variable("TERM").as_deref() != Some("dumb")
 }
 
 /// An environment variable, unless it is blank.
 pub fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+    std::env::var(name)
+        .ok()
+        .map(|value| value.trim().to_owned())
+        .filter(|value| !value.is_empty())
 }

@@ -7,31 +7,52 @@ use http::HeaderMap;
 use crate::base::error::{Error, Result, with_causes};
 
 pub fn runtime() -> Result<tokio::runtime::Runtime> {
-    let built = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    let built = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build();
     built.map_err(|error| Error::Unavailable(format!("cannot start the network runtime: {error}")))
 }
 
 /// A client that honours proxy variables and the system's CA certificates.
-pub fn client(configure: impl Fn(reqwest::ClientBuilder) -> reqwest::ClientBuilder) -> Result<reqwest::Client> {
+pub fn client(
+    configure: impl Fn(reqwest::ClientBuilder) -> reqwest::ClientBuilder,
+) -> Result<reqwest::Client> {
     // The error says only that an earlier client installed it.
-    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds far faster than aws-lc")]
+    #[allow(
+        deprecated,
+        reason = "ring lacks post-quantum key exchange, but builds far faster than aws-lc"
+    )]
     let _ = rustls::crypto::ring::default_provider().install_default();
     let builder = || {
         let agent = concat!("mcp-evolution/", env!("CARGO_PKG_VERSION"));
-        configure(reqwest::Client::builder().user_agent(agent).connect_timeout(Duration::from_secs(10)))
+        configure(
+            reqwest::Client::builder()
+                .user_agent(agent)
+                .connect_timeout(Duration::from_secs(10)),
+        )
     };
     // A machine without CA certificates can still speak plain HTTP.
-    let built = builder().build().or_else(|_| builder().tls_certs_only([]).build());
-    built.map_err(|error| Error::Unavailable(format!("cannot set up HTTP: {}", with_causes(&error))))
+    let built = builder()
+        .build()
+        .or_else(|_| builder().tls_certs_only([]).build());
+    built
+        .map_err(|error| Error::Unavailable(format!("cannot set up HTTP: {}", with_causes(&error))))
 }
 
 /// What went wrong, without the address, which may hold a secret.
 pub fn describe(error: reqwest::Error) -> String {
-    if error.is_timeout() { "the request timed out".into() } else { with_causes(&error.without_url()) }
+    if error.is_timeout() {
+        "the request timed out".into()
+    } else {
+        with_causes(&error.without_url())
+    }
 }
 
 /// `None` past the limit.
-pub async fn body(mut response: reqwest::Response, limit: usize) -> reqwest::Result<Option<Vec<u8>>> {
+pub async fn body(
+    mut response: reqwest::Response,
+    limit: usize,
+) -> reqwest::Result<Option<Vec<u8>>> {
     let mut bytes = Vec::new();
     while let Some(chunk) = response.chunk().await? {
         bytes.extend_from_slice(&chunk);
@@ -48,6 +69,9 @@ pub fn header<'h>(headers: &'h HeaderMap, name: &str) -> Option<&'h str> {
 
 /// A server may echo what it was sent.
 pub fn redact(text: &str, secrets: &[impl AsRef<str>]) -> String {
-    let secrets = secrets.iter().map(AsRef::as_ref).filter(|secret| secret.len() >= 4);
+    let secrets = secrets
+        .iter()
+        .map(AsRef::as_ref)
+        .filter(|secret| secret.len() >= 4);
     secrets.fold(text.to_owned(), |text, secret| text.replace(secret, "***"))
 }

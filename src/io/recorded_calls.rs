@@ -29,26 +29,52 @@ pub fn replay(path: &Path, each: &mut dyn FnMut(Call<'_>)) -> Result<()> {
     let source = File::open(path).map_err(|error| Error::io(path, error))?;
     let mut reader = BufReader::with_capacity(
         1 << 16,
-        encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).build(source),
+        encoding_rs_io::DecodeReaderBytesBuilder::new()
+            .strip_bom(true)
+            .build(source),
     );
     let mut replay = Replay { file: &file, each };
     let (mut text, mut is_first) = (String::new(), true);
     for line in 1.. {
-        let unreadable =
-            |error: io::Error| Error::malformed(&file, line, format!("cannot be read: {error}. Save it as UTF-8."));
-        if is_first && reader.fill_buf().map_err(unreadable)?.trim_ascii_start().starts_with(b"[") {
+        let unreadable = |error: io::Error| {
+            Error::malformed(
+                &file,
+                line,
+                format!("cannot be read: {error}. Save it as UTF-8."),
+            )
+        };
+        if is_first
+            && reader
+                .fill_buf()
+                .map_err(unreadable)?
+                .trim_ascii_start()
+                .starts_with(b"[")
+        {
             return replay.array(reader, line);
         }
         text.clear();
-        if reader.by_ref().take(MAX_BYTES as u64).read_line(&mut text).map_err(unreadable)? == 0 {
+        if reader
+            .by_ref()
+            .take(MAX_BYTES as u64)
+            .read_line(&mut text)
+            .map_err(unreadable)?
+            == 0
+        {
             break;
         }
         if is_first && (text.trim() == "{" || text.trim_end().ends_with('[')) {
-            reader.take(MAX_BYTES as u64).read_to_string(&mut text).map_err(unreadable)?;
+            reader
+                .take(MAX_BYTES as u64)
+                .read_to_string(&mut text)
+                .map_err(unreadable)?;
             return replay.document("\n".repeat(line - 1) + &text);
         }
         // A file whose lines end with carriage returns alone arrives in one piece.
-        for (text, line) in text.split('\r').zip(line..).filter(|(text, _)| !text.trim().is_empty()) {
+        for (text, line) in text
+            .split('\r')
+            .zip(line..)
+            .filter(|(text, _)| !text.trim().is_empty())
+        {
             replay.record(text, line)?;
             is_first = false;
         }
@@ -58,62 +84,121 @@ pub fn replay(path: &Path, each: &mut dyn FnMut(Call<'_>)) -> Result<()> {
 
 impl Replay<'_> {
     fn invalid(&self, line: usize) -> Error {
-        Error::malformed(self.file, line, format!("is not valid JSON, or repeats a key. {SHAPE}"))
+        Error::malformed(
+            self.file,
+            line,
+            format!("is not valid JSON, or repeats a key. {SHAPE}"),
+        )
     }
 
     fn record(&mut self, text: &str, line: usize) -> Result<()> {
         let value = json_text::read(text).map_err(|_| self.invalid(line))?;
         match value["interactions"].as_array() {
-            Some(exchanges) => exchanges.iter().try_for_each(|exchange| self.exchange(exchange, line)),
+            Some(exchanges) => exchanges
+                .iter()
+                .try_for_each(|exchange| self.exchange(exchange, line)),
             None => self.call(&value, line),
         }
     }
 
     fn document(&mut self, text: String) -> Result<()> {
-        let line_of = |error| if let Error::Malformed { line: Some(line), .. } = error { line } else { 1 };
-        let (document, value) =
-            Document::parse(self.file, text, Syntax::Json).map_err(|error| self.invalid(line_of(error)))?;
+        let line_of = |error| {
+            if let Error::Malformed {
+                line: Some(line), ..
+            } = error
+            {
+                line
+            } else {
+                1
+            }
+        };
+        let (document, value) = Document::parse(self.file, text, Syntax::Json)
+            .map_err(|error| self.invalid(line_of(error)))?;
         let Some(exchanges) = value["interactions"].as_array() else {
             return self.call(&value, document.locate(&[]).line());
         };
-        let line = |index: usize| document.locate(&["interactions".into(), index.to_string(), "request".into()]).line();
-        exchanges.iter().enumerate().try_for_each(|(index, exchange)| self.exchange(exchange, line(index)))
+        let line = |index: usize| {
+            document
+                .locate(&["interactions".into(), index.to_string(), "request".into()])
+                .line()
+        };
+        exchanges
+            .iter()
+            .enumerate()
+            .try_for_each(|(index, exchange)| self.exchange(exchange, line(index)))
     }
 
     fn exchange(&mut self, exchange: &Value, line: usize) -> Result<()> {
-        if exchange["request"]["method"] == "tools/call" { self.call(&exchange["request"], line) } else { Ok(()) }
+        if exchange["request"]["method"] == "tools/call" {
+            self.call(&exchange["request"], line)
+        } else {
+            Ok(())
+        }
     }
 
     fn call(&mut self, message: &Value, line: usize) -> Result<()> {
-        let is_answer =
-            message["jsonrpc"].is_string() && (message.get("result").is_some() || message.get("error").is_some());
+        let is_answer = message["jsonrpc"].is_string()
+            && (message.get("result").is_some() || message.get("error").is_some());
         // A log of a whole session has other messages too.
-        if is_answer || message["method"].as_str().is_some_and(|method| method != "tools/call") {
+        if is_answer
+            || message["method"]
+                .as_str()
+                .is_some_and(|method| method != "tools/call")
+        {
             return Ok(());
         }
-        let call = message.get("params").filter(|_| message.get("name").is_none()).unwrap_or(message);
+        let call = message
+            .get("params")
+            .filter(|_| message.get("name").is_none())
+            .unwrap_or(message);
         let none = Value::Object(Default::default());
         let arguments = call.get("arguments").filter(|it| !it.is_null());
         // Arguments under another key would replay as a call without any, and pass.
         let is_bare = || {
-            call.as_object()
-                .is_some_and(|keys| keys.iter().all(|(key, it)| key == "_meta" || key == "task" || !it.is_object()))
+            call.as_object().is_some_and(|keys| {
+                keys.iter()
+                    .all(|(key, it)| key == "_meta" || key == "task" || !it.is_object())
+            })
         };
-        match (call["name"].as_str(), arguments.or_else(|| is_bare().then_some(&none))) {
+        match (
+            call["name"].as_str(),
+            arguments.or_else(|| is_bare().then_some(&none)),
+        ) {
             (Some(tool), Some(arguments @ Value::Object(_))) => {
-                (self.each)(Call { file: self.file, line, tool, arguments });
+                (self.each)(Call {
+                    file: self.file,
+                    line,
+                    tool,
+                    arguments,
+                });
                 Ok(())
             }
-            _ => Err(Error::malformed(self.file, line, format!("is not a call. {SHAPE}"))),
+            _ => Err(Error::malformed(
+                self.file,
+                line,
+                format!("is not a call. {SHAPE}"),
+            )),
         }
     }
 
     fn array(&mut self, reader: impl Read, first_line: usize) -> Result<()> {
         let line = Cell::new(first_line);
-        let mut parser = serde_json::Deserializer::from_reader(Counting { reader, line: &line });
-        let outcome = parser.deserialize_seq(Items { replay: self, line: &line });
+        let mut parser = serde_json::Deserializer::from_reader(Counting {
+            reader,
+            line: &line,
+        });
+        let outcome = parser.deserialize_seq(Items {
+            replay: self,
+            line: &line,
+        });
         outcome
-            .and_then(|replayed| if replayed.is_ok() { parser.end().map(|()| replayed) } else { Ok(replayed) })
+            .and_then(|replayed| {
+                if replayed.is_ok() {
+                    parser.end().map(|()| replayed)
+                } else {
+                    Ok(replayed)
+                }
+            })
             .map_err(|_| self.invalid(line.get()))?
     }
 }
@@ -127,7 +212,12 @@ struct Counting<'l, R> {
 impl<R: Read> Read for Counting<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let length = self.reader.read(buffer)?;
-        self.line.update(|line| line + buffer[..length].iter().filter(|byte| **byte == b'\n').count());
+        self.line.update(|line| {
+            line + buffer[..length]
+                .iter()
+                .filter(|byte| **byte == b'\n')
+                .count()
+        });
         Ok(length)
     }
 }
@@ -147,8 +237,12 @@ impl<'de> Visitor<'de> for Items<'_, '_> {
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self::Value, A::Error> {
         let mut outcome = Ok(());
         while let Some(item) = items.next_element::<Box<RawValue>>()? {
-            outcome = outcome
-                .and_then(|()| self.replay.record(item.get(), self.line.get() - item.get().matches('\n').count()));
+            outcome = outcome.and_then(|()| {
+                self.replay.record(
+                    item.get(),
+                    self.line.get() - item.get().matches('\n').count(),
+                )
+            });
         }
         Ok(outcome)
     }

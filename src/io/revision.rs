@@ -12,7 +12,10 @@ pub struct Revision {
 
 impl Revision {
     pub fn new(commit: Sha) -> Self {
-        Self { commit, label: short(commit) }
+        Self {
+            commit,
+            label: short(commit),
+        }
     }
 
     pub fn named(history: &History, name: &str) -> Result<Self> {
@@ -20,15 +23,23 @@ impl Revision {
         Ok(if commit.to_string().starts_with(name) {
             Self::new(commit)
         } else {
-            Self { commit, label: format!("{name} ({})", short(commit)) }
+            Self {
+                commit,
+                label: format!("{name} ({})", short(commit)),
+            }
         })
     }
 
     /// `REF` itself, or for `REF...` its merge base with `head`.
     pub fn base(history: &History, name: &str, head: impl FnOnce() -> Result<Sha>) -> Result<Self> {
-        let Some(branch) = name.strip_suffix("...") else { return Self::named(history, name) };
+        let Some(branch) = name.strip_suffix("...") else {
+            return Self::named(history, name);
+        };
         let commit = history.merge_base(history.resolve(branch)?, head()?)?;
-        Ok(Self { commit, label: format!("{} (merge base with {branch})", short(commit)) })
+        Ok(Self {
+            commit,
+            label: format!("{} (merge base with {branch})", short(commit)),
+        })
     }
 }
 
@@ -53,6 +64,11 @@ impl Range {
                 ));
             }
         };
-        Ok(Self { base, head: head.map(|name| Revision::named(history, name)).transpose()? })
+        Ok(Self {
+            base,
+            head: head
+                .map(|name| Revision::named(history, name))
+                .transpose()?,
+        })
     }
 }

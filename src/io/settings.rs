@@ -40,17 +40,32 @@ impl Overrides {
             if own.is_empty() { configured } else { own }
         }
         let rules = |names: &[String]| {
-            names.iter().map(|name| lint::rule_ids(name)).collect::<Result<Vec<_>, _>>().map(|it| it.concat())
+            names
+                .iter()
+                .map(|name| lint::rule_ids(name))
+                .collect::<Result<Vec<_>, _>>()
+                .map(|it| it.concat())
         };
         let glob = |text: &String| match Path::new(text) {
-            path if path.exists() => {
-                Ok(Glob::literal(files::slashed(path).trim_start_matches("./").trim_end_matches('/')))
-            }
+            path if path.exists() => Ok(Glob::literal(
+                files::slashed(path)
+                    .trim_start_matches("./")
+                    .trim_end_matches('/'),
+            )),
             _ => Glob::for_paths(text),
         };
-        let globs = |texts: &[String]| texts.iter().map(glob).collect::<Result<Vec<_>, _>>().map_err(Error::Usage);
+        let globs = |texts: &[String]| {
+            texts
+                .iter()
+                .map(glob)
+                .collect::<Result<Vec<_>, _>>()
+                .map_err(Error::Usage)
+        };
         let mut tools = Selection::default();
-        self.tools.iter().try_for_each(|glob| tools.add(glob)).map_err(Error::Usage)?;
+        self.tools
+            .iter()
+            .try_for_each(|glob| tools.add(glob))
+            .map_err(Error::Usage)?;
         Ok(Config {
             acknowledgments: self.acknowledgments.or(config.acknowledgments),
             fail_on_breaking: self.fail_on_breaking.or(config.fail_on_breaking),
@@ -63,7 +78,9 @@ impl Overrides {
             ignore: [rules(&self.ignore).map_err(Error::Usage)?, config.ignore].concat(),
             tools: or(counted_items(tools).into_iter().collect(), config.tools),
             calls: or(globs(&self.calls)?, config.calls),
-            references: Some(globs(&self.references)?).filter(|it| !it.is_empty()).or(config.references),
+            references: Some(globs(&self.references)?)
+                .filter(|it| !it.is_empty())
+                .or(config.references),
             ..config
         })
     }
@@ -72,18 +89,30 @@ impl Overrides {
     pub fn load(&self) -> Result<(Config, PathBuf)> {
         let nearest = || {
             let depth = files::repository_root().map_or(0, |root| root.components().count());
-            (0..=depth).map(|up| Path::new(&"../".repeat(up)).join(config::FILE)).find(|path| path.exists())
+            (0..=depth)
+                .map(|up| Path::new(&"../".repeat(up)).join(config::FILE))
+                .find(|path| path.exists())
         };
         let Some(path) = self.config.clone().or_else(nearest) else {
             return Ok((self.over(Config::default())?, PathBuf::new()));
         };
         let name = files::name_of(&path);
-        let config = Config::parse(&name, &encoding::decode(&name, &files::read_existing(&path)?)?)?;
-        Ok((self.over(config)?, path.parent().map(Path::to_path_buf).unwrap_or_default()))
+        let config = Config::parse(
+            &name,
+            &encoding::decode(&name, &files::read_existing(&path)?)?,
+        )?;
+        Ok((
+            self.over(config)?,
+            path.parent().map(Path::to_path_buf).unwrap_or_default(),
+        ))
     }
 
     /// In UTC, so that a laptop and a runner agree.
     pub fn today(&self) -> Date {
-        self.today.unwrap_or_else(|| jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date())
+        self.today.unwrap_or_else(|| {
+            jiff::tz::Offset::UTC
+                .to_datetime(jiff::Timestamp::now())
+                .date()
+        })
     }
 }

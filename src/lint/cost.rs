@@ -18,12 +18,17 @@ impl Cost {
 
     /// The cost of `other`, given that this is the cost of `server`. The tools that they share are not counted again.
     pub fn after(&self, server: &Server, other: &Server) -> Result<Self> {
-        let known: HashMap<_, _> =
-            server.tools().zip(&self.0).map(|(tool, count)| (&tool.id, (tool, *count))).collect();
+        let known: HashMap<_, _> = server
+            .tools()
+            .zip(&self.0)
+            .map(|(tool, count)| (&tool.id, (tool, *count)))
+            .collect();
         let count = |tool: &&Item| {
             let sent = tool.definition.as_sent();
             // Key order moves token boundaries, so the text must be the same.
-            let same = known.get(&tool.id).filter(|(known, _)| known.definition.as_sent() == sent);
+            let same = known
+                .get(&tool.id)
+                .filter(|(known, _)| known.definition.as_sent() == sent);
             same.map_or_else(|| tokens::count(&sent), |(_, count)| *count)
         };
         parallel::map(&other.tools().collect::<Vec<_>>(), count).map(Self)

@@ -102,7 +102,9 @@ impl Group {
     }
 
     pub fn of(rule: &Rule) -> Self {
-        rules().find(|(_, other)| other.id == rule.id).map_or(Self::Design, |(group, _)| group)
+        rules()
+            .find(|(_, other)| other.id == rule.id)
+            .map_or(Self::Design, |(group, _)| group)
     }
 
     pub fn breaks_clients(self) -> bool {
@@ -111,7 +113,9 @@ impl Group {
 }
 
 pub fn rules() -> impl Iterator<Item = (Group, &'static Rule)> + Clone {
-    GROUPS.iter().flat_map(|(group, rules)| rules.iter().map(|rule| (*group, *rule)))
+    GROUPS
+        .iter()
+        .flat_map(|(group, rules)| rules.iter().map(|rule| (*group, *rule)))
 }
 
 pub fn rule_named(name: &str) -> Option<&'static Rule> {
@@ -121,16 +125,32 @@ pub fn rule_named(name: &str) -> Option<&'static Rule> {
 }
 
 pub fn rule_names() -> impl Iterator<Item = &'static str> + Clone {
-    rules().flat_map(|(_, rule)| [rule.id].into_iter().chain((rule.name != rule.id).then_some(rule.name)))
+    rules().flat_map(|(_, rule)| {
+        [rule.id]
+            .into_iter()
+            .chain((rule.name != rule.id).then_some(rule.name))
+    })
 }
 
 /// The ids of a rule or of a group's rules.
 pub fn rule_ids(name: &str) -> Result<Vec<&'static str>, String> {
-    let members = rules().filter(|(group, _)| group.name().eq_ignore_ascii_case(name)).map(|(_, rule)| rule);
-    let ids: Vec<_> = members.chain(rule_named(name)).map(|rule| rule.id).collect();
-    let known = GROUPS.iter().map(|(group, _)| group.name()).chain(rule_names());
+    let members = rules()
+        .filter(|(group, _)| group.name().eq_ignore_ascii_case(name))
+        .map(|(_, rule)| rule);
+    let ids: Vec<_> = members
+        .chain(rule_named(name))
+        .map(|rule| rule.id)
+        .collect();
+    let known = GROUPS
+        .iter()
+        .map(|(group, _)| group.name())
+        .chain(rule_names());
     if ids.is_empty() {
-        Err(format!("{} is not a rule or a group. {}", quoted(name), suggestion(name, known)))
+        Err(format!(
+            "{} is not a rule or a group. {}",
+            quoted(name),
+            suggestion(name, known)
+        ))
     } else {
         Ok(ids)
     }

@@ -36,12 +36,24 @@ pub struct Problem {
 }
 
 impl Problem {
-    pub fn new(pointer: impl Into<String>, message: impl Into<String>, help: impl Into<String>) -> Self {
-        Self { pointer: pointer.into(), message: message.into(), help: help.into(), level: None }
+    pub fn new(
+        pointer: impl Into<String>,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) -> Self {
+        Self {
+            pointer: pointer.into(),
+            message: message.into(),
+            help: help.into(),
+            level: None,
+        }
     }
 
     pub fn at_level(self, level: Level) -> Self {
-        Self { level: Some(level), ..self }
+        Self {
+            level: Some(level),
+            ..self
+        }
     }
 }
 
@@ -52,7 +64,11 @@ impl Rule {
 
     /// `C9 write-safety`, or just the name where that is the id.
     pub fn title(&self) -> String {
-        if self.id == self.name { self.id.to_owned() } else { format!("{} {}", self.id, self.name) }
+        if self.id == self.name {
+            self.id.to_owned()
+        } else {
+            format!("{} {}", self.id, self.name)
+        }
     }
 }
 

@@ -22,7 +22,12 @@ pub fn findings(server: &Server, config: &Config, occasion: Occasion<'_>) -> Res
 }
 
 /// Runs only some rules on some tools.
-pub fn recheck(server: &Server, config: &Config, occasion: Occasion<'_>, wanted: &Recheck<'_>) -> Result<Vec<Finding>> {
+pub fn recheck(
+    server: &Server,
+    config: &Config,
+    occasion: Occasion<'_>,
+    wanted: &Recheck<'_>,
+) -> Result<Vec<Finding>> {
     run(server, config, occasion, Some(wanted))
 }
 
@@ -32,18 +37,35 @@ pub fn sort(findings: &mut [Finding]) {
     findings.sort_by_cached_key(|it| (std::cmp::Reverse(it.level), order.get(it.rule.id).copied()));
 }
 
-fn run(server: &Server, config: &Config, occasion: Occasion<'_>, wanted: Option<&Recheck<'_>>) -> Result<Vec<Finding>> {
+fn run(
+    server: &Server,
+    config: &Config,
+    occasion: Occasion<'_>,
+    wanted: Option<&Recheck<'_>>,
+) -> Result<Vec<Finding>> {
     let catalog = Catalog::new(server, config, occasion);
-    let enabled: Vec<&'static Rule> = rules().map(|(_, rule)| rule).filter(|rule| config.runs(rule.id)).collect();
+    let enabled: Vec<&'static Rule> = rules()
+        .map(|(_, rule)| rule)
+        .filter(|rule| config.runs(rule.id))
+        .collect();
     let rules_for = |tool: Option<&str>| -> Vec<&'static Rule> {
-        let is_wanted = |rule: &&Rule| wanted.is_none_or(|it| it.get(&tool).is_some_and(|ids| ids.contains(rule.id)));
+        let is_wanted = |rule: &&Rule| {
+            wanted.is_none_or(|it| it.get(&tool).is_some_and(|ids| ids.contains(rule.id)))
+        };
         enabled.iter().copied().filter(is_wanted).collect()
     };
     let of_tool = |tool: &Item| {
-        let (subject, mut found) = (std::cell::LazyCell::new(|| Subject::new(tool, &catalog)), Vec::new());
+        let (subject, mut found) = (
+            std::cell::LazyCell::new(|| Subject::new(tool, &catalog)),
+            Vec::new(),
+        );
         for rule in rules_for(Some(&tool.id.name)) {
             if let Check::Tool(check) = rule.check {
-                found.extend(check(&subject).into_iter().filter_map(|it| finding(&catalog, rule, Some(tool), it)));
+                found.extend(
+                    check(&subject)
+                        .into_iter()
+                        .filter_map(|it| finding(&catalog, rule, Some(tool), it)),
+                );
             }
         }
         found
@@ -51,16 +73,28 @@ fn run(server: &Server, config: &Config, occasion: Occasion<'_>, wanted: Option<
     let tools: Vec<&Item> = server.tools().collect();
     let of_server = |rule: &&'static Rule| {
         let problems = match rule.check {
-            Check::Server(check) => {
-                check(&catalog).into_iter().map(|(tool, it)| (tool.map(|at| tools[at]), it)).collect()
-            }
-            Check::Items(check) => check(&catalog).into_iter().map(|(item, it)| (Some(item), it)).collect(),
+            Check::Server(check) => check(&catalog)
+                .into_iter()
+                .map(|(tool, it)| (tool.map(|at| tools[at]), it))
+                .collect(),
+            Check::Items(check) => check(&catalog)
+                .into_iter()
+                .map(|(item, it)| (Some(item), it))
+                .collect(),
             Check::Tool(_) | Check::Files => Vec::new(),
         };
-        problems.into_iter().filter_map(|(item, problem)| finding(&catalog, rule, item, problem)).collect::<Vec<_>>()
+        problems
+            .into_iter()
+            .filter_map(|(item, problem)| finding(&catalog, rule, item, problem))
+            .collect::<Vec<_>>()
     };
     let (per_rule, per_tool) = parallel::join(
-        || rules_for(None).iter().flat_map(of_server).collect::<Vec<_>>(),
+        || {
+            rules_for(None)
+                .iter()
+                .flat_map(of_server)
+                .collect::<Vec<_>>()
+        },
         || parallel::map(server.items(Kind::Tool), of_tool),
     )?;
     let mut findings: Vec<Finding> = per_tool?.into_iter().flatten().chain(per_rule).collect();
@@ -68,13 +102,24 @@ fn run(server: &Server, config: &Config, occasion: Occasion<'_>, wanted: Option<
     Ok(findings)
 }
 
-fn finding(catalog: &Catalog<'_>, rule: &'static Rule, item: Option<&Item>, problem: Problem) -> Option<Finding> {
+fn finding(
+    catalog: &Catalog<'_>,
+    rule: &'static Rule,
+    item: Option<&Item>,
+    problem: Problem,
+) -> Option<Finding> {
     let Catalog { server, config, .. } = catalog;
     let name = item.map_or("", |item| &item.id.name);
-    let is_exempt =
-        config.exemptions.iter().any(|(items, rules)| rules.contains(&rule.id) && items.matches(&server.name, name));
+    let is_exempt = config
+        .exemptions
+        .iter()
+        .any(|(items, rules)| rules.contains(&rule.id) && items.matches(&server.name, name));
     // A rule cannot fault what was left unread in source code.
-    let is_unread = item.is_some_and(|item| item.unknowns.iter().any(|unknown| unknown.covers(&problem.pointer)));
+    let is_unread = item.is_some_and(|item| {
+        item.unknowns
+            .iter()
+            .any(|unknown| unknown.covers(&problem.pointer))
+    });
     if is_exempt || (is_unread && rule.id != not_static::RULE.id) {
         return None;
     }
@@ -83,7 +128,21 @@ fn finding(catalog: &Catalog<'_>, rule: &'static Rule, item: Option<&Item>, prob
         (_, Some(Some(configured))) => *configured,
         (own, _) => own.unwrap_or(rule.level),
     };
-    let Problem { pointer, message, help, .. } = problem;
+    let Problem {
+        pointer,
+        message,
+        help,
+        ..
+    } = problem;
     let site = Site::Item(item.unwrap_or(&server.itself).origin.clone());
-    Some(Finding { rule, level, item: item.map(|item| item.id.clone()), pointer, message, help, site, is_new: None })
+    Some(Finding {
+        rule,
+        level,
+        item: item.map(|item| item.id.clone()),
+        pointer,
+        message,
+        help,
+        site,
+        is_new: None,
+    })
 }

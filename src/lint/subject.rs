@@ -25,7 +25,10 @@ pub struct Departed {
 /// What the change did to a name, and what to do about it in the `holder` that still has it.
 pub fn fate_and_help(successor: Option<&str>, holder: &str) -> (String, String) {
     match successor.map(quoted) {
-        Some(successor) => (format!("replaced with {successor}"), format!("Write {successor} instead")),
+        Some(successor) => (
+            format!("replaced with {successor}"),
+            format!("Write {successor} instead"),
+        ),
         None => ("removed".to_owned(), format!("Take it out of the {holder}")),
     }
 }
@@ -59,7 +62,10 @@ pub struct Catalog<'s> {
 impl<'s> Catalog<'s> {
     pub fn new(server: &'s Server, config: &'s Config, occasion: Occasion<'s>) -> Self {
         let tools: Vec<&Definition> = server.tools().map(|tool| &tool.definition).collect();
-        let mut names: Vec<Vec<String>> = tools.iter().map(|tool| words(&clip(tool.name(), 300))).collect();
+        let mut names: Vec<Vec<String>> = tools
+            .iter()
+            .map(|tool| words(&clip(tool.name(), 300)))
+            .collect();
         while strip_shared_prefix(&mut names) {}
         let (mut finders, mut readers) = (HashMap::default(), HashMap::default());
         let mut shortest_first: Vec<_> = tools.iter().zip(&names).collect();
@@ -70,11 +76,28 @@ impl<'s> Catalog<'s> {
                 Some(Action::Read) => &mut readers,
                 _ => continue,
             };
-            name.iter().for_each(|word| _ = by_noun.entry(vocabulary::singular(word)).or_insert(tool.name()));
+            name.iter().for_each(|word| {
+                _ = by_noun
+                    .entry(vocabulary::singular(word))
+                    .or_insert(tool.name())
+            });
         }
-        let by_short_name = names.iter().map(|name| name.concat()).zip(tools.iter().map(|tool| tool.name())).collect();
+        let by_short_name = names
+            .iter()
+            .map(|name| name.concat())
+            .zip(tools.iter().map(|tool| tool.name()))
+            .collect();
         let short_names = tools.iter().map(|tool| tool.name()).zip(names).collect();
-        Self { server, tools, config, occasion, short_names, by_short_name, finders, readers }
+        Self {
+            server,
+            tools,
+            config,
+            occasion,
+            short_names,
+            by_short_name,
+            finders,
+            readers,
+        }
     }
 
     pub fn has_tool(&self, name: &str) -> bool {
@@ -87,8 +110,14 @@ impl<'s> Catalog<'s> {
         let words = words(name);
         let by_words = |words: &[String]| self.by_short_name.get(&words.concat()).copied();
         // A server that is mounted in another gains a prefix, which its source does not show.
-        let unprefixed = || words.split_first().filter(|(first, rest)| rest.len() > 1 && !vocabulary::is_verb(first));
-        exact.or_else(|| by_words(&words)).or_else(|| by_words(unprefixed()?.1))
+        let unprefixed = || {
+            words
+                .split_first()
+                .filter(|(first, rest)| rest.len() > 1 && !vocabulary::is_verb(first))
+        };
+        exact
+            .or_else(|| by_words(&words))
+            .or_else(|| by_words(unprefixed()?.1))
     }
 
     pub fn short_name(&self, tool: &Definition) -> &[String] {
@@ -111,12 +140,20 @@ impl<'s> Catalog<'s> {
 /// A prefix is a word that is no verb and starts most names, alone or with one or two others (`jira_`, `confluence_`).
 fn strip_shared_prefix(names: &mut [Vec<String>]) -> bool {
     let mut counts: HashMap<String, usize> = HashMap::default();
-    for name in names.iter().filter(|name| name.len() > 1 && !vocabulary::is_verb(&name[0])) {
+    for name in names
+        .iter()
+        .filter(|name| name.len() > 1 && !vocabulary::is_verb(&name[0]))
+    {
         *counts.entry(name[0].clone()).or_default() += 1;
     }
     counts.retain(|_, count| *count >= 2 && *count * 6 >= names.len());
-    let is_shared = !counts.is_empty() && counts.len() <= 3 && counts.values().sum::<usize>() * 4 >= names.len() * 3;
-    for name in names.iter_mut().filter(|name| is_shared && name.len() > 1 && counts.contains_key(&name[0])) {
+    let is_shared = !counts.is_empty()
+        && counts.len() <= 3
+        && counts.values().sum::<usize>() * 4 >= names.len() * 3;
+    for name in names
+        .iter_mut()
+        .filter(|name| is_shared && name.len() > 1 && counts.contains_key(&name[0]))
+    {
         name.remove(0);
     }
     is_shared
@@ -146,37 +183,66 @@ pub struct Part<'s> {
 impl<'s> Schema<'s> {
     fn new(root: &'s Value, pointer: &'static str, label: &str) -> Self {
         let mut parts = Vec::new();
-        let mut stack =
-            vec![Part { schema: root, pointer: pointer.into(), keyword: "", label: label.into(), is_test: false }];
+        let mut stack = vec![Part {
+            schema: root,
+            pointer: pointer.into(),
+            keyword: "",
+            label: label.into(),
+            is_test: false,
+        }];
         while let Some(part) = stack.pop() {
-            stack.extend(subschemas::children(part.schema).into_iter().rev().map(|child| {
-                let is_named = ["properties", "$defs", "definitions"].contains(&child.keyword);
-                let label = child.member.as_deref().filter(|_| is_named).map_or_else(|| part.label.clone(), quoted);
-                let is_test = part.is_test || ["not", "if"].contains(&child.keyword);
-                Part {
-                    pointer: child.pointer(&part.pointer),
-                    schema: child.schema,
-                    keyword: child.keyword,
-                    label,
-                    is_test,
-                }
-            }));
+            stack.extend(
+                subschemas::children(part.schema)
+                    .into_iter()
+                    .rev()
+                    .map(|child| {
+                        let is_named =
+                            ["properties", "$defs", "definitions"].contains(&child.keyword);
+                        let label = child
+                            .member
+                            .as_deref()
+                            .filter(|_| is_named)
+                            .map_or_else(|| part.label.clone(), quoted);
+                        let is_test = part.is_test || ["not", "if"].contains(&child.keyword);
+                        Part {
+                            pointer: child.pointer(&part.pointer),
+                            schema: child.schema,
+                            keyword: child.keyword,
+                            label,
+                            is_test,
+                        }
+                    }),
+            );
             parts.push(part);
         }
-        Self { root, pointer, parts, resolver: Resolver::new(root), inspector: OnceCell::new() }
+        Self {
+            root,
+            pointer,
+            parts,
+            resolver: Resolver::new(root),
+            inspector: OnceCell::new(),
+        }
     }
 
     /// Each pattern, with the schema that holds it and its pointer.
     pub fn patterns(&self) -> impl Iterator<Item = (&Part<'s>, String, &'s str)> {
         self.parts.iter().flat_map(|part| {
-            let own = member(part.schema, "pattern").and_then(Value::as_str).map(|it| (part, part.at("pattern"), it));
-            let keys = member(part.schema, "patternProperties").and_then(Value::as_object).into_iter().flatten();
-            own.into_iter().chain(keys.map(move |(key, _)| (part, part.at("patternProperties"), key.as_str())))
+            let own = member(part.schema, "pattern")
+                .and_then(Value::as_str)
+                .map(|it| (part, part.at("pattern"), it));
+            let keys = member(part.schema, "patternProperties")
+                .and_then(Value::as_object)
+                .into_iter()
+                .flatten();
+            own.into_iter()
+                .chain(keys.map(move |(key, _)| (part, part.at("patternProperties"), key.as_str())))
         })
     }
 
     pub fn inspector(&self) -> std::cell::RefMut<'_, Inspector<'s>> {
-        self.inspector.get_or_init(|| Inspector::new(self.root).into()).borrow_mut()
+        self.inspector
+            .get_or_init(|| Inspector::new(self.root).into())
+            .borrow_mut()
     }
 
     /// `schema` and those that describe the same value, through references and the given combinators.
@@ -185,9 +251,19 @@ impl<'s> Schema<'s> {
         let mut seen = HashSet::default();
         let mut next = 0;
         while let Some(&schema) = found.get(next).filter(|_| next < 200) {
-            let target = schema["$ref"].as_str().and_then(|reference| self.resolver.resolve(schema, reference).ok());
-            let members = combinators.iter().filter_map(|keyword| schema[keyword].as_array()).flatten();
-            found.extend(target.into_iter().chain(members).filter(|it| seen.insert(std::ptr::from_ref(*it))));
+            let target = schema["$ref"]
+                .as_str()
+                .and_then(|reference| self.resolver.resolve(schema, reference).ok());
+            let members = combinators
+                .iter()
+                .filter_map(|keyword| schema[keyword].as_array())
+                .flatten();
+            found.extend(
+                target
+                    .into_iter()
+                    .chain(members)
+                    .filter(|it| seen.insert(std::ptr::from_ref(*it))),
+            );
             next += 1;
         }
         found
@@ -230,7 +306,9 @@ impl Argument<'_> {
     }
 
     pub fn is_named(&self, any_of: &str) -> bool {
-        self.words.iter().any(|word| vocabulary::is_in(any_of, word))
+        self.words
+            .iter()
+            .any(|word| vocabulary::is_in(any_of, word))
     }
 }
 
@@ -247,7 +325,10 @@ pub struct Subject<'s> {
 
 /// The `add` of every tutorial stores nothing.
 fn is_arithmetic(name: &[String], description: &Text<'_>, arguments: &[Argument<'_>]) -> bool {
-    let takes_numbers = arguments.len() > 1 && arguments.iter().all(|argument| argument.declares(Kinds::NUMBER));
+    let takes_numbers = arguments.len() > 1
+        && arguments
+            .iter()
+            .all(|argument| argument.declares(Kinds::NUMBER));
     let is_about_numbers = name.len() == 1 || description.says("numbers|integers|sum|相加|求和");
     name.first().is_some_and(|verb| verb == "add") && takes_numbers && is_about_numbers
 }
@@ -257,9 +338,15 @@ impl<'s> Subject<'s> {
         let tool = &item.definition;
         let input = Schema::new(tool.input(), "/inputSchema", "the input schema");
         let objects = input.in_place(input.root, &["allOf"]);
-        let required = objects.iter().filter_map(|object| object["required"].as_array()).flatten();
+        let required = objects
+            .iter()
+            .filter_map(|object| object["required"].as_array())
+            .flatten();
         let required: HashSet<&str> = required.filter_map(Value::as_str).collect();
-        let properties = objects.iter().filter_map(|object| object["properties"].as_object()).flatten();
+        let properties = objects
+            .iter()
+            .filter_map(|object| object["properties"].as_object())
+            .flatten();
         let arguments = properties.map(|(name, schema)| {
             let schemas = input.in_place(schema, &COMBINATORS);
             Argument {
@@ -268,7 +355,10 @@ impl<'s> Subject<'s> {
                 pointer: child_pointer("/inputSchema/properties", name),
                 is_required: required.contains(name.as_str()) && schema.get("default").is_none(),
                 description: Text::new(
-                    schemas.iter().find_map(|schema| schema["description"].as_str()).unwrap_or_default(),
+                    schemas
+                        .iter()
+                        .find_map(|schema| schema["description"].as_str())
+                        .unwrap_or_default(),
                 ),
                 schemas,
             }
@@ -280,12 +370,25 @@ impl<'s> Subject<'s> {
             name => vocabulary::action(name, tool.description()),
         };
         let action = match (tool.stated(Hint::ReadOnly), tool.stated(Hint::Destructive)) {
-            (Some(true), _) => by_name.filter(|action| *action == Action::Find).or(Some(Action::Read)),
+            (Some(true), _) => by_name
+                .filter(|action| *action == Action::Find)
+                .or(Some(Action::Read)),
             (Some(false), _) | (None, Some(true)) => Some(Action::Write),
             _ => by_name,
         };
-        let output = tool.output().map(|schema| Schema::new(schema, "/outputSchema", "the output schema"));
-        Self { tool, server, item, description, arguments, input, output, action }
+        let output = tool
+            .output()
+            .map(|schema| Schema::new(schema, "/outputSchema", "the output schema"));
+        Self {
+            tool,
+            server,
+            item,
+            description,
+            arguments,
+            input,
+            output,
+            action,
+        }
     }
 
     pub fn name(&self) -> &[String] {
@@ -302,14 +405,22 @@ impl<'s> Subject<'s> {
 
     /// Every description in the tool, with its pointer.
     pub fn descriptions(&self) -> impl Iterator<Item = (String, &'s str)> {
-        let nested =
-            self.parts().filter_map(|part| Some((part.at("description"), part.schema["description"].as_str()?)));
-        [("/description".to_owned(), self.tool.description())].into_iter().chain(nested)
+        let nested = self.parts().filter_map(|part| {
+            Some((part.at("description"), part.schema["description"].as_str()?))
+        });
+        [("/description".to_owned(), self.tool.description())]
+            .into_iter()
+            .chain(nested)
     }
 
     /// Whether `text` names another tool of the server.
     pub fn names_other_tool(&self, text: &str) -> bool {
-        vocabulary::mentions(text)
-            .any(|it| it.is_code() && self.server.tool_called(it.name).is_some_and(|name| name != self.tool.name()))
+        vocabulary::mentions(text).any(|it| {
+            it.is_code()
+                && self
+                    .server
+                    .tool_called(it.name)
+                    .is_some_and(|name| name != self.tool.name())
+        })
     }
 }

@@ -51,7 +51,10 @@ static VERBS: LazyLock<HashMap<&str, Option<Action>>> = LazyLock::new(|| {
         (READING, Some(Action::Read)),
         (FINDING, Some(Action::Find)),
     ];
-    lists.into_iter().flat_map(|(list, action)| list.split(' ').map(move |verb| (verb, action))).collect()
+    lists
+        .into_iter()
+        .flat_map(|(list, action)| list.split(' ').map(move |verb| (verb, action)))
+        .collect()
 });
 
 pub fn is_in(list: &str, word: &str) -> bool {
@@ -70,35 +73,59 @@ fn action_of(word: &str) -> Option<Action> {
 pub fn action(name: &[String], description: &str) -> Option<Action> {
     // These are as often things as deeds: `order_status`, `store_hours`, `post_search`.
     let is_noun_too = |word: &str| {
-        is_in("order store book place post commit link transfer charge deposit purchase merge change", word)
+        is_in(
+            "order store book place post commit link transfer charge deposit purchase merge change",
+            word,
+        )
     };
-    let verbs = || name.iter().filter(|word| is_verb(word) && !is_in("batch bulk", word));
+    let verbs = || {
+        name.iter()
+            .filter(|word| is_verb(word) && !is_in("batch bulk", word))
+    };
     let opening = || {
         let opening = clip(description.trim_start(), 40);
         let first = words(&opening).into_iter().next().unwrap_or_default();
         let english = action_of(&first).or_else(|| action_of(&singular(&first)));
         let returns = is_in("return returns", &first).then_some(Action::Read);
-        english.or(returns).or_else(|| chinese_action(&clip(&opening, 8)))
+        english
+            .or(returns)
+            .or_else(|| chinese_action(&clip(&opening, 8)))
     };
     match verbs().find(|word| !is_noun_too(word)) {
-        Some(verb) if name.first() == Some(verb) || name.last() == Some(verb) && action_of(verb).is_some() => {
+        Some(verb)
+            if name.first() == Some(verb)
+                || name.last() == Some(verb) && action_of(verb).is_some() =>
+        {
             action_of(verb)
         }
         Some(verb) => opening().or_else(|| action_of(verb)),
         None => {
             let leading = || {
-                action_of(name.first()?)
-                    .filter(|_| !name.iter().any(|it| is_in("status history detail details info hours", it)))
+                action_of(name.first()?).filter(|_| {
+                    !name
+                        .iter()
+                        .any(|it| is_in("status history detail details info hours", it))
+                })
             };
-            chinese_action(&name.concat()).or_else(opening).or_else(leading)
+            chinese_action(&name.concat())
+                .or_else(opening)
+                .or_else(leading)
         }
     }
 }
 
 fn chinese_action(text: &str) -> Option<Action> {
-    let earliest =
-        |(verbs, action): (&str, Action)| Some((verbs.split('|').filter_map(|verb| text.find(verb)).min()?, action));
-    CHINESE.into_iter().filter_map(earliest).min_by_key(|(at, _)| *at).map(|(_, action)| action)
+    let earliest = |(verbs, action): (&str, Action)| {
+        Some((
+            verbs.split('|').filter_map(|verb| text.find(verb)).min()?,
+            action,
+        ))
+    };
+    CHINESE
+        .into_iter()
+        .filter_map(earliest)
+        .min_by_key(|(at, _)| *at)
+        .map(|(_, action)| action)
 }
 
 pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
@@ -108,10 +135,17 @@ pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
 pub fn singular(word: &str) -> String {
     match word.strip_suffix("ies") {
         Some(stem) => format!("{stem}y"),
-        None if ["sses", "ches", "shes", "xes"].iter().any(|ending| word.ends_with(ending)) => {
+        None if ["sses", "ches", "shes", "xes"]
+            .iter()
+            .any(|ending| word.ends_with(ending)) =>
+        {
             word[..word.len() - 2].to_owned()
         }
-        None => word.strip_suffix('s').filter(|stem| !stem.ends_with(['s', 'u'])).unwrap_or(word).to_owned(),
+        None => word
+            .strip_suffix('s')
+            .filter(|stem| !stem.ends_with(['s', 'u']))
+            .unwrap_or(word)
+            .to_owned(),
     }
 }
 
@@ -124,7 +158,10 @@ pub struct Text<'t> {
 
 impl<'t> Text<'t> {
     pub fn new(raw: &'t str) -> Self {
-        Self { raw, spaced: spaced_words(&clip(raw, 20_000)) }
+        Self {
+            raw,
+            spaced: spaced_words(&clip(raw, 20_000)),
+        }
     }
 
     /// Whether it has one of the phrases. A `*` at the end of one allows any ending.
@@ -139,14 +176,19 @@ impl<'t> Text<'t> {
                 return self.raw.contains(phrase);
             }
             self.spaced.contains(stem)
-                && self.spaced.contains(&[" ", stem, if stem == *phrase { " " } else { "" }].concat())
+                && self
+                    .spaced
+                    .contains(&[" ", stem, if stem == *phrase { " " } else { "" }].concat())
         })
     }
 
     /// Two Chinese characters count as one word.
     pub fn word_count(&self) -> usize {
         let han = self.raw.chars().filter(|single| is_han(*single)).count();
-        self.spaced.split_ascii_whitespace().count().saturating_sub(han / 2)
+        self.spaced
+            .split_ascii_whitespace()
+            .count()
+            .saturating_sub(han / 2)
     }
 }
 
@@ -160,37 +202,71 @@ pub struct Mention<'t> {
 impl Mention<'_> {
     pub fn is_compound(&self) -> bool {
         self.name.contains(['_', '-'])
-            || self.name.as_bytes().windows(2).any(|it| it[0].is_ascii_lowercase() && it[1].is_ascii_uppercase())
+            || self
+                .name
+                .as_bytes()
+                .windows(2)
+                .any(|it| it[0].is_ascii_lowercase() && it[1].is_ascii_uppercase())
     }
 
     /// "Replaces get_menu" is true of a tool that is gone.
     pub fn is_history(&self) -> bool {
-        let lead = self.before[self.before.ceil_char_boundary(self.before.len().saturating_sub(24))..].to_lowercase();
-        ["replaces", "formerly", "previously", "renamed from", "supersedes", "取代", "原名"]
-            .iter()
-            .any(|it| lead.contains(it))
+        let lead = self.before[self
+            .before
+            .ceil_char_boundary(self.before.len().saturating_sub(24))..]
+            .to_lowercase();
+        [
+            "replaces",
+            "formerly",
+            "previously",
+            "renamed from",
+            "supersedes",
+            "取代",
+            "原名",
+        ]
+        .iter()
+        .any(|it| lead.contains(it))
     }
 
     /// Whether it is written as a name. `search` alone is only a word.
     pub fn is_code(&self) -> bool {
-        let is_quoted =
-            self.before.ends_with(['`', '"', '\'', '“', '「']) && self.after.starts_with(['`', '"', '\'', '”', '」']);
-        let is_labelled = [" tool", " argument", " parameter", "()", "=", " 工具", "工具", " 参数", "参数"]
-            .iter()
-            .any(|it| self.after.starts_with(it));
+        let is_quoted = self.before.ends_with(['`', '"', '\'', '“', '「'])
+            && self.after.starts_with(['`', '"', '\'', '”', '」']);
+        let is_labelled = [
+            " tool",
+            " argument",
+            " parameter",
+            "()",
+            "=",
+            " 工具",
+            "工具",
+            " 参数",
+            "参数",
+        ]
+        .iter()
+        .any(|it| self.after.starts_with(it));
         // `query: the text to find`, as in a docstring's list of arguments.
-        let heads_line = self.after.starts_with(':') && self.before.trim_end_matches([' ', '-']).ends_with('\n');
-        let in_chinese = self.before.trim_end().ends_with(is_han) && self.after.trim_start().starts_with(is_han);
+        let heads_line =
+            self.after.starts_with(':') && self.before.trim_end_matches([' ', '-']).ends_with('\n');
+        let in_chinese =
+            self.before.trim_end().ends_with(is_han) && self.after.trim_start().starts_with(is_han);
         self.is_compound() || is_quoted || is_labelled || heads_line || in_chinese
     }
 }
 
 pub fn mentions(text: &str) -> impl Iterator<Item = Mention<'_>> {
-    let runs = text.split(|single: char| !(single.is_ascii_alphanumeric() || "_-.".contains(single)));
-    runs.map(|run| run.trim_matches(['-', '.'])).filter(|name| !name.is_empty()).map(|name| {
-        let start = name.as_ptr() as usize - text.as_ptr() as usize;
-        Mention { name, before: &text[..start], after: &text[start + name.len()..] }
-    })
+    let runs =
+        text.split(|single: char| !(single.is_ascii_alphanumeric() || "_-.".contains(single)));
+    runs.map(|run| run.trim_matches(['-', '.']))
+        .filter(|name| !name.is_empty())
+        .map(|name| {
+            let start = name.as_ptr() as usize - text.as_ptr() as usize;
+            Mention {
+                name,
+                before: &text[..start],
+                after: &text[start + name.len()..],
+            }
+        })
 }
 
 /// The rest of a pattern from each character that is not escaped, and whether that stands in a class.

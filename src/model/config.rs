@@ -122,7 +122,15 @@ pub enum Client {
 
 impl Client {
     pub fn name(self) -> &'static str {
-        ["Anthropic", "OpenAI", "OpenAI in strict mode", "Gemini", "Bedrock", "VS Code", "Cursor"][self as usize]
+        [
+            "Anthropic",
+            "OpenAI",
+            "OpenAI in strict mode",
+            "Gemini",
+            "Bedrock",
+            "VS Code",
+            "Cursor",
+        ][self as usize]
     }
 }
 
@@ -132,12 +140,20 @@ impl Config {
     }
 
     pub(crate) fn treatment(&self, topic: Topic) -> Treatment {
-        self.changes.get(&topic).copied().unwrap_or(Treatment::Usual)
+        self.changes
+            .get(&topic)
+            .copied()
+            .unwrap_or(Treatment::Usual)
     }
 
     pub(crate) fn targets(&self, client: Client) -> bool {
-        let targets = if self.clients.is_empty() { &[Client::Anthropic, Client::Openai][..] } else { &self.clients };
-        targets.contains(&client) || (client == Client::Openai && targets.contains(&Client::OpenaiStrict))
+        let targets = if self.clients.is_empty() {
+            &[Client::Anthropic, Client::Openai][..]
+        } else {
+            &self.clients
+        };
+        targets.contains(&client)
+            || (client == Client::Openai && targets.contains(&Client::OpenaiStrict))
     }
 
     pub(crate) fn runs(&self, rule: &str) -> bool {
@@ -157,28 +173,58 @@ impl Config {
             unstable: base.unstable.clone(),
             deprecation_days: base.deprecation_days,
             // Where a rename and a removal have different levels, the threshold decides the verdict.
-            rename_threshold: if base.changes.is_empty() { self.rename_threshold } else { base.rename_threshold },
-            fail_on_breaking: self.fail_on_breaking.filter(|_| self.fail_on_breaking == base.fail_on_breaking),
-            acknowledgments: self.acknowledgments.filter(|_| self.acknowledgments == base.acknowledgments),
-            tools: if narrows { [&self.tools[..], &base.tools].concat() } else { Vec::new() },
-            changes: Topic::all().map(|topic| (topic, self.treatment(topic).max(base.treatment(topic)))).collect(),
+            rename_threshold: if base.changes.is_empty() {
+                self.rename_threshold
+            } else {
+                base.rename_threshold
+            },
+            fail_on_breaking: self
+                .fail_on_breaking
+                .filter(|_| self.fail_on_breaking == base.fail_on_breaking),
+            acknowledgments: self
+                .acknowledgments
+                .filter(|_| self.acknowledgments == base.acknowledgments),
+            tools: if narrows {
+                [&self.tools[..], &base.tools].concat()
+            } else {
+                Vec::new()
+            },
+            changes: Topic::all()
+                .map(|topic| (topic, self.treatment(topic).max(base.treatment(topic))))
+                .collect(),
             ..self
         }
     }
 }
 
 pub fn threshold(text: &str) -> Result<f64, String> {
-    let value = text.parse().ok().filter(|value| (0.0..=1.0).contains(value));
-    value.ok_or_else(|| format!("the rename threshold must be a number from 0 to 1, not {}.", quoted(text)))
+    let value = text
+        .parse()
+        .ok()
+        .filter(|value| (0.0..=1.0).contains(value));
+    value.ok_or_else(|| {
+        format!(
+            "the rename threshold must be a number from 0 to 1, not {}.",
+            quoted(text)
+        )
+    })
 }
 
 pub fn choice<T: ValueEnum>(text: &str) -> Result<T, String> {
     T::from_str(text, true).map_err(|_| {
-        let known: Vec<_> = T::value_variants().iter().filter_map(T::to_possible_value).collect();
-        format!("{} is not known. {}", quoted(text), suggestion(text, known.iter().map(|it| it.get_name())))
+        let known: Vec<_> = T::value_variants()
+            .iter()
+            .filter_map(T::to_possible_value)
+            .collect();
+        format!(
+            "{} is not known. {}",
+            quoted(text),
+            suggestion(text, known.iter().map(|it| it.get_name()))
+        )
     })
 }
 
 pub fn date(text: &str) -> Result<jiff::civil::Date, String> {
-    text.parse().map_err(|_| format!("{} is not a date. Write it as YYYY-MM-DD.", quoted(text)))
+    text.parse()
+        .map_err(|_| format!("{} is not a date. Write it as YYYY-MM-DD.", quoted(text)))
 }

@@ -72,12 +72,31 @@ struct Release {
 pub fn read(file: &str, text: &str, rule_ids: RuleIds) -> Result<Config> {
     reject_conflict_markers(file, text)?;
     let reader = Reader { file, text };
-    for key in reader.parse::<BTreeMap<Text, serde::de::IgnoredAny>>()?.keys() {
-        let unknown = |key: &str| format!("has the unknown key {}. {}", quoted(key), suggestion(key, KEYS));
-        reader.check(key, |key| if KEYS.contains(&key.as_str()) { Ok(()) } else { Err(unknown(key)) })?;
+    for key in reader
+        .parse::<BTreeMap<Text, serde::de::IgnoredAny>>()?
+        .keys()
+    {
+        let unknown = |key: &str| {
+            format!(
+                "has the unknown key {}. {}",
+                quoted(key),
+                suggestion(key, KEYS)
+            )
+        };
+        reader.check(key, |key| {
+            if KEYS.contains(&key.as_str()) {
+                Ok(())
+            } else {
+                Err(unknown(key))
+            }
+        })?;
     }
     let written: Written = reader.parse()?;
-    let rules = |names: &[Text]| reader.each(names, |it| rule_ids(it)).map(|ids| ids.concat());
+    let rules = |names: &[Text]| {
+        reader
+            .each(names, |it| rule_ids(it))
+            .map(|ids| ids.concat())
+    };
     let paths = |globs: &[Text]| reader.each(globs, |it| Glob::for_paths(it));
     let exemptions = written
         .exemptions
@@ -92,11 +111,18 @@ pub fn read(file: &str, text: &str, rule_ids: RuleIds) -> Result<Config> {
     Ok(Config {
         snapshots: paths(&written.snapshots)?,
         servers: reader.each(&written.server, |it| declaration(it, &mut snapshots))?,
-        rename_threshold: reader.each(&written.rename_threshold, |it| threshold(&it.to_string()))?.pop(),
+        rename_threshold: reader
+            .each(&written.rename_threshold, |it| threshold(&it.to_string()))?
+            .pop(),
         unstable: reader.selection(&written.unstable)?,
         fail_on_breaking: written.fail_on_breaking,
-        acknowledgments: reader.each(&written.acknowledgments, |it| choice(it))?.pop(),
-        tools: Some(reader.selection(&written.tools)?).and_then(counted_items).into_iter().collect(),
+        acknowledgments: reader
+            .each(&written.acknowledgments, |it| choice(it))?
+            .pop(),
+        tools: Some(reader.selection(&written.tools)?)
+            .and_then(counted_items)
+            .into_iter()
+            .collect(),
         calls: paths(&written.calls)?,
         references: written.references.as_deref().map(paths).transpose()?,
         changes: reader
@@ -124,17 +150,34 @@ pub fn counted_items(mut selection: Selection) -> Option<Selection> {
     (!selection.included.is_empty()).then_some(selection)
 }
 
-fn declaration(written: &Declaration, snapshots: &mut foldhash::HashSet<String>) -> Result<Declaration, String> {
+fn declaration(
+    written: &Declaration,
+    snapshots: &mut foldhash::HashSet<String>,
+) -> Result<Declaration, String> {
     let named = written.snapshot.trim_start_matches("./");
-    let snapshot = if named.is_empty() { DEFAULT_SNAPSHOT } else { named }.to_owned();
-    written.skip_resources.iter().try_for_each(|glob| Glob::for_names(glob).map(drop))?;
+    let snapshot = if named.is_empty() {
+        DEFAULT_SNAPSHOT
+    } else {
+        named
+    }
+    .to_owned();
+    written
+        .skip_resources
+        .iter()
+        .try_for_each(|glob| Glob::for_names(glob).map(drop))?;
     if written.url.is_some() && !written.command.is_empty() {
         return Err("this server has both a command and a url. Keep one.".into());
     }
     if !snapshots.insert(snapshot.clone()) {
-        return Err(format!("two servers have the snapshot {}. Give each its own.", quoted(&snapshot)));
+        return Err(format!(
+            "two servers have the snapshot {}. Give each its own.",
+            quoted(&snapshot)
+        ));
     }
-    Ok(Declaration { snapshot, ..written.clone() })
+    Ok(Declaration {
+        snapshot,
+        ..written.clone()
+    })
 }
 
 struct Reader<'t> {
@@ -145,17 +188,35 @@ struct Reader<'t> {
 impl Reader<'_> {
     fn parse<T: serde::de::DeserializeOwned>(&self) -> Result<T> {
         toml::from_str(self.text).map_err(|error| {
-            let line = error.span().map(|span| line_at(self.text.as_bytes(), span.start));
-            let types = [("usize", "a whole number"), ("u16", "a whole number of days"), ("f64", "a number")];
-            let cause =
-                types.iter().fold(error.message().trim().to_owned(), |text, (name, words)| text.replace(name, words));
+            let line = error
+                .span()
+                .map(|span| line_at(self.text.as_bytes(), span.start));
+            let types = [
+                ("usize", "a whole number"),
+                ("u16", "a whole number of days"),
+                ("f64", "a number"),
+            ];
+            let cause = types
+                .iter()
+                .fold(error.message().trim().to_owned(), |text, (name, words)| {
+                    text.replace(name, words)
+                });
             Error::malformed(self.file, line, format!("{cause}. Fix that line."))
         })
     }
 
-    fn check<T, U>(&self, value: &Spanned<T>, read: impl FnOnce(&T) -> Result<U, String>) -> Result<U> {
-        read(value.get_ref())
-            .map_err(|cause| Error::malformed(self.file, line_at(self.text.as_bytes(), value.span().start), cause))
+    fn check<T, U>(
+        &self,
+        value: &Spanned<T>,
+        read: impl FnOnce(&T) -> Result<U, String>,
+    ) -> Result<U> {
+        read(value.get_ref()).map_err(|cause| {
+            Error::malformed(
+                self.file,
+                line_at(self.text.as_bytes(), value.span().start),
+                cause,
+            )
+        })
     }
 
     fn each<'v, T: 'v, U>(
@@ -163,7 +224,10 @@ impl Reader<'_> {
         values: impl IntoIterator<Item = &'v Spanned<T>>,
         mut read: impl FnMut(&T) -> Result<U, String>,
     ) -> Result<Vec<U>> {
-        values.into_iter().map(|value| self.check(value, &mut read)).collect()
+        values
+            .into_iter()
+            .map(|value| self.check(value, &mut read))
+            .collect()
     }
 
     fn selection(&self, globs: &[Text]) -> Result<Selection> {
@@ -179,10 +243,24 @@ impl Reader<'_> {
         members: impl Fn(&str) -> Result<Vec<T>, String>,
     ) -> Result<BTreeMap<T, Option<Level>>> {
         let level = |name: &String| {
-            let levels = [None, Some(Level::Info), Some(Level::Warning), Some(Level::Error)];
+            let levels = [
+                None,
+                Some(Level::Info),
+                Some(Level::Warning),
+                Some(Level::Error),
+            ];
             let names = levels.map(|level| level.map_or("off", Level::name));
-            let known = names.iter().position(|known| known == name).map(|index| levels[index]);
-            known.ok_or_else(|| format!("{} is not a level. {}", quoted(name), suggestion(name, names)))
+            let known = names
+                .iter()
+                .position(|known| known == name)
+                .map(|index| levels[index]);
+            known.ok_or_else(|| {
+                format!(
+                    "{} is not a level. {}",
+                    quoted(name),
+                    suggestion(name, names)
+                )
+            })
         };
         let mut entries = Vec::new();
         for (key, name) in table {
@@ -192,10 +270,14 @@ impl Reader<'_> {
                 self.check(name, level)?,
             ));
         }
-        entries.sort_by_key(|(members, is_exact, level)| (std::cmp::Reverse(members.len()), *is_exact, *level));
+        entries.sort_by_key(|(members, is_exact, level)| {
+            (std::cmp::Reverse(members.len()), *is_exact, *level)
+        });
         let mut levels = BTreeMap::new();
         for (members, _, level) in entries {
-            members.into_iter().for_each(|member| _ = levels.insert(member, level));
+            members
+                .into_iter()
+                .for_each(|member| _ = levels.insert(member, level));
         }
         Ok(levels)
     }

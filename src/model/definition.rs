@@ -21,7 +21,10 @@ const SPELLINGS: &[(&str, &str)] = &[
 ];
 
 pub fn canonical_key(key: &str) -> &str {
-    SPELLINGS.iter().find(|(other, _)| *other == key).map_or(key, |(_, canonical)| canonical)
+    SPELLINGS
+        .iter()
+        .find(|(other, _)| *other == key)
+        .map_or(key, |(_, canonical)| canonical)
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -49,10 +52,20 @@ impl Audience {
 }
 
 impl Hint {
-    pub const ALL: [Self; 4] = [Self::ReadOnly, Self::Destructive, Self::Idempotent, Self::OpenWorld];
+    pub const ALL: [Self; 4] = [
+        Self::ReadOnly,
+        Self::Destructive,
+        Self::Idempotent,
+        Self::OpenWorld,
+    ];
 
     pub fn key(self) -> &'static str {
-        ["readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"][self as usize]
+        [
+            "readOnlyHint",
+            "destructiveHint",
+            "idempotentHint",
+            "openWorldHint",
+        ][self as usize]
     }
 }
 
@@ -101,7 +114,8 @@ impl Definition {
 
     /// The hint as stated, or else the specification's default.
     pub fn hint(&self, hint: Hint) -> bool {
-        self.stated(hint).unwrap_or(matches!(hint, Hint::Destructive | Hint::OpenWorld))
+        self.stated(hint)
+            .unwrap_or(matches!(hint, Hint::Destructive | Hint::OpenWorld))
     }
 
     pub fn is_visible_to(&self, audience: Audience) -> bool {
@@ -116,7 +130,9 @@ impl Definition {
     pub fn ui_address(&self) -> Option<(&'static str, &Value)> {
         self.0.get("_meta")?;
         let mut spellings = ["/_meta/ui/resourceUri", "/_meta/ui~1resourceUri"].into_iter();
-        spellings.find_map(|pointer| Some((pointer, self.0.pointer(pointer).filter(|it| !it.is_null())?)))
+        spellings.find_map(|pointer| {
+            Some((pointer, self.0.pointer(pointer).filter(|it| !it.is_null())?))
+        })
     }
 
     /// A prompt's arguments.
@@ -132,7 +148,11 @@ impl Definition {
             description: &'d str,
             input_schema: &'d Value,
         }
-        let sent = Sent { name: self.name(), description: self.description(), input_schema: self.input() };
+        let sent = Sent {
+            name: self.name(),
+            description: self.description(),
+            input_schema: self.input(),
+        };
         serde_json::to_string(&sent).unwrap_or_default()
     }
 }

@@ -23,7 +23,10 @@ impl Glob {
     }
 
     pub fn literal(text: &str) -> Self {
-        Self { text: text.to_owned(), matcher: None }
+        Self {
+            text: text.to_owned(),
+            matcher: None,
+        }
     }
 
     fn new(pattern: &str, literal_separator: bool) -> Result<Self, String> {
@@ -31,16 +34,33 @@ impl Glob {
             return Ok(Self::literal(pattern));
         }
         if pattern.len() > 2_000 || pattern.matches('{').count() > 32 {
-            return Err(format!("the glob {} is too long. Split it.", quoted(pattern)));
+            return Err(format!(
+                "the glob {} is too long. Split it.",
+                quoted(pattern)
+            ));
         }
-        let glob = GlobBuilder::new(pattern).literal_separator(literal_separator).backslash_escape(true).build();
-        glob.map(|glob| Self { text: pattern.to_owned(), matcher: Some(glob.compile_matcher()) })
-            .map_err(|error| format!("{} is not a glob: {}.", quoted(pattern), error.kind()))
+        let glob = GlobBuilder::new(pattern)
+            .literal_separator(literal_separator)
+            .backslash_escape(true)
+            .build();
+        glob.map(|glob| Self {
+            text: pattern.to_owned(),
+            matcher: Some(glob.compile_matcher()),
+        })
+        .map_err(|error| format!("{} is not a glob: {}.", quoted(pattern), error.kind()))
     }
 
     /// A pattern that matches `text` literally.
     pub fn escape(text: &str) -> String {
-        text.chars().flat_map(|it| SPECIAL.contains(&it).then_some('\\').into_iter().chain([it])).collect()
+        text.chars()
+            .flat_map(|it| {
+                SPECIAL
+                    .contains(&it)
+                    .then_some('\\')
+                    .into_iter()
+                    .chain([it])
+            })
+            .collect()
     }
 
     pub fn is_literal(&self) -> bool {
@@ -49,14 +69,22 @@ impl Glob {
 
     /// Its own text always matches, since a URI template is full of braces.
     pub fn matches(&self, text: &str) -> bool {
-        self.text == text || self.matcher.as_ref().is_some_and(|matcher| matcher.is_match(text))
+        self.text == text
+            || self
+                .matcher
+                .as_ref()
+                .is_some_and(|matcher| matcher.is_match(text))
     }
 
     /// Whether it names `folder`, or something inside, by steps other than `**`.
     pub fn leads_into(&self, folder: &str) -> bool {
         let mut steps = self.text.split('/');
-        let fits = |step: &str, name: &str| step != "**" && Self::for_paths(step).is_ok_and(|step| step.matches(name));
-        folder.split('/').all(|name| steps.next().is_some_and(|step| fits(step, name)))
+        let fits = |step: &str, name: &str| {
+            step != "**" && Self::for_paths(step).is_ok_and(|step| step.matches(name))
+        };
+        folder
+            .split('/')
+            .all(|name| steps.next().is_some_and(|step| fits(step, name)))
     }
 
     /// The folders before its first wildcard.
@@ -80,9 +108,14 @@ pub struct ItemGlob {
 impl ItemGlob {
     pub fn new(pattern: &str) -> Result<Self, String> {
         let scoped = |(snapshot, name): (&str, &str)| {
-            Glob::for_names(snapshot.trim().trim_start_matches("./")).ok().zip(Glob::for_names(name.trim()).ok())
+            Glob::for_names(snapshot.trim().trim_start_matches("./"))
+                .ok()
+                .zip(Glob::for_names(name.trim()).ok())
         };
-        Ok(Self { whole: Glob::for_names(pattern)?, scoped: pattern.split_once(':').and_then(scoped) })
+        Ok(Self {
+            whole: Glob::for_names(pattern)?,
+            scoped: pattern.split_once(':').and_then(scoped),
+        })
     }
 
     pub fn matches(&self, snapshot: &str, name: &str) -> bool {
@@ -96,7 +129,10 @@ impl ItemGlob {
     pub fn literal_names(&self) -> Option<impl Iterator<Item = &str>> {
         let scoped = self.scoped.as_ref().map(|(_, name)| name);
         // With a wildcard only in the scope, the whole could match nothing but a name with a colon.
-        scoped.unwrap_or(&self.whole).is_literal().then(|| [&self.whole].into_iter().chain(scoped).map(Glob::as_str))
+        scoped
+            .unwrap_or(&self.whole)
+            .is_literal()
+            .then(|| [&self.whole].into_iter().chain(scoped).map(Glob::as_str))
     }
 
     pub fn as_str(&self) -> &str {

@@ -20,7 +20,12 @@ pub enum Kind {
 
 impl Kind {
     /// The kinds that a server lists.
-    pub const LISTED: [Self; 4] = [Self::Tool, Self::Prompt, Self::Resource, Self::ResourceTemplate];
+    pub const LISTED: [Self; 4] = [
+        Self::Tool,
+        Self::Prompt,
+        Self::Resource,
+        Self::ResourceTemplate,
+    ];
 
     pub fn noun(self) -> &'static str {
         ["tool", "prompt", "resource", "resource template", "server"][self as usize]
@@ -37,7 +42,13 @@ impl Kind {
     }
 
     pub fn list_method(self) -> &'static str {
-        ["tools/list", "prompts/list", "resources/list", "resources/templates/list", "initialize"][self as usize]
+        [
+            "tools/list",
+            "prompts/list",
+            "resources/list",
+            "resources/templates/list",
+            "initialize",
+        ][self as usize]
     }
 }
 
@@ -50,7 +61,10 @@ pub struct ItemId {
 
 impl ItemId {
     pub fn new(kind: Kind, name: &str) -> Self {
-        Self { kind, name: name.into() }
+        Self {
+            kind,
+            name: name.into(),
+        }
     }
 
     pub fn server() -> Self {
@@ -72,7 +86,14 @@ pub struct Item {
 
 impl Item {
     pub fn new(id: ItemId, definition: Definition, origin: Origin) -> Self {
-        Self { id, definition, origin, variant: None, nulls: Vec::new(), unknowns: Vec::new() }
+        Self {
+            id,
+            definition,
+            origin,
+            variant: None,
+            nulls: Vec::new(),
+            unknowns: Vec::new(),
+        }
     }
 }
 
@@ -85,7 +106,9 @@ pub struct Unknown {
 
 impl Unknown {
     pub fn covers(&self, pointer: &str) -> bool {
-        pointer.strip_prefix(&self.pointer).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+        pointer
+            .strip_prefix(&self.pointer)
+            .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
     }
 }
 
@@ -98,11 +121,17 @@ pub struct Origin {
 
 impl Origin {
     pub fn root(document: Arc<Document>) -> Self {
-        Self { document, path: Arc::default() }
+        Self {
+            document,
+            path: Arc::default(),
+        }
     }
 
     pub fn child(&self, key: impl ToString) -> Self {
-        Self { document: self.document.clone(), path: self.path.iter().cloned().chain([key.to_string()]).collect() }
+        Self {
+            document: self.document.clone(),
+            path: self.path.iter().cloned().chain([key.to_string()]).collect(),
+        }
     }
 
     pub fn location(&self) -> Location {
@@ -117,14 +146,40 @@ impl Origin {
         let mut found = item;
         for segment in json::segments(pointer) {
             let children = found.children(text);
-            let respelled = || children.iter().filter(|(key, _)| canonical_key(key) == segment).min_by_key(|it| it.0);
-            let listed = || children.get("arguments").filter(|_| segment == "inputSchema");
-            let Some(child) = children.get(&segment).or_else(|| Some(respelled()?.1)).or_else(listed) else { break };
+            let respelled = || {
+                children
+                    .iter()
+                    .filter(|(key, _)| canonical_key(key) == segment)
+                    .min_by_key(|it| it.0)
+            };
+            let listed = || {
+                children
+                    .get("arguments")
+                    .filter(|_| segment == "inputSchema")
+            };
+            let Some(child) = children
+                .get(&segment)
+                .or_else(|| Some(respelled()?.1))
+                .or_else(listed)
+            else {
+                break;
+            };
             found = child;
         }
         // Where nothing of it is written, the name says more than the opening brace.
-        let name = || ["uri", "uriTemplate", "name"].iter().find_map(|key| item.children(text).get(*key));
-        let found = if std::ptr::eq(found, item) { name().unwrap_or(item) } else { found };
-        Location { document: self.document.clone(), span: found.mark.clone() }
+        let name = || {
+            ["uri", "uriTemplate", "name"]
+                .iter()
+                .find_map(|key| item.children(text).get(*key))
+        };
+        let found = if std::ptr::eq(found, item) {
+            name().unwrap_or(item)
+        } else {
+            found
+        };
+        Location {
+            document: self.document.clone(),
+            span: found.mark.clone(),
+        }
     }
 }

@@ -34,7 +34,9 @@ impl Server {
     }
 
     pub fn records(&self, kind: Kind) -> bool {
-        self.sections.get(kind as usize).is_some_and(Option::is_some)
+        self.sections
+            .get(kind as usize)
+            .is_some_and(Option::is_some)
     }
 
     pub fn items(&self, kind: Kind) -> &[Item] {
@@ -50,18 +52,32 @@ impl Server {
 
     /// One for each name, without feature-flag variants.
     pub fn tools(&self) -> impl Iterator<Item = &Item> + Clone {
-        self.items(Kind::Tool).iter().filter(|tool| tool.variant.is_none())
+        self.items(Kind::Tool)
+            .iter()
+            .filter(|tool| tool.variant.is_none())
     }
 
     pub fn instructions(&self) -> &str {
-        self.itself.definition.text("instructions").unwrap_or_default()
+        self.itself
+            .definition
+            .text("instructions")
+            .unwrap_or_default()
     }
 
     /// Only some of its items, and nothing about the server itself.
     pub fn part(&self, is_wanted: impl Fn(&ItemId) -> bool) -> Self {
-        let wanted = |items: &Vec<Item>| items.iter().filter(|item| is_wanted(&item.id)).cloned().collect();
+        let wanted = |items: &Vec<Item>| {
+            items
+                .iter()
+                .filter(|item| is_wanted(&item.id))
+                .cloned()
+                .collect()
+        };
         Self {
-            sections: self.sections.each_ref().map(|section| section.as_ref().map(wanted)),
+            sections: self
+                .sections
+                .each_ref()
+                .map(|section| section.as_ref().map(wanted)),
             ..Self::empty(&self.name)
         }
     }

@@ -125,7 +125,10 @@ impl Serialize for Category {
 
 impl Topic {
     pub fn all() -> impl Iterator<Item = Self> + Clone {
-        CATEGORIES.iter().map(|(it, _)| Self::Category(*it)).chain(CAUTIONS.iter().map(|(it, _)| Self::Caution(*it)))
+        CATEGORIES
+            .iter()
+            .map(|(it, _)| Self::Category(*it))
+            .chain(CAUTIONS.iter().map(|(it, _)| Self::Caution(*it)))
     }
 
     pub fn name(self) -> &'static str {
@@ -138,7 +141,9 @@ impl Topic {
     /// Never empty.
     pub fn matching(pattern: &str) -> Result<Vec<Self>, String> {
         let glob = Glob::for_names(pattern)?;
-        let topics: Vec<Self> = Self::all().filter(|topic| glob.matches(topic.name())).collect();
+        let topics: Vec<Self> = Self::all()
+            .filter(|topic| glob.matches(topic.name()))
+            .collect();
         let unknown = || {
             format!(
                 "has the unknown category {}. {}",
@@ -146,7 +151,11 @@ impl Topic {
                 suggestion(pattern, Self::all().map(Self::name))
             )
         };
-        if topics.is_empty() { Err(unknown()) } else { Ok(topics) }
+        if topics.is_empty() {
+            Err(unknown())
+        } else {
+            Ok(topics)
+        }
     }
 }
 
@@ -154,7 +163,17 @@ impl Topic {
 mod tests {
     #[test]
     fn the_tables_follow_the_enums() {
-        assert!(super::CATEGORIES.iter().enumerate().all(|(index, (category, _))| *category as usize == index));
-        assert!(super::CAUTIONS.iter().enumerate().all(|(index, (caution, _))| *caution as usize == index));
+        assert!(
+            super::CATEGORIES
+                .iter()
+                .enumerate()
+                .all(|(index, (category, _))| *category as usize == index)
+        );
+        assert!(
+            super::CAUTIONS
+                .iter()
+                .enumerate()
+                .all(|(index, (caution, _))| *caution as usize == index)
+        );
     }
 }

@@ -10,8 +10,18 @@ pub fn explanation(topic: Topic) -> Explanation {
     }
 }
 
-fn explained(summary: &'static str, detail: &'static str, bad: &'static str, good: &'static str) -> Explanation {
-    Explanation { summary, detail, bad, good }
+fn explained(
+    summary: &'static str,
+    detail: &'static str,
+    bad: &'static str,
+    good: &'static str,
+) -> Explanation {
+    Explanation {
+        summary,
+        detail,
+        bad,
+        good,
+    }
 }
 
 fn of_category(category: Category) -> Explanation {

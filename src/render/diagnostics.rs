@@ -17,12 +17,22 @@ const EXAMPLES: usize = 3;
 
 /// What breaks a client comes first.
 pub fn diagnostics<'f>(findings: impl IntoIterator<Item = &'f Finding>, style: Style) -> String {
-    let shown = findings.into_iter().filter(|finding| style.verbose || finding.level != Level::Info);
-    let mut rules: Vec<_> = grouped(shown, |finding| (finding.level, finding.rule.id)).into_values().collect();
+    let shown = findings
+        .into_iter()
+        .filter(|finding| style.verbose || finding.level != Level::Info);
+    let mut rules: Vec<_> = grouped(shown, |finding| (finding.level, finding.rule.id))
+        .into_values()
+        .collect();
     rules.sort_by_key(|all| {
-        (!Group::of(all[0].rule).breaks_clients() || all[0].level == Level::Info, std::cmp::Reverse(all[0].level))
+        (
+            !Group::of(all[0].rule).breaks_clients() || all[0].level == Level::Info,
+            std::cmp::Reverse(all[0].level),
+        )
     });
-    rules.iter().map(|findings| block(findings, style)).collect()
+    rules
+        .iter()
+        .map(|findings| block(findings, style))
+        .collect()
 }
 
 fn block(findings: &[&Finding], style: Style) -> String {
@@ -32,23 +42,38 @@ fn block(findings: &[&Finding], style: Style) -> String {
         Level::Warning => annotate_snippets::Level::WARNING,
         Level::Info => annotate_snippets::Level::INFO,
     };
-    let title = level.primary_title(safe(&finding.message)).id(finding.rule.title());
+    let title = level
+        .primary_title(safe(&finding.message))
+        .id(finding.rule.title());
     let mut report = match finding.location() {
         Some(location) => {
             let (line, span) = excerpt(&location);
-            let label = (!finding.is_in_other_file()).then(|| format!("in {}", safe_list([finding.item_name()], 1)));
+            let label = (!finding.is_in_other_file())
+                .then(|| format!("in {}", safe_list([finding.item_name()], 1)));
             let mark = AnnotationKind::Primary.span(span).label(label);
-            title.element(Snippet::source(line).line_start(location.line()).path(safe(finding.file())).annotation(mark))
+            title.element(
+                Snippet::source(line)
+                    .line_start(location.line())
+                    .path(safe(finding.file()))
+                    .annotation(mark),
+            )
         }
         None => title.element(Origin::path(safe(finding.file()))),
     };
     report = report.element(annotate_snippets::Level::HELP.message(safe(&finding.help)));
 
     // Each line of another file needs an edit of its own.
-    let limit = if finding.is_in_other_file() { style.limit(30) } else { style.limit(EXAMPLES) };
+    let limit = if finding.is_in_other_file() {
+        style.limit(30)
+    } else {
+        style.limit(EXAMPLES)
+    };
     let row = |other: &&Finding| {
-        let message =
-            if other.message == finding.message { String::new() } else { format!(": {}", safe(&other.message)) };
+        let message = if other.message == finding.message {
+            String::new()
+        } else {
+            format!(": {}", safe(&other.message))
+        };
         let item = if other.is_in_other_file() || other.item.is_none() {
             String::new()
         } else {
@@ -65,22 +90,36 @@ fn block(findings: &[&Finding], style: Style) -> String {
             counted(findings.len(), "finding"),
             counted(groups::item_names(findings).len().max(1), "item")
         );
-        report = report.element(annotate_snippets::Level::NOTE.message(format!("{total}\n{}", rows.join("\n"))));
+        report = report.element(
+            annotate_snippets::Level::NOTE.message(format!("{total}\n{}", rows.join("\n"))),
+        );
     }
-    let renderer = if style.color { Renderer::styled() } else { Renderer::plain() };
+    let renderer = if style.color {
+        Renderer::styled()
+    } else {
+        Renderer::plain()
+    };
     renderer.render(&[report]) + "\n\n"
 }
 
 /// The line of a location, made inert, and the marked part within it.
 fn excerpt(location: &Location) -> (String, std::ops::Range<usize>) {
     let (text, start) = (&location.document.text, location.span.start);
-    let before =
-        text[text.floor_char_boundary(start.saturating_sub(CONTEXT))..start].rsplit('\n').next().unwrap_or_default();
-    let rest = text[start..text.ceil_char_boundary(start + CONTEXT)].lines().next().unwrap_or_default();
+    let before = text[text.floor_char_boundary(start.saturating_sub(CONTEXT))..start]
+        .rsplit('\n')
+        .next()
+        .unwrap_or_default();
+    let rest = text[start..text.ceil_char_boundary(start + CONTEXT)]
+        .lines()
+        .next()
+        .unwrap_or_default();
     let marked = rest.floor_char_boundary(location.span.len());
     let shown = |part: &str| inert(&part.replace('\t', "    "));
     let line = shown(&format!("{before}{rest}"));
-    let span = [shown(before).len(), shown(&format!("{before}{}", &rest[..marked])).len()]
-        .map(|at| line.floor_char_boundary(at));
+    let span = [
+        shown(before).len(),
+        shown(&format!("{before}{}", &rest[..marked])).len(),
+    ]
+    .map(|at| line.floor_char_boundary(at));
     (line, span[0]..span[1])
 }

@@ -27,8 +27,27 @@ struct Entry {
 }
 
 impl Entry {
-    fn new(name: &'static str, group: &'static str, &Explanation { summary, detail, bad, good }: &Explanation) -> Self {
-        Self { rule: name, name, title: name.into(), level: None, group, summary, detail, bad, good }
+    fn new(
+        name: &'static str,
+        group: &'static str,
+        &Explanation {
+            summary,
+            detail,
+            bad,
+            good,
+        }: &Explanation,
+    ) -> Self {
+        Self {
+            rule: name,
+            name,
+            title: name.into(),
+            level: None,
+            group,
+            summary,
+            detail,
+            bad,
+            good,
+        }
     }
 
     fn of_rule(rule: &'static Rule) -> Self {
@@ -43,7 +62,11 @@ impl Entry {
     fn of_topic(topic: Topic) -> Self {
         Self::new(
             topic.name(),
-            if matches!(topic, Topic::Caution(_)) { "caution" } else { "change category" },
+            if matches!(topic, Topic::Caution(_)) {
+                "caution"
+            } else {
+                "change category"
+            },
             &explanation(topic),
         )
     }
@@ -62,17 +85,39 @@ struct Reference {
 }
 
 pub fn one(name: &str, format: Format) -> Result<String> {
-    let category =
-        || Topic::all().find(|it| it.name().eq_ignore_ascii_case(&name.replace('-', "_"))).map(Entry::of_topic);
-    let entry = rule_named(name).map(Entry::of_rule).or_else(category).ok_or_else(|| {
-        let known = rule_names().chain(Topic::all().map(Topic::name));
-        Error::Usage(format!("{} is neither a rule nor a category. {}", quoted(name), suggestion(name, known)))
-    })?;
+    let category = || {
+        Topic::all()
+            .find(|it| it.name().eq_ignore_ascii_case(&name.replace('-', "_")))
+            .map(Entry::of_topic)
+    };
+    let entry = rule_named(name)
+        .map(Entry::of_rule)
+        .or_else(category)
+        .ok_or_else(|| {
+            let known = rule_names().chain(Topic::all().map(Topic::name));
+            Error::Usage(format!(
+                "{} is neither a rule nor a category. {}",
+                quoted(name),
+                suggestion(name, known)
+            ))
+        })?;
     match format {
-        Format::Json => json(&WithOk { ok: true, rest: entry }),
+        Format::Json => json(&WithOk {
+            ok: true,
+            rest: entry,
+        }),
         Format::GithubMarkdown => fill(&One { entry }),
         _ => {
-            let Entry { title, level, group, summary, detail, bad, good, .. } = entry;
+            let Entry {
+                title,
+                level,
+                group,
+                summary,
+                detail,
+                bad,
+                good,
+                ..
+            } = entry;
             Ok(format!(
                 "{title} ({})\n\n{summary}\n\n{detail}\n\nBad:  {bad}\nGood: {good}\n",
                 level.map_or(group.into(), |level| format!("{group}, {level}"))
@@ -83,21 +128,35 @@ pub fn one(name: &str, format: Format) -> Result<String> {
 
 pub fn all(format: Format) -> Result<String> {
     let rules: Vec<Entry> = rules().map(|(_, rule)| Entry::of_rule(rule)).collect();
-    let (cautions, categories): (Vec<_>, Vec<_>) = Topic::all().partition(|it| matches!(it, Topic::Caution(_)));
+    let (cautions, categories): (Vec<_>, Vec<_>) =
+        Topic::all().partition(|it| matches!(it, Topic::Caution(_)));
     let [cautions, categories] =
         [cautions, categories].map(|all| all.into_iter().map(Entry::of_topic).collect::<Vec<_>>());
-    let line = |it: &Entry| format!("  {:<26}{:<9}{}\n", it.title, it.level.unwrap_or_default(), it.summary);
+    let line = |it: &Entry| {
+        format!(
+            "  {:<26}{:<9}{}\n",
+            it.title,
+            it.level.unwrap_or_default(),
+            it.summary
+        )
+    };
     match format {
-        Format::Json => {
-            json(&serde_json::json!({"ok": true, "rules": rules, "categories": categories, "cautions": cautions}))
-        }
+        Format::Json => json(
+            &serde_json::json!({"ok": true, "rules": rules, "categories": categories, "cautions": cautions}),
+        ),
         Format::GithubMarkdown => fill(&Reference {
-            sections: [("Lint rules", rules), ("Change categories", categories), ("Cautions", cautions)],
+            sections: [
+                ("Lint rules", rules),
+                ("Change categories", categories),
+                ("Cautions", cautions),
+            ],
         }),
         _ => {
-            let [rules, categories, cautions] =
-                [rules, categories, cautions].map(|entries| entries.iter().map(line).collect::<String>());
-            Ok(format!("Lint rules\n{rules}\nChange categories\n{categories}\nCautions\n{cautions}"))
+            let [rules, categories, cautions] = [rules, categories, cautions]
+                .map(|entries| entries.iter().map(line).collect::<String>());
+            Ok(format!(
+                "Lint rules\n{rules}\nChange categories\n{categories}\nCautions\n{cautions}"
+            ))
         }
     }
 }

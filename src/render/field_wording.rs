@@ -37,13 +37,23 @@ pub fn came_or_went(present: [bool; 2]) -> &'static str {
 }
 
 pub fn deprecation(subject: &str, deprecations: &[Option<Deprecation>; 2]) -> String {
-    let [old, Some(new)] = deprecations else { return format!("{subject} is no longer deprecated") };
-    let successor = new.successor.as_ref().map(|name| format!(" in favour of {}", quoted(name))).unwrap_or_default();
+    let [old, Some(new)] = deprecations else {
+        return format!("{subject} is no longer deprecated");
+    };
+    let successor = new
+        .successor
+        .as_ref()
+        .map(|name| format!(" in favour of {}", quoted(name)))
+        .unwrap_or_default();
     match (old.as_ref().map(Deprecation::date), new.date()) {
         (None, None) => format!("{subject} is now deprecated{successor}"),
-        (None, Some(date)) => format!("{subject} is now deprecated{successor}, with its sunset on {date}"),
+        (None, Some(date)) => {
+            format!("{subject} is now deprecated{successor}, with its sunset on {date}")
+        }
         (Some(None), Some(date)) => format!("{subject} now has its sunset on {date}"),
-        (Some(Some(before)), Some(date)) => format!("the sunset of {subject} moved from {before} to {date}"),
+        (Some(Some(before)), Some(date)) => {
+            format!("the sunset of {subject} moved from {before} to {date}")
+        }
         (Some(_), None) => format!("{subject} is still deprecated, without a date for its sunset"),
     }
 }
@@ -51,7 +61,10 @@ pub fn deprecation(subject: &str, deprecations: &[Option<Deprecation>; 2]) -> St
 fn values(values: &[Value], total: usize, limit: usize) -> String {
     let shown = values.iter().take(limit).map(|value| brief(value, 60));
     listing(
-        shown.chain(std::iter::repeat_n(String::new(), total.saturating_sub(values.len().min(limit)))),
+        shown.chain(std::iter::repeat_n(
+            String::new(),
+            total.saturating_sub(values.len().min(limit)),
+        )),
         limit.min(values.len()),
     )
 }
@@ -59,14 +72,21 @@ fn values(values: &[Value], total: usize, limit: usize) -> String {
 fn text(written: &Written) -> String {
     match written {
         Written::Value(value) => brief(value, EXCERPT),
-        Written::Bound { value, exclusive } => format!("{value}{}", if *exclusive { " (exclusive)" } else { "" }),
+        Written::Bound { value, exclusive } => {
+            format!("{value}{}", if *exclusive { " (exclusive)" } else { "" })
+        }
         Written::List { first, total } => values(first, *total, 8),
         Written::Pattern(source) => clip(source, EXCERPT).into(),
         Written::Format(name) => (*name).to_owned(),
-        Written::Matches { least, most, schema } => {
+        Written::Matches {
+            least,
+            most,
+            schema,
+        } => {
             format!(
                 "at least {least}{} of {}",
-                most.map(|most| format!(" and at most {most}")).unwrap_or_default(),
+                most.map(|most| format!(" and at most {most}"))
+                    .unwrap_or_default(),
                 brief(schema, EXCERPT)
             )
         }
@@ -76,15 +96,28 @@ fn text(written: &Written) -> String {
 
 /// A schema in a few words, such as `an object with "a" and "b"`.
 fn shape(schema: &Value) -> Option<String> {
-    let keys = schema["properties"].as_object().filter(|keys| !keys.is_empty());
+    let keys = schema["properties"]
+        .as_object()
+        .filter(|keys| !keys.is_empty());
     let named = |schema: &Value| Kinds::declared(&schema["type"]).map(|kinds| kinds.to_string());
     Some(match (keys, named(schema)?.as_str()) {
-        (Some(keys), _) => format!("an object with {}", listing(keys.keys().map(|key| quoted(key)), 4)),
-        (_, "array") => named(&schema["items"]).map_or("a list".into(), |item| format!("a list of {item} values")),
+        (Some(keys), _) => format!(
+            "an object with {}",
+            listing(keys.keys().map(|key| quoted(key)), 4)
+        ),
+        (_, "array") => named(&schema["items"])
+            .map_or("a list".into(), |item| format!("a list of {item} values")),
         (_, "string") if schema["format"].is_string() => {
             format!("a string in the format {}", brief(&schema["format"], 40))
         }
-        (_, kinds) => format!("{} {kinds}", if kinds.starts_with(['o', 'i']) { "an" } else { "a" }),
+        (_, kinds) => format!(
+            "{} {kinds}",
+            if kinds.starts_with(['o', 'i']) {
+                "an"
+            } else {
+                "a"
+            }
+        ),
     })
 }
 
@@ -98,7 +131,9 @@ impl<'d> Words<'d> {
             (Some(field), Flow::Input) => format!("{noun}{}", quoted(&field)),
             (Some(field), Flow::Output) => format!("result field {}", quoted(&field)),
         };
-        let Difference { route, new_route, .. } = difference;
+        let Difference {
+            route, new_route, ..
+        } = difference;
         Self {
             change,
             difference,
@@ -110,26 +145,44 @@ impl<'d> Words<'d> {
     }
 
     fn texts(&self) -> [Option<String>; 2] {
-        self.difference.written.each_ref().map(|written| written.as_ref().map(text))
+        self.difference
+            .written
+            .each_ref()
+            .map(|written| written.as_ref().map(text))
     }
 
     fn either<T>(&self, input: T, output: T) -> T {
-        if self.flow == Flow::Input { input } else { output }
+        if self.flow == Flow::Input {
+            input
+        } else {
+            output
+        }
     }
 
     pub fn transition(&self) -> ([Option<String>; 2], bool) {
         match &self.difference.edit {
             Edit::Types { old, new } => ([old, new].map(|kinds| Some(kinds.to_string())), false),
-            Edit::Required { now, .. } => {
-                ([!now, *now].map(|it| Some(if it { "required" } else { "optional" }.into())), false)
-            }
-            Edit::FieldRenamed { to } => {
-                ([Step::names(&self.difference.route).last().map(String::from), Some(to.clone())], false)
-            }
-            Edit::Limit(Limit::AdditionalProperties) => {
-                (self.texts(), !self.difference.written.contains(&Some(Written::Value(false.into()))))
-            }
-            Edit::Limit(Limit::Pattern | Limit::Contains | Limit::PropertyNames | Limit::PatternProperties)
+            Edit::Required { now, .. } => (
+                [!now, *now].map(|it| Some(if it { "required" } else { "optional" }.into())),
+                false,
+            ),
+            Edit::FieldRenamed { to } => (
+                [
+                    Step::names(&self.difference.route).last().map(String::from),
+                    Some(to.clone()),
+                ],
+                false,
+            ),
+            Edit::Limit(Limit::AdditionalProperties) => (
+                self.texts(),
+                !self
+                    .difference
+                    .written
+                    .contains(&Some(Written::Value(false.into()))),
+            ),
+            Edit::Limit(
+                Limit::Pattern | Limit::Contains | Limit::PropertyNames | Limit::PatternProperties,
+            )
             | Edit::Rule(_)
             | Edit::Meaning
             | Edit::Prose(_) => (self.texts(), true),
@@ -139,12 +192,21 @@ impl<'d> Words<'d> {
 
     pub fn sentence(&self) -> String {
         let place = self.difference.variant.as_ref().map(|label| match label {
-            VariantLabel::Tag { key, value } if self.is_about(key) => format!("in the {} variant", brief(value, 60)),
-            VariantLabel::Tag { key, value } => format!("where {} is {}", quoted(key), brief(value, 60)),
-            VariantLabel::Keys(keys) => format!("where it has {}", listing(keys.iter().map(|key| quoted(key)), 3)),
+            VariantLabel::Tag { key, value } if self.is_about(key) => {
+                format!("in the {} variant", brief(value, 60))
+            }
+            VariantLabel::Tag { key, value } => {
+                format!("where {} is {}", quoted(key), brief(value, 60))
+            }
+            VariantLabel::Keys(keys) => format!(
+                "where it has {}",
+                listing(keys.iter().map(|key| quoted(key)), 3)
+            ),
         });
         match (&self.difference.edit, place) {
-            (Edit::VariantRemoved { alone } | Edit::VariantAdded { alone }, place) => self.variant(*alone, place),
+            (Edit::VariantRemoved { alone } | Edit::VariantAdded { alone }, place) => {
+                self.variant(*alone, place)
+            }
             (_, Some(place)) => format!("{}, {place}", self.edit()),
             (_, None) => self.edit(),
         }
@@ -152,32 +214,48 @@ impl<'d> Words<'d> {
 
     /// Whether the edit is to a variant's own tag.
     fn is_about(&self, tag: &str) -> bool {
-        !matches!(self.difference.edit, Edit::VariantRemoved { .. } | Edit::VariantAdded { .. })
-            && Step::names(&self.difference.route).last() == Some(tag)
+        !matches!(
+            self.difference.edit,
+            Edit::VariantRemoved { .. } | Edit::VariantAdded { .. }
+        ) && Step::names(&self.difference.route).last() == Some(tag)
     }
 
     fn verbs(&self) -> (&'static str, &'static str) {
-        self.either(("now accepts", "no longer accepts"), ("may now be", "is no longer"))
+        self.either(
+            ("now accepts", "no longer accepts"),
+            ("may now be", "is no longer"),
+        )
     }
 
     fn variant(&self, alone: bool, place: Option<String>) -> String {
         let (subject, (gains, loses)) = (&self.subject, self.verbs());
         let is_added = matches!(self.difference.edit, Edit::VariantAdded { .. });
         let verb = if is_added { gains } else { loses };
-        let shape = self
-            .difference
-            .written
-            .iter()
-            .flatten()
-            .find_map(|it| if let Written::Value(schema) = it { shape(schema) } else { None });
+        let shape = self.difference.written.iter().flatten().find_map(|it| {
+            if let Written::Value(schema) = it {
+                shape(schema)
+            } else {
+                None
+            }
+        });
         match (shape, place) {
             (_, Some(place)) if !alone => format!("{subject} {verb} the variant {place}"),
             (shape, _) if alone && !is_added => {
-                format!("{subject} became a union, and {loses} {} as it was", shape.unwrap_or("its value".into()))
+                format!(
+                    "{subject} became a union, and {loses} {} as it was",
+                    shape.unwrap_or("its value".into())
+                )
             }
             (Some(shape), _) => format!("{subject} {verb} {shape}"),
             (None, _) => {
-                format!("{subject} {verb} {}", if is_added { "another variant" } else { "one of its variants" })
+                format!(
+                    "{subject} {verb} {}",
+                    if is_added {
+                        "another variant"
+                    } else {
+                        "one of its variants"
+                    }
+                )
             }
         }
     }
@@ -187,44 +265,75 @@ impl<'d> Words<'d> {
         let (gains, loses) = self.verbs();
         let verb = came_or_went(self.difference.written.each_ref().map(Option::is_some));
         match &self.difference.edit {
-            Edit::FieldAdded { required: true } => format!("{}{field} was added", self.either("required ", "")),
+            Edit::FieldAdded { required: true } => {
+                format!("{}{field} was added", self.either("required ", ""))
+            }
             Edit::FieldAdded { .. } if self.change.is_breaking() => {
                 format!("{field} was added, for a key that used to hold other values")
             }
             Edit::FieldAdded { .. } => format!("{}{field} was added", self.either("optional ", "")),
             Edit::FieldRemoved => format!("{field} was removed"),
             Edit::FieldRenamed { to } => format!("{field} was renamed to {}", quoted(to)),
-            Edit::Types { old, new } => format!("the type of {subject} changed from {old} to {new}"),
-            Edit::Required { now: true, by_default: true } => {
+            Edit::Types { old, new } => {
+                format!("the type of {subject} changed from {old} to {new}")
+            }
+            Edit::Required {
+                now: true,
+                by_default: true,
+            } => {
                 format!("{field} lost its default, so it is now required")
             }
-            Edit::Required { now: false, by_default: true } => {
+            Edit::Required {
+                now: false,
+                by_default: true,
+            } => {
                 format!("{field} gained a default, so it is now optional")
             }
-            Edit::Required { now: true, .. } => format!("{field} is now {}", self.either("required", "always present")),
-            Edit::Required { .. } => format!("{field} {}", self.either("is now optional", "may now be missing")),
+            Edit::Required { now: true, .. } => format!(
+                "{field} is now {}",
+                self.either("required", "always present")
+            ),
+            Edit::Required { .. } => format!(
+                "{field} {}",
+                self.either("is now optional", "may now be missing")
+            ),
             Edit::Limit(limit) => self.limit(*limit),
             Edit::Values { removed, added } => {
-                let parts = [(loses, removed), (gains, added)].into_iter().filter(|(_, list)| !list.is_empty());
-                let parts: Vec<_> =
-                    parts.map(|(verb, list)| format!("{verb} {}", values(list, list.len(), 6))).collect();
+                let parts = [(loses, removed), (gains, added)]
+                    .into_iter()
+                    .filter(|(_, list)| !list.is_empty());
+                let parts: Vec<_> = parts
+                    .map(|(verb, list)| format!("{verb} {}", values(list, list.len(), 6)))
+                    .collect();
                 format!("{subject} {}", parts.join(", and "))
             }
             Edit::Overlap => format!(
                 "a value of {subject} {} several oneOf branches, which rejects it",
                 self.either("can now match", "may be one that used to match")
             ),
-            Edit::Rule("") | Edit::Meaning | Edit::VariantRemoved { .. } | Edit::VariantAdded { .. } => {
-                format!("the values that {subject} {} changed", self.either("accepts", "may hold"))
+            Edit::Rule("")
+            | Edit::Meaning
+            | Edit::VariantRemoved { .. }
+            | Edit::VariantAdded { .. } => {
+                format!(
+                    "the values that {subject} {} changed",
+                    self.either("accepts", "may hold")
+                )
             }
             Edit::Rule(keyword) if self.difference.written == [None, None] => {
                 format!("the {} of {subject} changed", quoted(keyword))
             }
             Edit::Rule(keyword) => format!("the {} rule of {subject} {verb}", quoted(keyword)),
             Edit::Unpaired => format!("the schema of {subject} changed"),
-            Edit::Hazard(Hazard::ClosedObject) => format!("{field} was added to an object that allowed no other keys"),
-            Edit::Hazard(Hazard::RequiredDefault) => format!("{field} has a default, and is now listed as required"),
-            Edit::Hazard(Hazard::StricterUuid) => format!("{field} has a new pattern that rejects some UUIDs"),
+            Edit::Hazard(Hazard::ClosedObject) => {
+                format!("{field} was added to an object that allowed no other keys")
+            }
+            Edit::Hazard(Hazard::RequiredDefault) => {
+                format!("{field} has a default, and is now listed as required")
+            }
+            Edit::Hazard(Hazard::StricterUuid) => {
+                format!("{field} has a new pattern that rejects some UUIDs")
+            }
             Edit::Default => self.moved("default"),
             Edit::Deprecation => deprecation(field, &self.change.deprecations),
             Edit::Prose(keywords) => {
@@ -232,7 +341,11 @@ impl<'d> Words<'d> {
                 format!(
                     "the {} of {subject} {}",
                     listing(keywords, 9),
-                    if keywords == &["examples"] { verb.replace("was", "were") } else { verb.into() }
+                    if keywords == &["examples"] {
+                        verb.replace("was", "were")
+                    } else {
+                        verb.into()
+                    }
                 )
             }
         }
@@ -241,8 +354,14 @@ impl<'d> Words<'d> {
     fn moved(&self, noun: &str) -> String {
         let subject = &self.subject;
         let verb = match &self.difference.written {
-            [Some(Written::Bound { value: old, .. }), Some(Written::Bound { value: new, .. })] if new < old => "fell",
-            [Some(Written::Bound { value: old, .. }), Some(Written::Bound { value: new, .. })] if new > old => "rose",
+            [
+                Some(Written::Bound { value: old, .. }),
+                Some(Written::Bound { value: new, .. }),
+            ] if new < old => "fell",
+            [
+                Some(Written::Bound { value: old, .. }),
+                Some(Written::Bound { value: new, .. }),
+            ] if new > old => "rose",
             _ => "changed",
         };
         match self.texts() {
@@ -255,7 +374,11 @@ impl<'d> Words<'d> {
 
     fn limit(&self, limit: Limit) -> String {
         let subject = &self.subject;
-        let is_closed = self.difference.written.each_ref().map(|it| *it == Some(Written::Value(false.into())));
+        let is_closed = self
+            .difference
+            .written
+            .each_ref()
+            .map(|it| *it == Some(Written::Value(false.into())));
         let verb = came_or_went(self.difference.written.each_ref().map(Option::is_some));
         // A list that gives way to something else can narrow, and one that replaces something else can widen.
         let breaks = self.change.is_breaking();
@@ -264,16 +387,23 @@ impl<'d> Words<'d> {
                 format!("{subject} is now one of {new}, which it could not always be")
             }
             (Limit::Enum, [None, Some(new)]) => format!("{subject} is now limited to {new}"),
-            (Limit::Enum, [Some(old), None]) if breaks && self.flow == Flow::Input => match &self.difference.written[0]
-            {
-                Some(Written::List { total: 1, .. }) => format!("{subject} no longer accepts {old}"),
-                _ => format!("{subject} no longer accepts all of {old}"),
-            },
+            (Limit::Enum, [Some(old), None]) if breaks && self.flow == Flow::Input => {
+                match &self.difference.written[0] {
+                    Some(Written::List { total: 1, .. }) => {
+                        format!("{subject} no longer accepts {old}")
+                    }
+                    _ => format!("{subject} no longer accepts all of {old}"),
+                }
+            }
             (Limit::Enum, [Some(old), None]) => format!("{subject} is no longer limited to {old}"),
             (Limit::UniqueItems, [None, _]) => format!("the items of {subject} must now be unique"),
             (Limit::UniqueItems, _) => format!("the items of {subject} may now repeat"),
-            (Limit::AdditionalProperties, _) if is_closed[1] => format!("{subject} no longer allows undeclared keys"),
-            (Limit::AdditionalProperties, _) if is_closed[0] => format!("{subject} now allows undeclared keys"),
+            (Limit::AdditionalProperties, _) if is_closed[1] => {
+                format!("{subject} no longer allows undeclared keys")
+            }
+            (Limit::AdditionalProperties, _) if is_closed[0] => {
+                format!("{subject} now allows undeclared keys")
+            }
             (Limit::AdditionalProperties, _) => {
                 format!("the values that undeclared keys of {subject} may have changed")
             }
@@ -286,7 +416,9 @@ impl<'d> Words<'d> {
             (Limit::MultipleOf, _) => self.moved("step"),
             (Limit::MinLength, _) => self.moved("minimum length"),
             (Limit::MaxLength, _) => self.moved("maximum length"),
-            (Limit::MinItems, [None, Some(new)]) => format!("{subject} must now hold {new} or more items"),
+            (Limit::MinItems, [None, Some(new)]) => {
+                format!("{subject} must now hold {new} or more items")
+            }
             (Limit::MinItems, _) => self.moved("minimum item count"),
             (Limit::MaxItems, _) => self.moved("maximum item count"),
             (Limit::MinProperties, _) => self.moved("minimum key count"),
@@ -297,7 +429,9 @@ impl<'d> Words<'d> {
 
     pub fn advice(&self) -> String {
         let (old, subject) = (&self.subject, &self.new_subject);
-        let successor = self.change.deprecations[0].as_ref().and_then(|it| it.successor.as_deref());
+        let successor = self.change.deprecations[0]
+            .as_ref()
+            .and_then(|it| it.successor.as_deref());
         let particular = match (&self.difference.edit, self.change.renamed_to().or(successor), self.flow) {
             (Edit::FieldRenamed { to }, ..) => {
                 let parent = self.difference.new_route.split_last().map_or(&[][..], |(_, parent)| parent);
@@ -349,8 +483,20 @@ impl<'d> Words<'d> {
         let written = self.difference.written[1].as_ref()?;
         let new = text(written);
         Some(match (limit, written) {
-            (Limit::Minimum, Written::Bound { value, exclusive: true }) => format!("Send more than {value}"),
-            (Limit::Maximum, Written::Bound { value, exclusive: true }) => format!("Send less than {value}"),
+            (
+                Limit::Minimum,
+                Written::Bound {
+                    value,
+                    exclusive: true,
+                },
+            ) => format!("Send more than {value}"),
+            (
+                Limit::Maximum,
+                Written::Bound {
+                    value,
+                    exclusive: true,
+                },
+            ) => format!("Send less than {value}"),
             (Limit::Enum, Written::List { total: 1, .. }) => format!("Send {new}"),
             (Limit::Enum, Written::List { total: 2.., .. }) => format!("Send one of {new}"),
             (Limit::Minimum, _) => format!("Send {new} or more"),
@@ -365,7 +511,9 @@ impl<'d> Words<'d> {
             (Limit::UniqueItems, _) => "Remove duplicates before sending".to_owned(),
             (Limit::MinProperties, _) => format!("Send {new} or more keys"),
             (Limit::MaxProperties, _) => format!("Send {new} or fewer keys"),
-            (Limit::AdditionalProperties, Written::Value(Value::Bool(false))) => "Send only declared keys".to_owned(),
+            (Limit::AdditionalProperties, Written::Value(Value::Bool(false))) => {
+                "Send only declared keys".to_owned()
+            }
             _ => return None,
         })
     }

@@ -19,20 +19,27 @@ struct Page {
 }
 
 fn target(edit: &Edit) -> String {
-    edit.argument.as_ref().map_or_else(|| edit.tool.clone(), |argument| format!("{}.{argument}", edit.tool))
+    edit.argument.as_ref().map_or_else(
+        || edit.tool.clone(),
+        |argument| format!("{}.{argument}", edit.tool),
+    )
 }
 
 pub fn round(round: &Round) -> String {
     let targets = listing(round.edits.iter().map(|edit| quoted(&target(edit))), 5);
     let fate = if round.kept { "kept" } else { "reverted" };
-    let action = if targets.is_empty() { String::new() } else { format!("{fate} {targets}: ") };
+    let action = if targets.is_empty() {
+        String::new()
+    } else {
+        format!("{fate} {targets}: ")
+    };
     format!("Round {}: {action}{}.", round.round, round.reason)
 }
 
 fn summary(optimization: &Optimization) -> Vec<String> {
     let gain = |it: &Gain| {
-        let [before, after] =
-            [&it.before, &it.after].map(|score| format!("{} ({})", percent(score.pass_rate), fraction(score)));
+        let [before, after] = [&it.before, &it.after]
+            .map(|score| format!("{} ({})", percent(score.pass_rate), fraction(score)));
         format!("{}: from {before} to {after}.", counted(it.cases, "case"))
     };
     let too_few = format!(
@@ -42,14 +49,23 @@ fn summary(optimization: &Optimization) -> Vec<String> {
         .mock
         .then(|| "Mock run: a lexical chooser stood in for a model, so this says nothing about real ones.".to_owned());
     let lines = [
-        format!("Measured on {}, rewritten by {}.", listing(&optimization.models, 9), optimization.optimizer_model),
+        format!(
+            "Measured on {}, rewritten by {}.",
+            listing(&optimization.models, 9),
+            optimization.optimizer_model
+        ),
         format!("Stopped because {}.", optimization.stopped_because),
-        format!("Validation split, which chose the edits, {}", gain(&optimization.validation)),
-        optimization
-            .test
-            .as_ref()
-            .map_or(too_few, |test| format!("Test split, which no decision used, {}", gain(test))),
-        format!("Tokens: from {} to {}.", optimization.tokens_before, optimization.tokens_after),
+        format!(
+            "Validation split, which chose the edits, {}",
+            gain(&optimization.validation)
+        ),
+        optimization.test.as_ref().map_or(too_few, |test| {
+            format!("Test split, which no decision used, {}", gain(test))
+        }),
+        format!(
+            "Tokens: from {} to {}.",
+            optimization.tokens_before, optimization.tokens_after
+        ),
     ];
     mock.into_iter().chain(lines).collect()
 }
@@ -57,7 +73,10 @@ fn summary(optimization: &Optimization) -> Vec<String> {
 pub fn render(optimization: &Optimization, format: Format) -> Result<String> {
     let (rounds, summary) = (optimization.rounds.iter().map(round), summary(optimization));
     match format {
-        Format::Json => output::json(&WithOk { ok: true, rest: optimization }),
+        Format::Json => output::json(&WithOk {
+            ok: true,
+            rest: optimization,
+        }),
         Format::GithubMarkdown => fill(&Page {
             summary: summary.iter().map(|line| prose(line)).collect(),
             rounds: rounds.map(|line| prose(&line)).collect(),
@@ -68,12 +87,30 @@ pub fn render(optimization: &Optimization, format: Format) -> Result<String> {
                 .collect(),
         }),
         _ => {
-            let lines = |lines: Vec<String>| lines.iter().map(|line| safe(line) + "\n").collect::<String>();
-            let edit = |it: &Edit| {
-                format!("{}\n  before: {}\n  after:  {}\n", safe(&target(it)), safe(&it.before), safe(&it.after))
+            let lines = |lines: Vec<String>| {
+                lines
+                    .iter()
+                    .map(|line| safe(line) + "\n")
+                    .collect::<String>()
             };
-            let parts = [lines(rounds.collect()), optimization.edits.iter().map(edit).collect(), lines(summary)];
-            Ok(parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n"))
+            let edit = |it: &Edit| {
+                format!(
+                    "{}\n  before: {}\n  after:  {}\n",
+                    safe(&target(it)),
+                    safe(&it.before),
+                    safe(&it.after)
+                )
+            };
+            let parts = [
+                lines(rounds.collect()),
+                optimization.edits.iter().map(edit).collect(),
+                lines(summary),
+            ];
+            Ok(parts
+                .into_iter()
+                .filter(|part| !part.is_empty())
+                .collect::<Vec<_>>()
+                .join("\n"))
         }
     }
 }

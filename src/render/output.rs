@@ -32,12 +32,18 @@ pub struct WithOk<T> {
 
 /// JSON that is also safe to print to a terminal or a runner's log.
 pub fn json(value: &impl Serialize) -> Result<String> {
-    let text =
-        serde_json::to_string_pretty(value).map_err(|error| Error::Usage(format!("cannot write JSON: {error}")))?;
-    Ok(if is_inert(&text) { text } else { inert_lines(&text) } + "\n")
+    let text = serde_json::to_string_pretty(value)
+        .map_err(|error| Error::Usage(format!("cannot write JSON: {error}")))?;
+    Ok(if is_inert(&text) {
+        text
+    } else {
+        inert_lines(&text)
+    } + "\n")
 }
 
 pub fn fill(template: &impl askama::Template) -> Result<String> {
-    let text = template.render().map_err(|error| Error::Usage(format!("cannot fill a template: {error}")))?;
+    let text = template
+        .render()
+        .map_err(|error| Error::Usage(format!("cannot fill a template: {error}")))?;
     Ok(format!("{}\n", text.trim_end()))
 }

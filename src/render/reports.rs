@@ -33,28 +33,47 @@ pub fn render(verdict: &Verdict, format: Format, options: Options<'_>) -> Result
         #[serde(skip_serializing_if = "Option::is_none")]
         evaluation: Option<&'e Review>,
     }
-    let Options { style, heading, evaluation } = options;
+    let Options {
+        style,
+        heading,
+        evaluation,
+    } = options;
     match (format, verdict.scope) {
         (Format::Text, Scope::Check) => Ok(text::check(verdict, evaluation, style)),
         (Format::Text, Scope::Diff) => Ok(text::diff(verdict, style)),
         (Format::Text, Scope::Lint) => Ok(text::lint(verdict, style)),
-        (Format::Json, Scope::Check) => json(&Evaluated { report: Report::of(verdict.clone()), evaluation }),
+        (Format::Json, Scope::Check) => json(&Evaluated {
+            report: Report::of(verdict.clone()),
+            evaluation,
+        }),
         (Format::Json, Scope::Diff) => Diff::of(verdict.clone()).render(format),
         (Format::Json, Scope::Lint) => Lint::of(verdict.clone()).render(format),
         (Format::GithubMarkdown, _) => comment(verdict, evaluation, MAX_COMMENT_BYTES),
         (Format::Sarif, _) => sarif::sarif(verdict),
-        (Format::Changelog, Scope::Lint) => {
-            Err(Error::Usage("lint has no changelog format. Use it with check or diff.".into()))
-        }
+        (Format::Changelog, Scope::Lint) => Err(Error::Usage(
+            "lint has no changelog format. Use it with check or diff.".into(),
+        )),
         (Format::Changelog, _) => changelog::changelog(verdict, heading),
     }
 }
 
 /// The verdict, with only the changes and findings that the user of a view has left in it.
-fn remaining(verdict: &Verdict, changes: &[Change], cautions: &[Caution], findings: &[Finding]) -> Verdict {
-    let details = changes.iter().map(|it| &it.detail).chain(cautions.iter().map(|it| &it.detail));
+fn remaining(
+    verdict: &Verdict,
+    changes: &[Change],
+    cautions: &[Caution],
+    findings: &[Finding],
+) -> Verdict {
+    let details = changes
+        .iter()
+        .map(|it| &it.detail)
+        .chain(cautions.iter().map(|it| &it.detail));
     let entries = details.map(|it| it.entry.clone()).collect();
-    Verdict { entries, findings: findings.iter().map(|it| it.data.clone()).collect(), ..verdict.clone() }
+    Verdict {
+        entries,
+        findings: findings.iter().map(|it| it.data.clone()).collect(),
+        ..verdict.clone()
+    }
 }
 
 /// The outcome of a check.
@@ -97,7 +116,9 @@ impl Report {
         let snapshot = |it: &Summary| {
             let tokens = json!({"tokenizer": TOKENIZER, "base": it.base_tokens, "head": it.cost.total(), "budget": it.token_budget});
             let mut view = json!({"name": it.head.name, "status": it.status, "bump": it.bump, "tools": it.cost.0.len(), "tokens": tokens});
-            it.moved_from.iter().for_each(|origin| view["movedFrom"] = origin.as_str().into());
+            it.moved_from
+                .iter()
+                .for_each(|origin| view["movedFrom"] = origin.as_str().into());
             view
         };
         Self {
@@ -108,7 +129,11 @@ impl Report {
             changes,
             cautions,
             findings: views::findings(&verdict.findings),
-            acknowledgment_lines: acknowledgment::lines(verdict.each(), verdict.circumstances.scopes_lines, None),
+            acknowledgment_lines: acknowledgment::lines(
+                verdict.each(),
+                verdict.circumstances.scopes_lines,
+                None,
+            ),
             warnings: verdict.warnings.clone(),
             snapshots: verdict.snapshots.iter().map(snapshot).collect(),
             versions: verdict.versions.clone(),
@@ -128,7 +153,14 @@ impl Report {
             return json(self);
         }
         let verdict = remaining(&self.verdict, &self.changes, &self.cautions, &self.findings);
-        render(&Verdict { warnings: self.warnings.clone(), ..verdict }, format, Options::default())
+        render(
+            &Verdict {
+                warnings: self.warnings.clone(),
+                ..verdict
+            },
+            format,
+            Options::default(),
+        )
     }
 }
 
@@ -149,7 +181,13 @@ pub struct Diff {
 impl Diff {
     pub(crate) fn of(verdict: Verdict) -> Self {
         let (changes, cautions) = views::changes(&verdict.entries, false);
-        Self { bump: verdict.bump(), changes, cautions, warnings: verdict.warnings.clone(), verdict }
+        Self {
+            bump: verdict.bump(),
+            changes,
+            cautions,
+            warnings: verdict.warnings.clone(),
+            verdict,
+        }
     }
 
     /// The changes in a format.
@@ -158,8 +196,15 @@ impl Diff {
     /// None at present.
     pub fn render(&self, format: Format) -> Result<String> {
         match format {
-            Format::Json => json(&WithOk { ok: true, rest: self }),
-            _ => render(&remaining(&self.verdict, &self.changes, &self.cautions, &[]), format, Options::default()),
+            Format::Json => json(&WithOk {
+                ok: true,
+                rest: self,
+            }),
+            _ => render(
+                &remaining(&self.verdict, &self.changes, &self.cautions, &[]),
+                format,
+                Options::default(),
+            ),
         }
     }
 }
@@ -177,16 +222,21 @@ pub struct Lint {
 
 impl Default for Lint {
     fn default() -> Self {
-        Self::of(Verdict { scope: Scope::Lint, ..Verdict::default() })
+        Self::of(Verdict {
+            scope: Scope::Lint,
+            ..Verdict::default()
+        })
     }
 }
 
 impl Lint {
     pub(crate) fn of(verdict: Verdict) -> Self {
-        let costs = verdict
-            .snapshots
-            .iter()
-            .flat_map(|it| it.head.tools().zip(&it.cost.0).map(move |cost| (&it.head.name, cost)));
+        let costs = verdict.snapshots.iter().flat_map(|it| {
+            it.head
+                .tools()
+                .zip(&it.cost.0)
+                .map(move |cost| (&it.head.name, cost))
+        });
         let tools = Value::from_iter(
             costs.map(|(name, (tool, tokens))| json!({"snapshot": name, "toolName": &*tool.id.name, "tokens": tokens})),
         );
@@ -200,7 +250,9 @@ impl Lint {
 
     /// Whether no finding is an error.
     pub fn passed(&self) -> bool {
-        self.findings.iter().all(|finding| finding.level != Level::Error)
+        self.findings
+            .iter()
+            .all(|finding| finding.level != Level::Error)
     }
 
     /// The findings in a format.
@@ -209,8 +261,15 @@ impl Lint {
     /// For [`Format::Changelog`], which needs changes.
     pub fn render(&self, format: Format) -> Result<String> {
         match format {
-            Format::Json => json(&WithOk { ok: self.passed(), rest: self }),
-            _ => render(&remaining(&self.verdict, &[], &[], &self.findings), format, Options::default()),
+            Format::Json => json(&WithOk {
+                ok: self.passed(),
+                rest: self,
+            }),
+            _ => render(
+                &remaining(&self.verdict, &[], &[], &self.findings),
+                format,
+                Options::default(),
+            ),
         }
     }
 }

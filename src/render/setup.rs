@@ -27,7 +27,11 @@ impl Workflow {
 
     /// As a YAML string.
     fn path(&self, file: &str) -> String {
-        let path = [self.folder.as_str(), file].into_iter().filter(|it| !it.is_empty()).collect::<Vec<_>>().join("/");
+        let path = [self.folder.as_str(), file]
+            .into_iter()
+            .filter(|it| !it.is_empty())
+            .collect::<Vec<_>>()
+            .join("/");
         serde_json::Value::from(path).to_string()
     }
 

@@ -18,11 +18,19 @@ pub enum Tone {
 
 impl Style {
     pub(super) fn paint(self, tone: Tone, text: &str) -> String {
-        if self.color { format!("\x1b[1;{}m{text}\x1b[0m", tone as u8) } else { text.to_owned() }
+        if self.color {
+            format!("\x1b[1;{}m{text}\x1b[0m", tone as u8)
+        } else {
+            text.to_owned()
+        }
     }
 
     pub(super) fn verdict(self, passed: bool) -> String {
-        if passed { self.paint(Tone::Good, "Passed") } else { self.paint(Tone::Bad, "Failed") }
+        if passed {
+            self.paint(Tone::Good, "Passed")
+        } else {
+            self.paint(Tone::Bad, "Failed")
+        }
     }
 
     pub(super) fn limit(self, usual: usize) -> usize {
@@ -36,5 +44,10 @@ pub fn safe(text: &str) -> String {
 }
 
 pub fn safe_list(names: impl IntoIterator<Item = impl AsRef<str>>, limit: usize) -> String {
-    listing(names.into_iter().map(|name| safe(&clip(name.as_ref(), 130))), limit)
+    listing(
+        names
+            .into_iter()
+            .map(|name| safe(&clip(name.as_ref(), 130))),
+        limit,
+    )
 }

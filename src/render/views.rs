@@ -139,11 +139,21 @@ pub(super) struct Detail {
 
 impl Serialize for Detail {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Entry { change, reason, excuse, affected, .. } = &*self.entry;
+        let Entry {
+            change,
+            reason,
+            excuse,
+            affected,
+            ..
+        } = &*self.entry;
         let ([before, after], _) = wording::transition(change);
         let location = self.is_checked.then(|| change.location()).flatten();
         let deprecation = change.deprecations.iter().flatten().next_back();
-        let heir = if let Edit::Removed { heir } = &change.edit { heir.as_ref() } else { None };
+        let heir = if let Edit::Removed { heir } = &change.edit {
+            heir.as_ref()
+        } else {
+            None
+        };
         let keys = [
             ("kind", json!(change.item.kind)),
             ("variant", json!(change.variant)),
@@ -151,11 +161,24 @@ impl Serialize for Detail {
             ("renamedTo", json!(change.renamed_to())),
             ("before", json!(before)),
             ("after", json!(after)),
-            ("successor", json!(heir.or(deprecation.and_then(|it| it.successor.as_ref())))),
-            ("sunset", json!(deprecation.and_then(|it| it.date()).map(|date| date.to_string()))),
+            (
+                "successor",
+                json!(heir.or(deprecation.and_then(|it| it.successor.as_ref()))),
+            ),
+            (
+                "sunset",
+                json!(
+                    deprecation
+                        .and_then(|it| it.date())
+                        .map(|date| date.to_string())
+                ),
+            ),
             ("affectedCalls", json!(affected)),
             ("acknowledgmentReason", json!(reason)),
-            ("unstable", json!((*excuse == Some(Excuse::Unstable)).then_some(true))),
+            (
+                "unstable",
+                json!((*excuse == Some(Excuse::Unstable)).then_some(true)),
+            ),
             ("excuse", json!(excuse.map(groups::excuse))),
             ("file", json!(location.as_ref().map(|it| it.file()))),
             ("line", json!(location.as_ref().map(|it| it.line()))),
@@ -173,9 +196,15 @@ pub fn changes(entries: &[Arc<Entry>], is_checked: bool) -> (Vec<Change>, Vec<Ca
         let path = [vec![tool_name.clone()], change.keys()].concat().join(".");
         let (description, witness) = (wording::describe(change), witness(entry));
         let acknowledged = (is_checked && entry.is_gated).then_some(entry.reason.is_some());
-        let (snapshot, detail) =
-            (is_checked.then(|| entry.snapshot.clone()), Detail { entry: entry.clone(), is_checked });
-        let (Topic::Category(category), Some(change_type)) = (change.topic(), change.change_type()) else {
+        let (snapshot, detail) = (
+            is_checked.then(|| entry.snapshot.clone()),
+            Detail {
+                entry: entry.clone(),
+                is_checked,
+            },
+        );
+        let (Topic::Category(category), Some(change_type)) = (change.topic(), change.change_type())
+        else {
             let (name, advice) = (change.topic().name(), wording::suggestion(change));
             cautions.push(Caution {
                 name,
@@ -201,8 +230,10 @@ pub fn changes(entries: &[Arc<Entry>], is_checked: bool) -> (Vec<Change>, Vec<Ca
             Effect::Breaking(Proof::Unproven(_)) => Some(Evidence::Unproven),
             _ => None,
         };
-        let migration = wording::suggestion(change)
-            .map(|suggestion| Migration { suggestion, automated: change.renamed_to().is_some() });
+        let migration = wording::suggestion(change).map(|suggestion| Migration {
+            suggestion,
+            automated: change.renamed_to().is_some(),
+        });
         changes.push(Change {
             change_type,
             category,
@@ -224,15 +255,28 @@ pub fn changes(entries: &[Arc<Entry>], is_checked: bool) -> (Vec<Change>, Vec<Ca
 fn witness(Entry { change, .. }: &Entry) -> Option<Witness> {
     let value = change.witness()?.clone();
     let request = match change.item.kind {
-        Kind::Prompt => {
-            Some(json!({"method": "prompts/get", "params": {"name": &*change.item.name, "arguments": value}}))
+        Kind::Prompt => Some(
+            json!({"method": "prompts/get", "params": {"name": &*change.item.name, "arguments": value}}),
+        ),
+        Kind::ResourceTemplate => {
+            Some(json!({"method": "resources/read", "params": {"uri": value}}))
         }
-        Kind::ResourceTemplate => Some(json!({"method": "resources/read", "params": {"uri": value}})),
         _ => None,
     };
-    let side =
-        if change.difference().is_some_and(|(flow, _)| flow == Flow::Output) { Side::Output } else { Side::Input };
-    Some(Witness { side, value, pointer: wording::fault(change).map(|it| it.pointer), request })
+    let side = if change
+        .difference()
+        .is_some_and(|(flow, _)| flow == Flow::Output)
+    {
+        Side::Output
+    } else {
+        Side::Input
+    };
+    Some(Witness {
+        side,
+        value,
+        pointer: wording::fault(change).map(|it| it.pointer),
+        request,
+    })
 }
 
 /// One place where a rule does not hold.

@@ -93,7 +93,10 @@ impl Written {
     }
 
     pub fn list<'v>(values: impl ExactSizeIterator<Item = &'v Value>) -> Self {
-        Self::List { total: values.len(), first: values.take(Self::LISTED).map(json::abridged).collect() }
+        Self::List {
+            total: values.len(),
+            first: values.take(Self::LISTED).map(json::abridged).collect(),
+        }
     }
 }
 
@@ -122,7 +125,13 @@ pub enum Step {
 impl Step {
     /// The keys on a route.
     pub fn names(route: &[Self]) -> impl Iterator<Item = &str> {
-        route.iter().filter_map(|step| if let Self::Property(name) = step { Some(name.as_str()) } else { None })
+        route.iter().filter_map(|step| {
+            if let Self::Property(name) = step {
+                Some(name.as_str())
+            } else {
+                None
+            }
+        })
     }
 
     /// A route as a person writes it, such as `items[].size`. `None` for the root.

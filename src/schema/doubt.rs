@@ -41,11 +41,17 @@ pub enum Doubt {
 impl Doubt {
     /// Whether the construct may declare fields that cannot be seen.
     pub fn hides_fields(&self) -> bool {
-        matches!(self, Self::RemoteReference(_) | Self::DanglingReference(_) | Self::DynamicReference(_))
+        matches!(
+            self,
+            Self::RemoteReference(_) | Self::DanglingReference(_) | Self::DynamicReference(_)
+        )
     }
 
     /// Whether the validator is as blind here as the solver, so that its word proves nothing.
     pub fn hides_from_validator(&self) -> bool {
-        matches!(self, Self::RemoteReference(_) | Self::DanglingReference(_) | Self::ReferenceCycle)
+        matches!(
+            self,
+            Self::RemoteReference(_) | Self::DanglingReference(_) | Self::ReferenceCycle
+        )
     }
 }

@@ -22,8 +22,10 @@ const DATE: &str = concat!(
     r"(?:\d{4}-(?:(?:0[13578]|1[02])-(?:0[1-9]|[12]\d|3[01])|(?:0[469]|11)-(?:0[1-9]|[12]\d|30)|02-(?:0[1-9]|1\d|2[0-8]))",
     r"|(?:\d\d(?:0[48]|[2468][048]|[13579][26])|(?:[02468][048]|[13579][26])00)-02-29)",
 );
-const TIME: &str = r"(?:[01]\d|2[0-3]):[0-5]\d:(?:[0-5]\d|60)(?:\.\d+)?(?:[Zz]|[+-](?:[01]\d|2[0-3]):[0-5]\d)";
-const HOST: &str = r"[A-Za-z0-9](?:[A-Za-z0-9-]*[A-Za-z0-9])?(?:\.[A-Za-z0-9](?:[A-Za-z0-9-]*[A-Za-z0-9])?)*";
+const TIME: &str =
+    r"(?:[01]\d|2[0-3]):[0-5]\d:(?:[0-5]\d|60)(?:\.\d+)?(?:[Zz]|[+-](?:[01]\d|2[0-3]):[0-5]\d)";
+const HOST: &str =
+    r"[A-Za-z0-9](?:[A-Za-z0-9-]*[A-Za-z0-9])?(?:\.[A-Za-z0-9](?:[A-Za-z0-9-]*[A-Za-z0-9])?)*";
 const WIDE_HOST: &str = r"[A-Za-z0-9\u{80}-\u{10FFFF}-]+(?:\.[A-Za-z0-9\u{80}-\u{10FFFF}-]+)*";
 const MAILBOX: &str = r"[\w!#$%&'*+/=?^`{|}~-]+(?:\.[\w!#$%&'*+/=?^`{|}~-]+)*@";
 const SCHEME: &str = r"[A-Za-z][A-Za-z0-9+.-]*:";
@@ -47,25 +49,67 @@ const ADDRESSES: &[&str] = &[
     "http://localhost:3000",
     "file:///tmp/notes.txt",
 ];
-const REFERENCES: &[&str] =
-    &["https://example.com", "http://example.com/a?b=1", "file:///tmp/notes.txt", "/docs/a", "../a.html", "#top"];
-const EMAILS: &[&str] =
-    &["user@example.com", "first.last+tag@mail.example.org", "Dev_01@example.co.uk", "a-b@my-host.example.io"];
+const REFERENCES: &[&str] = &[
+    "https://example.com",
+    "http://example.com/a?b=1",
+    "file:///tmp/notes.txt",
+    "/docs/a",
+    "../a.html",
+    "#top",
+];
+const EMAILS: &[&str] = &[
+    "user@example.com",
+    "first.last+tag@mail.example.org",
+    "Dev_01@example.co.uk",
+    "a-b@my-host.example.io",
+];
 const HOSTS: &[&str] = &["example.com", "api.eu-1.example.org", "localhost"];
 
 const FORMATS: &[Definition] = &[
-    Definition { name: "date", grammar: &[DATE], everyday: &["2025-01-15", "1999-12-31", "2024-02-29"] },
-    Definition { name: "time", grammar: &[TIME], everyday: &["09:30:00Z", "23:59:59.250Z", "14:00:00+02:00"] },
+    Definition {
+        name: "date",
+        grammar: &[DATE],
+        everyday: &["2025-01-15", "1999-12-31", "2024-02-29"],
+    },
+    Definition {
+        name: "time",
+        grammar: &[TIME],
+        everyday: &["09:30:00Z", "23:59:59.250Z", "14:00:00+02:00"],
+    },
     Definition {
         name: "date-time",
         grammar: &[DATE, "[Tt]", TIME],
-        everyday: &["2025-01-15T09:30:00Z", "1999-12-31T23:59:59.250Z", "2024-02-29T14:00:00+02:00"],
+        everyday: &[
+            "2025-01-15T09:30:00Z",
+            "1999-12-31T23:59:59.250Z",
+            "2024-02-29T14:00:00+02:00",
+        ],
     },
-    Definition { name: "duration", grammar: &[DURATION], everyday: &["PT30M", "P1D", "P1Y2M3DT4H5M6S", "P2W"] },
-    Definition { name: "email", grammar: &[MAILBOX, HOST], everyday: EMAILS },
-    Definition { name: "idn-email", grammar: &[r"[^@\s]+@", WIDE_HOST], everyday: EMAILS },
-    Definition { name: "hostname", grammar: &[HOST], everyday: HOSTS },
-    Definition { name: "idn-hostname", grammar: &[WIDE_HOST], everyday: HOSTS },
+    Definition {
+        name: "duration",
+        grammar: &[DURATION],
+        everyday: &["PT30M", "P1D", "P1Y2M3DT4H5M6S", "P2W"],
+    },
+    Definition {
+        name: "email",
+        grammar: &[MAILBOX, HOST],
+        everyday: EMAILS,
+    },
+    Definition {
+        name: "idn-email",
+        grammar: &[r"[^@\s]+@", WIDE_HOST],
+        everyday: EMAILS,
+    },
+    Definition {
+        name: "hostname",
+        grammar: &[HOST],
+        everyday: HOSTS,
+    },
+    Definition {
+        name: "idn-hostname",
+        grammar: &[WIDE_HOST],
+        everyday: HOSTS,
+    },
     Definition {
         name: "ipv4",
         grammar: &["(?:", OCTET, r"\.){3}", OCTET],
@@ -74,17 +118,45 @@ const FORMATS: &[Definition] = &[
     Definition {
         name: "ipv6",
         grammar: &[IPV6],
-        everyday: &["2001:db8::1", "::1", "2001:0db8:85a3:0000:0000:8a2e:0370:7334"],
+        everyday: &[
+            "2001:db8::1",
+            "::1",
+            "2001:0db8:85a3:0000:0000:8a2e:0370:7334",
+        ],
     },
-    Definition { name: "uri", grammar: &[SCHEME, URI_TEXT], everyday: ADDRESSES },
-    Definition { name: "url", grammar: &[SCHEME, URI_TEXT], everyday: ADDRESSES },
-    Definition { name: "iri", grammar: &[SCHEME, IRI_TEXT], everyday: ADDRESSES },
-    Definition { name: "uri-reference", grammar: &[URI_TEXT], everyday: REFERENCES },
-    Definition { name: "iri-reference", grammar: &[IRI_TEXT], everyday: REFERENCES },
+    Definition {
+        name: "uri",
+        grammar: &[SCHEME, URI_TEXT],
+        everyday: ADDRESSES,
+    },
+    Definition {
+        name: "url",
+        grammar: &[SCHEME, URI_TEXT],
+        everyday: ADDRESSES,
+    },
+    Definition {
+        name: "iri",
+        grammar: &[SCHEME, IRI_TEXT],
+        everyday: ADDRESSES,
+    },
+    Definition {
+        name: "uri-reference",
+        grammar: &[URI_TEXT],
+        everyday: REFERENCES,
+    },
+    Definition {
+        name: "iri-reference",
+        grammar: &[IRI_TEXT],
+        everyday: REFERENCES,
+    },
     Definition {
         name: "uri-template",
         grammar: &[r"(?:[^\x00-\x20\x22<>\\^`{|}]|\{[^{}\s]+\})*"],
-        everyday: &["https://example.com/{id}", "file:///{path}", "/search{?q,page}"],
+        everyday: &[
+            "https://example.com/{id}",
+            "file:///{path}",
+            "/search{?q,page}",
+        ],
     },
     Definition {
         name: "uuid",
@@ -95,19 +167,30 @@ const FORMATS: &[Definition] = &[
             "017f22e2-79b0-7cc3-98c4-dc0c0c07398f",
         ],
     },
-    Definition { name: "json-pointer", grammar: &[POINTER], everyday: &["/name", "/items/0/id", "/a~1b"] },
+    Definition {
+        name: "json-pointer",
+        grammar: &[POINTER],
+        everyday: &["/name", "/items/0/id", "/a~1b"],
+    },
     Definition {
         name: "relative-json-pointer",
         grammar: &[r"(?:0|[1-9]\d*)(?:#|", POINTER, ")"],
         everyday: &["0/name", "1", "2#"],
     },
     // No automaton knows every regular expression. A leading quantifier or `)` is enough to show a restriction.
-    Definition { name: "regex", grammar: &[r"(?:[^*+?)][^]*)?"], everyday: &["^[a-z]+$", "a|b", r"\d{3}"] },
+    Definition {
+        name: "regex",
+        grammar: &[r"(?:[^*+?)][^]*)?"],
+        everyday: &["^[a-z]+$", "a|b", r"\d{3}"],
+    },
 ];
 
 impl Format {
     pub fn named(name: &str) -> Option<Self> {
-        FORMATS.iter().position(|format| format.name == name).map(Self)
+        FORMATS
+            .iter()
+            .position(|format| format.name == name)
+            .map(Self)
     }
 
     pub fn name(self) -> &'static str {
@@ -120,14 +203,21 @@ impl Format {
 
     pub fn pattern(self) -> Rc<Pattern> {
         thread_local!(static COMPILED: RefCell<HashMap<Format, Rc<Pattern>>> = RefCell::default());
-        let compile = || Rc::new(Pattern::new(&format!("^(?:{})$", FORMATS[self.0].grammar.concat())));
+        let compile = || {
+            Rc::new(Pattern::new(&format!(
+                "^(?:{})$",
+                FORMATS[self.0].grammar.concat()
+            )))
+        };
         COMPILED.with_borrow_mut(|compiled| compiled.entry(self).or_insert_with(compile).clone())
     }
 }
 
 /// Recognizes zod 4's date-time pattern by its leap-year clause. It rejects offsets, as zod 3 did without saying so.
 pub fn is_sdk_pattern(pattern: &str) -> bool {
-    pattern.starts_with(r"^(?:(?:\d\d[2468][048]|\d\d[13579][26]|\d\d0[48]|[02468][048]00|[13579][26]00)-02-29|")
+    pattern.starts_with(
+        r"^(?:(?:\d\d[2468][048]|\d\d[13579][26]|\d\d0[48]|[02468][048]00|[13579][26]00)-02-29|",
+    )
 }
 
 /// Whether two patterns are what different versions of zod write for the same format.
@@ -144,8 +234,16 @@ pub fn are_generations(left: &str, right: &str) -> bool {
             "|(H:){1,2}(:H){1,5}|H:((:H){1,6})|:((:H){1,7}|:))$",
         ),
     ];
-    let is_uuid = |it: &str| matches!(it.strip_prefix(UUID), Some(")$" | "|ffffffff-ffff-ffff-ffff-ffffffffffff)$"));
-    let is_ipv6 = |it: &str| IPV6.iter().any(|known| known.replace('H', "[0-9a-fA-F]{1,4}") == it);
+    let is_uuid = |it: &str| {
+        matches!(
+            it.strip_prefix(UUID),
+            Some(")$" | "|ffffffff-ffff-ffff-ffff-ffffffffffff)$")
+        )
+    };
+    let is_ipv6 = |it: &str| {
+        IPV6.iter()
+            .any(|known| known.replace('H', "[0-9a-fA-F]{1,4}") == it)
+    };
     (is_uuid(left) && is_uuid(right)) || (is_ipv6(left) && is_ipv6(right))
 }
 
@@ -157,9 +255,19 @@ mod tests {
     fn each_format_accepts_its_everyday_values_and_rejects_something() {
         for format in (0..FORMATS.len()).map(Format) {
             for value in format.everyday() {
-                assert_eq!(format.pattern().matches(value), Some(true), "{} rejects {value}", format.name());
+                assert_eq!(
+                    format.pattern().matches(value),
+                    Some(true),
+                    "{} rejects {value}",
+                    format.name()
+                );
             }
-            assert_eq!(format.pattern().matches("* *"), Some(false), "{}", format.name());
+            assert_eq!(
+                format.pattern().matches("* *"),
+                Some(false),
+                "{}",
+                format.name()
+            );
         }
     }
 }

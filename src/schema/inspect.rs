@@ -21,7 +21,9 @@ impl<'a> Inspector<'a> {
         // Backwards, because the first node made for a schema stands for all of it.
         let ids = (0..arena.nodes.len() as u32).rev().map(Id);
         Self {
-            ids: ids.filter_map(|id| Some((std::ptr::from_ref(arena.source(id)?), id))).collect(),
+            ids: ids
+                .filter_map(|id| Some((std::ptr::from_ref(arena.source(id)?), id)))
+                .collect(),
             solver: Solver::new(arena, Allowance::Ordinary),
         }
     }
@@ -40,13 +42,27 @@ impl<'a> Inspector<'a> {
 }
 
 /// A string that matches `pattern` and none of `others`, preferably one of `examples`.
-pub fn unmatched(pattern: &str, others: &[&str], examples: &[String]) -> Result<Option<Value>, Doubt> {
-    let others = Value::from_iter(others.iter().map(|other| json!({"not": {"pattern": other}})));
-    let document = json!({"type": "string", "pattern": pattern, "examples": examples, "allOf": others});
+pub fn unmatched(
+    pattern: &str,
+    others: &[&str],
+    examples: &[String],
+) -> Result<Option<Value>, Doubt> {
+    let others = Value::from_iter(
+        others
+            .iter()
+            .map(|other| json!({"not": {"pattern": other}})),
+    );
+    let document =
+        json!({"type": "string", "pattern": pattern, "examples": examples, "allOf": others});
     let (arena, [root]) = lower::lower([&document]);
-    match Solver::new(arena, Allowance::Steps(Allowance::MOST / 8)).find(vec![root.holds(Role::Formal)]) {
+    match Solver::new(arena, Allowance::Steps(Allowance::MOST / 8))
+        .find(vec![root.holds(Role::Formal)])
+    {
         Outcome::Empty => Ok(None),
-        Outcome::Found(sample) => sample.doubt.clone().map_or_else(|| Ok(Some(sample.value.clone())), Err),
+        Outcome::Found(sample) => sample
+            .doubt
+            .clone()
+            .map_or_else(|| Ok(Some(sample.value.clone())), Err),
         Outcome::Unknown(doubt) => Err(doubt),
     }
 }
@@ -54,17 +70,29 @@ pub fn unmatched(pattern: &str, others: &[&str], examples: &[String]) -> Result<
 /// A small value that a schema accepts. With `is_full`, it has every declared field and no empty list, if that can be.
 pub fn example(schema: &Value, is_full: bool) -> Option<Value> {
     fn fill(schema: &mut Value) {
-        let Value::Object(keywords) = schema else { return };
+        let Value::Object(keywords) = schema else {
+            return;
+        };
         if let Some(fields) = keywords.get("properties").and_then(Value::as_object) {
-            let keys = Value::from_iter(fields.iter().filter(|(_, it)| **it != false).map(|(key, _)| key.as_str()));
+            let keys = Value::from_iter(
+                fields
+                    .iter()
+                    .filter(|(_, it)| **it != false)
+                    .map(|(key, _)| key.as_str()),
+            );
             keywords.insert("required".into(), keys);
         }
         if keywords.get("items").is_some_and(Value::is_object) {
             keywords.entry("minItems").or_insert(1.into());
         }
-        for (keyword, value) in keywords.iter_mut().filter(|(keyword, _)| !["not", "if"].contains(&keyword.as_str())) {
+        for (keyword, value) in keywords
+            .iter_mut()
+            .filter(|(keyword, _)| !["not", "if"].contains(&keyword.as_str()))
+        {
             match (subschemas::holds(keyword), value) {
-                (Some(Holds::ByName), Value::Object(members)) => members.values_mut().for_each(fill),
+                (Some(Holds::ByName), Value::Object(members)) => {
+                    members.values_mut().for_each(fill)
+                }
                 (Some(_), Value::Array(members)) => members.iter_mut().for_each(fill),
                 (Some(_), inner) => fill(inner),
                 (None, _) => {}
@@ -74,9 +102,16 @@ pub fn example(schema: &Value, is_full: bool) -> Option<Value> {
     let find = |document: &Value| {
         let (arena, [root]) = lower::lower([document]);
         let found = Solver::new(arena, Allowance::Ordinary).find(vec![root.holds(Role::Formal)]);
-        if let Outcome::Found(sample) = found { Some(sample.value.clone()) } else { None }
+        if let Outcome::Found(sample) = found {
+            Some(sample.value.clone())
+        } else {
+            None
+        }
     };
     let mut full = schema.clone();
     fill(&mut full);
-    is_full.then(|| find(&full)).flatten().or_else(|| find(schema))
+    is_full
+        .then(|| find(&full))
+        .flatten()
+        .or_else(|| find(schema))
 }

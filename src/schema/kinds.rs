@@ -36,8 +36,13 @@ impl Kinds {
     /// Reads the value of a `type` keyword.
     pub fn declared(keyword: &Value) -> Option<Self> {
         match keyword {
-            Value::String(name) => Self::NAMES.iter().find(|(known, _)| known == name).map(|(_, kinds)| *kinds),
-            Value::Array(names) => names.iter().try_fold(Self::NONE, |all, name| Some(all | Self::declared(name)?)),
+            Value::String(name) => Self::NAMES
+                .iter()
+                .find(|(known, _)| known == name)
+                .map(|(_, kinds)| *kinds),
+            Value::Array(names) => names
+                .iter()
+                .try_fold(Self::NONE, |all, name| Some(all | Self::declared(name)?)),
             _ => None,
         }
     }
@@ -46,7 +51,11 @@ impl Kinds {
         match value {
             Value::Null => Self::NULL,
             Value::Bool(_) => Self::BOOLEAN,
-            Value::Number(n) if n.is_i64() || Decimal::from_json(n).is_some_and(|n| n.is_integer()) => Self::INTEGER,
+            Value::Number(n)
+                if n.is_i64() || Decimal::from_json(n).is_some_and(|n| n.is_integer()) =>
+            {
+                Self::INTEGER
+            }
             Value::Number(_) => Self::FRACTION,
             Value::String(_) => Self::STRING,
             Value::Array(_) => Self::ARRAY,
@@ -67,7 +76,9 @@ impl Kinds {
     }
 
     pub fn each(self) -> impl Iterator<Item = Self> {
-        (0..7).map(|bit| Self(1 << bit)).filter(move |kind| self.meets(*kind))
+        (0..7)
+            .map(|bit| Self(1 << bit))
+            .filter(move |kind| self.meets(*kind))
     }
 }
 

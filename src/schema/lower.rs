@@ -83,14 +83,21 @@ impl<'a> Lowering<'_, 'a> {
         }
         *self.ids.entry(schema).or_insert_with(|| {
             let id = self.arena.add(Node::Not(Id::NEVER));
-            self.arena.origins[id.index()] = Some(Origin { schema, keyword: None });
+            self.arena.origins[id.index()] = Some(Origin {
+                schema,
+                keyword: None,
+            });
             self.queue.push((id, schema));
             id
         })
     }
 
     fn digest(&mut self) -> Arc<str> {
-        self.digest.get_or_insert_with(|| format!("{:x}", Sha256::digest(json::identity(self.root))).into()).clone()
+        self.digest
+            .get_or_insert_with(|| {
+                format!("{:x}", Sha256::digest(json::identity(self.root))).into()
+            })
+            .clone()
     }
 
     fn add(&mut self, node: Node<'a>, schema: &'a Value, keyword: Option<&'static str>) -> Id {
@@ -100,14 +107,21 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     fn add_part(&mut self, draft: &mut Draft<'a>, keyword: &'static str, node: Node<'a>) {
-        draft.parts.push(self.add(node, draft.schema, Some(keyword)));
+        draft
+            .parts
+            .push(self.add(node, draft.schema, Some(keyword)));
     }
 
     fn node(&mut self, id: Id, schema: &'a Value) -> Node<'a> {
         let Value::Object(keywords) = schema else {
             return Node::Opaque(Doubt::Malformed(json::identity(schema)), [].into());
         };
-        let mut draft = Draft { id, schema, atom: Atom::default(), parts: Vec::new() };
+        let mut draft = Draft {
+            id,
+            schema,
+            atom: Atom::default(),
+            parts: Vec::new(),
+        };
         let only_reference = self.legacy && keywords.contains_key("$ref");
         let mut nullable = false;
         let mut constrains = false;
@@ -122,14 +136,20 @@ impl<'a> Lowering<'_, 'a> {
             };
             if read.is_none() {
                 let doubt = Doubt::Malformed(format!("{keyword:?}: {}", json::identity(value)));
-                draft.parts.push(self.add(Node::Opaque(doubt, [].into()), schema, None));
+                draft
+                    .parts
+                    .push(self.add(Node::Opaque(doubt, [].into()), schema, None));
             }
         }
-        let unevaluated = ["unevaluatedProperties", "unevaluatedItems"].map(|key| json::member(schema, key));
-        let unevaluated = unevaluated.map(|schema| schema.filter(|_| !only_reference).map(|it| self.schema(it)));
+        let unevaluated =
+            ["unevaluatedProperties", "unevaluatedItems"].map(|key| json::member(schema, key));
+        let unevaluated =
+            unevaluated.map(|schema| schema.filter(|_| !only_reference).map(|it| self.schema(it)));
         let closes = unevaluated != [None, None];
 
-        let Draft { atom, mut parts, .. } = draft;
+        let Draft {
+            atom, mut parts, ..
+        } = draft;
         let atom = Node::Atom(Rc::new(atom));
         let node = if parts.is_empty() && !closes {
             atom
@@ -147,7 +167,13 @@ impl<'a> Lowering<'_, 'a> {
             let [properties, items] = unevaluated;
             let whole = self.add(Node::All([inner].into()), schema, None);
             let document = self.digest();
-            self.links.unevaluated.push(link::Unevaluated { whole, siblings: inner, properties, items, document });
+            self.links.unevaluated.push(link::Unevaluated {
+                whole,
+                siblings: inner,
+                properties,
+                items,
+                document,
+            });
             inner = whole;
         }
         if !nullable {
@@ -181,7 +207,9 @@ impl<'a> Lowering<'_, 'a> {
                 let bound = self.bound(siblings, keyword, "exclusiveMaximum", MAX_SAFE_INTEGER)?;
                 atom.maximum = Bound::lowest(atom.maximum.iter().chain(&bound));
             }
-            "multipleOf" => atom.multiple_of = Some(Decimal::of(value).filter(Decimal::is_positive)?),
+            "multipleOf" => {
+                atom.multiple_of = Some(Decimal::of(value).filter(Decimal::is_positive)?)
+            }
             "minLength" => atom.length.min = count()?,
             "maxLength" => atom.length.max = count()?,
             "pattern" => atom.pattern = Some(self.pattern(value.as_str()?)),
@@ -193,25 +221,41 @@ impl<'a> Lowering<'_, 'a> {
             "prefixItems" => atom.prefix = self.schemas(value)?,
             "items" if value.is_array() => {
                 atom.prefix = self.schemas(value)?;
-                atom.items = siblings.get("additionalItems").map_or(Id::ANY, |rest| self.schema(rest));
+                atom.items = siblings
+                    .get("additionalItems")
+                    .map_or(Id::ANY, |rest| self.schema(rest));
             }
             "items" => atom.items = self.schema(value),
             "minItems" => atom.item_count.min = count()?,
             "maxItems" => atom.item_count.max = count()?,
             "uniqueItems" => atom.unique = value.as_bool()?,
             "contains" => {
-                let limit = |key, absent| siblings.get(key).map_or(Some(absent), |n| Decimal::of(n)?.to_count());
-                let matches = Count { min: limit("minContains", 1)?, max: limit("maxContains", u64::MAX)? };
+                let limit = |key, absent| {
+                    siblings
+                        .get(key)
+                        .map_or(Some(absent), |n| Decimal::of(n)?.to_count())
+                };
+                let matches = Count {
+                    min: limit("minContains", 1)?,
+                    max: limit("maxContains", u64::MAX)?,
+                };
                 atom.contains = Some((self.schema(value), matches));
             }
             "properties" => {
-                atom.properties = value.as_object()?.iter().map(|(key, it)| (key.into(), self.schema(it))).collect();
+                atom.properties = value
+                    .as_object()?
+                    .iter()
+                    .map(|(key, it)| (key.into(), self.schema(it)))
+                    .collect();
                 atom.has_properties = !atom.properties.is_empty();
             }
             "patternProperties" => {
                 let entries = value.as_object()?.iter();
-                atom.pattern_properties = entries.map(|(key, it)| (self.pattern(key), self.schema(it))).collect();
-                atom.pattern_properties.sort_by(|(a, _), (b, _)| a.source().cmp(b.source()));
+                atom.pattern_properties = entries
+                    .map(|(key, it)| (self.pattern(key), self.schema(it)))
+                    .collect();
+                atom.pattern_properties
+                    .sort_by(|(a, _), (b, _)| a.source().cmp(b.source()));
             }
             "additionalProperties" => atom.additional = Some(self.schema(value)),
             "required" => atom.required = requiring(value)?.required,
@@ -232,23 +276,39 @@ impl<'a> Lowering<'_, 'a> {
         value: &'a Value,
     ) -> Option<()> {
         match keyword {
-            "$ref" | "$dynamicRef" | "$recursiveRef" => self.reference(draft, keyword, value.as_str()?),
+            "$ref" | "$dynamicRef" | "$recursiveRef" => {
+                self.reference(draft, keyword, value.as_str()?)
+            }
             "allOf" => {
                 let members = self.schemas(value)?;
-                self.links.members.extend(members.iter().map(|member| (draft.id, *member)));
+                self.links
+                    .members
+                    .extend(members.iter().map(|member| (draft.id, *member)));
                 draft.parts.extend(members);
             }
-            "anyOf" => self.schemas(value).map(|ids| self.add_part(draft, "anyOf", Node::AnyOf(ids.into())))?,
-            "oneOf" => self.schemas(value).map(|ids| self.add_part(draft, "oneOf", Node::OneOf(ids.into())))?,
+            "anyOf" => self
+                .schemas(value)
+                .map(|ids| self.add_part(draft, "anyOf", Node::AnyOf(ids.into())))?,
+            "oneOf" => self
+                .schemas(value)
+                .map(|ids| self.add_part(draft, "oneOf", Node::OneOf(ids.into())))?,
             "not" => {
                 let node = Node::Not(self.schema(value));
                 self.add_part(draft, "not", node);
             }
             "if" => {
-                let [then, otherwise] =
-                    ["then", "else"].map(|key| siblings.get(key).map_or(Id::ANY, |s| self.schema(s)));
+                let [then, otherwise] = ["then", "else"]
+                    .map(|key| siblings.get(key).map_or(Id::ANY, |s| self.schema(s)));
                 let condition = self.schema(value);
-                self.add_part(draft, "if", Node::If { condition, then, otherwise });
+                self.add_part(
+                    draft,
+                    "if",
+                    Node::If {
+                        condition,
+                        then,
+                        otherwise,
+                    },
+                );
             }
             "dependentRequired" => self.dependencies(draft, "dependentRequired", value)?,
             "dependentSchemas" => self.dependencies(draft, "dependentSchemas", value)?,
@@ -271,36 +331,75 @@ impl<'a> Lowering<'_, 'a> {
         }
     }
 
-    fn dependencies(&mut self, draft: &mut Draft<'a>, keyword: &'static str, value: &'a Value) -> Option<()> {
+    fn dependencies(
+        &mut self,
+        draft: &mut Draft<'a>,
+        keyword: &'static str,
+        value: &'a Value,
+    ) -> Option<()> {
         for (key, needs) in value.as_object()? {
-            let then = if needs.is_array() { self.arena.add_atom(requiring(needs)?) } else { self.schema(needs) };
-            let condition = self.arena.add_atom(Atom::of(Kinds::OBJECT).requiring(key.into()));
-            self.add_part(draft, keyword, Node::If { condition, then, otherwise: Id::ANY });
+            let then = if needs.is_array() {
+                self.arena.add_atom(requiring(needs)?)
+            } else {
+                self.schema(needs)
+            };
+            let condition = self
+                .arena
+                .add_atom(Atom::of(Kinds::OBJECT).requiring(key.into()));
+            self.add_part(
+                draft,
+                keyword,
+                Node::If {
+                    condition,
+                    then,
+                    otherwise: Id::ANY,
+                },
+            );
         }
         Some(())
     }
 
     /// `Some(None)` for a bound that is generator noise.
-    fn bound(&mut self, siblings: &Map<String, Value>, keyword: &str, flag: &str, noise: i64) -> Option<Option<Bound>> {
+    fn bound(
+        &mut self,
+        siblings: &Map<String, Value>,
+        keyword: &str,
+        flag: &str,
+        noise: i64,
+    ) -> Option<Option<Bound>> {
         let value = Decimal::of(siblings.get(keyword)?)?;
         let exclusive = keyword == flag || siblings.get(flag) == Some(&Value::Bool(true));
-        let allows_fractions =
-            || siblings.get("type").and_then(Kinds::declared).is_some_and(|it| it.meets(Kinds::FRACTION));
+        let allows_fractions = || {
+            siblings
+                .get("type")
+                .and_then(Kinds::declared)
+                .is_some_and(|it| it.meets(Kinds::FRACTION))
+        };
         let is_noise = !exclusive && value == noise.into() && !allows_fractions();
         self.arena.bends_rules |= is_noise;
         Some((!is_noise).then_some(Bound { value, exclusive }))
     }
 
     fn schemas(&mut self, list: &'a Value) -> Option<Vec<Id>> {
-        Some(list.as_array()?.iter().map(|schema| self.schema(schema)).collect())
+        Some(
+            list.as_array()?
+                .iter()
+                .map(|schema| self.schema(schema))
+                .collect(),
+        )
     }
 
     fn pattern(&mut self, source: &'a str) -> Rc<Pattern> {
         self.has_sdk_pattern |= format::is_sdk_pattern(source);
         let read = || {
             self.costly_patterns += usize::from(Pattern::is_costly(source));
-            let is_too_many = Pattern::is_costly(source) && self.costly_patterns > Pattern::MAX_COSTLY;
-            Rc::new(if is_too_many { Pattern::unread(source) } else { Pattern::new(source) })
+            let is_too_many =
+                Pattern::is_costly(source) && self.costly_patterns > Pattern::MAX_COSTLY;
+            Rc::new(if is_too_many {
+                Pattern::unread(source)
+            } else {
+                Pattern::new(source)
+            })
         };
         self.patterns.entry(source).or_insert_with(read).clone()
     }
@@ -308,10 +407,18 @@ impl<'a> Lowering<'_, 'a> {
 
 fn list<'a>(atom: &mut Atom<'a>, values: &'a [Value]) {
     let earlier = atom.values.take();
-    let allowed = |value: &&Value| earlier.as_ref().is_none_or(|earlier| earlier.contains_key(&json::identity(value)));
+    let allowed = |value: &&Value| {
+        earlier
+            .as_ref()
+            .is_none_or(|earlier| earlier.contains_key(&json::identity(value)))
+    };
     atom.values = Atom::listing(values.iter().filter(allowed).map(Cow::Borrowed)).values;
 }
 
 fn requiring(keys: &Value) -> Option<Atom<'_>> {
-    keys.as_array()?.iter().try_fold(Atom::default(), |atom, key| Some(atom.requiring(key.as_str()?.into())))
+    keys.as_array()?
+        .iter()
+        .try_fold(Atom::default(), |atom, key| {
+            Some(atom.requiring(key.as_str()?.into()))
+        })
 }

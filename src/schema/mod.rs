@@ -22,7 +22,8 @@ pub mod subschemas;
 mod walk;
 
 pub use self::difference::{
-    Allowance, Comparison, Difference, Edit, Effect, Flow, Hazard, Limit, Proof, Step, VariantLabel, Written,
+    Allowance, Comparison, Difference, Edit, Effect, Flow, Hazard, Limit, Proof, Step,
+    VariantLabel, Written,
 };
 pub use self::doubt::Doubt;
 pub use self::inspect::{Inspector, example, unmatched};

@@ -30,11 +30,19 @@ impl Id {
     }
 
     pub fn holds(self, role: Role) -> Term {
-        Term { id: self, holds: true, role }
+        Term {
+            id: self,
+            holds: true,
+            role,
+        }
     }
 
     pub fn fails(self, role: Role) -> Term {
-        Term { id: self, holds: false, role }
+        Term {
+            id: self,
+            holds: false,
+            role,
+        }
     }
 }
 
@@ -79,7 +87,10 @@ pub struct Term {
 
 impl Term {
     pub fn negated(self) -> Self {
-        Self { holds: !self.holds, ..self }
+        Self {
+            holds: !self.holds,
+            ..self
+        }
     }
 
     /// The same claim about another node.
@@ -124,12 +135,21 @@ pub struct Atom<'a> {
 
 impl<'a> Atom<'a> {
     pub fn of(kinds: Kinds) -> Self {
-        Self { kinds, ..Self::default() }
+        Self {
+            kinds,
+            ..Self::default()
+        }
     }
 
     pub fn listing(values: impl IntoIterator<Item = Cow<'a, Value>>) -> Self {
-        let values = values.into_iter().map(|value| (json::identity(&value), value)).collect();
-        Self { values: Some(Rc::new(values)), ..Self::default() }
+        let values = values
+            .into_iter()
+            .map(|value| (json::identity(&value), value))
+            .collect();
+        Self {
+            values: Some(Rc::new(values)),
+            ..Self::default()
+        }
     }
 
     pub fn with_property(mut self, key: Key<'a>, id: Id) -> Self {
@@ -155,7 +175,10 @@ impl<'a> Atom<'a> {
     }
 
     pub fn required_by(&self, role: Role) -> impl Iterator<Item = &Key<'a>> {
-        self.required.iter().filter(move |(_, defaulted)| !(**defaulted && role.fills_defaults())).map(|(key, _)| key)
+        self.required
+            .iter()
+            .filter(move |(_, defaulted)| !(**defaulted && role.fills_defaults()))
+            .map(|(key, _)| key)
     }
 
     /// The schemas that the value of `key` must satisfy.
@@ -167,14 +190,18 @@ impl<'a> Atom<'a> {
             }
         }
         if schemas.is_empty() {
-            schemas.extend(self.additional.filter(|id| role != Role::Reader || *id != Id::NEVER));
+            schemas.extend(
+                self.additional
+                    .filter(|id| role != Role::Reader || *id != Id::NEVER),
+            );
         }
         Ok(schemas)
     }
 
     /// The schemas of the keys, values and items inside.
     pub fn children(&self) -> impl Iterator<Item = Id> {
-        self.unnamed_children().chain(self.properties.values().copied())
+        self.unnamed_children()
+            .chain(self.properties.values().copied())
     }
 
     /// All children but the properties.
@@ -211,7 +238,11 @@ impl Node<'_> {
             Self::Atom(_) | Self::Opaque(..) => Vec::new(),
             Self::All(ids) | Self::AnyOf(ids) | Self::OneOf(ids) => ids.to_vec(),
             Self::Not(id) => vec![*id],
-            Self::If { condition, then, otherwise } => vec![*condition, *then, *otherwise],
+            Self::If {
+                condition,
+                then,
+                otherwise,
+            } => vec![*condition, *then, *otherwise],
             Self::Pinned(term) => vec![term.id],
         }
     }
@@ -239,7 +270,9 @@ pub struct Arena<'a> {
 impl<'a> Arena<'a> {
     pub fn new() -> Self {
         Self {
-            nodes: [Kinds::ALL, Kinds::NONE].map(|kinds| Node::Atom(Rc::new(Atom::of(kinds)))).into(),
+            nodes: [Kinds::ALL, Kinds::NONE]
+                .map(|kinds| Node::Atom(Rc::new(Atom::of(kinds))))
+                .into(),
             origins: vec![None; 2],
             classes: Vec::new(),
             bends_rules: false,
@@ -280,7 +313,11 @@ impl<'a> Arena<'a> {
 
     /// The distinct classes of a conjunction, sorted.
     pub fn classes_of(&self, ids: impl IntoIterator<Item = Id>) -> Vec<Id> {
-        let mut classes: Vec<Id> = ids.into_iter().map(|id| self.class(id)).filter(|id| *id != Id::ANY).collect();
+        let mut classes: Vec<Id> = ids
+            .into_iter()
+            .map(|id| self.class(id))
+            .filter(|id| *id != Id::ANY)
+            .collect();
         classes.sort_unstable();
         classes.dedup();
         classes
@@ -314,7 +351,10 @@ impl<'a> Arena<'a> {
 
     /// A node that holds when every term does.
     pub fn pin(&mut self, terms: &[Term]) -> Id {
-        let pinned: Vec<Id> = terms.iter().map(|term| self.add(Node::Pinned(*term))).collect();
+        let pinned: Vec<Id> = terms
+            .iter()
+            .map(|term| self.add(Node::Pinned(*term)))
+            .collect();
         self.add_all(&pinned)
     }
 
@@ -326,7 +366,11 @@ impl<'a> Arena<'a> {
         self.reaching(ids, edges).collect()
     }
 
-    pub fn reaching(&self, ids: &[Id], edges: impl Fn(&Node<'a>) -> Vec<Id>) -> impl Iterator<Item = Id> {
+    pub fn reaching(
+        &self,
+        ids: &[Id],
+        edges: impl Fn(&Node<'a>) -> Vec<Id>,
+    ) -> impl Iterator<Item = Id> {
         let mut found = foldhash::HashSet::default();
         let mut stack: Vec<Id> = ids.iter().rev().copied().collect();
         std::iter::from_fn(move || {
@@ -338,18 +382,33 @@ impl<'a> Arena<'a> {
 
     /// The nodes that always apply together with `ids`, through `$ref` and `allOf`.
     pub fn conjuncts(&self, ids: &[Id]) -> Vec<Id> {
-        self.reach(ids, |node| if let Node::All(ids) = node { ids.to_vec() } else { Vec::new() })
+        self.reach(ids, |node| {
+            if let Node::All(ids) = node {
+                ids.to_vec()
+            } else {
+                Vec::new()
+            }
+        })
     }
 
     /// The atoms that may apply to the same value as `ids`, in any branch.
     pub fn atoms_in_place(&self, ids: &[Id]) -> Vec<Rc<Atom<'a>>> {
-        self.reach(ids, Node::operands).into_iter().filter_map(|id| self.atom(id).cloned()).collect()
+        self.reach(ids, Node::operands)
+            .into_iter()
+            .filter_map(|id| self.atom(id).cloned())
+            .collect()
     }
 
     /// The format that an atom's pattern adds nothing to, for callers who send everyday values.
     pub fn spelled_format(&self, atom: &Atom<'a>) -> Option<Format> {
         let (format, pattern) = (atom.pattern_format?, atom.pattern.as_ref()?);
-        let is_sdk_upgrade = self.sdk_patterns_are_new && super::format::is_sdk_pattern(pattern.source());
-        (is_sdk_upgrade || format.everyday().iter().all(|text| pattern.matches(text) == Some(true))).then_some(format)
+        let is_sdk_upgrade =
+            self.sdk_patterns_are_new && super::format::is_sdk_pattern(pattern.source());
+        (is_sdk_upgrade
+            || format
+                .everyday()
+                .iter()
+                .all(|text| pattern.matches(text) == Some(true)))
+        .then_some(format)
     }
 }

@@ -19,15 +19,24 @@ impl Bound {
 
     /// The bound of the numbers on its other side.
     pub fn complement(&self) -> Self {
-        Self { value: self.value.clone(), exclusive: !self.exclusive }
+        Self {
+            value: self.value.clone(),
+            exclusive: !self.exclusive,
+        }
     }
 
     pub fn highest<'b>(floors: impl IntoIterator<Item = &'b Self>) -> Option<Self> {
-        floors.into_iter().max_by_key(|bound| (&bound.value, bound.exclusive)).cloned()
+        floors
+            .into_iter()
+            .max_by_key(|bound| (&bound.value, bound.exclusive))
+            .cloned()
     }
 
     pub fn lowest<'b>(ceilings: impl IntoIterator<Item = &'b Self>) -> Option<Self> {
-        ceilings.into_iter().min_by_key(|bound| (&bound.value, !bound.exclusive)).cloned()
+        ceilings
+            .into_iter()
+            .min_by_key(|bound| (&bound.value, !bound.exclusive))
+            .cloned()
     }
 }
 
@@ -48,7 +57,10 @@ impl Count {
     }
 
     pub fn and(self, other: Self) -> Self {
-        Self { min: self.min.max(other.min), max: self.max.min(other.max) }
+        Self {
+            min: self.min.max(other.min),
+            max: self.max.min(other.max),
+        }
     }
 
     pub fn allows(self, count: usize) -> bool {
@@ -61,7 +73,11 @@ impl Count {
 
     /// The ranges below and above this one.
     pub fn complement(self) -> impl Iterator<Item = Self> {
-        self.min.checked_sub(1).map(Self::at_most).into_iter().chain(self.max.checked_add(1).map(Self::at_least))
+        self.min
+            .checked_sub(1)
+            .map(Self::at_most)
+            .into_iter()
+            .chain(self.max.checked_add(1).map(Self::at_least))
     }
 }
 

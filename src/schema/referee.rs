@@ -20,14 +20,20 @@ impl Retrieve for AcceptAnything {
 
 /// The dialect that a document declares, or else 2020-12.
 pub fn dialect(schema: &Value) -> Draft {
-    let declared = schema.get("$schema").and_then(Value::as_str).unwrap_or_default();
+    let declared = schema
+        .get("$schema")
+        .and_then(Value::as_str)
+        .unwrap_or_default();
     let known = [
         ("draft-04", Draft::Draft4),
         ("draft-06", Draft::Draft6),
         ("draft-07", Draft::Draft7),
         ("2019-09", Draft::Draft201909),
     ];
-    known.into_iter().find(|(name, _)| declared.contains(name)).map_or(Draft::Draft202012, |(_, draft)| draft)
+    known
+        .into_iter()
+        .find(|(name, _)| declared.contains(name))
+        .map_or(Draft::Draft202012, |(_, draft)| draft)
 }
 
 /// A validator with format assertion off. A document that declares no dialect may be written in an older one.
@@ -43,19 +49,34 @@ fn load(schema: &Value, asserts_formats: bool) -> Result<Validator, String> {
     let mut references = foldhash::HashSet::default();
     collect_references(schema, &mut references);
     if references.len() > MAX_REFERENCES {
-        return Err(format!("it refers to more than {MAX_REFERENCES} definitions"));
+        return Err(format!(
+            "it refers to more than {MAX_REFERENCES} definitions"
+        ));
     }
     if costly_patterns(schema).len() > Pattern::MAX_COSTLY {
-        return Err(format!("it has more than {} patterns with Unicode properties", Pattern::MAX_COSTLY));
+        return Err(format!(
+            "it has more than {} patterns with Unicode properties",
+            Pattern::MAX_COSTLY
+        ));
     }
     let build = |draft| {
         let patterns = PatternOptions::fancy_regex().backtrack_limit(100_000);
-        let options = jsonschema::options().with_retriever(AcceptAnything).with_pattern_options(patterns);
-        options.should_validate_formats(asserts_formats).with_draft(draft).build(schema)
+        let options = jsonschema::options()
+            .with_retriever(AcceptAnything)
+            .with_pattern_options(patterns);
+        options
+            .should_validate_formats(asserts_formats)
+            .with_draft(draft)
+            .build(schema)
     };
     build(dialect(schema)).or_else(|error| {
-        let older = [Draft::Draft7, Draft::Draft4].into_iter().filter(|_| schema.get("$schema").is_none());
-        older.filter_map(|draft| build(draft).ok()).next().ok_or_else(|| clip(&error.to_string(), 160).into_owned())
+        let older = [Draft::Draft7, Draft::Draft4]
+            .into_iter()
+            .filter(|_| schema.get("$schema").is_none());
+        older
+            .filter_map(|draft| build(draft).ok())
+            .next()
+            .ok_or_else(|| clip(&error.to_string(), 160).into_owned())
     })
 }
 
@@ -67,7 +88,9 @@ fn collect_references<'v>(value: &'v Value, found: &mut foldhash::HashSet<&'v st
             .filter(|(key, _)| key.starts_with('$') && key.to_ascii_lowercase().ends_with("ref"))
             .filter_map(|(_, target)| target.as_str()),
     );
-    let inner = members.map(|(_, member)| member).chain(value.as_array().into_iter().flatten());
+    let inner = members
+        .map(|(_, member)| member)
+        .chain(value.as_array().into_iter().flatten());
     inner.for_each(|inner| collect_references(inner, found));
 }
 
@@ -97,7 +120,9 @@ pub fn metaschema_errors(schema: &Value) -> Vec<(String, String)> {
     let mut errors = crate::base::ordered::OrderedMap::default();
     for error in metaschema.iter_errors(schema).take(1_000) {
         let pointer = error.instance_path().to_string();
-        let keyword = crate::base::json::segments(&pointer).last().unwrap_or_else(|| "schema".into());
+        let keyword = crate::base::json::segments(&pointer)
+            .last()
+            .unwrap_or_else(|| "schema".into());
         let cause = format!(
             "{} cannot be {}",
             crate::base::text::quoted(&keyword),

@@ -27,7 +27,10 @@ struct Index<'a> {
 
 impl<'a> Resolver<'a> {
     pub fn new(root: &'a Value) -> Self {
-        Self { root, index: OnceCell::new() }
+        Self {
+            root,
+            index: OnceCell::new(),
+        }
     }
 
     /// The target of `reference`, as written in the schema `holder`.
@@ -40,7 +43,12 @@ impl<'a> Resolver<'a> {
             (DEFAULT_BASE.to_owned(), self.root)
         } else {
             let address = join(base, address).ok_or_else(dangling)?.to_string();
-            let remote = || Doubt::RemoteReference(format!("{}#{fragment}", address.replace("schema://local/", "")));
+            let remote = || {
+                Doubt::RemoteReference(format!(
+                    "{}#{fragment}",
+                    address.replace("schema://local/", "")
+                ))
+            };
             let resource = *index.targets.get(&address).ok_or_else(remote)?;
             (address, resource)
         };
@@ -48,14 +56,21 @@ impl<'a> Resolver<'a> {
         if fragment.is_empty() || fragment.starts_with('/') {
             resource.pointer(&fragment).ok_or_else(dangling)
         } else {
-            index.targets.get(&format!("{address}#{fragment}")).copied().ok_or_else(dangling)
+            index
+                .targets
+                .get(&format!("{address}#{fragment}"))
+                .copied()
+                .ok_or_else(dangling)
         }
     }
 
     /// Whether the target of a dynamic reference depends on the way that validation took to it.
     pub fn is_ambiguous(&self, reference: &str) -> bool {
         let anchor = reference.split_once('#').map_or("", |(_, anchor)| anchor);
-        self.index().dynamic_anchors.get(anchor).is_some_and(|count| *count > 1)
+        self.index()
+            .dynamic_anchors
+            .get(anchor)
+            .is_some_and(|count| *count > 1)
     }
 
     fn index(&self) -> &Index<'a> {
@@ -71,9 +86,15 @@ impl<'a> Resolver<'a> {
 impl<'a> Index<'a> {
     fn visit(&mut self, schema: &'a Value, inherited: Option<&Url>, legacy: bool) {
         let text = |keyword| schema.get(keyword).and_then(Value::as_str);
-        let id = text("$id").filter(|_| !legacy || text("$ref").is_none()).unwrap_or_default();
+        let id = text("$id")
+            .filter(|_| !legacy || text("$ref").is_none())
+            .unwrap_or_default();
         let (address, id_anchor) = id.split_once('#').unwrap_or((id, ""));
-        let own = if address.is_empty() { None } else { join(inherited, address) };
+        let own = if address.is_empty() {
+            None
+        } else {
+            join(inherited, address)
+        };
         if let Some(own) = &own {
             self.targets.entry(own.to_string()).or_insert(schema);
         }
@@ -82,8 +103,15 @@ impl<'a> Index<'a> {
             self.bases.insert(schema, base.clone());
         }
         let anchors = [Some(id_anchor), text("$anchor"), text("$dynamicAnchor")];
-        for anchor in anchors.into_iter().flatten().filter(|anchor| !anchor.is_empty()) {
-            self.targets.insert(format!("{}#{anchor}", base.map_or(DEFAULT_BASE, Url::as_str)), schema);
+        for anchor in anchors
+            .into_iter()
+            .flatten()
+            .filter(|anchor| !anchor.is_empty())
+        {
+            self.targets.insert(
+                format!("{}#{anchor}", base.map_or(DEFAULT_BASE, Url::as_str)),
+                schema,
+            );
         }
         let recursive = (schema.get("$recursiveAnchor") == Some(&Value::Bool(true))).then_some("");
         if let Some(anchor) = text("$dynamicAnchor").or(recursive) {
@@ -97,5 +125,9 @@ impl<'a> Index<'a> {
 
 fn join(base: Option<&Url>, address: &str) -> Option<Url> {
     let base = base.cloned().or_else(|| Url::parse(DEFAULT_BASE).ok())?;
-    if address.is_empty() { Some(base) } else { base.join(address).ok() }
+    if address.is_empty() {
+        Some(base)
+    } else {
+        base.join(address).ok()
+    }
 }

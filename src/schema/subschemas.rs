@@ -17,7 +17,10 @@ pub struct Child<'a> {
 impl Child<'_> {
     pub fn pointer(&self, parent: &str) -> String {
         let pointer = child_pointer(parent, self.keyword);
-        self.member.as_ref().map(|member| child_pointer(&pointer, member)).unwrap_or(pointer)
+        self.member
+            .as_ref()
+            .map(|member| child_pointer(&pointer, member))
+            .unwrap_or(pointer)
     }
 }
 
@@ -29,9 +32,8 @@ pub enum Holds {
 
 pub fn holds(keyword: &str) -> Option<Holds> {
     match keyword {
-        "properties" | "patternProperties" | "$defs" | "definitions" | "dependentSchemas" | "dependencies" => {
-            Some(Holds::ByName)
-        }
+        "properties" | "patternProperties" | "$defs" | "definitions" | "dependentSchemas"
+        | "dependencies" => Some(Holds::ByName),
         "items"
         | "prefixItems"
         | "additionalItems"
@@ -54,13 +56,24 @@ pub fn holds(keyword: &str) -> Option<Holds> {
 pub fn children(schema: &Value) -> Vec<Child<'_>> {
     let mut found = Vec::new();
     for (keyword, value) in schema.as_object().into_iter().flatten() {
-        let mut add = |member, schema| found.push(Child { keyword, member, schema });
+        let mut add = |member, schema| {
+            found.push(Child {
+                keyword,
+                member,
+                schema,
+            })
+        };
         match (holds(keyword), value) {
             (Some(Holds::ByName), Value::Object(members)) => {
-                members.iter().for_each(|(name, schema)| add(Some(name.into()), schema));
+                members
+                    .iter()
+                    .for_each(|(name, schema)| add(Some(name.into()), schema));
             }
             (Some(Holds::OneOrList), Value::Array(members)) => {
-                members.iter().enumerate().for_each(|(index, schema)| add(Some(index.to_string().into()), schema));
+                members
+                    .iter()
+                    .enumerate()
+                    .for_each(|(index, schema)| add(Some(index.to_string().into()), schema));
             }
             (Some(Holds::OneOrList), schema) => add(None, schema),
             _ => {}
@@ -72,5 +85,7 @@ pub fn children(schema: &Value) -> Vec<Child<'_>> {
 
 /// Whether the document declares draft-07 or older, where `$ref` hides its sibling keywords.
 pub fn is_legacy(root: &Value) -> bool {
-    root.get("$schema").and_then(Value::as_str).is_some_and(|dialect| dialect.contains("json-schema.org/draft-0"))
+    root.get("$schema")
+        .and_then(Value::as_str)
+        .is_some_and(|dialect| dialect.contains("json-schema.org/draft-0"))
 }

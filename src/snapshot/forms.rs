@@ -19,11 +19,18 @@ const FORMS: &str = "holds no tool list. Expected an array of tools, {\"tools\":
     tool, or a map from name to tool. `mcp-evolution snapshot` captures one.";
 
 pub fn too_many(name: &str) -> Error {
-    Error::malformed(name, None, "has more than the limit of 50,000 tools, prompts or resources. Split the server.")
+    Error::malformed(
+        name,
+        None,
+        "has more than the limit of 50,000 tools, prompts or resources. Split the server.",
+    )
 }
 
 pub fn server(document: Arc<Document>, value: Value) -> Result<Server> {
-    let mut server = Server { is_array: value.is_array(), ..Server::empty(&document.name) };
+    let mut server = Server {
+        is_array: value.is_array(),
+        ..Server::empty(&document.name)
+    };
     let root = Origin::root(document);
     server.itself.origin = root.clone();
     if cassette::is_cassette(&value) {
@@ -43,8 +50,12 @@ fn unwrap(server: &mut Server, origin: Origin, mut value: Value) -> Result<()> {
     tool::reject_foreign(&origin, &value)?;
     reject_page(&origin, &value)?;
     // In a map from name to tool, these are names like any other.
-    let wraps = |key: &str| !value[key].is_null() && !tool::has_schema(&value[key]) && origin.path.len() < 2;
-    let lists_others = Kind::LISTED.iter().any(|kind| value[kind.section()].is_array());
+    let wraps = |key: &str| {
+        !value[key].is_null() && !tool::has_schema(&value[key]) && origin.path.len() < 2
+    };
+    let lists_others = Kind::LISTED
+        .iter()
+        .any(|kind| value[kind.section()].is_array());
     if wraps("tools") || lists_others {
         return sections(server, &origin, value);
     }
@@ -52,16 +63,24 @@ fn unwrap(server: &mut Server, origin: Origin, mut value: Value) -> Result<()> {
         return unwrap(server, origin.child("result"), value["result"].take());
     }
     if !value["error"].is_null() && !value["jsonrpc"].is_null() {
-        let cause = format!("is a JSON-RPC error, not a tool list: {}. Capture it again.", brief(&value["error"], 200));
+        let cause = format!(
+            "is a JSON-RPC error, not a tool list: {}. Capture it again.",
+            brief(&value["error"], 200)
+        );
         return Err(origin.child("error").location().error(cause));
     }
     let is_list = value.is_array();
     let entries = entries(&origin, value)?;
-    entries.iter().try_for_each(|(origin, _, entry)| tool::reject_foreign(origin, entry))?;
+    entries
+        .iter()
+        .try_for_each(|(origin, _, entry)| tool::reject_foreign(origin, entry))?;
     // Without a `tools` key to vouch for them, objects with a name could be anything.
     let is_plain = |entry: &Value| {
-        let is_known = |key: &str| Definition::KEYS.contains(&key) && !["uri", "uriTemplate"].contains(&key);
-        entry.as_object().is_some_and(|keys| keys.keys().all(|key| is_known(canonical_key(key))))
+        let is_known =
+            |key: &str| Definition::KEYS.contains(&key) && !["uri", "uriTemplate"].contains(&key);
+        entry
+            .as_object()
+            .is_some_and(|keys| keys.keys().all(|key| is_known(canonical_key(key))))
     };
     let values = || entries.iter().map(|(.., entry)| entry);
     let is_whole = is_list || (!entries.is_empty() && values().all(Value::is_object));
@@ -85,22 +104,32 @@ fn reject_page(origin: &Origin, value: &Value) -> Result<()> {
 type Entry = (Origin, Option<String>, Value);
 
 fn entries(origin: &Origin, list: Value) -> Result<Vec<Entry>> {
-    let length = list.as_array().map(Vec::len).or(list.as_object().map(|map| map.len()));
+    let length = list
+        .as_array()
+        .map(Vec::len)
+        .or(list.as_object().map(|map| map.len()));
     if length > Some(MAX_ITEMS) {
         return Err(too_many(&origin.document.name));
     }
     Ok(match list {
-        Value::Array(items) => {
-            items.into_iter().zip(0..).map(|(item, index)| (origin.child(index), None, item)).collect()
-        }
-        Value::Object(map) => map.into_iter().map(|(key, item)| (origin.child(&key), Some(key), item)).collect(),
+        Value::Array(items) => items
+            .into_iter()
+            .zip(0..)
+            .map(|(item, index)| (origin.child(index), None, item))
+            .collect(),
+        Value::Object(map) => map
+            .into_iter()
+            .map(|(key, item)| (origin.child(&key), Some(key), item))
+            .collect(),
         _ => Vec::new(),
     })
 }
 
 fn add_tools(server: &mut Server, entries: Vec<Entry>) -> Result<()> {
     // Docker's registry leaves `arguments` out for a tool that takes none.
-    let lists_arguments = entries.iter().any(|(.., entry)| entry["arguments"].is_array());
+    let lists_arguments = entries
+        .iter()
+        .any(|(.., entry)| entry["arguments"].is_array());
     let tools = server.sections[Kind::Tool as usize].get_or_insert_default();
     for (origin, key, entry) in entries {
         let mut tool = tool::read(origin, key, entry)?;
@@ -115,28 +144,46 @@ fn add_tools(server: &mut Server, entries: Vec<Entry>) -> Result<()> {
 /// Reads an object that has lists under their names: one answer of a server, or a dump of several.
 fn sections(server: &mut Server, origin: &Origin, mut dump: Value) -> Result<()> {
     for kind in Kind::LISTED {
-        let aliases: &[&str] = if kind == Kind::ResourceTemplate { &["resource_templates", "templates"] } else { &[] };
-        let Some(&key) = [kind.section()].iter().chain(aliases).find(|key| !dump[key].is_null()) else { continue };
+        let aliases: &[&str] = if kind == Kind::ResourceTemplate {
+            &["resource_templates", "templates"]
+        } else {
+            &[]
+        };
+        let Some(&key) = [kind.section()]
+            .iter()
+            .chain(aliases)
+            .find(|key| !dump[key].is_null())
+        else {
+            continue;
+        };
         let (mut origin, mut list) = (origin.child(key), dump[key].take());
         // A dump may keep each answer whole.
         for wrapper in ["result", kind.section(), key] {
-            if list[wrapper].is_array() || (wrapper == "result" && list[wrapper][kind.section()].is_array()) {
+            if list[wrapper].is_array()
+                || (wrapper == "result" && list[wrapper][kind.section()].is_array())
+            {
                 reject_page(&origin, &list)?;
                 (origin, list) = (origin.child(wrapper), list[wrapper].take());
             }
         }
         if kind == Kind::Tool {
-            let is_map = list.as_object().is_some_and(|map| !map.is_empty() && map.values().all(Value::is_object));
+            let is_map = list
+                .as_object()
+                .is_some_and(|map| !map.is_empty() && map.values().all(Value::is_object));
             if !list.is_array() && !is_map {
                 return Err(origin.location().error(FORMS));
             }
             add_tools(server, entries(&origin, list)?)?;
             continue;
         }
-        let items =
-            entries(&origin, list.clone())?.into_iter().map(|entry| item(kind, entry)).collect::<Option<Vec<_>>>();
+        let items = entries(&origin, list.clone())?
+            .into_iter()
+            .map(|entry| item(kind, entry))
+            .collect::<Option<Vec<_>>>();
         match items.filter(|_| list.is_array() || list.is_object()) {
-            Some(items) => server.sections[kind as usize].get_or_insert_default().extend(items),
+            Some(items) => server.sections[kind as usize]
+                .get_or_insert_default()
+                .extend(items),
             None => {
                 let (file, line) = (&origin.document.name, origin.location().line());
                 server.warnings.push(format!(
@@ -148,8 +195,11 @@ fn sections(server: &mut Server, origin: &Origin, mut dump: Value) -> Result<()>
             }
         }
     }
-    let read: foldhash::HashSet<&str> =
-        server.sections[Kind::Tool as usize].iter().flatten().map(|it| &*it.id.name).collect();
+    let read: foldhash::HashSet<&str> = server.sections[Kind::Tool as usize]
+        .iter()
+        .flatten()
+        .map(|it| &*it.id.name)
+        .collect();
     for (key, value) in dump.as_object().into_iter().flatten() {
         let unread = Value::from_iter(
             tools_within(value)
@@ -167,8 +217,13 @@ fn sections(server: &mut Server, origin: &Origin, mut dump: Value) -> Result<()>
         }
     }
     for holder in [None, Some("server"), Some("initialize"), Some("serverInfo")] {
-        let (origin, holder) = holder.map_or((origin.clone(), &dump), |key| (origin.child(key), &dump[key]));
-        for key in ["instructions", "capabilities"].into_iter().filter(|key| !holder[key].is_null()) {
+        let (origin, holder) = holder.map_or((origin.clone(), &dump), |key| {
+            (origin.child(key), &dump[key])
+        });
+        for key in ["instructions", "capabilities"]
+            .into_iter()
+            .filter(|key| !holder[key].is_null())
+        {
             if server.itself.definition.0.get(key).is_none() {
                 server.itself.definition.0[key] = holder[key].clone();
                 server.itself.origin = origin.clone();
@@ -190,17 +245,25 @@ fn tools_within(value: &Value) -> Vec<&Value> {
 fn item(kind: Kind, (origin, key, entry): Entry) -> Option<Item> {
     let mut fields = match entry {
         Value::Object(fields) => fields,
-        Value::String(name) if key.is_none() => [(kind.identity().to_owned(), name.into())].into_iter().collect(),
+        Value::String(name) if key.is_none() => [(kind.identity().to_owned(), name.into())]
+            .into_iter()
+            .collect(),
         _ => return None,
     };
     tool::respell(&mut fields).ok()?;
     // A template is listed under `uri` in some dumps.
-    let other =
-        (kind == Kind::ResourceTemplate && !fields.contains_key("uriTemplate")).then(|| fields.shift_remove("uri"));
-    let name = fields.entry(kind.identity()).or_insert(other.flatten().unwrap_or(key.into())).as_str()?;
+    let other = (kind == Kind::ResourceTemplate && !fields.contains_key("uriTemplate"))
+        .then(|| fields.shift_remove("uri"));
+    let name = fields
+        .entry(kind.identity())
+        .or_insert(other.flatten().unwrap_or(key.into()))
+        .as_str()?;
     let id = ItemId::new(kind, name);
     let is_argument = |argument: &Value| argument["name"].is_string();
     let arguments = fields.get("arguments").filter(|_| kind == Kind::Prompt);
-    let is_readable = arguments.is_none_or(|list| list.as_array().is_some_and(|all| all.iter().all(is_argument)));
+    let is_readable = arguments.is_none_or(|list| {
+        list.as_array()
+            .is_some_and(|all| all.iter().all(is_argument))
+    });
     is_readable.then(|| Item::new(id, Definition(fields.into()), origin))
 }

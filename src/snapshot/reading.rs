@@ -11,15 +11,34 @@ use crate::base::text::{listing, quoted};
 use crate::model::item::{Item, Kind};
 use crate::model::server::Server;
 
-const CAPTURE: &str = "Capture the server with `mcp-evolution snapshot`, or have the test write plain JSON.";
+const CAPTURE: &str =
+    "Capture the server with `mcp-evolution snapshot`, or have the test write plain JSON.";
 /// How files start that hold a tool list in a notation of their own.
 const FOREIGN: [(&str, &str); 6] = [
-    ("// Vitest Snapshot", "is a vitest snapshot, which is not JSON: it has undefined and unescaped quotes."),
-    ("// Jest Snapshot", "is a Jest snapshot, which is not JSON: it has undefined and unescaped quotes."),
-    ("// Bun Snapshot", "is a Bun snapshot, which is not JSON: it has undefined and unescaped quotes."),
-    ("exports[`", "is a vitest or Jest snapshot, which is not JSON: it has undefined and unescaped quotes."),
-    ("# serializer version:", "is a syrupy snapshot, which holds Python's notation and not JSON."),
-    ("# name: test", "is a syrupy snapshot, which holds Python's notation and not JSON."),
+    (
+        "// Vitest Snapshot",
+        "is a vitest snapshot, which is not JSON: it has undefined and unescaped quotes.",
+    ),
+    (
+        "// Jest Snapshot",
+        "is a Jest snapshot, which is not JSON: it has undefined and unescaped quotes.",
+    ),
+    (
+        "// Bun Snapshot",
+        "is a Bun snapshot, which is not JSON: it has undefined and unescaped quotes.",
+    ),
+    (
+        "exports[`",
+        "is a vitest or Jest snapshot, which is not JSON: it has undefined and unescaped quotes.",
+    ),
+    (
+        "# serializer version:",
+        "is a syrupy snapshot, which holds Python's notation and not JSON.",
+    ),
+    (
+        "# name: test",
+        "is a syrupy snapshot, which holds Python's notation and not JSON.",
+    ),
 ];
 
 /// Whether a file in a snapshot's folder is part of it.
@@ -29,16 +48,24 @@ pub fn is_member(file_name: &str) -> bool {
 
 pub fn has_data_ending(path: &str) -> bool {
     let ending = path.rsplit('.').next().unwrap_or_default();
-    ["json", "snap", "yaml", "yml"].iter().any(|known| ending.eq_ignore_ascii_case(known))
+    ["json", "snap", "yaml", "yml"]
+        .iter()
+        .any(|known| ending.eq_ignore_ascii_case(known))
 }
 
 /// For what a server sent or the optimizer wrote. It is read like a file, under the same limits.
 pub fn from_value(name: &str, value: &Value) -> Result<Server> {
-    from_files(name, [Ok((name.to_owned(), format!("{value:#}").into_bytes()))])
+    from_files(
+        name,
+        [Ok((name.to_owned(), format!("{value:#}").into_bytes()))],
+    )
 }
 
 /// Each file has its name and its bytes.
-pub fn from_files(name: &str, files: impl IntoIterator<Item = Result<(String, Vec<u8>)>>) -> Result<Server> {
+pub fn from_files(
+    name: &str,
+    files: impl IntoIterator<Item = Result<(String, Vec<u8>)>>,
+) -> Result<Server> {
     let (mut server, mut total) = (Server::empty(name), 0);
     for (index, file) in files.into_iter().enumerate() {
         let (file, bytes) = file?;
@@ -48,16 +75,26 @@ pub fn from_files(name: &str, files: impl IntoIterator<Item = Result<(String, Ve
         }
         let part = from_file(&file, bytes)?;
         if index == 0 {
-            server = Server { name: name.to_owned(), ..part };
+            server = Server {
+                name: name.to_owned(),
+                ..part
+            };
         } else {
             merge(&mut server, part)?;
         }
-        if server.sections.iter().flatten().any(|items| items.len() > MAX_ITEMS) {
+        if server
+            .sections
+            .iter()
+            .flatten()
+            .any(|items| items.len() > MAX_ITEMS)
+        {
             return Err(forms::too_many(name));
         }
     }
     mark_variants(server.sections[Kind::Tool as usize].get_or_insert_default())?;
-    let unchecked = server.tools().filter(|tool| tool.definition.0.get("inputSchema").is_none());
+    let unchecked = server
+        .tools()
+        .filter(|tool| tool.definition.0.get("inputSchema").is_none());
     let unchecked = listing(unchecked.map(|tool| quoted(&tool.id.name)), 3);
     server.warnings.extend((!unchecked.is_empty()).then(|| {
         format!("{name} has no input schema for {unchecked}, so arguments go unchecked there. Capture the server with `mcp-evolution snapshot`.")
@@ -70,25 +107,55 @@ fn from_file(name: &str, bytes: Vec<u8>) -> Result<Server> {
     drop(bytes);
     let start = text.trim_start();
     if start.is_empty() {
-        return Err(Error::malformed(name, 1, "is empty. Capture the tools with `mcp-evolution snapshot`."));
+        return Err(Error::malformed(
+            name,
+            1,
+            "is empty. Capture the tools with `mcp-evolution snapshot`.",
+        ));
     }
     if start.starts_with("version https://git-lfs") {
-        return Err(Error::malformed(name, 1, "is a Git LFS pointer. Keep the snapshot in git itself."));
+        return Err(Error::malformed(
+            name,
+            1,
+            "is a Git LFS pointer. Keep the snapshot in git itself.",
+        ));
     }
-    let foreign = FOREIGN.iter().find(|(opening, _)| start.starts_with(opening)).map(|(_, cause)| cause);
-    let is_json = start.starts_with(['{', '[', '/']) && !name.ends_with(".yaml") && !name.ends_with(".yml");
-    let parsed = Document::parse(name, text, if is_json { Syntax::Json } else { Syntax::Yaml });
+    let foreign = FOREIGN
+        .iter()
+        .find(|(opening, _)| start.starts_with(opening))
+        .map(|(_, cause)| cause);
+    let is_json =
+        start.starts_with(['{', '[', '/']) && !name.ends_with(".yaml") && !name.ends_with(".yml");
+    let parsed = Document::parse(
+        name,
+        text,
+        if is_json { Syntax::Json } else { Syntax::Yaml },
+    );
     let server = parsed.and_then(|(document, value)| forms::server(document, value));
-    server.map_err(|error| foreign.map_or(error, |cause| Error::malformed(name, 1, format!("{cause} {CAPTURE}"))))
+    server.map_err(|error| {
+        foreign.map_or(error, |cause| {
+            Error::malformed(name, 1, format!("{cause} {CAPTURE}"))
+        })
+    })
 }
 
 fn merge(server: &mut Server, part: Server) -> Result<()> {
     for (section, items) in server.sections.iter_mut().zip(part.sections) {
-        items.into_iter().for_each(|items| section.get_or_insert_default().extend(items));
+        items
+            .into_iter()
+            .for_each(|items| section.get_or_insert_default().extend(items));
     }
     for (key, value) in part.itself.definition.0.as_object().into_iter().flatten() {
-        if server.itself.definition.0.get(key).is_some_and(|known| known != value) {
-            let cause = format!("has other {key} than another file of its folder. Name each server's file by itself.");
+        if server
+            .itself
+            .definition
+            .0
+            .get(key)
+            .is_some_and(|known| known != value)
+        {
+            let cause = format!(
+                "has other {key} than another file of its folder. Name each server's file by itself."
+            );
             return Err(part.itself.origin.location().error(cause));
         }
         server.itself.definition.0[key] = value.clone();
@@ -104,11 +171,15 @@ fn mark_variants(tools: &mut [Item]) -> Result<()> {
     order.sort_by_key(|index| tools[*index].origin.document.name.len());
     let mut latest = HashMap::default();
     for index in order {
-        let Some(earlier) = latest.insert(tools[index].id.name.clone(), index) else { continue };
+        let Some(earlier) = latest.insert(tools[index].id.name.clone(), index) else {
+            continue;
+        };
         let [first, second] = [earlier, index].map(|index| &tools[index].origin);
         if first.document.name == second.document.name {
             let (name, line) = (quoted(&tools[index].id.name), first.locate("/name").line());
-            let cause = format!("has a duplicate tool name, {name} (first at line {line}). Rename or remove one.");
+            let cause = format!(
+                "has a duplicate tool name, {name} (first at line {line}). Rename or remove one."
+            );
             return Err(second.locate("/name").error(cause));
         }
         tools[index].variant = second.document.name.rsplit('/').next().map(str::to_owned);
@@ -118,8 +189,15 @@ fn mark_variants(tools: &mut [Item]) -> Result<()> {
 
 /// Blanks the `---` block that insta puts first, so that lines keep their numbers.
 fn without_insta_header(text: String) -> String {
-    let header = text.strip_prefix("---").and_then(|rest| rest.split_once("\n---")).map(|(header, _)| header);
-    let is_insta = |line: &str| ["source:", "expression:", "assertion_line:"].iter().any(|key| line.starts_with(key));
+    let header = text
+        .strip_prefix("---")
+        .and_then(|rest| rest.split_once("\n---"))
+        .map(|(header, _)| header);
+    let is_insta = |line: &str| {
+        ["source:", "expression:", "assertion_line:"]
+            .iter()
+            .any(|key| line.starts_with(key))
+    };
     match header.filter(|header| header.lines().any(is_insta)) {
         Some(header) => "\n".repeat(header.matches('\n').count() + 1) + &text[header.len() + 7..],
         None => text,

@@ -13,25 +13,35 @@ type Fields = Map<String, Value>;
 /// SDKs that keep the JSON Schema under one more key.
 const WRAPPERS: [&str; 4] = ["jsonSchema", "json_schema", "json", "schema"];
 /// With one of these, an object declares its fields as JSON Schema does.
-const STRUCTURE: [&str; 6] = ["properties", "$ref", "$dynamicRef", "allOf", "anyOf", "oneOf"];
+const STRUCTURE: [&str; 6] = [
+    "properties",
+    "$ref",
+    "$dynamicRef",
+    "allOf",
+    "anyOf",
+    "oneOf",
+];
 /// The other keywords whose value may be an object.
 const KEYWORDS: &str = "$defs definitions patternProperties additionalProperties unevaluatedProperties propertyNames \
     dependencies dependentSchemas dependentRequired items additionalItems unevaluatedItems contains not if then else \
     default const example $vocabulary contentSchema discriminator externalDocs";
-const HINTS: &str =
-    "arg args argument arguments param params parameter parameters schema input inputs properties fields signature";
+const HINTS: &str = "arg args argument arguments param params parameter parameters schema input inputs properties fields signature";
 
 pub fn has_schema(tool: &Value) -> bool {
     let is_schema = |(key, value): (&String, &Value)| match key.as_str() {
         "parameters" | "function" => value.is_object(),
         key => canonical_key(key) == "inputSchema" && !value.is_null(),
     };
-    tool.as_object().is_some_and(|fields| fields.iter().any(is_schema))
+    tool.as_object()
+        .is_some_and(|fields| fields.iter().any(is_schema))
 }
 
 pub fn may_be_tool(entry: &Value) -> bool {
-    let holds_arguments =
-        |fields: &Fields| fields.iter().any(|(key, value)| may_hold_arguments(key, value) && value.is_object());
+    let holds_arguments = |fields: &Fields| {
+        fields
+            .iter()
+            .any(|(key, value)| may_hold_arguments(key, value) && value.is_object())
+    };
     has_schema(entry)
         || (entry["name"].is_string()
             && (entry["arguments"].is_array() || entry.as_object().is_some_and(holds_arguments)))
@@ -45,10 +55,9 @@ pub fn reject_foreign(origin: &Origin, entry: &Value) -> Result<()> {
         ("functionDeclarations", "Gemini's format"),
         ("function_declarations", "Gemini's format"),
     ];
-    match formats
-        .into_iter()
-        .find(|(key, _)| !entry[key].is_null() && entry["tools"].is_null() && !has_schema(&entry[key]))
-    {
+    match formats.into_iter().find(|(key, _)| {
+        !entry[key].is_null() && entry["tools"].is_null() && !has_schema(&entry[key])
+    }) {
         None if entry["toolSpec"].is_null() => Ok(()),
         found => {
             let (key, format) = found.unwrap_or(formats[0]);
@@ -68,7 +77,11 @@ pub fn read(origin: Origin, key: Option<String>, entry: Value) -> Result<Item> {
         Value::String(name) if key.is_none() && origin.path.len() > 1 => {
             Fields::from_iter([("name".into(), name.into())])
         }
-        _ => return Err(error("has an entry that is not a tool. Each must be an object with a name.".into())),
+        _ => {
+            return Err(error(
+                "has an entry that is not a tool. Each must be an object with a name.".into(),
+            ));
+        }
     };
     let nulls = sent_nulls(&fields);
     normalize(&mut fields).map_err(error)?;
@@ -85,7 +98,11 @@ pub fn read(origin: Origin, key: Option<String>, entry: Value) -> Result<Item> {
             fields.shift_insert(0, "name".into(), key.as_str().into());
             key
         }
-        _ => return Err(error("has a tool without a name. Give it a \"name\" that is a string.".into())),
+        _ => {
+            return Err(error(
+                "has a tool without a name. Give it a \"name\" that is a string.".into(),
+            ));
+        }
     };
     if let Some(key) = overlooked_key(&fields) {
         return Err(error(format!(
@@ -94,7 +111,14 @@ pub fn read(origin: Origin, key: Option<String>, entry: Value) -> Result<Item> {
             quoted(key)
         )));
     }
-    Ok(Item { nulls, ..Item::new(ItemId::new(Kind::Tool, &name), Definition(fields.into()), origin) })
+    Ok(Item {
+        nulls,
+        ..Item::new(
+            ItemId::new(Kind::Tool, &name),
+            Definition(fields.into()),
+            origin,
+        )
+    })
 }
 
 /// A Python dump writes `null` for every absent key, and its server sends none of them.
@@ -114,15 +138,28 @@ fn sent_nulls(tool: &Fields) -> Vec<String> {
             .collect()
     };
     let annotations = tool.get("annotations").and_then(Value::as_object);
-    let hints = annotations.map(|it| nulls(it, |key| key == "title" || key.ends_with("Hint"), "/annotations"));
-    [nulls(tool, |key| Definition::KEYS.contains(&key), ""), hints.unwrap_or_default()].concat()
+    let hints = annotations.map(|it| {
+        nulls(
+            it,
+            |key| key == "title" || key.ends_with("Hint"),
+            "/annotations",
+        )
+    });
+    [
+        nulls(tool, |key| Definition::KEYS.contains(&key), ""),
+        hints.unwrap_or_default(),
+    ]
+    .concat()
 }
 
 fn normalize(tool: &mut Fields) -> Result<(), String> {
     if let Some(Value::Object(function)) = tool.get("function").cloned() {
         tool.retain(|key, value| key != "function" && key != "type" && !value.is_null());
         for (key, value) in function.into_iter().filter(|(_, value)| !value.is_null()) {
-            if tool.insert(key.clone(), value.clone()).is_some_and(|outer| outer != value) {
+            if tool
+                .insert(key.clone(), value.clone())
+                .is_some_and(|outer| outer != value)
+            {
                 return Err(format!(
                     "has {} both inside and beside \"function\", and they disagree. Remove one.",
                     quoted(&key)
@@ -130,9 +167,14 @@ fn normalize(tool: &mut Fields) -> Result<(), String> {
             }
         }
     }
-    let has_own = ["inputSchema", "input_schema"].iter().any(|key| tool.get(*key).is_some_and(|it| !it.is_null()));
+    let has_own = ["inputSchema", "input_schema"]
+        .iter()
+        .any(|key| tool.get(*key).is_some_and(|it| !it.is_null()));
     for key in ["arguments", "parameters"].into_iter().filter(|_| !has_own) {
-        if let Some(schema) = tool.get(key).and_then(schema_of_arguments).filter(|_| !tool.contains_key("inputSchema"))
+        if let Some(schema) = tool
+            .get(key)
+            .and_then(schema_of_arguments)
+            .filter(|_| !tool.contains_key("inputSchema"))
         {
             tool.shift_remove(key);
             tool.insert("inputSchema".into(), schema);
@@ -142,12 +184,16 @@ fn normalize(tool: &mut Fields) -> Result<(), String> {
     for (key, value) in tool.iter_mut() {
         match (key.as_str(), value) {
             ("annotations" | "execution", Value::Object(members)) => respell(members)?,
-            ("icons", Value::Array(icons)) => {
-                icons.iter_mut().filter_map(Value::as_object_mut).try_for_each(respell)?
-            }
+            ("icons", Value::Array(icons)) => icons
+                .iter_mut()
+                .filter_map(Value::as_object_mut)
+                .try_for_each(respell)?,
             ("inputSchema" | "outputSchema", schema) => {
                 let is_alone = schema.as_object().is_some_and(|it| it.len() == 1);
-                if let Some(wrapper) = WRAPPERS.into_iter().find(|key| is_alone && schema[key].is_object()) {
+                if let Some(wrapper) = WRAPPERS
+                    .into_iter()
+                    .find(|key| is_alone && schema[key].is_object())
+                {
                     *schema = schema[wrapper].take();
                 }
             }
@@ -160,16 +206,23 @@ fn normalize(tool: &mut Fields) -> Result<(), String> {
 /// Docker's registry has a list of arguments, required unless marked, or a map of them, optional unless marked.
 fn schema_of_arguments(written: &Value) -> Option<Value> {
     let arguments: Vec<(&str, &Fields)> = match written {
-        Value::Array(items) => items.iter().map(|it| it["name"].as_str().zip(it.as_object())).collect::<Option<_>>()?,
-        Value::Object(map) if !map.is_empty() && !is_schema(map) => {
-            map.iter().map(|(name, it)| Some((name.as_str(), it.as_object()?))).collect::<Option<_>>()?
-        }
+        Value::Array(items) => items
+            .iter()
+            .map(|it| it["name"].as_str().zip(it.as_object()))
+            .collect::<Option<_>>()?,
+        Value::Object(map) if !map.is_empty() && !is_schema(map) => map
+            .iter()
+            .map(|(name, it)| Some((name.as_str(), it.as_object()?)))
+            .collect::<Option<_>>()?,
         _ => return None,
     };
     let (mut properties, mut required) = (Fields::new(), Vec::new());
     for (name, fields) in arguments {
         let flag = |key: &str| fields.get(key).and_then(Value::as_bool);
-        if flag("required").or(flag("optional").map(|it| !it)).unwrap_or(written.is_array()) {
+        if flag("required")
+            .or(flag("optional").map(|it| !it))
+            .unwrap_or(written.is_array())
+        {
             required.push(name);
         }
         let is_keyword = |(key, value): &(&String, &Value)| {
@@ -180,7 +233,10 @@ fn schema_of_arguments(written: &Value) -> Option<Value> {
                 && !(*key == "required" && value.is_boolean())
         };
         let keyword = |(key, value): (&String, &Value)| {
-            (if key == "desc" { "description" } else { key }.to_owned(), value.clone())
+            (
+                if key == "desc" { "description" } else { key }.to_owned(),
+                value.clone(),
+            )
         };
         let schema: Value = fields.iter().filter(is_keyword).map(keyword).collect();
         let schema = if let Some(inner) = schema.get("schema") {
@@ -197,33 +253,55 @@ fn schema_of_arguments(written: &Value) -> Option<Value> {
 
 /// Whether an object whose values are all objects is a schema, rather than a map of arguments.
 fn is_schema(map: &Fields) -> bool {
-    let declares_fields =
-        |it: &Value| it.as_object().is_some_and(|it| it.values().all(|it| it.is_object() || it.is_boolean()));
+    let declares_fields = |it: &Value| {
+        it.as_object()
+            .is_some_and(|it| it.values().all(|it| it.is_object() || it.is_boolean()))
+    };
     map.get("properties").is_some_and(declares_fields)
-        || (map.len() == 1 && WRAPPERS.iter().any(|key| map.get(*key).is_some_and(|it| it["properties"].is_object())))
+        || (map.len() == 1
+            && WRAPPERS
+                .iter()
+                .any(|key| map.get(*key).is_some_and(|it| it["properties"].is_object())))
 }
 
 fn may_hold_arguments(key: &str, value: &Value) -> bool {
-    let is_empty =
-        value.as_array().is_some_and(Vec::is_empty) || value.as_object().is_some_and(Map::is_empty) || value == "";
-    let is_hinted =
-        || words(&crate::base::text::clip(key, 60)).iter().any(|word| HINTS.split(' ').any(|hint| hint == word));
+    let is_empty = value.as_array().is_some_and(Vec::is_empty)
+        || value.as_object().is_some_and(Map::is_empty)
+        || value == "";
+    let is_hinted = || {
+        words(&crate::base::text::clip(key, 60))
+            .iter()
+            .any(|word| HINTS.split(' ').any(|hint| hint == word))
+    };
     let is_known = key != "arguments" && Definition::KEYS.contains(&key);
-    !is_known && !is_empty && !value.is_boolean() && !value.is_number() && (is_hinted() || resembles_schema(value))
+    !is_known
+        && !is_empty
+        && !value.is_boolean()
+        && !value.is_number()
+        && (is_hinted() || resembles_schema(value))
 }
 
 /// A key whose edits no comparison would see, although it seems to declare the fields.
 fn overlooked_key(tool: &Fields) -> Option<&str> {
-    let beside =
-        tool.iter().filter(|_| !tool.contains_key("inputSchema")).find(|(key, value)| may_hold_arguments(key, value));
-    let inside = ["inputSchema", "outputSchema"].into_iter().filter_map(|key| tool.get(key)?.as_object());
-    let mut inside = inside.filter(|schema| !STRUCTURE.iter().any(|key| schema.contains_key(*key))).flatten();
+    let beside = tool
+        .iter()
+        .filter(|_| !tool.contains_key("inputSchema"))
+        .find(|(key, value)| may_hold_arguments(key, value));
+    let inside = ["inputSchema", "outputSchema"]
+        .into_iter()
+        .filter_map(|key| tool.get(key)?.as_object());
+    let mut inside = inside
+        .filter(|schema| !STRUCTURE.iter().any(|key| schema.contains_key(*key)))
+        .flatten();
     let is_stray = |(key, value): &(&String, &Value)| {
         let is_keyword = || key.starts_with("x-") || KEYWORDS.split(' ').any(|known| known == *key);
-        (value.is_object() || (may_hold_arguments(key, value) && *key != "$schema" && *key != "examples"))
+        (value.is_object()
+            || (may_hold_arguments(key, value) && *key != "$schema" && *key != "examples"))
             && !is_keyword()
     };
-    beside.or_else(|| inside.find(is_stray)).map(|(key, _)| key.as_str())
+    beside
+        .or_else(|| inside.find(is_stray))
+        .map(|(key, _)| key.as_str())
 }
 
 /// Gives keys the protocol's spelling, and drops the nulls that Python writes for what is absent.
@@ -233,11 +311,19 @@ pub fn respell(object: &mut Fields) -> Result<(), String> {
         return Ok(());
     }
     // These two are ordinary words, so beside the protocol's key they are just unknown keys.
-    let unknown = ["parameters", "meta"].map(|key| object.contains_key(canonical_key(key)).then_some(key));
+    let unknown =
+        ["parameters", "meta"].map(|key| object.contains_key(canonical_key(key)).then_some(key));
     for (key, value) in std::mem::take(object) {
-        let canonical = if unknown.contains(&Some(&key)) { &key } else { canonical_key(&key) };
+        let canonical = if unknown.contains(&Some(&key)) {
+            &key
+        } else {
+            canonical_key(&key)
+        };
         if object.get(canonical).is_some_and(|other| *other != value) {
-            return Err(format!("has {} in two spellings that disagree. Remove one.", quoted(canonical)));
+            return Err(format!(
+                "has {} in two spellings that disagree. Remove one.",
+                quoted(canonical)
+            ));
         }
         object.insert(canonical.to_owned(), value);
     }

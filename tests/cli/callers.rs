@@ -5,21 +5,37 @@ use serde_json::{Value, json};
 use crate::support::{CONFIG, SNAPSHOT, Sandbox, search, tool};
 
 fn lines(calls: &[(&str, Value)]) -> String {
-    calls.iter().map(|(name, arguments)| format!("{}\n", json!({"name": name, "arguments": arguments}))).collect()
+    calls
+        .iter()
+        .map(|(name, arguments)| format!("{}\n", json!({"name": name, "arguments": arguments})))
+        .collect()
 }
 
 #[test]
 fn each_break_counts_its_calls_and_no_value_is_shown() {
-    let server = |maximum: u32| json!([tool("fetch", json!({"depth": {"maximum": maximum}})), search(maximum)[0]]);
+    let server = |maximum: u32| {
+        json!([
+            tool("fetch", json!({"depth": {"maximum": maximum}})),
+            search(maximum)[0]
+        ])
+    };
     let calls = [70, 80, 10].map(|limit| ("search", json!({"limit": limit, "token": "PRIVATE"})));
     let repository = Sandbox::repository(server(100));
-    repository.json(SNAPSHOT, server(50)).write("calls.jsonl", lines(&calls) + &lines(&[("fetch", json!({}))]));
+    repository.json(SNAPSHOT, server(50)).write(
+        "calls.jsonl",
+        lines(&calls) + &lines(&[("fetch", json!({}))]),
+    );
     let run = repository.run("check --calls calls.jsonl --json").exits(1);
     assert_eq!(run.column("changes", "toolName"), ["search", "fetch"]);
-    assert_eq!(run.column("changes", "affectedCalls"), [json!({"count": 2, "of": 3}), json!({"count": 0, "of": 1})]);
+    assert_eq!(
+        run.column("changes", "affectedCalls"),
+        [json!({"count": 2, "of": 3}), json!({"count": 0, "of": 1})]
+    );
     for format in ["text", "json", "github-markdown", "sarif", "changelog"] {
         repository
-            .run(&format!("check --calls calls.jsonl --verbose --format {format}"))
+            .run(&format!(
+                "check --calls calls.jsonl --verbose --format {format}"
+            ))
             .exits(1)
             .never_says("PRIVATE");
     }
@@ -32,7 +48,8 @@ fn each_break_counts_its_calls_and_no_value_is_shown() {
 fn calls_come_as_lines_an_array_or_a_cassette() {
     let request = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "search", "arguments": {"limit": 70}}});
     let other = json!({"jsonrpc": "2.0", "id": 2, "method": "tools/list"});
-    let cassette = json!({"version": "1.0", "interactions": [{"request": other}, {"request": request}]});
+    let cassette =
+        json!({"version": "1.0", "interactions": [{"request": other}, {"request": request}]});
     let repository = Sandbox::configured("calls = [\"calls/*\"]", search(100));
     for text in [
         format!("\u{FEFF}{other}\r\n\r\n{request}\r\n"),
@@ -40,8 +57,15 @@ fn calls_come_as_lines_an_array_or_a_cassette() {
         format!("{cassette:#}"),
         format!("{other}\r{request}\r"),
     ] {
-        let run = repository.json(SNAPSHOT, search(50)).write("calls/a", text).run("check --json").exits(1);
-        assert_eq!(run.column("changes", "affectedCalls"), [json!({"count": 1, "of": 1})]);
+        let run = repository
+            .json(SNAPSHOT, search(50))
+            .write("calls/a", text)
+            .run("check --json")
+            .exits(1);
+        assert_eq!(
+            run.column("changes", "affectedCalls"),
+            [json!({"count": 1, "of": 1})]
+        );
     }
     repository
         .write("calls/a", format!("{request}\n{{\"name\": PRIVATE\n"))
@@ -49,7 +73,11 @@ fn calls_come_as_lines_an_array_or_a_cassette() {
         .exits(2)
         .says("calls/a:2")
         .never_says("PRIVATE");
-    repository.remove("calls/a").run("check").exits(2).says("calls/*");
+    repository
+        .remove("calls/a")
+        .run("check")
+        .exits(2)
+        .says("calls/*");
 }
 
 #[test]
@@ -58,9 +86,18 @@ fn a_real_call_overrules_a_rule_that_saw_no_break() {
     closed[0]["inputSchema"]["additionalProperties"] = false.into();
     let repository = Sandbox::repository(search(100));
     repository.json(SNAPSHOT, closed).run("check").exits(0);
-    repository.write("calls.jsonl", lines(&[("search", json!({})), ("search", json!({"PRIVATE": 1}))]));
-    repository.run("check --calls calls.jsonl").exits(1).says("calls.jsonl:2").never_says("PRIVATE");
-    repository.run("ack --calls calls.jsonl --reason undeclared").exits(0);
+    repository.write(
+        "calls.jsonl",
+        lines(&[("search", json!({})), ("search", json!({"PRIVATE": 1}))]),
+    );
+    repository
+        .run("check --calls calls.jsonl")
+        .exits(1)
+        .says("calls.jsonl:2")
+        .never_says("PRIVATE");
+    repository
+        .run("ack --calls calls.jsonl --reason undeclared")
+        .exits(0);
     repository.run("check --calls calls.jsonl").exits(0);
 }
 
@@ -72,22 +109,42 @@ fn files_that_name_what_is_gone_are_found_with_their_line() {
             ".claude/settings.json",
             "{\"permissions\": {\n\"allow\": [\"mcp__coffee__get_menu\", \"mcp__coffee__get_menu_item\"]}}",
         ),
-        ("AGENTS.md", "You may search the menu.\n\nThen call `search`."),
+        (
+            "AGENTS.md",
+            "You may search the menu.\n\nThen call `search`.",
+        ),
         ("skills/order/SKILL.md", "Start with get_menu."),
         ("skills/CHANGELOG.md", "Renamed get_menu."),
         ("docs/guide.md", "Start with get_menu."),
     ];
-    files.iter().for_each(|(name, text)| _ = repository.write(name, text));
+    files
+        .iter()
+        .for_each(|(name, text)| _ = repository.write(name, text));
     repository.json(SNAPSHOT, json!([tool("getMenu", json!({}))]));
     let places = || {
         let report = repository.run("check --json").exits(1).json();
-        let stale = report["findings"].as_array().unwrap().iter().filter(|it| it["rule"] == "stale-caller");
-        let mut places: Vec<_> = stale.map(|it| format!("{}:{}", it["file"].as_str().unwrap(), it["line"])).collect();
+        let stale = report["findings"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|it| it["rule"] == "stale-caller");
+        let mut places: Vec<_> = stale
+            .map(|it| format!("{}:{}", it["file"].as_str().unwrap(), it["line"]))
+            .collect();
         places.sort();
         places
     };
-    assert_eq!(places(), [".claude/settings.json:2", "AGENTS.md:3", "skills/order/SKILL.md:1"]);
-    repository.run("check --format github-markdown").says("replaced with `getMenu`");
+    assert_eq!(
+        places(),
+        [
+            ".claude/settings.json:2",
+            "AGENTS.md:3",
+            "skills/order/SKILL.md:1"
+        ]
+    );
+    repository
+        .run("check --format github-markdown")
+        .says("replaced with `getMenu`");
     repository.write(CONFIG, "references = [\"docs/*.md\"]");
     assert_eq!(places(), ["docs/guide.md:1"]);
 }
@@ -95,18 +152,33 @@ fn files_that_name_what_is_gone_are_found_with_their_line() {
 #[test]
 fn a_consumer_is_held_only_by_its_own_tools() {
     let sandbox = Sandbox::new();
-    sandbox.json("old.json", json!([search(100)[0], tool("get_time", json!({}))])).json("new.json", search(100));
-    for command in ["diff old.json new.json", "check --base old.json --head new.json"] {
+    sandbox
+        .json(
+            "old.json",
+            json!([search(100)[0], tool("get_time", json!({}))]),
+        )
+        .json("new.json", search(100));
+    for command in [
+        "diff old.json new.json",
+        "check --base old.json --head new.json",
+    ] {
         sandbox.run(&format!("{command} --tool search")).exits(0);
         sandbox.run(&format!("{command} --tool get_*")).exits(1);
-        sandbox.run(&format!("{command} --tool search --tool serach")).exits(2).says("Did you mean \"search\"?");
+        sandbox
+            .run(&format!("{command} --tool search --tool serach"))
+            .exits(2)
+            .says("Did you mean \"search\"?");
     }
 }
 
 #[test]
 fn a_change_cannot_narrow_the_tools_that_count() {
     let repository = Sandbox::repository(json!([search(100)[0], tool("get_time", json!({}))]));
-    repository.json(SNAPSHOT, search(100)).write(CONFIG, "tools = [\"search\"]").run("check").exits(1);
+    repository
+        .json(SNAPSHOT, search(100))
+        .write(CONFIG, "tools = [\"search\"]")
+        .run("check")
+        .exits(1);
 }
 
 #[test]
@@ -114,7 +186,13 @@ fn a_change_cannot_drop_the_calls_that_show_its_break() {
     let mut closed = search(100);
     closed[0]["inputSchema"]["additionalProperties"] = false.into();
     let repository = Sandbox::configured("calls = [\"calls.jsonl\"]", search(100));
-    repository.write("calls.jsonl", lines(&[("search", json!({"extra": 1}))])).write(CONFIG, "");
+    repository
+        .write("calls.jsonl", lines(&[("search", json!({"extra": 1}))]))
+        .write(CONFIG, "");
     repository.json(SNAPSHOT, closed).run("check").exits(1);
-    repository.remove("calls.jsonl").run("check").exits(0).says("calls.jsonl");
+    repository
+        .remove("calls.jsonl")
+        .run("check")
+        .exits(0)
+        .says("calls.jsonl");
 }

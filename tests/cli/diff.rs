@@ -6,18 +6,35 @@ use crate::support::{diff, tool, with};
 
 /// Rows of `OLD -> NEW => EXPECTED`, where the last lists each change as its type, category and evidence.
 fn assert_verdicts(table: &str, build: impl Fn(Value) -> Value) {
-    let rows: Vec<_> = table.trim().lines().map(|row| row.trim().split_once(" => ").unwrap()).collect();
+    let rows: Vec<_> = table
+        .trim()
+        .lines()
+        .map(|row| row.trim().split_once(" => ").unwrap())
+        .collect();
     let side = |index: usize| {
-        let schema = |edit: &str| serde_saphyr::from_str(edit.split(" -> ").nth(index).unwrap()).expect(edit);
-        rows.iter().map(|(edit, _)| with(build(schema(edit)), json!({"name": edit}))).collect()
+        let schema = |edit: &str| {
+            serde_saphyr::from_str(edit.split(" -> ").nth(index).unwrap()).expect(edit)
+        };
+        rows.iter()
+            .map(|(edit, _)| with(build(schema(edit)), json!({"name": edit})))
+            .collect()
     };
     let report = diff(side(0), side(1)).json();
     let wrong = rows.iter().filter_map(|(edit, expected)| {
-        let own = report["changes"].as_array().unwrap().iter().filter(|change| change["toolName"] == *edit);
+        let own = report["changes"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|change| change["toolName"] == *edit);
         let words = |change: &Value| {
-            ["type", "category", "evidence"].map(|key| change[key].as_str().unwrap_or_default()).join(" ")
+            ["type", "category", "evidence"]
+                .map(|key| change[key].as_str().unwrap_or_default())
+                .join(" ")
         };
-        let found = own.map(|change| words(change).trim().to_owned()).collect::<Vec<_>>().join(", ");
+        let found = own
+            .map(|change| words(change).trim().to_owned())
+            .collect::<Vec<_>>()
+            .join(", ");
         (found != expected.trim_start_matches("same")).then(|| format!("{edit} => {found}"))
     });
     assert_eq!(wrong.collect::<Vec<_>>(), [""; 0]);
@@ -54,7 +71,10 @@ fn values_are_compared_by_meaning() {
         {type: integer, default: 1} -> {type: integer, default: 2} => patch default_changed
         {type: integer} -> {type: integer, deprecated: true} => non-breaking deprecated
     "#;
-    assert_verdicts(table, |field| json!({"inputSchema": {"type": "object", "properties": {"x": field}}}));
+    assert_verdicts(
+        table,
+        |field| json!({"inputSchema": {"type": "object", "properties": {"x": field}}}),
+    );
 }
 
 #[test]
@@ -74,7 +94,10 @@ fn arguments_follow_what_callers_really_send() {
         {properties: {a: {$ref: "#/$defs/A"}, b: {$ref: "#/$defs/A"}}, $defs: {A: {maximum: 9}}} -> {properties: {a: {$ref: "#/$defs/B"}, b: {$ref: "#/$defs/B"}}, $defs: {B: {maximum: 5}}} => breaking constraint_changed witness
         {properties: {n: {maximum: 5}, next: {$ref: "#"}}} -> {properties: {n: {maximum: 9}, next: {$ref: "#"}}} => non-breaking constraint_changed
     "##;
-    assert_verdicts(table, |schema| json!({"inputSchema": with(schema, json!({"type": "object"}))}));
+    assert_verdicts(
+        table,
+        |schema| json!({"inputSchema": with(schema, json!({"type": "object"}))}),
+    );
 }
 
 #[test]
@@ -125,7 +148,15 @@ fn a_break_has_a_sentence_advice_and_a_small_plausible_call() {
     };
     let mut report = diff(server(100), server(50)).exits(1).json();
     let since = report["changes"][0]["witness"]["value"]["since"].take();
-    assert_eq!(since.as_str().unwrap().split('-').map(str::len).collect::<Vec<_>>(), [4, 2, 2]);
+    assert_eq!(
+        since
+            .as_str()
+            .unwrap()
+            .split('-')
+            .map(str::len)
+            .collect::<Vec<_>>(),
+        [4, 2, 2]
+    );
     let change = json!({
         "type": "breaking", "category": "constraint_changed", "severity": "high", "toolName": "search",
         "path": "search.inputSchema.properties.limit.maximum", "field": "limit", "before": "100", "after": "50",
@@ -134,42 +165,71 @@ fn a_break_has_a_sentence_advice_and_a_small_plausible_call() {
         "evidence": "witness", "kind": "tool",
         "witness": {"side": "input", "pointer": "/limit", "value": {"query": "oat latte", "sort": "price", "since": null, "limit": 51}},
     });
-    assert_eq!(report, json!({"ok": true, "bump": "major", "changes": [change], "cautions": [], "warnings": []}));
+    assert_eq!(
+        report,
+        json!({"ok": true, "bump": "major", "changes": [change], "cautions": [], "warnings": []})
+    );
 }
 
 #[test]
 fn a_renamed_tool_is_still_compared_and_an_unrelated_one_is_no_rename() {
-    let server =
-        |name, text, kind| json!([with(tool(name, json!({"id": {"type": kind}})), json!({"description": text}))]);
+    let server = |name, text, kind| {
+        json!([with(
+            tool(name, json!({"id": {"type": kind}})),
+            json!({"description": text})
+        )])
+    };
     let old = server("get_issue", "Returns one issue by its number", "integer");
-    let renamed = diff(old.clone(), server("issue_get", "Returns one issue by its number", "string"));
-    assert_eq!(renamed.column("changes", "category"), ["tool_renamed", "type_changed"]);
+    let renamed = diff(
+        old.clone(),
+        server("issue_get", "Returns one issue by its number", "string"),
+    );
+    assert_eq!(
+        renamed.column("changes", "category"),
+        ["tool_renamed", "type_changed"]
+    );
     assert_eq!(renamed.column("changes", "toolName"), ["get_issue"; 2]);
     let replaced = diff(old, server("delete_branch", "Deletes a branch", "integer"));
-    assert_eq!(replaced.column("changes", "category"), ["tool_removed", "tool_added"]);
+    assert_eq!(
+        replaced.column("changes", "category"),
+        ["tool_removed", "tool_added"]
+    );
 }
 
 #[test]
 fn a_rename_in_one_tool_explains_the_same_names_in_another() {
     let server = |name: &str, text: &str| {
         let field = |text: &str| json!({name: {"type": "string", "description": text}});
-        json!([tool("click", field("The element in the page")), tool("fill", field(text))])
+        json!([
+            tool("click", field("The element in the page")),
+            tool("fill", field(text))
+        ])
     };
     let run = diff(server("ref", "Which box"), server("target", "A selector"));
-    assert_eq!(run.column("changes", "category"), ["field_renamed", "field_renamed", "description_changed"]);
+    assert_eq!(
+        run.column("changes", "category"),
+        ["field_renamed", "field_renamed", "description_changed"]
+    );
 }
 
 #[test]
 fn a_witness_lacks_only_the_argument_that_it_is_about() {
     let server = |required| json!([{"name": "t", "inputSchema": {"properties": {"a": {"const": 1}, "b": {"const": 2}}, "required": required}}]);
     let witnesses = diff(server(json!([])), server(json!(["a", "b"]))).column("changes", "witness");
-    assert_eq!([&witnesses[0]["value"], &witnesses[1]["value"]], [&json!({"b": 2}), &json!({"a": 1})]);
+    assert_eq!(
+        [&witnesses[0]["value"], &witnesses[1]["value"]],
+        [&json!({"b": 2}), &json!({"a": 1})]
+    );
 }
 
 #[test]
 fn a_reworded_value_is_reported_at_its_field() {
-    let server =
-        |text| json!([tool("t", json!({"size": {"oneOf": [{"const": "s", "description": text}, {"const": "m"}]}}))]);
+    let server = |text| {
+        json!([tool(
+            "t",
+            json!({"size": {"oneOf": [{"const": "s", "description": text}, {"const": "m"}]}})
+        )])
+    };
     assert_eq!(
         diff(server("Small"), server("Short")).column("changes", "description"),
         ["The description of \"size\" changed"]

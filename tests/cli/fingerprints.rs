@@ -67,12 +67,21 @@ const PINNED: &str = r#"
     {instructions: Old} => {instructions: New} => server_changed 150cd477
 "#;
 
-const SERVER_KEYS: [&str; 6] = ["tools", "prompts", "resources", "resourceTemplates", "capabilities", "instructions"];
+const SERVER_KEYS: [&str; 6] = [
+    "tools",
+    "prompts",
+    "resources",
+    "resourceTemplates",
+    "capabilities",
+    "instructions",
+];
 
 /// A server with one tool, which gets the keys of the row that are not the server's. `x` is its
 /// one argument, `args` all of them, and `out` its one result field.
 fn server(row: &str) -> Value {
-    let variant = |tag: &str| format!("{{type: object, properties: {{kind: {{const: {tag}}}}}, required: [kind]}}");
+    let variant = |tag: &str| {
+        format!("{{type: object, properties: {{kind: {{const: {tag}}}}}, required: [kind]}}")
+    };
     let yaml = row
         .replace("LONG_TEXT", &"word".repeat(300))
         .replace("MANY_VALUES", &Value::from_iter(0..150).to_string())
@@ -146,7 +155,15 @@ fn an_unreadable_base_keeps_its_fingerprint() {
 fn a_variant_of_a_tool_keeps_its_fingerprint() {
     let sandbox = Sandbox::new();
     let tool = |row| server(row)["tools"][0].clone();
-    sandbox.json("old/t.json", tool("{}")).json("old/t_flag.json", tool("{x: {}}"));
-    sandbox.json("new/t.json", tool("{}")).json("new/t_flag.json", tool("{}"));
-    assert_covers(&sandbox, "--base old --head new --lint off", "field_removed d7e8273e");
+    sandbox
+        .json("old/t.json", tool("{}"))
+        .json("old/t_flag.json", tool("{x: {}}"));
+    sandbox
+        .json("new/t.json", tool("{}"))
+        .json("new/t_flag.json", tool("{}"));
+    assert_covers(
+        &sandbox,
+        "--base old --head new --lint off",
+        "field_removed d7e8273e",
+    );
 }

@@ -15,32 +15,50 @@ fn project() -> Sandbox {
 
 #[test]
 fn after_init_the_checks_pass_and_a_break_is_caught() {
-    let script =
-        |prompts| json!({"tools": search(100), "prompts": prompts, "capabilities": {"tools": {}, "prompts": {}}});
+    let script = |prompts| json!({"tools": search(100), "prompts": prompts, "capabilities": {"tools": {}, "prompts": {}}});
     let project = project();
-    against(&project, "init", script(json!([{"name": "plan"}]))).run().exits(0).says("git add mcp-tools.json");
+    against(&project, "init", script(json!([{"name": "plan"}])))
+        .run()
+        .exits(0)
+        .says("git add mcp-tools.json");
     project.run("snapshot --check").exits(0);
     project.run("check").exits(0);
     project.commit();
-    project.json(SCRIPT, script(json!([]))).run("snapshot").exits(0);
+    project
+        .json(SCRIPT, script(json!([])))
+        .run("snapshot")
+        .exits(0);
     project.run("check").exits(1).says("prompt_removed");
 }
 
 #[test]
 fn the_workflow_suits_the_project() {
     let table = [
-        (["package.json", "package-lock.json"], ["npm ci", "npx --yes mcp-evolution@1 snapshot --check"]),
+        (
+            ["package.json", "package-lock.json"],
+            ["npm ci", "npx --yes mcp-evolution@1 snapshot --check"],
+        ),
         (["pyproject.toml", "uv.lock"], ["uv sync", "uvx"]),
-        (["requirements.txt", "server.py"], ["pip install -r", "pipx run"]),
+        (
+            ["requirements.txt", "server.py"],
+            ["pip install -r", "pipx run"],
+        ),
         (["go.mod", "main.go"], ["setup-go", "go build"]),
-        (["Cargo.toml", "Cargo.lock"], ["cargo build", "actions/setup@v1"]),
+        (
+            ["Cargo.toml", "Cargo.lock"],
+            ["cargo build", "actions/setup@v1"],
+        ),
     ];
     for (files, parts) in table {
         let project = project();
         files.iter().for_each(|file| _ = project.write(file, "{}"));
-        against(&project, "init", json!({"tools": search(1)})).run().exits(0);
+        against(&project, "init", json!({"tools": search(1)}))
+            .run()
+            .exits(0);
         let workflow = project.read(WORKFLOW);
-        parts.iter().for_each(|part| assert_contains(&workflow, part));
+        parts
+            .iter()
+            .for_each(|part| assert_contains(&workflow, part));
         serde_saphyr::from_str::<serde_json::Value>(&workflow).unwrap();
     }
 }
@@ -49,26 +67,44 @@ fn the_workflow_suits_the_project() {
 fn nothing_is_overwritten_and_a_failure_leaves_nothing() {
     for file in [SNAPSHOT, CONFIG] {
         let project = project();
-        against(project.write(file, "mine"), "init", json!({"tools": search(1)}))
-            .run()
-            .exits(2)
-            .says("overwrites nothing");
+        against(
+            project.write(file, "mine"),
+            "init",
+            json!({"tools": search(1)}),
+        )
+        .run()
+        .exits(2)
+        .says("overwrites nothing");
         assert_eq!(project.read(file), "mine");
     }
     let project = project();
-    against(&project, "init", json!({"crashes": true})).run().exits(2);
-    assert!([SNAPSHOT, CONFIG, WORKFLOW].iter().all(|file| !project.path(file).exists()));
+    against(&project, "init", json!({"crashes": true}))
+        .run()
+        .exits(2);
+    assert!(
+        [SNAPSHOT, CONFIG, WORKFLOW]
+            .iter()
+            .all(|file| !project.path(file).exists())
+    );
 }
 
 #[test]
 fn a_client_file_gives_its_servers_but_not_its_secrets() {
     let [command, arguments @ ..] = server();
-    let entry =
-        json!({"command": command, "args": arguments, "env": {"SHOP_API_KEY": "sk-live-0123456789", "READ_ONLY": "1"}});
+    let entry = json!({"command": command, "args": arguments, "env": {"SHOP_API_KEY": "sk-live-0123456789", "READ_ONLY": "1"}});
     let project = project();
     project.json(SCRIPT, json!({"tools": search(1)}));
-    project.write(".mcp.json", format!("// Ours\n{:#}", json!({"mcpServers": {"shop": entry, "admin": entry}})));
-    project.run("init --from .mcp.json --server shpo").exits(2).says("Did you mean \"shop\"?");
+    project.write(
+        ".mcp.json",
+        format!(
+            "// Ours\n{:#}",
+            json!({"mcpServers": {"shop": entry, "admin": entry}})
+        ),
+    );
+    project
+        .run("init --from .mcp.json --server shpo")
+        .exits(2)
+        .says("Did you mean \"shop\"?");
     project
         .run("init --from .mcp.json")
         .exits(0)

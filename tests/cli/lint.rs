@@ -8,12 +8,19 @@ const ALL_CLIENTS: &str = "--client anthropic,openai,openai-strict,gemini,bedroc
 
 /// Rows of `RULE LEVEL TOOLS`, in which `-` stands for no finding, and `x` and `args` abbreviate the input schema.
 fn assert_findings(flags: &str, table: &str) {
-    let rows: Vec<Vec<&str>> = table.trim().lines().map(|row| row.trim().splitn(3, ' ').collect()).collect();
+    let rows: Vec<Vec<&str>> = table
+        .trim()
+        .lines()
+        .map(|row| row.trim().splitn(3, ' ').collect())
+        .collect();
     let sandbox = Sandbox::new();
     for (index, row) in rows.iter().enumerate() {
         let expand = |mut keys: Value| {
             let mut take = |key| keys.as_object_mut().unwrap().shift_remove(key);
-            let properties = take("x").map(|field| json!({"x": field})).or_else(|| take("args")).unwrap_or(json!({}));
+            let properties = take("x")
+                .map(|field| json!({"x": field}))
+                .or_else(|| take("args"))
+                .unwrap_or(json!({}));
             with(
                 json!({"name": "get_it", "description": "Gets it", "inputSchema": {"type": "object", "properties": properties}}),
                 keys,
@@ -22,11 +29,15 @@ fn assert_findings(flags: &str, table: &str) {
         let tools: Vec<Value> = serde_saphyr::from_str(&format!("[{}]", row[2])).expect(row[2]);
         sandbox.json(&index.to_string(), tools.into_iter().map(expand).collect());
     }
-    let files = (0..rows.len()).map(|index| index.to_string()).collect::<Vec<_>>().join(" ");
+    let files = (0..rows.len())
+        .map(|index| index.to_string())
+        .collect::<Vec<_>>()
+        .join(" ");
     let report = sandbox.run(&format!("lint --json {flags} {files}")).json();
     let wrong = rows.iter().enumerate().filter_map(|(index, row)| {
         let mut findings = report["findings"].as_array().unwrap().iter();
-        let found = findings.find(|it| it["file"].as_str() == Some(&index.to_string()) && it["rule"] == row[0]);
+        let found = findings
+            .find(|it| it["file"].as_str() == Some(&index.to_string()) && it["rule"] == row[0]);
         let level = found.map_or("-", |finding| finding["level"].as_str().unwrap());
         (level != row[1]).then(|| format!("{level}, not {}", row.join(" ")))
     });
@@ -106,10 +117,16 @@ fn portability_by_default_minds_only_anthropic_and_openai() {
         long(64),
         long(65),
         long(2_049),
-        (0..129).map(|index| format!("{{name: get_{index}}}")).collect::<Vec<_>>().join(", ")
+        (0..129)
+            .map(|index| format!("{{name: get_{index}}}"))
+            .collect::<Vec<_>>()
+            .join(", ")
     );
     assert_findings("", &table);
-    assert_findings("--server-name billing", &format!("name-length error {{name: {}}}", long(51)));
+    assert_findings(
+        "--server-name billing",
+        &format!("name-length error {{name: {}}}", long(51)),
+    );
 }
 
 #[test]
@@ -190,10 +207,18 @@ fn wording_in_english_and_chinese() {
 
 #[test]
 fn a_description_that_names_what_the_change_took_away_is_stale() {
-    for text in ["Call get_menu first, and set page_size.", "先调用get_menu，再设置page_size。"] {
+    for text in [
+        "Call get_menu first, and set page_size.",
+        "先调用get_menu，再设置page_size。",
+    ] {
         let order = |properties| with(tool("get_price", properties), json!({"description": text}));
-        let repository = Sandbox::repository(json!([order(json!({"page_size": {}})), tool("get_menu", json!({}))]));
-        let run = repository.json(SNAPSHOT, json!([order(json!({"pageSize": {}}))])).run("check");
+        let repository = Sandbox::repository(json!([
+            order(json!({"page_size": {}})),
+            tool("get_menu", json!({}))
+        ]));
+        let run = repository
+            .json(SNAPSHOT, json!([order(json!({"pageSize": {}}))]))
+            .run("check");
         run.says("the tool \"get_menu\", which this change removed")
             .says("the argument \"page_size\", which this change replaced with \"pageSize\"");
     }
@@ -202,10 +227,18 @@ fn a_description_that_names_what_the_change_took_away_is_stale() {
 #[test]
 fn collapsed_schemas_point_to_the_likely_cause_once() {
     let collapsed = |name| {
-        with(tool(name, json!({})), json!({"inputSchema": {"$schema": "http://json-schema.org/draft-07/schema#"}}))
+        with(
+            tool(name, json!({})),
+            json!({"inputSchema": {"$schema": "http://json-schema.org/draft-07/schema#"}}),
+        )
     };
     let run = Sandbox::new()
-        .json(SNAPSHOT, ["read_file", "read_folder", "read_link"].map(collapsed).into())
+        .json(
+            SNAPSHOT,
+            ["read_file", "read_folder", "read_link"]
+                .map(collapsed)
+                .into(),
+        )
         .run("lint")
         .exits(1);
     assert_eq!(run.stdout.matches("zod 4").count(), 1, "{}", run.stdout);
@@ -213,24 +246,57 @@ fn collapsed_schemas_point_to_the_likely_cause_once() {
 
 #[test]
 fn text_shows_errors_first_with_an_excerpt_and_folds_info() {
-    let tools = json!([tool("list_tags", json!({"filter": {"properties": {"a": {}}}, "tags": {"type": "array"}}))]);
+    let tools = json!([tool(
+        "list_tags",
+        json!({"filter": {"properties": {"a": {}}}, "tags": {"type": "array"}})
+    )]);
     let sandbox = Sandbox::new();
-    let run = sandbox.json(SNAPSHOT, tools).run("lint").exits(1).never_says("\u{1b}").never_says("C8");
-    assert!(run.stdout.starts_with("error[array-without-items]"), "{}", run.stdout);
-    run.says("--> mcp-tools.json:13").says("^^^^^^").says("warning[C3");
+    let run = sandbox
+        .json(SNAPSHOT, tools)
+        .run("lint")
+        .exits(1)
+        .never_says("\u{1b}")
+        .never_says("C8");
+    assert!(
+        run.stdout.starts_with("error[array-without-items]"),
+        "{}",
+        run.stdout
+    );
+    run.says("--> mcp-tools.json:13")
+        .says("^^^^^^")
+        .says("warning[C3");
     sandbox.run("lint --verbose").says("info[C8");
 }
 
 #[test]
 fn rules_are_narrowed_by_id_or_group_with_flags_or_the_configuration() {
     let sandbox = Sandbox::new();
-    sandbox.json(SNAPSHOT, json!([tool("list.tags", json!({"tags": {"type": "array"}, "all": true}))]));
-    let rules = |flags: &str| sandbox.run(&format!("lint --json {flags}")).column("findings", "rule");
+    sandbox.json(
+        SNAPSHOT,
+        json!([tool(
+            "list.tags",
+            json!({"tags": {"type": "array"}, "all": true})
+        )]),
+    );
+    let rules = |flags: &str| {
+        sandbox
+            .run(&format!("lint --json {flags}"))
+            .column("findings", "rule")
+    };
     assert_eq!(rules("--select spec"), ["boolean-property"]);
-    assert_eq!(rules("--select portability --ignore name-characters"), ["array-without-items"]);
+    assert_eq!(
+        rules("--select portability --ignore name-characters"),
+        ["array-without-items"]
+    );
     sandbox.run("lint").says("To narrow this");
-    sandbox.run("lint --select portabilty").exits(2).says("Did you mean \"portability\"?");
-    sandbox.write(CONFIG, "select = [\"spec\", \"name-characters\"]\nignore = [\"boolean-property\"]");
+    sandbox
+        .run("lint --select portabilty")
+        .exits(2)
+        .says("Did you mean \"portability\"?");
+    sandbox.write(
+        CONFIG,
+        "select = [\"spec\", \"name-characters\"]\nignore = [\"boolean-property\"]",
+    );
     assert_eq!(rules(""), ["name-characters"]);
 }
 
@@ -238,8 +304,13 @@ fn rules_are_narrowed_by_id_or_group_with_flags_or_the_configuration() {
 fn a_bare_lint_reads_the_configured_snapshots_and_names_each_file() {
     let sandbox = Sandbox::new();
     sandbox.write(CONFIG, "snapshots = [\"snaps\", \"other.json\"]");
-    sandbox.json("snaps/a.json", tool("a.b", json!({}))).json("other.json", json!([tool("c.d", json!({}))]));
-    let mut files = sandbox.run("lint --json --select name-characters").exits(1).column("findings", "file");
+    sandbox
+        .json("snaps/a.json", tool("a.b", json!({})))
+        .json("other.json", json!([tool("c.d", json!({}))]));
+    let mut files = sandbox
+        .run("lint --json --select name-characters")
+        .exits(1)
+        .column("findings", "file");
     files.sort_by_key(Value::to_string);
     assert_eq!(files, ["other.json", "snaps/a.json"]);
 }
@@ -250,7 +321,14 @@ fn prompts_and_resources_are_linted_for_what_is_plainly_wrong() {
         "tools": [], "prompts": [{"name": "review"}, {"name": "review"}],
         "resources": [{"uri": "ui:/cart", "name": "cart"}], "resourceTemplates": [{"uriTemplate": "notes://{id", "name": "note"}],
     });
-    let mut rules = Sandbox::new().json(SNAPSHOT, server).run("lint --json").exits(1).column("findings", "rule");
+    let mut rules = Sandbox::new()
+        .json(SNAPSHOT, server)
+        .run("lint --json")
+        .exits(1)
+        .column("findings", "rule");
     rules.sort_by_key(Value::to_string);
-    assert_eq!(rules, ["duplicate-item", "invalid-template", "invalid-ui-address"]);
+    assert_eq!(
+        rules,
+        ["duplicate-item", "invalid-template", "invalid-ui-address"]
+    );
 }

@@ -5,17 +5,30 @@ use serde_json::Value;
 use crate::support::{Runnable, Sandbox, assert_contains, project_file};
 
 fn read(name: &str) -> String {
-    std::fs::read_to_string(project_file(name)).unwrap().replace("\r\n", "\n")
+    std::fs::read_to_string(project_file(name))
+        .unwrap()
+        .replace("\r\n", "\n")
 }
 
 #[test]
 fn every_command_has_an_example_and_is_completed() {
     let sandbox = Sandbox::new();
-    let (help, completions) = (sandbox.run("--help").stdout, sandbox.run("completions zsh").exits(0).stdout);
-    let listed = help.split("Commands:\n").nth(1).unwrap().lines().take_while(|line| !line.starts_with("  help"));
+    let (help, completions) = (
+        sandbox.run("--help").stdout,
+        sandbox.run("completions zsh").exits(0).stdout,
+    );
+    let listed = help
+        .split("Commands:\n")
+        .nth(1)
+        .unwrap()
+        .lines()
+        .take_while(|line| !line.starts_with("  help"));
     for command in listed.filter_map(|line| line.split_whitespace().next()) {
         let help = sandbox.run(&format!("{command} --help")).exits(0).stdout;
-        assert_contains(help.split_once("Example").expect(command).1, &format!("mcp-evolution {command}"));
+        assert_contains(
+            help.split_once("Example").expect(command).1,
+            &format!("mcp-evolution {command}"),
+        );
         assert_contains(&completions, command);
     }
 }
@@ -23,16 +36,35 @@ fn every_command_has_an_example_and_is_completed() {
 #[test]
 fn the_reference_page_is_what_explain_prints() {
     let sandbox = Sandbox::new();
-    let page = sandbox.run("explain --format github-markdown").exits(0).stdout;
-    assert!(read("docs/rules.md") == page, "run: cargo run -- explain --format github-markdown > docs/rules.md");
-    sandbox.run("explain c9").exits(0).says("Bad:").says("Good:");
-    sandbox.run("explain field-remove").exits(2).says("Did you mean \"field_removed\"?");
+    let page = sandbox
+        .run("explain --format github-markdown")
+        .exits(0)
+        .stdout;
+    assert!(
+        read("docs/rules.md") == page,
+        "run: cargo run -- explain --format github-markdown > docs/rules.md"
+    );
+    sandbox
+        .run("explain c9")
+        .exits(0)
+        .says("Bad:")
+        .says("Good:");
+    sandbox
+        .run("explain field-remove")
+        .exits(2)
+        .says("Did you mean \"field_removed\"?");
 }
 
 #[test]
 fn every_input_and_output_of_the_action_is_documented() {
-    let (action, page): (Value, _) = (serde_saphyr::from_str(&read("action.yml")).unwrap(), read("docs/action.md"));
-    for name in ["inputs", "outputs"].iter().flat_map(|section| action[section].as_object().unwrap().keys()) {
+    let (action, page): (Value, _) = (
+        serde_saphyr::from_str(&read("action.yml")).unwrap(),
+        read("docs/action.md"),
+    );
+    for name in ["inputs", "outputs"]
+        .iter()
+        .flat_map(|section| action[section].as_object().unwrap().keys())
+    {
         assert_contains(&page, &format!("`{name}`"));
     }
 }
@@ -40,7 +72,10 @@ fn every_input_and_output_of_the_action_is_documented() {
 #[test]
 fn the_example_in_the_readme_finds_breaks_that_its_file_acknowledges() {
     let readme = read("README.md").replace("\\\n", "");
-    let arguments = readme.lines().find_map(|line| line.strip_prefix("cargo run -- ")).unwrap();
+    let arguments = readme
+        .lines()
+        .find_map(|line| line.strip_prefix("cargo run -- "))
+        .unwrap();
     Sandbox::new()
         .command(arguments)
         .current_dir(project_file(""))
@@ -51,5 +86,8 @@ fn the_example_in_the_readme_finds_breaks_that_its_file_acknowledges() {
 
 #[test]
 fn the_pre_commit_hook_installs_this_version() {
-    assert_contains(&read("pyproject.toml"), concat!("\"mcp-evolution==", env!("CARGO_PKG_VERSION"), "\""));
+    assert_contains(
+        &read("pyproject.toml"),
+        concat!("\"mcp-evolution==", env!("CARGO_PKG_VERSION"), "\""),
+    );
 }

@@ -41,10 +41,19 @@ def build():
 #[test]
 fn findings_point_at_source_lines_and_nothing_is_run() {
     let sandbox = Sandbox::new();
-    let report = sandbox.write("server.py", SERVER).run("lint server.py --json").exits(1).json();
-    let serious = report["findings"].as_array().unwrap().iter().filter(|finding| finding["level"] != "info");
-    let found: Vec<String> =
-        serious.map(|it| format!("{} {} {}", it["rule"], it["toolName"], it["line"]).replace('"', "")).collect();
+    let report = sandbox
+        .write("server.py", SERVER)
+        .run("lint server.py --json")
+        .exits(1)
+        .json();
+    let serious = report["findings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|finding| finding["level"] != "info");
+    let found: Vec<String> = serious
+        .map(|it| format!("{} {} {}", it["rule"], it["toolName"], it["line"]).replace('"', ""))
+        .collect();
     let expected = [
         "C9 pay_bill 30",
         "invalid-default list_stores 25",
@@ -60,9 +69,19 @@ fn findings_point_at_source_lines_and_nothing_is_run() {
 
 #[test]
 fn source_without_tools_or_with_bad_syntax_is_an_error() {
-    let lint = |source: &str| Sandbox::new().write("server.py", source).run("lint server.py").exits(2);
+    let lint = |source: &str| {
+        Sandbox::new()
+            .write("server.py", source)
+            .run("lint server.py")
+            .exits(2)
+    };
     lint("'''@mcp.tool()'''\n# @mcp.tool\ndef f(): ...").says("defines no tools");
     lint("x = 1\ndef f(:").says("server.py:2: is not valid Python");
-    lint(&format!("x = {}1{}", "(".repeat(200_000), ")".repeat(200_000))).says("server.py");
+    lint(&format!(
+        "x = {}1{}",
+        "(".repeat(200_000),
+        ")".repeat(200_000)
+    ))
+    .says("server.py");
     lint(&format!("x = 1{}", "+1".repeat(400_000))).says("server.py");
 }

@@ -7,7 +7,13 @@ use crate::support::{ALLOWED, SNAPSHOT, Sandbox, search, tool};
 fn release() -> Sandbox {
     let repository = Sandbox::repository(json!([search(100)[0], tool("get_time", json!({}))]));
     repository.git("tag v1.2.0");
-    repository.json(SNAPSHOT, json!([search(50)[0], tool("list_tags", json!({"tags": {"type": "array"}}))]));
+    repository.json(
+        SNAPSHOT,
+        json!([
+            search(50)[0],
+            tool("list_tags", json!({"tags": {"type": "array"}}))
+        ]),
+    );
     repository.write(ALLOWED, "search|constraint_changed|Pages load faster\n");
     repository
 }
@@ -17,15 +23,23 @@ fn the_format_never_changes_the_exit_code() {
     let repository = release();
     for format in ["text", "json", "github-markdown", "sarif", "changelog"] {
         repository.run(&format!("check --format {format}")).exits(1);
-        repository.run(&format!("check --format {format} --fail-on-breaking false --lint off")).exits(0);
-        repository.run(&format!("check --format {format} --base-ref nowhere")).exits(2);
+        repository
+            .run(&format!(
+                "check --format {format} --fail-on-breaking false --lint off"
+            ))
+            .exits(0);
+        repository
+            .run(&format!("check --format {format} --base-ref nowhere"))
+            .exits(2);
     }
 }
 
 #[test]
 fn release_notes_have_the_bump_the_advice_and_the_reason() {
-    let notes =
-        release().run("check --base-ref v1.2.0 --fail-on-breaking false --lint off --format changelog").exits(0).stdout;
+    let notes = release()
+        .run("check --base-ref v1.2.0 --fail-on-breaking false --lint off --format changelog")
+        .exits(0)
+        .stdout;
     let expected = "\
 ## [Unreleased]
 
@@ -52,19 +66,46 @@ Version bump: **major**
 #[test]
 fn sarif_has_all_that_code_scanning_requires() {
     let repository = release();
-    let is_filled = |text: &Value| text.as_str().is_some_and(|text| (1..=1_024).contains(&text.len()));
-    for command in ["check".to_owned(), format!("lint {}", repository.path(SNAPSHOT).canonicalize().unwrap().display())]
-    {
-        let log = repository.run(&format!("{command} --format sarif")).exits(1).json();
-        let (driver, results) = (&log["runs"][0]["tool"]["driver"], log["runs"][0]["results"].as_array().unwrap());
-        assert!(log["version"] == "2.1.0" && is_filled(&log["$schema"]) && is_filled(&driver["name"]));
+    let is_filled = |text: &Value| {
+        text.as_str()
+            .is_some_and(|text| (1..=1_024).contains(&text.len()))
+    };
+    for command in [
+        "check".to_owned(),
+        format!(
+            "lint {}",
+            repository.path(SNAPSHOT).canonicalize().unwrap().display()
+        ),
+    ] {
+        let log = repository
+            .run(&format!("{command} --format sarif"))
+            .exits(1)
+            .json();
+        let (driver, results) = (
+            &log["runs"][0]["tool"]["driver"],
+            log["runs"][0]["results"].as_array().unwrap(),
+        );
+        assert!(
+            log["version"] == "2.1.0" && is_filled(&log["$schema"]) && is_filled(&driver["name"])
+        );
         assert_eq!(results[0]["level"], "error");
         for result in results {
             let rule = &driver["rules"][result["ruleIndex"].as_u64().unwrap() as usize];
-            let texts = [&rule["shortDescription"], &rule["fullDescription"], &rule["help"], &result["message"]];
-            assert!(rule["id"] == result["ruleId"] && texts.iter().all(|it| is_filled(&it["text"])), "{result}");
+            let texts = [
+                &rule["shortDescription"],
+                &rule["fullDescription"],
+                &rule["help"],
+                &result["message"],
+            ];
+            assert!(
+                rule["id"] == result["ruleId"] && texts.iter().all(|it| is_filled(&it["text"])),
+                "{result}"
+            );
             let place = &result["locations"][0]["physicalLocation"];
-            assert!(place["artifactLocation"]["uri"] == SNAPSHOT && place["region"]["startLine"].as_u64() >= Some(1));
+            assert!(
+                place["artifactLocation"]["uri"] == SNAPSHOT
+                    && place["region"]["startLine"].as_u64() >= Some(1)
+            );
         }
     }
 }
@@ -74,11 +115,22 @@ fn the_same_edit_to_many_fields_is_one_row_with_a_line_for_each() {
     let server = |kind: Value| {
         json!([tool(
             "search",
-            ["a", "b", "c", "d", "e"].map(|name| (name, json!({"type": kind}))).into_iter().collect()
+            ["a", "b", "c", "d", "e"]
+                .map(|name| (name, json!({"type": kind})))
+                .into_iter()
+                .collect()
         )])
     };
     let repository = Sandbox::repository(server(json!(["string", "null"])));
-    let run = repository.json(SNAPSHOT, server(json!("string"))).run("check").exits(1);
-    assert_eq!([" now fails: ", "search|type_changed|"].map(|part| run.stdout.matches(part).count()), [1, 5]);
-    run.says("search.d and search.e: The type of each argument changed from string or null to string");
+    let run = repository
+        .json(SNAPSHOT, server(json!("string")))
+        .run("check")
+        .exits(1);
+    assert_eq!(
+        [" now fails: ", "search|type_changed|"].map(|part| run.stdout.matches(part).count()),
+        [1, 5]
+    );
+    run.says(
+        "search.d and search.e: The type of each argument changed from string or null to string",
+    );
 }

@@ -9,13 +9,26 @@ fn assert_changes(table: &str) {
     for row in table.trim().lines() {
         let (servers, expected) = row.split_once(" =>").unwrap();
         let (old, new) = servers.split_once(" -> ").unwrap();
-        let [old, new] =
-            [old, new].map(|it| with(json!({"tools": []}), serde_saphyr::from_str(&format!("{{{it}}}")).unwrap()));
+        let [old, new] = [old, new].map(|it| {
+            with(
+                json!({"tools": []}),
+                serde_saphyr::from_str(&format!("{{{it}}}")).unwrap(),
+            )
+        });
         let report = diff(old, new).json();
         let name = |it: &Value| {
-            format!("{}{}", it["category"].as_str().unwrap(), if it["type"] == "breaking" { "!" } else { "" })
+            format!(
+                "{}{}",
+                it["category"].as_str().unwrap(),
+                if it["type"] == "breaking" { "!" } else { "" }
+            )
         };
-        let found: Vec<_> = report["changes"].as_array().expect(row).iter().map(name).collect();
+        let found: Vec<_> = report["changes"]
+            .as_array()
+            .expect(row)
+            .iter()
+            .map(name)
+            .collect();
         assert_eq!(found.join(" "), expected.trim(), "{row}");
     }
 }
@@ -70,19 +83,39 @@ fn the_server_itself_and_who_sees_a_tool() {
 #[test]
 fn a_witness_is_the_request_that_now_fails_and_every_report_knows_the_item() {
     let server = |is_new: bool| {
-        let template = if is_new { "notes://{id}/text" } else { "notes://{id}" };
+        let template = if is_new {
+            "notes://{id}/text"
+        } else {
+            "notes://{id}"
+        };
         let prompt = json!({"name": "review", "arguments": [{"name": "code", "required": is_new}]});
         json!({"tools": [], "prompts": [prompt], "resourceTemplates": [{"name": "note", "uriTemplate": template}]})
     };
     let repository = Sandbox::repository(server(false));
-    let run = repository.json(SNAPSHOT, server(true)).run("check --json").exits(1);
-    assert_eq!(run.column("changes", "kind"), ["prompt", "resource_template"]);
-    let methods: Vec<_> = run.column("changes", "witness").iter().map(|it| it["request"]["method"].clone()).collect();
+    let run = repository
+        .json(SNAPSHOT, server(true))
+        .run("check --json")
+        .exits(1);
+    assert_eq!(
+        run.column("changes", "kind"),
+        ["prompt", "resource_template"]
+    );
+    let methods: Vec<_> = run
+        .column("changes", "witness")
+        .iter()
+        .map(|it| it["request"]["method"].clone())
+        .collect();
     assert_eq!(methods, ["prompts/get", "resources/read"]);
     for format in ["text", "github-markdown", "sarif", "changelog"] {
-        repository.run(&format!("check --format {format}")).says("review").says("notes://");
+        repository
+            .run(&format!("check --format {format}"))
+            .says("review")
+            .says("notes://");
     }
-    repository.run("ack --reason intended").exits(0).says("review|prompt_changed|");
+    repository
+        .run("ack --reason intended")
+        .exits(0)
+        .says("review|prompt_changed|");
     repository.run("check").exits(0);
     Sandbox::configured("unstable = [\"review\", \"notes://*\"]", server(false))
         .json(SNAPSHOT, server(true))

@@ -26,7 +26,15 @@ fn with_dice<T>(seed: u64, is_sparse: bool, roll: impl FnOnce(&mut Dice<'_>) -> 
 fn pair(seed: u64, is_sparse: bool, second: impl FnOnce(&mut Dice<'_>, &Value) -> Value) -> Pair {
     with_dice(seed, is_sparse, |dice| {
         let old = dice.root();
-        Pair { side: if seed.is_multiple_of(3) { Side::Output } else { Side::Input }, new: second(dice, &old), old }
+        Pair {
+            side: if seed.is_multiple_of(3) {
+                Side::Output
+            } else {
+                Side::Input
+            },
+            new: second(dice, &old),
+            old,
+        }
     })
 }
 
@@ -43,16 +51,22 @@ fn assert_no_faults(fault: impl FnMut(u64) -> Option<String>) {
 
 #[test]
 fn no_sampled_value_contradicts_a_verdict() {
-    let samples: Vec<Value> = with_dice(0, false, |dice| (0..800).map(|_| json!({"x": dice.value(3)})).collect());
+    let samples: Vec<Value> = with_dice(0, false, |dice| {
+        (0..800).map(|_| json!({"x": dice.value(3)})).collect()
+    });
     let mut bumps = Vec::new();
     assert_no_faults(|seed| {
         let pair = pair(seed, false, |dice, old| dice.edited(old));
         let diff = pair.diff();
         bumps.push(diff.bump);
-        pair.fault(&diff, &samples).map(|fault| format!("{fault}: {pair}"))
+        pair.fault(&diff, &samples)
+            .map(|fault| format!("{fault}: {pair}"))
     });
     for bump in [Bump::None, Bump::Minor, Bump::Major] {
-        assert!(bumps.iter().filter(|other| **other == bump).count() * 20 > bumps.len(), "too few pairs are {bump:?}");
+        assert!(
+            bumps.iter().filter(|other| **other == bump).count() * 20 > bumps.len(),
+            "too few pairs are {bump:?}"
+        );
     }
 }
 
@@ -63,18 +77,35 @@ fn witnesses_hold_under_the_bent_rules_and_few_breaks_are_unproven() {
         let pair = pair(seed, true, |dice, old| dice.edited(old));
         let diff = pair.diff();
         evidence.extend(diff.changes.iter().filter_map(|change| change.evidence));
-        pair.fault(&diff, &[]).map(|fault| format!("{fault}: {pair}"))
+        pair.fault(&diff, &[])
+            .map(|fault| format!("{fault}: {pair}"))
     });
-    let unproven = evidence.iter().filter(|it| **it == Evidence::Unproven).count();
-    assert!(unproven * 100 <= evidence.len(), "{unproven} of {} breaks are unproven", evidence.len());
+    let unproven = evidence
+        .iter()
+        .filter(|it| **it == Evidence::Unproven)
+        .count();
+    assert!(
+        unproven * 100 <= evidence.len(),
+        "{unproven} of {} breaks are unproven",
+        evidence.len()
+    );
 }
 
 #[test]
 fn a_schema_never_differs_from_a_respelling_of_itself() {
     assert_no_faults(|seed| {
         let pair = pair(seed, seed.is_multiple_of(2), respelling::respelled);
-        let swapped = Pair { side: pair.side, old: pair.new.clone(), new: pair.old.clone() };
-        [pair, swapped].iter().find_map(|pair| Some(format!("{}: {pair}", pair.diff().changes.first()?.description)))
+        let swapped = Pair {
+            side: pair.side,
+            old: pair.new.clone(),
+            new: pair.old.clone(),
+        };
+        [pair, swapped].iter().find_map(|pair| {
+            Some(format!(
+                "{}: {pair}",
+                pair.diff().changes.first()?.description
+            ))
+        })
     });
 }
 
@@ -91,7 +122,15 @@ fn the_report_is_the_same_on_every_run() {
 fn a_removed_field_never_passes_wherever_it_was_declared() {
     assert_no_faults(|seed| {
         let [old, new] = with_dice(seed, false, removal::with_and_without);
-        let pair = Pair { side: if seed.is_multiple_of(3) { Side::Output } else { Side::Input }, old, new };
+        let pair = Pair {
+            side: if seed.is_multiple_of(3) {
+                Side::Output
+            } else {
+                Side::Input
+            },
+            old,
+            new,
+        };
         (pair.diff().bump != Bump::Major).then(|| format!("it passes: {pair}"))
     });
 }

@@ -11,19 +11,35 @@ pub struct Pair {
 
 impl Pair {
     pub fn diff(&self) -> Diff {
-        let key = if self.side == Side::Input { "inputSchema" } else { "outputSchema" };
+        let key = if self.side == Side::Input {
+            "inputSchema"
+        } else {
+            "outputSchema"
+        };
         let [old, new] = [&self.old, &self.new].map(|schema| {
-            Snapshot::parse("tools.json", json!({"tools": [{"name": "t", key: schema}]}).to_string()).unwrap()
+            Snapshot::parse(
+                "tools.json",
+                json!({"tools": [{"name": "t", key: schema}]}).to_string(),
+            )
+            .unwrap()
         });
         diff(&old, &new, &Config::default()).unwrap()
     }
 
     /// The first claim that a witness or one of `samples` refutes.
     pub fn fault(&self, diff: &Diff, samples: &[Value]) -> Option<String> {
-        let [old, new] = [&self.old, &self.new].map(|schema| jsonschema::validator_for(schema).unwrap());
-        let (sender, receiver) = if self.side == Side::Input { (old, new) } else { (new, old) };
+        let [old, new] =
+            [&self.old, &self.new].map(|schema| jsonschema::validator_for(schema).unwrap());
+        let (sender, receiver) = if self.side == Side::Input {
+            (old, new)
+        } else {
+            (new, old)
+        };
         let breaks = |value: &Value| sender.is_valid(value) && !receiver.is_valid(value);
-        let mut witnesses = diff.changes.iter().filter_map(|change| change.witness.as_ref());
+        let mut witnesses = diff
+            .changes
+            .iter()
+            .filter_map(|change| change.witness.as_ref());
         if let Some(witness) = witnesses.find(|witness| !breaks(&witness.value)) {
             return Some(format!("the witness {} shows no break", witness.value));
         }
@@ -32,7 +48,10 @@ impl Pair {
             Bump::Minor => breaks(value),
             Bump::Patch | Bump::None => sender.is_valid(value) != receiver.is_valid(value),
         };
-        samples.iter().find(refutes).map(|value| format!("{value} refutes the bump {:?}", diff.bump))
+        samples
+            .iter()
+            .find(refutes)
+            .map(|value| format!("{value} refutes the bump {:?}", diff.bump))
     }
 }
 

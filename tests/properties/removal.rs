@@ -6,7 +6,9 @@ use crate::grammar::Dice;
 
 /// The two schemas. Every way to the field can be taken by a value.
 pub fn with_and_without(dice: &mut Dice<'_>) -> [Value; 2] {
-    let places: Vec<(usize, usize)> = (0..=dice.below(5)).map(|_| (dice.below(15), dice.below(256))).collect();
+    let places: Vec<(usize, usize)> = (0..=dice.below(5))
+        .map(|_| (dice.below(15), dice.below(256)))
+        .collect();
     [json!({"kept": {"type": "string"}, "lost": {"type": "string"}}), json!({"kept": {"type": "string"}})].map(|fields| {
         let mut definitions = json!({});
         let core = json!({"type": "object", "properties": fields});

@@ -28,21 +28,30 @@ pub fn respelled(dice: &mut Dice<'_>, root: &Value) -> Value {
 
 fn keywords_respelled(dice: &mut Dice<'_>, schema: Map<String, Value>) -> Value {
     let (mut kept, mut conjuncts) = (Map::new(), Vec::new());
-    let each = |values: &[Value], keyword: &str| Value::from_iter(values.iter().map(|value| json!({keyword: value})));
+    let each = |values: &[Value], keyword: &str| {
+        Value::from_iter(values.iter().map(|value| json!({keyword: value})))
+    };
     for (keyword, value) in schema {
         match (keyword.as_str(), value) {
             ("allOf", Value::Array(members)) => conjuncts.extend(members),
             (_, value) if dice.below(3) == 0 => _ = kept.insert(keyword, value),
             ("type", Value::Array(types)) => conjuncts.push(json!({"anyOf": each(&types, "type")})),
             ("type", single) => _ = kept.insert(keyword, json!([single])),
-            ("enum", Value::Array(values)) => conjuncts.push(json!({"anyOf": each(&values, "const")})),
+            ("enum", Value::Array(values)) => {
+                conjuncts.push(json!({"anyOf": each(&values, "const")}))
+            }
             ("anyOf" | "oneOf" | "required", Value::Array(items)) => {
                 _ = kept.insert(keyword, items.into_iter().rev().collect())
             }
             ("pattern", Value::String(pattern)) => {
-                kept.insert(keyword, format!("(?:{})", pattern.replace("\\d", "[0-9]")).into());
+                kept.insert(
+                    keyword,
+                    format!("(?:{})", pattern.replace("\\d", "[0-9]")).into(),
+                );
             }
-            ("minimum", bound) => conjuncts.push(json!({"not": {"type": "number", "exclusiveMaximum": bound}})),
+            ("minimum", bound) => {
+                conjuncts.push(json!({"not": {"type": "number", "exclusiveMaximum": bound}}))
+            }
             ("minLength" | "maxItems" | "multipleOf" | "not" | "$ref", value) => {
                 conjuncts.push(json!({keyword: value}))
             }

@@ -16,7 +16,8 @@ use self::referee::Pair;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if let Ok(schemas) = serde_json::from_slice::<[Value; 2]>(bytes) {
-        let tools = schemas.map(|schema| json!([{"name": "t", "inputSchema": schema, "outputSchema": schema}]));
+        let tools = schemas
+            .map(|schema| json!([{"name": "t", "inputSchema": schema, "outputSchema": schema}]));
         if let [Ok(old), Ok(new)] = tools.map(|tools| Snapshot::parse("tools", tools.to_string())) {
             _ = diff(&old, &new, &Config::default());
         }
@@ -26,7 +27,11 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut next = || stream.next().unwrap_or(0);
     let mut dice = Dice::new(&mut next);
     let (side, old) = ([Side::Input, Side::Output][dice.below(2)], dice.root());
-    let pair = Pair { side, new: dice.edited(&old), old };
+    let pair = Pair {
+        side,
+        new: dice.edited(&old),
+        old,
+    };
     let samples: Vec<Value> = (0..16).map(|_| json!({"x": dice.value(3)})).collect();
     if let Some(fault) = pair.fault(&pair.diff(), &samples) {
         panic!("{fault}: {pair}");

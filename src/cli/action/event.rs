@@ -25,22 +25,32 @@ impl Event {
         let payload = match variable("GITHUB_EVENT_PATH") {
             Some(path) => {
                 let bytes = crate::io::files::read_existing(path.as_ref())?;
-                serde_json::from_slice(&bytes)
-                    .map_err(|error| Error::malformed(&path, error.line(), "is not a JSON event payload."))?
+                serde_json::from_slice(&bytes).map_err(|error| {
+                    Error::malformed(&path, error.line(), "is not a JSON event payload.")
+                })?
             }
             None => Value::Null,
         };
-        Ok(Self { name: variable("GITHUB_EVENT_NAME").unwrap_or_default(), payload })
+        Ok(Self {
+            name: variable("GITHUB_EVENT_NAME").unwrap_or_default(),
+            payload,
+        })
     }
 
     /// A `workflow_run` event becomes that of its pull request, which is looked up: nothing that the run produced is used.
     pub fn following_run(self, api: Option<&Api>) -> Result<Self> {
         let run = &self.payload["workflow_run"];
-        if self.name != "workflow_run" || !run["event"].as_str().is_some_and(|it| it.starts_with("pull_request")) {
+        if self.name != "workflow_run"
+            || !run["event"]
+                .as_str()
+                .is_some_and(|it| it.starts_with("pull_request"))
+        {
             return Ok(self);
         }
         let api = api.ok_or_else(|| {
-            Error::Usage("a workflow_run event needs GITHUB_REPOSITORY, to find its pull request.".into())
+            Error::Usage(
+                "a workflow_run event needs GITHUB_REPOSITORY, to find its pull request.".into(),
+            )
         })?;
         let is_its = |pull: &Value| {
             let (own, ran) = (&pull["head"]["repo"], &run["head_repository"]);
@@ -61,9 +71,11 @@ impl Event {
     }
 
     pub fn pull_request(&self) -> Option<u64> {
-        self.payload["pull_request"]["number"]
-            .as_u64()
-            .or_else(|| self.payload["number"].as_u64().filter(|_| self.name.starts_with("pull_request")))
+        self.payload["pull_request"]["number"].as_u64().or_else(|| {
+            self.payload["number"]
+                .as_u64()
+                .filter(|_| self.name.starts_with("pull_request"))
+        })
     }
 
     fn text(&self, pointer: &str) -> Option<&str> {
@@ -71,13 +83,20 @@ impl Event {
     }
 
     fn commit(&self, pointer: &str) -> Option<Sha> {
-        self.text(pointer)?.parse().ok().filter(|commit: &Sha| !commit.is_null())
+        self.text(pointer)?
+            .parse()
+            .ok()
+            .filter(|commit: &Sha| !commit.is_null())
     }
 
     fn required(&self, pointer: &str) -> Result<Sha> {
         let field = pointer[1..].replace('/', ".");
-        self.commit(pointer)
-            .ok_or_else(|| Error::Usage(format!("the {} event has no {field}. Set base-ref and head-ref.", self.name)))
+        self.commit(pointer).ok_or_else(|| {
+            Error::Usage(format!(
+                "the {} event has no {field}. Set base-ref and head-ref.",
+                self.name
+            ))
+        })
     }
 
     pub fn plan(&self, history: &History) -> Result<Plan> {
@@ -86,7 +105,9 @@ impl Event {
         }
         let (base_ref, head_ref) = (input("base-ref"), input("head-ref"));
         if self.name == "workflow_run" && base_ref.is_none() {
-            return Ok(Plan::Skip("no open pull request has the commit of that run as its head"));
+            return Ok(Plan::Skip(
+                "no open pull request has the commit of that run as its head",
+            ));
         }
         let head = match &head_ref {
             Some(name) => Revision::named(history, name)?,
@@ -96,10 +117,14 @@ impl Event {
             Some(name) => Some(Revision::base(history, name, || Ok(head.commit))?),
             None => self.base(history, head.commit)?,
         };
-        if base.as_ref().is_some_and(|base| base.commit == head.commit) && (base_ref.is_none() || head_ref.is_none()) {
+        if base.as_ref().is_some_and(|base| base.commit == head.commit)
+            && (base_ref.is_none() || head_ref.is_none())
+        {
             if base_ref.is_none()
                 && self.name == "push"
-                && self.text("/ref").is_some_and(|name| name.starts_with("refs/heads/"))
+                && self
+                    .text("/ref")
+                    .is_some_and(|name| name.starts_with("refs/heads/"))
             {
                 return Ok(Plan::Skip("the pushed branch has no commits of its own"));
             }
@@ -108,7 +133,10 @@ impl Event {
                 "the base and the head are the same commit, {commit}, so no break could show. Set base-ref to an earlier one."
             )));
         }
-        Ok(Plan::Compare(Range { base, head: Some(head) }))
+        Ok(Plan::Compare(Range {
+            base,
+            head: Some(head),
+        }))
     }
 
     fn head(&self, history: &History) -> Result<Sha> {
@@ -120,26 +148,33 @@ impl Event {
             "merge_group" => self.required("/merge_group/head_sha"),
             _ if self.payload["pull_request"].is_object() => {
                 let tip = self.required("/pull_request/head/sha")?;
-                Ok(checked_out.filter(|commit| self.merged_into(history, *commit).is_some()).unwrap_or(tip))
+                Ok(checked_out
+                    .filter(|commit| self.merged_into(history, *commit).is_some())
+                    .unwrap_or(tip))
             }
             // For an annotated tag, `after` is the tag object.
             "push"
-                if !self.text("/ref").is_some_and(|name| name.starts_with("refs/tags/"))
+                if !self
+                    .text("/ref")
+                    .is_some_and(|name| name.starts_with("refs/tags/"))
                     && self.commit("/after").is_some() =>
             {
                 self.required("/after")
             }
-            _ => triggering
-                .or(checked_out)
-                .ok_or_else(|| Error::Usage("nothing is checked out. Run actions/checkout first.".into())),
+            _ => triggering.or(checked_out).ok_or_else(|| {
+                Error::Usage("nothing is checked out. Run actions/checkout first.".into())
+            }),
         }
     }
 
     /// The first parent of `commit`, if that is the pull request's test merge. `base.sha` may be hours older.
     fn merged_into(&self, history: &History, commit: Sha) -> Option<Sha> {
-        let tip =
-            self.commit("/pull_request/head/sha").filter(|tip| *tip != commit && self.name != "pull_request_target")?;
-        let [target, merged] = history.parents(commit).ok()?[..] else { return None };
+        let tip = self
+            .commit("/pull_request/head/sha")
+            .filter(|tip| *tip != commit && self.name != "pull_request_target")?;
+        let [target, merged] = history.parents(commit).ok()?[..] else {
+            return None;
+        };
         (merged == tip).then_some(target)
     }
 
@@ -149,14 +184,17 @@ impl Event {
             return earlier_tag(history, tag, head).map(Some);
         }
         let default_branch = self.text("/repository/default_branch");
-        let is_default = default_branch.is_none_or(|name| pushed == Some(&format!("refs/heads/{name}")));
+        let is_default =
+            default_branch.is_none_or(|name| pushed == Some(&format!("refs/heads/{name}")));
         let before = self.commit("/before").filter(|_| pushed.is_some());
         let commit = match (before, default_branch) {
             _ if self.name == "merge_group" => self.required("/merge_group/base_sha")?,
-            _ if self.payload["pull_request"].is_object() => match self.merged_into(history, head) {
-                Some(target) => target,
-                None => self.fork_point(history, head)?,
-            },
+            _ if self.payload["pull_request"].is_object() => {
+                match self.merged_into(history, head) {
+                    Some(target) => target,
+                    None => self.fork_point(history, head)?,
+                }
+            }
             // After a rebase, the overwritten commit differs by the default branch's work too.
             (Some(before), _) if is_default || self.payload["forced"] != true => before,
             (_, Some(name)) if !is_default => {
@@ -183,9 +221,19 @@ impl Event {
     fn fork_point(&self, history: &History, head: Sha) -> Result<Sha> {
         let recorded = history.merge_base(self.required("/pull_request/base/sha")?, head)?;
         // If the branch has merged a newer target since `base.sha`, that work is not the pull request's.
-        let current = || history.merge_base(history.resolve(self.text("/pull_request/base/ref")?).ok()?, head).ok();
+        let current = || {
+            history
+                .merge_base(
+                    history.resolve(self.text("/pull_request/base/ref")?).ok()?,
+                    head,
+                )
+                .ok()
+        };
         let is_later = |current: &Sha| {
-            *current != head && history.merge_base(recorded, *current).is_ok_and(|older| older == recorded)
+            *current != head
+                && history
+                    .merge_base(recorded, *current)
+                    .is_ok_and(|older| older == recorded)
         };
         Ok(current().filter(is_later).unwrap_or(recorded))
     }
@@ -196,11 +244,14 @@ fn earlier_tag(history: &History, tag: &str, head: Sha) -> Result<Revision> {
     let own = Version::of(tag);
     let tags = history.tags()?;
     let is_earlier = |other: &Version<'_>| {
-        own.as_ref()
-            .is_some_and(|own| other.prefix == own.prefix && other < own && (other.is_release || !own.is_release))
+        own.as_ref().is_some_and(|own| {
+            other.prefix == own.prefix && other < own && (other.is_release || !own.is_release)
+        })
     };
-    let mut earlier: Vec<_> =
-        tags.iter().filter_map(|name| Some((Version::of(name).filter(is_earlier)?, name))).collect();
+    let mut earlier: Vec<_> = tags
+        .iter()
+        .filter_map(|name| Some((Version::of(name).filter(is_earlier)?, name)))
+        .collect();
     earlier.sort();
     for (_, name) in earlier.into_iter().rev() {
         let revision = Revision::named(history, name)?;
@@ -223,11 +274,17 @@ struct Version<'t> {
 
 impl<'t> Version<'t> {
     fn of(tag: &'t str) -> Option<Self> {
-        let numbers =
-            |text: &str| text.split(|it: char| !it.is_ascii_digit()).filter_map(|it| it.parse().ok()).collect();
+        let numbers = |text: &str| {
+            text.split(|it: char| !it.is_ascii_digit())
+                .filter_map(|it| it.parse().ok())
+                .collect()
+        };
         let (prefix, version) = tag.split_at(tag.find(|first: char| first.is_ascii_digit())?);
-        let (release, rest) =
-            version.split_at(version.find(|it: char| !it.is_ascii_digit() && it != '.').unwrap_or(version.len()));
+        let (release, rest) = version.split_at(
+            version
+                .find(|it: char| !it.is_ascii_digit() && it != '.')
+                .unwrap_or(version.len()),
+        );
         let stage = rest.chars().filter(char::is_ascii_alphabetic).collect();
         Some(Self {
             prefix,

@@ -14,8 +14,13 @@ pub fn input(name: &str) -> Option<String> {
     variable(&name).or_else(|| variable(&name.replace('-', "_")))
 }
 
-pub fn parsed<T, E: std::fmt::Display>(name: &str, parse: impl Fn(&str) -> Result<T, E>) -> Result<Option<T>> {
-    input(name).map(|text| parse(&text).map_err(|cause| invalid(name, cause))).transpose()
+pub fn parsed<T, E: std::fmt::Display>(
+    name: &str,
+    parse: impl Fn(&str) -> Result<T, E>,
+) -> Result<Option<T>> {
+    input(name)
+        .map(|text| parse(&text).map_err(|cause| invalid(name, cause)))
+        .transpose()
 }
 
 pub fn invalid(name: &str, cause: impl std::fmt::Display) -> Error {
@@ -23,7 +28,11 @@ pub fn invalid(name: &str, cause: impl std::fmt::Display) -> Error {
 }
 
 pub fn flag(name: &str) -> Result<Option<bool>> {
-    parsed(name, |text| text.to_lowercase().parse().map_err(|_| "write true or false."))
+    parsed(name, |text| {
+        text.to_lowercase()
+            .parse()
+            .map_err(|_| "write true or false.")
+    })
 }
 
 /// One item a line, or separated by commas outside braces.
@@ -44,26 +53,47 @@ pub fn list(name: &str) -> Vec<String> {
 
 /// Appends to the file that a variable names, if it is set.
 pub fn append(name: &str, text: &str) -> Result<()> {
-    let Some(path) = variable(name) else { return Ok(()) };
-    let written =
-        OpenOptions::new().append(true).create(true).open(&path).and_then(|mut file| file.write_all(text.as_bytes()));
+    let Some(path) = variable(name) else {
+        return Ok(());
+    };
+    let written = OpenOptions::new()
+        .append(true)
+        .create(true)
+        .open(&path)
+        .and_then(|mut file| file.write_all(text.as_bytes()));
     written.map_err(|error| Error::io(path, format!("cannot be written: {error}")))
 }
 
 pub fn set_outputs(outputs: &[(&str, String)]) -> Result<()> {
     append(
         "GITHUB_OUTPUT",
-        &outputs.iter().map(|(name, value)| format!("{name}={}\n", inert(value))).collect::<String>(),
+        &outputs
+            .iter()
+            .map(|(name, value)| format!("{name}={}\n", inert(value)))
+            .collect::<String>(),
     )
 }
 
 pub fn annotate(level: Level, title: &str, place: Option<(&str, usize)>, message: &str) {
     let data = |text: &str| {
-        text.lines().map(|line| inert(&clip(line, 1_000)).replace('%', "%25")).collect::<Vec<_>>().join("%0A")
+        text.lines()
+            .map(|line| inert(&clip(line, 1_000)).replace('%', "%25"))
+            .collect::<Vec<_>>()
+            .join("%0A")
     };
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
-    let place = place.map(|(file, line)| format!("file={},line={line},", property(file))).unwrap_or_default();
-    let command = if level == Level::Info { "notice" } else { level.name() };
+    let place = place
+        .map(|(file, line)| format!("file={},line={line},", property(file)))
+        .unwrap_or_default();
+    let command = if level == Level::Info {
+        "notice"
+    } else {
+        level.name()
+    };
     // The report itself is written first, and says so if that fails.
-    _ = print(&format!("::{command} {place}title={}::{}\n", property(title), data(message)));
+    _ = print(&format!(
+        "::{command} {place}title={}::{}\n",
+        property(title),
+        data(message)
+    ));
 }

@@ -26,14 +26,32 @@ pub struct Edit {
 }
 
 fn pointer(argument: Option<&str>) -> String {
-    argument.map(|name| child_pointer("/inputSchema/properties", name)).unwrap_or_default()
+    argument
+        .map(|name| child_pointer("/inputSchema/properties", name))
+        .unwrap_or_default()
 }
 
 impl Edit {
     /// `None` if there is no such tool or argument, or nothing would change.
-    pub fn new(tools: &[Definition], tool: &str, argument: Option<&str>, after: &str) -> Option<Self> {
-        let holder = tools.iter().find(|it| it.name() == tool)?.0.pointer(&pointer(argument))?.as_object()?;
-        let (before, after) = (holder.get("description").and_then(Value::as_str).unwrap_or_default(), after.trim());
+    pub fn new(
+        tools: &[Definition],
+        tool: &str,
+        argument: Option<&str>,
+        after: &str,
+    ) -> Option<Self> {
+        let holder = tools
+            .iter()
+            .find(|it| it.name() == tool)?
+            .0
+            .pointer(&pointer(argument))?
+            .as_object()?;
+        let (before, after) = (
+            holder
+                .get("description")
+                .and_then(Value::as_str)
+                .unwrap_or_default(),
+            after.trim(),
+        );
         let edit = || Self {
             tool: tool.into(),
             argument: argument.map(str::to_owned),
@@ -56,8 +74,9 @@ impl Edit {
     pub fn between(old: &[Definition], new: &[Definition]) -> Vec<Self> {
         let of_tool = |tool: &Definition| -> Vec<Self> {
             let arguments = tool.input()["properties"].as_object().into_iter().flatten();
-            let texts =
-                arguments.filter_map(|(name, schema)| Some((Some(name.as_str()), schema["description"].as_str()?)));
+            let texts = arguments.filter_map(|(name, schema)| {
+                Some((Some(name.as_str()), schema["description"].as_str()?))
+            });
             [(None, tool.description())]
                 .into_iter()
                 .chain(texts)
@@ -74,7 +93,9 @@ impl Edit {
         case.turns.iter().any(|turn| {
             let said = words(&turn.user);
             let scale = if turn.user.contains(is_han) { 2 } else { 1 };
-            let mut runs = said.windows(said.len().clamp(2 + scale, PASTED_WORDS * scale)).map(spaced);
+            let mut runs = said
+                .windows(said.len().clamp(2 + scale, PASTED_WORDS * scale))
+                .map(spaced);
             runs.any(|run| after.contains(&run) && !before.contains(&run))
         })
     }
@@ -88,12 +109,31 @@ pub struct Guard<'g> {
 
 impl Guard<'_> {
     /// Why the edited tools must not be tried.
-    pub fn objection(&self, current: &Server, edited: &Server, edits: &[Edit]) -> Result<Option<String>> {
-        if let Some(edit) = edits.iter().find(|edit| self.cases.iter().any(|case| edit.pastes(case))) {
-            return Ok(Some(format!("the text for {} pastes from a case", quoted(&edit.tool))));
+    pub fn objection(
+        &self,
+        current: &Server,
+        edited: &Server,
+        edits: &[Edit],
+    ) -> Result<Option<String>> {
+        if let Some(edit) = edits
+            .iter()
+            .find(|edit| self.cases.iter().any(|case| edit.pastes(case)))
+        {
+            return Ok(Some(format!(
+                "the text for {} pastes from a case",
+                quoted(&edit.tool)
+            )));
         }
-        let changes = diff::changes(current, edited, self.config.rename_threshold(), &mut Budget::new())?;
-        if let Some(change) = changes.iter().find(|it| it.change_type() != Some(ChangeType::Patch)) {
+        let changes = diff::changes(
+            current,
+            edited,
+            self.config.rename_threshold(),
+            &mut Budget::new(),
+        )?;
+        if let Some(change) = changes
+            .iter()
+            .find(|it| it.change_type() != Some(ChangeType::Patch))
+        {
             return Ok(Some(format!(
                 "it is more than a patch: {} in {}",
                 change.topic().name(),
@@ -101,18 +141,39 @@ impl Guard<'_> {
             )));
         }
         let tokens = Cost::of(edited)?.total();
-        let before = lint::findings(current, self.config, Occasion::Lint { tokens: Cost::of(current)?.total() })?;
+        let before = lint::findings(
+            current,
+            self.config,
+            Occasion::Lint {
+                tokens: Cost::of(current)?.total(),
+            },
+        )?;
         let is_old = |finding: &lint::Finding| {
             before.iter().any(|it| {
                 (it.rule.id, it.level, &it.item, &it.pointer)
-                    == (finding.rule.id, finding.level, &finding.item, &finding.pointer)
+                    == (
+                        finding.rule.id,
+                        finding.level,
+                        &finding.item,
+                        &finding.pointer,
+                    )
             })
         };
         let after = lint::findings(edited, self.config, Occasion::Lint { tokens })?;
-        if let Some(finding) = after.iter().find(|finding| finding.level == Level::Error && !is_old(finding)) {
-            return Ok(Some(format!("it adds the lint error {}: {}", finding.rule.id, finding.message)));
+        if let Some(finding) = after
+            .iter()
+            .find(|finding| finding.level == Level::Error && !is_old(finding))
+        {
+            return Ok(Some(format!(
+                "it adds the lint error {}: {}",
+                finding.rule.id, finding.message
+            )));
         }
-        Ok((tokens > self.max_tokens)
-            .then(|| format!("it takes {tokens} tokens, past the growth limit of {}", self.max_tokens)))
+        Ok((tokens > self.max_tokens).then(|| {
+            format!(
+                "it takes {tokens} tokens, past the growth limit of {}",
+                self.max_tokens
+            )
+        }))
     }
 }

@@ -57,7 +57,9 @@ pub fn propose(
 
     // A model without tool calls may write the same objects as text.
     let written = crate::base::json::embedded(&reply.text).unwrap_or_default();
-    let listed = [&written, &written["edits"], &written["tools"]].into_iter().find_map(Value::as_array);
+    let listed = [&written, &written["edits"], &written["tools"]]
+        .into_iter()
+        .find_map(Value::as_array);
     let proposals = reply
         .calls
         .iter()
@@ -65,7 +67,12 @@ pub fn propose(
         .chain(listed.map_or(std::slice::from_ref(&written), Vec::as_slice));
     let edit = |it: &Value| {
         let argument = it["argument"].as_str().filter(|name| !name.is_empty());
-        Edit::new(tools, it["tool"].as_str().or(it["name"].as_str())?, argument, it["description"].as_str()?)
+        Edit::new(
+            tools,
+            it["tool"].as_str().or(it["name"].as_str())?,
+            argument,
+            it["description"].as_str()?,
+        )
     };
     Ok(proposals.filter_map(edit).collect())
 }
@@ -87,14 +94,25 @@ fn set_description(tools: &[Definition]) -> Definition {
 fn add_keywords(tools: &[Definition], failures: &[Failure<'_>], rejected: &[Edit]) -> Vec<Edit> {
     let mut missed: BTreeMap<&str, BTreeSet<String>> = BTreeMap::new();
     for failure in failures {
-        let Some((expected, _)) = &failure.trial.confusion else { continue };
-        let turns = failure.case.turns.iter().filter(|turn| turn.expected.tools.contains(expected));
-        missed.entry(expected).or_default().extend(turns.flat_map(|turn| terms(&turn.user)));
+        let Some((expected, _)) = &failure.trial.confusion else {
+            continue;
+        };
+        let turns = failure
+            .case
+            .turns
+            .iter()
+            .filter(|turn| turn.expected.tools.contains(expected));
+        missed
+            .entry(expected)
+            .or_default()
+            .extend(turns.flat_map(|turn| terms(&turn.user)));
     }
     let edit = |tool: &Definition| {
         let known = terms(&format!("{} {}", tool.name(), tool.description()));
-        let new =
-            missed.get(tool.name())?.difference(&known).filter(|term| !term.contains(|it: char| it.is_ascii_digit()));
+        let new = missed
+            .get(tool.name())?
+            .difference(&known)
+            .filter(|term| !term.contains(|it: char| it.is_ascii_digit()));
         let keywords: Vec<&str> = new.take(8).map(String::as_str).collect();
         let text = format!("{} Keywords: {}.", tool.description(), keywords.join(", "));
         Edit::new(tools, tool.name(), None, &text)

@@ -79,9 +79,14 @@ impl Candidate {
     /// Whether a P0 case does worse here than in `earlier`, on any model.
     fn loses_p0(&self, earlier: &Self) -> bool {
         let [now, before] = [self, earlier].map(|candidate| {
-            let critical =
-                candidate.training.iter().chain(&candidate.validation).filter(|it| it.criticality == Criticality::P0);
-            grouped(critical, |trial| (&trial.model, &trial.case)).into_values().map(|trials| Score::of(trials).failed)
+            let critical = candidate
+                .training
+                .iter()
+                .chain(&candidate.validation)
+                .filter(|it| it.criticality == Criticality::P0);
+            grouped(critical, |trial| (&trial.model, &trial.case))
+                .into_values()
+                .map(|trials| Score::of(trials).failed)
         });
         now.zip(before).any(|(now, before)| now > before)
     }
@@ -95,7 +100,12 @@ impl Search<'_> {
         cases: Vec<Case>,
         mut save: impl FnMut(&[Definition], Option<&Round>) -> Result<()>,
     ) -> Result<Optimization> {
-        let split = split::split(cases.into_iter().filter(|case| self.bench.can_score(case)).collect())?;
+        let split = split::split(
+            cases
+                .into_iter()
+                .filter(|case| self.bench.can_score(case))
+                .collect(),
+        )?;
         let tokens_before = Cost::of(original)?.total();
         let deciding: Vec<&Case> = split.training.iter().chain(&split.validation).collect();
         let guard = Guard {
@@ -114,19 +124,37 @@ impl Search<'_> {
                 _ if best.rate() >= GOOD_ENOUGH => break "the validation pass rate is at least 98%",
                 _ if rounds.len() >= self.rounds => break "the last round was reached",
                 PATIENCE.. => break "three rounds in a row brought no gain",
-                _ if failures.is_empty() => break "no training case fails, so there is nothing to learn from",
+                _ if failures.is_empty() => {
+                    break "no training case fails, so there is nothing to learn from";
+                }
                 _ => {}
             }
-            let rejected: Vec<Edit> =
-                rounds.iter().filter(|round| !round.kept).flat_map(|round| round.edits.clone()).collect();
-            let edits = rewrite::propose(self.bench, self.rewriter, &best.tools, &failures, &rejected, rounds.len());
-            let edits =
-                edits.map_err(|cause| Error::Unavailable(format!("{} could not rewrite: {cause}.", self.rewriter)))?;
+            let rejected: Vec<Edit> = rounds
+                .iter()
+                .filter(|round| !round.kept)
+                .flat_map(|round| round.edits.clone())
+                .collect();
+            let edits = rewrite::propose(
+                self.bench,
+                self.rewriter,
+                &best.tools,
+                &failures,
+                &rejected,
+                rounds.len(),
+            );
+            let edits = edits.map_err(|cause| {
+                Error::Unavailable(format!("{} could not rewrite: {cause}.", self.rewriter))
+            })?;
             let (kept, reason) = match self.attempt(&best, &edits, &guard, &split)? {
                 Ok(better) => (true, movement(&std::mem::replace(&mut best, better), &best)),
                 Err(reason) => (false, reason),
             };
-            rounds.push(Round { round: rounds.len() + 1, kept, reason, edits });
+            rounds.push(Round {
+                round: rounds.len() + 1,
+                kept,
+                reason,
+                edits,
+            });
             save(&best.tools, rounds.last())?;
         };
 
@@ -136,7 +164,11 @@ impl Search<'_> {
             models: self.bench.models.iter().map(ToString::to_string).collect(),
             optimizer_model: self.rewriter.to_string(),
             training_cases: split.training.len(),
-            validation: Gain { cases: split.validation.len(), before: baseline.score(), after: best.score() },
+            validation: Gain {
+                cases: split.validation.len(),
+                before: baseline.score(),
+                after: best.score(),
+            },
             test: self.final_gain(&baseline, (!edits.is_empty()).then_some(&best), &split.test)?,
             rounds,
             stopped_because,
@@ -160,8 +192,13 @@ impl Search<'_> {
         let mut tools = best.tools.clone();
         edits.iter().for_each(|edit| edit.apply(&mut tools));
         let mut snapshot = best.snapshot.clone();
-        let items = snapshot.sections[Kind::Tool as usize].iter_mut().flatten().filter(|tool| tool.variant.is_none());
-        items.zip(tools).for_each(|(item, definition)| item.definition = definition);
+        let items = snapshot.sections[Kind::Tool as usize]
+            .iter_mut()
+            .flatten()
+            .filter(|tool| tool.variant.is_none());
+        items
+            .zip(tools)
+            .for_each(|(item, definition)| item.definition = definition);
         if let Some(objection) = guard.objection(&best.snapshot, &snapshot, edits)? {
             return Ok(Err(objection));
         }
@@ -179,10 +216,15 @@ impl Search<'_> {
     }
 
     fn measure(&self, snapshot: Server, split: &Split) -> Result<Candidate> {
-        let (training, validation) =
-            (self.trials(&snapshot, &split.training)?, self.trials(&snapshot, &split.validation)?);
+        let (training, validation) = (
+            self.trials(&snapshot, &split.training)?,
+            self.trials(&snapshot, &split.validation)?,
+        );
         Ok(Candidate {
-            tools: snapshot.tools().map(|tool| tool.definition.clone()).collect(),
+            tools: snapshot
+                .tools()
+                .map(|tool| tool.definition.clone())
+                .collect(),
             snapshot,
             training,
             validation,
@@ -190,15 +232,26 @@ impl Search<'_> {
     }
 
     /// Without a winner there is no gain, and running the same tools twice would only report noise as one.
-    fn final_gain(&self, baseline: &Candidate, winner: Option<&Candidate>, cases: &[Case]) -> Result<Option<Gain>> {
+    fn final_gain(
+        &self,
+        baseline: &Candidate,
+        winner: Option<&Candidate>,
+        cases: &[Case],
+    ) -> Result<Option<Gain>> {
         if cases.is_empty() {
             return Ok(None);
         }
-        let score = |candidate: &Candidate| self.trials(&candidate.snapshot, cases).map(|trials| Score::of(&trials));
+        let score = |candidate: &Candidate| {
+            self.trials(&candidate.snapshot, cases)
+                .map(|trials| Score::of(&trials))
+        };
         let before = score(baseline)?;
         Ok(Some(Gain {
             cases: cases.len(),
-            after: winner.map(score).transpose()?.unwrap_or_else(|| before.clone()),
+            after: winner
+                .map(score)
+                .transpose()?
+                .unwrap_or_else(|| before.clone()),
             before,
         }))
     }
@@ -207,11 +260,20 @@ impl Search<'_> {
 /// One for each case that failed.
 fn failures<'f>(trials: &'f [Trial], cases: &'f [Case]) -> Vec<Failure<'f>> {
     let failure = |case: &'f Case| {
-        Some(Failure { case, trial: trials.iter().find(|it| it.case == case.id && it.outcome == Outcome::Failed)? })
+        Some(Failure {
+            case,
+            trial: trials
+                .iter()
+                .find(|it| it.case == case.id && it.outcome == Outcome::Failed)?,
+        })
     };
     cases.iter().filter_map(failure).collect()
 }
 
 fn movement(from: &Candidate, to: &Candidate) -> String {
-    format!("validation went from {:.0}% to {:.0}%", from.rate() * 100.0, to.rate() * 100.0)
+    format!(
+        "validation went from {:.0}% to {:.0}%",
+        from.rate() * 100.0,
+        to.rate() * 100.0
+    )
 }

@@ -26,7 +26,12 @@ pub fn split(mut cases: Vec<Case>) -> Result<Split> {
             "optimize needs at least {MIN_CASES} cases that can be judged, to hold some back. Add more."
         )));
     }
-    cases.sort_by_cached_key(|case| (case.tools().next().map(str::to_owned), Sha256::digest(&case.id)));
+    cases.sort_by_cached_key(|case| {
+        (
+            case.tools().next().map(str::to_owned),
+            Sha256::digest(&case.id),
+        )
+    });
     let has_test = cases.len() >= MIN_CASES_FOR_TEST;
     let mut split = Split::default();
     for (position, case) in cases.into_iter().enumerate() {

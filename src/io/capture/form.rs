@@ -22,13 +22,21 @@ pub enum Form {
 
 impl Form {
     pub fn whole() -> Self {
-        Self::Sections(Kind::LISTED.map(Kind::section).into_iter().chain(ABOUT_SERVER).collect())
+        Self::Sections(
+            Kind::LISTED
+                .map(Kind::section)
+                .into_iter()
+                .chain(ABOUT_SERVER)
+                .collect(),
+        )
     }
 
     pub fn of(saved: &Server) -> Self {
         let has = |key: &&str| saved.itself.definition.0.get(key).is_some();
-        let lists =
-            Kind::LISTED.into_iter().filter(|kind| saved.records(*kind) || has(&kind.section())).map(Kind::section);
+        let lists = Kind::LISTED
+            .into_iter()
+            .filter(|kind| saved.records(*kind) || has(&kind.section()))
+            .map(Kind::section);
         if saved.is_array {
             Self::Array
         } else {
@@ -38,7 +46,8 @@ impl Form {
 
     /// Of a file that cannot be read, as after a merge conflict. Capturing it again must not drop its other lists.
     pub fn of_damaged(path: &Path) -> Self {
-        let is_whole = files::read_text(path).is_ok_and(|text| text.is_some_and(|it| it.contains("resourceTemplates")));
+        let is_whole = files::read_text(path)
+            .is_ok_and(|text| text.is_some_and(|it| it.contains("resourceTemplates")));
         if is_whole { Self::whole() } else { Self::Array }
     }
 
@@ -50,20 +59,34 @@ impl Form {
     pub fn shape(&self, mut captured: Value, skipped: &[Glob]) -> Value {
         captured.sort_all_objects();
         for kind in Kind::LISTED {
-            let Some(items) = captured[kind.section()].as_array_mut() else { continue };
-            let identity = |item: &Value| item[kind.identity()].as_str().unwrap_or_default().to_owned();
-            items.retain(|item| kind != Kind::Resource || !skipped.iter().any(|glob| glob.matches(&identity(item))));
+            let Some(items) = captured[kind.section()].as_array_mut() else {
+                continue;
+            };
+            let identity = |item: &Value| {
+                item[kind.identity()]
+                    .as_str()
+                    .unwrap_or_default()
+                    .to_owned()
+            };
+            items.retain(|item| {
+                kind != Kind::Resource || !skipped.iter().any(|glob| glob.matches(&identity(item)))
+            });
             for item in items.iter_mut().filter_map(Value::as_object_mut) {
                 if matches!(kind, Kind::Resource | Kind::ResourceTemplate) {
                     item.shift_remove("size");
                     item.get_mut("annotations")
                         .and_then(Value::as_object_mut)
                         .map(|it| it.shift_remove("lastModified"));
-                    item.retain(|key, value| key != "annotations" || !crate::base::json::is_blank(value));
+                    item.retain(|key, value| {
+                        key != "annotations" || !crate::base::json::is_blank(value)
+                    });
                 }
                 let mut members: Vec<_> = std::mem::take(item).into_iter().collect();
                 members.sort_by_key(|(key, _)| {
-                    Definition::KEYS.iter().position(|known| known == key).unwrap_or(usize::MAX)
+                    Definition::KEYS
+                        .iter()
+                        .position(|known| known == key)
+                        .unwrap_or(usize::MAX)
                 });
                 *item = Map::from_iter(members);
             }
@@ -71,7 +94,10 @@ impl Form {
         }
         match self {
             Self::Array => captured["tools"].take(),
-            Self::Sections(keys) => keys.iter().map(|key| (*key, captured[*key].take())).collect(),
+            Self::Sections(keys) => keys
+                .iter()
+                .map(|key| (*key, captured[*key].take()))
+                .collect(),
         }
     }
 }

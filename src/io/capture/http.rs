@@ -9,7 +9,8 @@ use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode, header};
 use rmcp::model::{ClientJsonRpcMessage, ServerJsonRpcMessage};
 use rmcp::transport::StreamableHttpClientTransport;
 use rmcp::transport::streamable_http_client::{
-    StreamableHttpClient, StreamableHttpClientTransportConfig, StreamableHttpError, StreamableHttpPostResponse,
+    StreamableHttpClient, StreamableHttpClientTransportConfig, StreamableHttpError,
+    StreamableHttpPostResponse,
 };
 use serde_json::{Value, json};
 use sse_stream::{Sse, SseStream};
@@ -22,7 +23,11 @@ use crate::io::net;
 use crate::io::retry::{Refusal, Retry};
 
 /// Nothing that a capture sends changes the server, so all of it may be repeated.
-const RETRY: Retry = Retry { retries: 2, longest_wait: std::time::Duration::from_secs(20), rate_limit_wait: None };
+const RETRY: Retry = Retry {
+    retries: 2,
+    longest_wait: std::time::Duration::from_secs(20),
+    rate_limit_wait: None,
+};
 const SESSION: &str = "mcp-session-id";
 
 type Headers = HashMap<HeaderName, HeaderValue>;
@@ -44,8 +49,11 @@ pub fn connect(
     // Headers hold secrets, so they follow no redirect to another origin.
     let redirects = || {
         reqwest::redirect::Policy::custom(|hop| {
-            let is_home =
-                hop.previous().len() < 5 && hop.previous().iter().all(|earlier| earlier.origin() == hop.url().origin());
+            let is_home = hop.previous().len() < 5
+                && hop
+                    .previous()
+                    .iter()
+                    .all(|earlier| earlier.origin() == hop.url().origin());
             if is_home { hop.follow() } else { hop.stop() }
         })
     };
@@ -55,16 +63,30 @@ pub fn connect(
     };
     let fault = client.fault.clone();
     Ok((
-        StreamableHttpClientTransport::with_client(client, StreamableHttpClientTransportConfig::with_uri(url.as_str())),
+        StreamableHttpClientTransport::with_client(
+            client,
+            StreamableHttpClientTransportConfig::with_uri(url.as_str()),
+        ),
         fault,
     ))
 }
 
 impl Client {
-    fn request(&self, method: Method, uri: &str, session: Option<&str>, headers: &Headers) -> reqwest::RequestBuilder {
-        let request = self.http.request(method, uri).headers(headers.clone().into_iter().collect());
+    fn request(
+        &self,
+        method: Method,
+        uri: &str,
+        session: Option<&str>,
+        headers: &Headers,
+    ) -> reqwest::RequestBuilder {
+        let request = self
+            .http
+            .request(method, uri)
+            .headers(headers.clone().into_iter().collect());
         let request = request.header(header::ACCEPT, "application/json, text/event-stream");
-        session.into_iter().fold(request, |request, session| request.header(SESSION, session))
+        session
+            .into_iter()
+            .fold(request, |request, session| request.header(SESSION, session))
     }
 
     async fn post(
@@ -85,7 +107,11 @@ impl Client {
             if status.is_success() {
                 return Ok(response);
             }
-            let body = net::body(response, 1 << 20).await.ok().flatten().unwrap_or_default();
+            let body = net::body(response, 1 << 20)
+                .await
+                .ok()
+                .flatten()
+                .unwrap_or_default();
             let said: Value = serde_json::from_slice(&body).unwrap_or_default();
             Err(Refusal::answered(
                 status,
@@ -97,15 +123,24 @@ impl Client {
         if !matches!(message, ClientJsonRpcMessage::Request(_)) {
             return Ok(StreamableHttpPostResponse::Accepted);
         }
-        let session = net::header(response.headers(), SESSION).or(session).map(str::to_owned);
+        let session = net::header(response.headers(), SESSION)
+            .or(session)
+            .map(str::to_owned);
         let answer = if net::header(response.headers(), "content-type")
             .is_some_and(|it| it.starts_with("text/event-stream"))
         {
-            self.answer_in_stream(response, uri, session.as_deref(), headers).await
+            self.answer_in_stream(response, uri, session.as_deref(), headers)
+                .await
         } else {
-            let body = net::body(response, MAX_BYTES).await.map_err(|error| Failure::Other(net::describe(error)))?;
-            let body = body.ok_or_else(|| Failure::Other("the answer is larger than the limit of 64 MiB".into()))?;
-            json_text::read(&String::from_utf8_lossy(&body)).ok().and_then(decode)
+            let body = net::body(response, MAX_BYTES)
+                .await
+                .map_err(|error| Failure::Other(net::describe(error)))?;
+            let body = body.ok_or_else(|| {
+                Failure::Other("the answer is larger than the limit of 64 MiB".into())
+            })?;
+            json_text::read(&String::from_utf8_lossy(&body))
+                .ok()
+                .and_then(decode)
         };
         let unreadable = || {
             Failure::Other(
@@ -113,7 +148,10 @@ impl Client {
                     .into(),
             )
         };
-        Ok(StreamableHttpPostResponse::Json(answer.ok_or_else(unreadable)?, session))
+        Ok(StreamableHttpPostResponse::Json(
+            answer.ok_or_else(unreadable)?,
+            session,
+        ))
     }
 
     async fn answer_in_stream(
@@ -145,7 +183,11 @@ impl Client {
                             json!({"jsonrpc": "2.0", "id": request.id, "error": {"code": -32601, "message": "Method not found"}})
                         }
                     };
-                    self.request(Method::POST, uri, session, headers).json(&reply).send().await.ok()?;
+                    self.request(Method::POST, uri, session, headers)
+                        .json(&reply)
+                        .send()
+                        .await
+                        .ok()?;
                 }
                 Some(answer) => return Some(answer),
                 None => {}
@@ -154,22 +196,32 @@ impl Client {
     }
 }
 
-fn rejection(Refusal { status, message, .. }: Refusal) -> Failure {
-    let Some(status) = status else { return Failure::Other(format!("cannot reach the server: {message}")) };
+fn rejection(
+    Refusal {
+        status, message, ..
+    }: Refusal,
+) -> Failure {
+    let Some(status) = status else {
+        return Failure::Other(format!("cannot reach the server: {message}"));
+    };
     let answered = format!(
         "the server answered HTTP {status}{}",
-        if message.is_empty() { message } else { format!(" ({message})") }
+        if message.is_empty() {
+            message
+        } else {
+            format!(" ({message})")
+        }
     );
     match status {
-        StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => {
-            Failure::Other(format!("{answered}. Put a valid token in MCP_TOKEN, or pass --header"))
-        }
-        StatusCode::NOT_FOUND | StatusCode::METHOD_NOT_ALLOWED => {
-            Failure::Refused(format!("{answered}. Check that the URL is its Streamable HTTP endpoint, often /mcp"))
-        }
-        _ if status.is_redirection() => {
-            Failure::Other(format!("{answered}, a redirect to another origin. Pass the final URL"))
-        }
+        StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => Failure::Other(format!(
+            "{answered}. Put a valid token in MCP_TOKEN, or pass --header"
+        )),
+        StatusCode::NOT_FOUND | StatusCode::METHOD_NOT_ALLOWED => Failure::Refused(format!(
+            "{answered}. Check that the URL is its Streamable HTTP endpoint, often /mcp"
+        )),
+        _ if status.is_redirection() => Failure::Other(format!(
+            "{answered}, a redirect to another origin. Pass the final URL"
+        )),
         _ if status.is_client_error() => Failure::Refused(answered),
         _ => Failure::Other(answered),
     }
@@ -186,10 +238,15 @@ impl StreamableHttpClient for Client {
         _: Option<String>,
         headers: Headers,
     ) -> Outcome<StreamableHttpPostResponse> {
-        self.post(&uri, message, session.as_deref(), &headers).await.map_err(|failure| {
-            _ = self.fault.lock().map(|mut fault| _ = fault.get_or_insert(failure));
-            StreamableHttpError::UnexpectedEndOfStream
-        })
+        self.post(&uri, message, session.as_deref(), &headers)
+            .await
+            .map_err(|failure| {
+                _ = self
+                    .fault
+                    .lock()
+                    .map(|mut fault| _ = fault.get_or_insert(failure));
+                StreamableHttpError::UnexpectedEndOfStream
+            })
     }
 
     async fn delete_session(
@@ -199,8 +256,12 @@ impl StreamableHttpClient for Client {
         _: Option<String>,
         headers: Headers,
     ) -> Outcome<()> {
-        let sent = self.request(Method::DELETE, &uri, Some(&session), &headers).send().await;
-        sent.map(drop).map_err(|_| StreamableHttpError::ServerDoesNotSupportDeleteSession)
+        let sent = self
+            .request(Method::DELETE, &uri, Some(&session), &headers)
+            .send()
+            .await;
+        sent.map(drop)
+            .map_err(|_| StreamableHttpError::ServerDoesNotSupportDeleteSession)
     }
 
     /// Nothing that a server announces on its own matters to a snapshot.

@@ -15,7 +15,10 @@ pub enum Failure {
 /// `None` for anything that needs no attention, notifications included.
 pub fn decode(mut message: Value) -> Option<ServerJsonRpcMessage> {
     let id = serde_json::from_value(message.get("id")?.clone()).ok()?;
-    if Kind::LISTED.iter().any(|kind| message["result"].get(kind.section()).is_some()) {
+    if Kind::LISTED
+        .iter()
+        .any(|kind| message["result"].get(kind.section()).is_some())
+    {
         return Some(ServerJsonRpcMessage::response(
             ServerResult::CustomResult(CustomResult(message["result"].take())),
             id,

@@ -32,19 +32,31 @@ struct Server {
 }
 
 impl Supervisor {
-    pub fn start(&mut self, Launch { words, env, folder }: &Launch) -> Result<(ChildStdin, ChildStdout), String> {
+    pub fn start(
+        &mut self,
+        Launch { words, env, folder }: &Launch,
+    ) -> Result<(ChildStdin, ChildStdout), String> {
         let (program, arguments) = words.split_first().ok_or("no command was given")?;
-        let folder = std::path::absolute(std::path::Path::new(".").join(folder)).map_err(|error| error.to_string())?;
+        let folder = std::path::absolute(std::path::Path::new(".").join(folder))
+            .map_err(|error| error.to_string())?;
         // Systems differ on which folder a relative program is found from.
-        let path =
-            if program.contains(['/', std::path::MAIN_SEPARATOR]) { folder.join(program) } else { program.into() };
+        let path = if program.contains(['/', std::path::MAIN_SEPARATOR]) {
+            folder.join(program)
+        } else {
+            program.into()
+        };
         let search_path = path_before_uvx();
         #[cfg(windows)]
         let path = windows::prepare(path, search_path.clone(), &folder);
         let mut command = Command::new(path);
         command.envs(search_path.map(|folders| ("PATH", folders)));
         command.envs(env.iter().cloned()).current_dir(folder);
-        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
+        command
+            .args(arguments)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .kill_on_drop(true);
         #[cfg(unix)]
         unix::prepare(&mut command);
         let hint = if program.contains(' ') {
@@ -53,7 +65,10 @@ impl Supervisor {
             "Check that it is installed and on PATH"
         };
         let mut child = command.spawn().map_err(|error| {
-            format!("cannot start {}: {error}. {hint}", quoted(program.split(' ').next().unwrap_or_default()))
+            format!(
+                "cannot start {}: {error}. {hint}",
+                quoted(program.split(' ').next().unwrap_or_default())
+            )
         })?;
         let (Some(input), Some(output), Some(mut errors)) =
             (child.stdin.take(), child.stdout.take(), child.stderr.take())
@@ -72,14 +87,23 @@ impl Supervisor {
                 tail.drain(..excess);
             }
         });
-        self.server = Some(Server { id: child.id(), child, stderr, reader });
+        self.server = Some(Server {
+            id: child.id(),
+            child,
+            stderr,
+            reader,
+        });
         Ok((input, output))
     }
 
     /// Resolves shortly after the server exits with an error. A launcher may exit cleanly and leave it running.
     pub async fn failed(&mut self) {
         if let Some(server) = &mut self.server
-            && server.child.wait().await.is_ok_and(|status| !status.success())
+            && server
+                .child
+                .wait()
+                .await
+                .is_ok_and(|status| !status.success())
         {
             return sleep(GRACE).await;
         }
@@ -88,8 +112,13 @@ impl Supervisor {
 
     /// Ends the server and all that it started. Returns what an error message should add about it.
     pub async fn stop(&mut self) -> String {
-        let Some(mut server) = self.server.take() else { return String::new() };
-        let status = timeout(GRACE, server.child.wait()).await.ok().and_then(Result::ok);
+        let Some(mut server) = self.server.take() else {
+            return String::new();
+        };
+        let status = timeout(GRACE, server.child.wait())
+            .await
+            .ok()
+            .and_then(Result::ok);
         #[cfg(unix)]
         unix::end_group(server.id, &mut server.child).await;
         #[cfg(windows)]
@@ -99,14 +128,26 @@ impl Supervisor {
         unix::end_orphans();
         _ = timeout(GRACE, server.reader).await;
 
-        let stderr = server.stderr.lock().map(|bytes| String::from_utf8_lossy(&bytes).into_owned()).unwrap_or_default();
-        let lines: Vec<_> = stderr.trim_end().lines().map(|line| format!("\n  | {}", clip(line, 1_000))).collect();
+        let stderr = server
+            .stderr
+            .lock()
+            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+            .unwrap_or_default();
+        let lines: Vec<_> = stderr
+            .trim_end()
+            .lines()
+            .map(|line| format!("\n  | {}", clip(line, 1_000)))
+            .collect();
         let tail = lines[lines.len().saturating_sub(TAIL_LINES)..].concat();
         let exit = status
             .filter(|status| !status.success())
             .map(|status| format!(" It ended with {status}."))
             .unwrap_or_default();
-        if tail.is_empty() { exit } else { format!("{exit} The end of its stderr:{tail}") }
+        if tail.is_empty() {
+            exit
+        } else {
+            format!("{exit} The end of its stderr:{tail}")
+        }
     }
 }
 
@@ -115,10 +156,14 @@ fn path_before_uvx() -> Option<OsString> {
     let path = env::var_os("UV").and(env::var_os("PATH"))?;
     let mut folders = env::split_paths(&path);
     let first = folders.next()?.canonicalize().ok()?;
-    let environment = first.parent().filter(|folder| folder.join("pyvenv.cfg").exists())?;
+    let environment = first
+        .parent()
+        .filter(|folder| folder.join("pyvenv.cfg").exists())?;
     let active = env::var_os("VIRTUAL_ENV").and_then(|folder| std::fs::canonicalize(folder).ok());
     let is_own = env::current_exe().ok()?.canonicalize().ok()?.parent() == Some(&first);
-    env::join_paths(folders).ok().filter(|_| is_own && active.as_deref() != Some(environment))
+    env::join_paths(folders)
+        .ok()
+        .filter(|_| is_own && active.as_deref() != Some(environment))
 }
 
 /// Resolves on Ctrl-C, and on the signals with which a runner or a closing terminal ends a job.
@@ -126,9 +171,14 @@ pub async fn interrupted() {
     #[cfg(unix)]
     {
         use tokio::signal::unix::{SignalKind, signal};
-        let kinds = [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()];
+        let kinds = [
+            SignalKind::interrupt(),
+            SignalKind::terminate(),
+            SignalKind::hangup(),
+        ];
         if let Ok(mut signals) = kinds.into_iter().map(signal).collect::<Result<Vec<_>, _>>() {
-            futures::future::select_all(signals.iter_mut().map(|signal| Box::pin(signal.recv()))).await;
+            futures::future::select_all(signals.iter_mut().map(|signal| Box::pin(signal.recv())))
+                .await;
             return;
         }
     }
@@ -152,7 +202,9 @@ mod unix {
     }
 
     pub async fn end_group(id: Option<u32>, child: &mut Child) {
-        let Some(group) = id.and_then(|id| Pid::from_raw(id.try_into().ok()?)) else { return };
+        let Some(group) = id.and_then(|id| Pid::from_raw(id.try_into().ok()?)) else {
+            return;
+        };
         _ = kill_process_group(group, Signal::TERM);
         _ = timeout(GRACE, child.wait()).await;
         _ = kill_process_group(group, Signal::KILL);
@@ -168,15 +220,20 @@ mod unix {
         };
         // Each round uncovers one more generation.
         for _ in 0..16 {
-            let orphans = std::fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(orphan);
-            let killed: Vec<Pid> =
-                orphans.filter(|pid| rustix::process::kill_process(*pid, Signal::KILL).is_ok()).collect();
+            let orphans = std::fs::read_dir("/proc")
+                .into_iter()
+                .flatten()
+                .flatten()
+                .filter_map(orphan);
+            let killed: Vec<Pid> = orphans
+                .filter(|pid| rustix::process::kill_process(*pid, Signal::KILL).is_ok())
+                .collect();
             if killed.is_empty() {
                 break;
             }
-            killed
-                .into_iter()
-                .for_each(|pid| _ = rustix::process::waitpid(Some(pid), rustix::process::WaitOptions::empty()));
+            killed.into_iter().for_each(|pid| {
+                _ = rustix::process::waitpid(Some(pid), rustix::process::WaitOptions::empty())
+            });
         }
     }
 }
@@ -194,10 +251,17 @@ mod windows {
     pub fn prepare(program: PathBuf, search_path: Option<OsString>, folder: &Path) -> PathBuf {
         static JOB: OnceLock<Option<Job>> = OnceLock::new();
         JOB.get_or_init(|| {
-            let job = Job::create_with_limit_info(ExtendedLimitInfo::new().limit_kill_on_job_close()).ok()?;
+            let job =
+                Job::create_with_limit_info(ExtendedLimitInfo::new().limit_kill_on_job_close())
+                    .ok()?;
             job.assign_current_process().ok().map(|()| job)
         });
-        which::which_in(&program, search_path.or_else(|| env::var_os("PATH")), folder).unwrap_or(program)
+        which::which_in(
+            &program,
+            search_path.or_else(|| env::var_os("PATH")),
+            folder,
+        )
+        .unwrap_or(program)
     }
 
     /// Ends a server that still runs, with its children, before the next one starts.

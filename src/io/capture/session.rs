@@ -5,10 +5,12 @@ use std::time::Duration;
 use rmcp::ServiceError;
 use rmcp::model::{
     ClientConfig, ClientRequest, CustomResult, ErrorCode, Implementation, ListPromptsRequest,
-    ListResourceTemplatesRequest, ListResourcesRequest, ListToolsRequest, PaginatedRequestParams, ProtocolVersion,
-    ServerResult,
+    ListResourceTemplatesRequest, ListResourcesRequest, ListToolsRequest, PaginatedRequestParams,
+    ProtocolVersion, ServerResult,
 };
-use rmcp::service::{ClientInitializeError, ClientLifecycleMode, ClientServiceExt, Peer, RoleClient};
+use rmcp::service::{
+    ClientInitializeError, ClientLifecycleMode, ClientServiceExt, Peer, RoleClient,
+};
 use rmcp::transport::Transport;
 use serde_json::{Value, json};
 
@@ -63,17 +65,29 @@ pub fn capture(connection: &Connection, extent: Extent, timeout: Duration) -> Re
 }
 
 /// The handshake comes first: some older servers crash on a request that they do not know.
-async fn negotiate(target: &Target, extent: Extent, servers: &mut process::Supervisor) -> Result<Value, String> {
+async fn negotiate(
+    target: &Target,
+    extent: Extent,
+    servers: &mut process::Supervisor,
+) -> Result<Value, String> {
     let refusal = match attempt(target, extent, servers, ClientLifecycleMode::Initialize).await {
         Ok(captured) => return Ok(captured),
         Err(Failure::Other(cause)) => return Err(cause),
         Err(Failure::Refused(refusal)) => refusal,
     };
     servers.stop().await;
-    let stateless = ClientLifecycleMode::Discover { preferred_versions: vec![ProtocolVersion::V_2026_07_28] };
-    attempt(target, extent, servers, stateless).await.map_err(|(Failure::Refused(cause) | Failure::Other(cause))| {
-        if cause == refusal { cause } else { format!("{refusal}. Tried as revision 2026-07-28, {cause}") }
-    })
+    let stateless = ClientLifecycleMode::Discover {
+        preferred_versions: vec![ProtocolVersion::V_2026_07_28],
+    };
+    attempt(target, extent, servers, stateless).await.map_err(
+        |(Failure::Refused(cause) | Failure::Other(cause))| {
+            if cause == refusal {
+                cause
+            } else {
+                format!("{refusal}. Tried as revision 2026-07-28, {cause}")
+            }
+        },
+    )
 }
 
 async fn attempt(
@@ -84,8 +98,16 @@ async fn attempt(
 ) -> Result<Value, Failure> {
     match target {
         Target::Command(launch) => {
-            let (transport, fault) = stdio::Pipes::new(servers.start(launch).map_err(Failure::Other)?);
-            let ended = || Failure::Other(fault.get().cloned().unwrap_or_else(|| stdio::STOPPED.into()));
+            let (transport, fault) =
+                stdio::Pipes::new(servers.start(launch).map_err(Failure::Other)?);
+            let ended = || {
+                Failure::Other(
+                    fault
+                        .get()
+                        .cloned()
+                        .unwrap_or_else(|| stdio::STOPPED.into()),
+                )
+            };
             tokio::select! {
                 biased;
                 captured = describe(transport, extent, mode) => captured.map_err(|failure| if fault.get().is_some() { ended() } else { failure }),
@@ -94,10 +116,15 @@ async fn attempt(
             }
         }
         Target::Url { url, headers } => {
-            let (transport, fault) = http::connect(url, headers).map_err(|error| Failure::Other(error.to_string()))?;
-            describe(transport, extent, mode)
-                .await
-                .map_err(|failure| fault.lock().ok().and_then(|mut it| it.take()).unwrap_or(failure))
+            let (transport, fault) =
+                http::connect(url, headers).map_err(|error| Failure::Other(error.to_string()))?;
+            describe(transport, extent, mode).await.map_err(|failure| {
+                fault
+                    .lock()
+                    .ok()
+                    .and_then(|mut it| it.take())
+                    .unwrap_or(failure)
+            })
         }
     }
 }
@@ -114,7 +141,8 @@ fn identity() -> Result<ClientConfig, Failure> {
     let mut identity = ClientConfig::default();
     identity.client_info = Implementation::new("mcp-evolution", env!("CARGO_PKG_VERSION"));
     identity.protocol_version = ProtocolVersion::LATEST_WITH_INITIALIZE;
-    identity.capabilities = serde_json::from_value(capabilities).map_err(|error| Failure::Other(error.to_string()))?;
+    identity.capabilities =
+        serde_json::from_value(capabilities).map_err(|error| Failure::Other(error.to_string()))?;
     Ok(identity)
 }
 
@@ -123,27 +151,46 @@ async fn describe(
     extent: Extent,
     mode: ClientLifecycleMode,
 ) -> Result<Value, Failure> {
-    let mut session = identity()?.serve_with_lifecycle(transport, mode).await.map_err(|error| match error {
-        ClientInitializeError::JsonRpcError(refusal) => {
-            Failure::Refused(format!("the server refused to start a session: {}", clip(&refusal.message, 300)))
-        }
-        other => Failure::Other(format!("the handshake failed: {}", clip(&other.to_string(), 300))),
-    })?;
+    let mut session = identity()?
+        .serve_with_lifecycle(transport, mode)
+        .await
+        .map_err(|error| match error {
+            ClientInitializeError::JsonRpcError(refusal) => Failure::Refused(format!(
+                "the server refused to start a session: {}",
+                clip(&refusal.message, 300)
+            )),
+            other => Failure::Other(format!(
+                "the handshake failed: {}",
+                clip(&other.to_string(), 300)
+            )),
+        })?;
     let about = session.peer_info();
-    let instructions = about.as_ref().and_then(|it| it.instructions.clone()).unwrap_or_default();
+    let instructions = about
+        .as_ref()
+        .and_then(|it| it.instructions.clone())
+        .unwrap_or_default();
     let mut captured = json!({"instructions": instructions, "capabilities": about.as_ref().map(|it| &it.capabilities)});
     for kind in Kind::LISTED {
-        let capability = if kind == Kind::ResourceTemplate { Kind::Resource } else { kind }.section();
+        let capability = if kind == Kind::ResourceTemplate {
+            Kind::Resource
+        } else {
+            kind
+        }
+        .section();
         let is_declared = !captured["capabilities"][capability].is_null();
         // Some servers have tools without declaring them.
         let items = match extent {
             _ if kind == Kind::Tool => list(session.peer(), kind, is_declared).await?,
-            Extent::Whole if is_declared => list(session.peer(), kind, kind != Kind::ResourceTemplate).await?,
-            Extent::Glance if is_declared => tokio::time::timeout(GLANCE, list(session.peer(), kind, true))
-                .await
-                .ok()
-                .and_then(Result::ok)
-                .unwrap_or_default(),
+            Extent::Whole if is_declared => {
+                list(session.peer(), kind, kind != Kind::ResourceTemplate).await?
+            }
+            Extent::Glance if is_declared => {
+                tokio::time::timeout(GLANCE, list(session.peer(), kind, true))
+                    .await
+                    .ok()
+                    .and_then(Result::ok)
+                    .unwrap_or_default()
+            }
             _ => Vec::new(),
         };
         captured[kind.section()] = items.into();
@@ -154,39 +201,71 @@ async fn describe(
 }
 
 /// Unless the list is promised, a server may not know the method.
-async fn list(server: &Peer<RoleClient>, kind: Kind, is_promised: bool) -> Result<Vec<Value>, Failure> {
+async fn list(
+    server: &Peer<RoleClient>,
+    kind: Kind,
+    is_promised: bool,
+) -> Result<Vec<Value>, Failure> {
     let (mut items, mut bytes, mut cursor) = (Vec::new(), 0, None::<String>);
     let (mut cursors, mut pages) = (foldhash::HashSet::default(), foldhash::HashSet::default());
-    let (method, fail) = (kind.list_method(), |cause: String| Err(Failure::Other(cause)));
+    let (method, fail) = (kind.list_method(), |cause: String| {
+        Err(Failure::Other(cause))
+    });
     loop {
         // `""` is a cursor, but some servers send it on their last page, and then refuse it or start again.
         let may_have_ended = cursor.as_deref() == Some("");
         let parameters = PaginatedRequestParams::default().with_cursor(cursor);
         let request = match kind {
-            Kind::Prompt => ClientRequest::ListPromptsRequest(ListPromptsRequest::with_param(parameters)),
-            Kind::Resource => ClientRequest::ListResourcesRequest(ListResourcesRequest::with_param(parameters)),
-            Kind::ResourceTemplate => {
-                ClientRequest::ListResourceTemplatesRequest(ListResourceTemplatesRequest::with_param(parameters))
+            Kind::Prompt => {
+                ClientRequest::ListPromptsRequest(ListPromptsRequest::with_param(parameters))
             }
-            Kind::Tool | Kind::Server => ClientRequest::ListToolsRequest(ListToolsRequest::with_param(parameters)),
+            Kind::Resource => {
+                ClientRequest::ListResourcesRequest(ListResourcesRequest::with_param(parameters))
+            }
+            Kind::ResourceTemplate => ClientRequest::ListResourceTemplatesRequest(
+                ListResourceTemplatesRequest::with_param(parameters),
+            ),
+            Kind::Tool | Kind::Server => {
+                ClientRequest::ListToolsRequest(ListToolsRequest::with_param(parameters))
+            }
         };
         let page = match server.send_request(request).await {
             // Go writes an empty list as null.
             Ok(ServerResult::CustomResult(CustomResult(page)))
-                if page.get(kind.section()).is_some_and(|it| it.is_array() || it.is_null()) =>
+                if page
+                    .get(kind.section())
+                    .is_some_and(|it| it.is_array() || it.is_null()) =>
             {
                 page
             }
-            Ok(_) => return fail(format!("the answer to {method} holds no array of {}", kind.section())),
-            Err(ServiceError::McpError(error)) if may_have_ended && error.code == ErrorCode::INVALID_PARAMS => break,
+            Ok(_) => {
+                return fail(format!(
+                    "the answer to {method} holds no array of {}",
+                    kind.section()
+                ));
+            }
             Err(ServiceError::McpError(error))
-                if pages.is_empty() && error.code == ErrorCode::METHOD_NOT_FOUND && !is_promised =>
+                if may_have_ended && error.code == ErrorCode::INVALID_PARAMS =>
             {
                 break;
             }
-            Err(error) => return fail(format!("{method} failed: {}", clip(&error.to_string(), 300))),
+            Err(ServiceError::McpError(error))
+                if pages.is_empty()
+                    && error.code == ErrorCode::METHOD_NOT_FOUND
+                    && !is_promised =>
+            {
+                break;
+            }
+            Err(error) => {
+                return fail(format!(
+                    "{method} failed: {}",
+                    clip(&error.to_string(), 300)
+                ));
+            }
         };
-        let listed = page[kind.section()].as_array().map_or(&[][..], Vec::as_slice);
+        let listed = page[kind.section()]
+            .as_array()
+            .map_or(&[][..], Vec::as_slice);
         let names = Value::from_iter(listed.iter().map(|item| item[kind.identity()].clone()));
         if !pages.insert(names) && may_have_ended {
             break;
@@ -195,9 +274,14 @@ async fn list(server: &Peer<RoleClient>, kind: Kind, is_promised: bool) -> Resul
         items.extend_from_slice(listed);
         cursor = match &page["nextCursor"] {
             Value::Null => break,
-            Value::String(next) if next.is_empty() || cursors.insert(next.clone()) => Some(next.clone()),
+            Value::String(next) if next.is_empty() || cursors.insert(next.clone()) => {
+                Some(next.clone())
+            }
             Value::String(next) => {
-                return fail(format!("the server pages for ever: it sent the cursor {} twice", quoted(next)));
+                return fail(format!(
+                    "the server pages for ever: it sent the cursor {} twice",
+                    quoted(next)
+                ));
             }
             _ => return fail("the server sent a nextCursor that is not a string".into()),
         };

@@ -43,7 +43,10 @@ impl Pipes {
     async fn next_message(&mut self) -> Result<ServerJsonRpcMessage, String> {
         loop {
             let room = (MAX_BYTES + 1).saturating_sub(self.line.len()) as u64;
-            let read = (&mut self.output).take(room).read_until(b'\n', &mut self.line).await;
+            let read = (&mut self.output)
+                .take(room)
+                .read_until(b'\n', &mut self.line)
+                .await;
             let line = std::mem::take(&mut self.line);
             if line.len() > MAX_BYTES {
                 return Err("the server wrote a line longer than the limit of 64 MiB".into());
@@ -53,7 +56,10 @@ impl Pipes {
             }
             // A log message without a line break may stand before the JSON.
             let text = String::from_utf8_lossy(&line);
-            let mut candidates = text.match_indices('{').take(4).map(|(start, _)| json_text::read(&text[start..]));
+            let mut candidates = text
+                .match_indices('{')
+                .take(4)
+                .map(|(start, _)| json_text::read(&text[start..]));
             match candidates
                 .clone()
                 .flatten()
@@ -63,7 +69,9 @@ impl Pipes {
                 Some(Some(message)) => return Ok(message),
                 None if line.starts_with(b"{\"jsonrpc\"") || line.starts_with(b"{\"result\"") => {
                     if let Some(Err(error)) = candidates.next() {
-                        return Err(format!("the server sent a message that is not readable JSON ({error})"));
+                        return Err(format!(
+                            "the server sent a message that is not readable JSON ({error})"
+                        ));
                     }
                 }
                 _ => {}
@@ -77,18 +85,28 @@ impl Pipes {
 impl Transport<RoleClient> for Pipes {
     type Error = io::Error;
 
-    fn send(&mut self, message: ClientJsonRpcMessage) -> impl Future<Output = io::Result<()>> + Send + 'static {
+    fn send(
+        &mut self,
+        message: ClientJsonRpcMessage,
+    ) -> impl Future<Output = io::Result<()>> + Send + 'static {
         let (input, fault) = (self.input.clone(), self.fault.clone());
         async move {
             let line = serde_json::to_string(&message)? + "\n";
             let mut input = input.lock().await;
-            let written = input.as_mut().ok_or(io::ErrorKind::BrokenPipe)?.write_all(line.as_bytes()).await;
+            let written = input
+                .as_mut()
+                .ok_or(io::ErrorKind::BrokenPipe)?
+                .write_all(line.as_bytes())
+                .await;
             written.inspect_err(|_| _ = fault.set(STOPPED.into()))
         }
     }
 
     async fn receive(&mut self) -> Option<ServerJsonRpcMessage> {
-        self.next_message().await.map_err(|cause| self.fault.set(cause)).ok()
+        self.next_message()
+            .await
+            .map_err(|cause| self.fault.set(cause))
+            .ok()
     }
 
     async fn close(&mut self) -> io::Result<()> {

@@ -16,7 +16,11 @@ use crate::io::net;
 use crate::io::retry::{Refusal, Retry};
 
 const MINUTE: Duration = Duration::from_secs(60);
-pub const RETRY: Retry = Retry { retries: 2, longest_wait: MINUTE, rate_limit_wait: Some(MINUTE) };
+pub const RETRY: Retry = Retry {
+    retries: 2,
+    longest_wait: MINUTE,
+    rate_limit_wait: Some(MINUTE),
+};
 const SILENCE: Duration = Duration::from_secs(10);
 const MAX_PAGES: usize = 100;
 /// The largest snapshot, in base64 with line breaks.
@@ -43,24 +47,38 @@ impl From<Refusal> for Error {
 impl Api {
     pub fn new(root: &str, repository: &str, token: &str) -> Result<Self> {
         let mut headers = HeaderMap::new();
-        headers.insert(header::ACCEPT, HeaderValue::from_static("application/vnd.github+json"));
+        headers.insert(
+            header::ACCEPT,
+            HeaderValue::from_static("application/vnd.github+json"),
+        );
         if !token.is_empty() {
-            let invalid = |_| Error::Usage("github-token has characters that a header cannot hold.".into());
-            let mut authorization = HeaderValue::from_str(&format!("Bearer {token}")).map_err(invalid)?;
+            let invalid =
+                |_| Error::Usage("github-token has characters that a header cannot hold.".into());
+            let mut authorization =
+                HeaderValue::from_str(&format!("Bearer {token}")).map_err(invalid)?;
             authorization.set_sensitive(true);
             headers.insert(header::AUTHORIZATION, authorization);
         }
-        let http =
-            net::client(|builder| builder.default_headers(headers.clone()).read_timeout(SILENCE).timeout(2 * MINUTE))?;
+        let http = net::client(|builder| {
+            builder
+                .default_headers(headers.clone())
+                .read_timeout(SILENCE)
+                .timeout(2 * MINUTE)
+        })?;
         // octocrab's own transport ignores proxies, and repeats a failed POST at once.
         let transport = tower::service_fn(move |request: http::Request<OctoBody>| {
             let http = http.clone();
             async move {
                 let (parts, body) = request.into_parts();
                 let request = http::Request::from_parts(parts, body.collect().await?.to_bytes());
-                let response = http.execute(request.try_into()?).await.map_err(Refusal::unanswered)?;
+                let response = http
+                    .execute(request.try_into()?)
+                    .await
+                    .map_err(Refusal::unanswered)?;
                 let (status, headers) = (response.status(), response.headers().clone());
-                let body = net::body(response, MAX_ANSWER_BYTES).await.map_err(Refusal::unanswered)?;
+                let body = net::body(response, MAX_ANSWER_BYTES)
+                    .await
+                    .map_err(Refusal::unanswered)?;
                 let body = body.ok_or_else(|| Refusal::fatal("the answer is too large".into()))?;
                 let mut answer = http::Response::new(reqwest::Body::from(body));
                 (*answer.status_mut(), *answer.headers_mut()) = (status, headers);
@@ -69,7 +87,10 @@ impl Api {
         });
         let runtime = net::runtime()?;
         let entered = runtime.enter();
-        let built = OctocrabBuilder::new_empty().with_service(transport).with_auth(AuthState::None).build();
+        let built = OctocrabBuilder::new_empty()
+            .with_service(transport)
+            .with_auth(AuthState::None)
+            .build();
         drop(entered);
         let client = built.map_err(|error| Error::Unavailable(error.to_string()))?;
         Ok(Self {
@@ -91,18 +112,36 @@ impl Api {
         retry: Retry,
         request: impl Fn() -> F,
     ) -> Result<T, Refusal> {
-        self.runtime.block_on(retry.run(|| async { request().await.map_err(|error| self.refusal(&error)) }))
+        self.runtime
+            .block_on(retry.run(|| async { request().await.map_err(|error| self.refusal(&error)) }))
     }
 
     fn refusal(&self, error: &octocrab::Error) -> Refusal {
         if let octocrab::Error::GitHub { source, .. } = error {
             let said = net::redact(&source.message, &[&self.token]);
-            return Refusal::answered(source.status_code, &source.headers.clone().unwrap_or_default(), said);
+            return Refusal::answered(
+                source.status_code,
+                &source.headers.clone().unwrap_or_default(),
+                said,
+            );
         }
-        let mut causes = std::iter::successors(Some(error as &dyn std::error::Error), |error| error.source());
+        let mut causes = std::iter::successors(Some(error as &dyn std::error::Error), |error| {
+            error.source()
+        });
         // octocrab appends a backtrace to its messages.
-        let other = || Refusal::fatal(with_causes(error).lines().next().unwrap_or_default().to_owned());
-        causes.find_map(|cause| cause.downcast_ref::<Refusal>()).cloned().unwrap_or_else(other)
+        let other = || {
+            Refusal::fatal(
+                with_causes(error)
+                    .lines()
+                    .next()
+                    .unwrap_or_default()
+                    .to_owned(),
+            )
+        };
+        causes
+            .find_map(|cause| cause.downcast_ref::<Refusal>())
+            .cloned()
+            .unwrap_or_else(other)
     }
 
     pub(super) fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
@@ -115,12 +154,20 @@ impl Api {
         for number in 1..=MAX_PAGES {
             let page: Page<T> = self.call(RETRY, || self.client.get(&url, None::<&()>))?;
             all.extend(page.items);
-            let Some(next) = page.next.map(|next| next.to_string()) else { return Ok(all) };
+            let Some(next) = page.next.map(|next| next.to_string()) else {
+                return Ok(all);
+            };
             // The token goes only where it was meant to.
             let is_home = next.starts_with(&format!("{}/", self.root));
-            url = if is_home { next } else { self.url(&format!("{path}?per_page=100&page={}", number + 1)) };
+            url = if is_home {
+                next
+            } else {
+                self.url(&format!("{path}?per_page=100&page={}", number + 1))
+            };
         }
-        Err(Error::Unavailable(format!("GitHub's API has more than {MAX_PAGES} pages of {path}")))
+        Err(Error::Unavailable(format!(
+            "GitHub's API has more than {MAX_PAGES} pages of {path}"
+        )))
     }
 
     /// The open pull requests, as event payloads have them.

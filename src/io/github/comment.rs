@@ -47,8 +47,13 @@ impl Api {
         let mut retries = 0;
         // A POST that failed may still have been stored, so every attempt starts and ends by looking.
         while !self.keep_one(&path, &marker, &text)? && posting == Posting::CreateOrUpdate {
-            let posted: Result<IgnoredAny, _> =
-                self.call(Retry { retries: 0, ..RETRY }, || self.client.post(self.url(&path), Some(&body)));
+            let posted: Result<IgnoredAny, _> = self.call(
+                Retry {
+                    retries: 0,
+                    ..RETRY
+                },
+                || self.client.post(self.url(&path), Some(&body)),
+            );
             let Err(refusal) = posted else {
                 // Another run may have posted at the same time. If this look fails, the next run tidies up.
                 _ = self.keep_one(&path, &marker, &text);
@@ -74,13 +79,17 @@ impl Api {
         for comment in self.own_comments(path, marker)? {
             let url = self.url(&format!("issues/comments/{}", comment.id));
             let outcome = if is_kept {
-                let delete =
-                    || async { octocrab::map_github_error(self.client._delete(&url, None::<&()>).await?).await };
+                let delete = || async {
+                    octocrab::map_github_error(self.client._delete(&url, None::<&()>).await?).await
+                };
                 self.call(RETRY, delete).map(drop)
             } else if comment.body.as_deref() == Some(text) {
                 Ok(())
             } else {
-                self.call(RETRY, || self.client.patch::<IgnoredAny, _, _>(&url, Some(&body))).map(drop)
+                self.call(RETRY, || {
+                    self.client.patch::<IgnoredAny, _, _>(&url, Some(&body))
+                })
+                .map(drop)
             };
             match outcome {
                 Ok(()) => is_kept = true,
@@ -95,8 +104,13 @@ impl Api {
     /// Anyone can paste the marker, so the author must match too.
     fn own_comments(&self, path: &str, marker: &str) -> Result<Vec<Comment>> {
         let mut marked: Vec<Comment> = self.get_all(path)?;
-        marked
-            .retain(|comment| comment.body.iter().flat_map(|body| body.lines()).any(|line| line.trim_end() == marker));
+        marked.retain(|comment| {
+            comment
+                .body
+                .iter()
+                .flat_map(|body| body.lines())
+                .any(|line| line.trim_end() == marker)
+        });
         if !marked.is_empty() {
             let own = self.login(&marked.iter().map(Comment::author).collect::<Vec<_>>())?;
             marked.retain(|comment| comment.author() == own);
@@ -106,20 +120,32 @@ impl Api {
 
     /// Who the token posts as. `authors` wrote the comments that have the marker.
     fn login(&self, authors: &[&str]) -> Result<String> {
-        let refusal = match self.call(RETRY, || self.client.get::<User, _, ()>(format!("{}/user", self.root), None)) {
+        let refusal = match self.call(RETRY, || {
+            self.client
+                .get::<User, _, ()>(format!("{}/user", self.root), None)
+        }) {
             Ok(user) => return Ok(user.login),
             Err(refusal) => refusal,
         };
         // Only a person's token may ask that. Others post as a bot, and GraphQL says as which.
-        let is_bot =
-            matches!(refusal.status, Some(StatusCode::FORBIDDEN | StatusCode::NOT_FOUND)) && !refusal.is_rate_limit;
-        let mut bots = authors.iter().copied().filter(|author| author.ends_with(BOT));
+        let is_bot = matches!(
+            refusal.status,
+            Some(StatusCode::FORBIDDEN | StatusCode::NOT_FOUND)
+        ) && !refusal.is_rate_limit;
+        let mut bots = authors
+            .iter()
+            .copied()
+            .filter(|author| author.ends_with(BOT));
         if is_bot && bots.clone().all(|bot| bot == ACTIONS_BOT) {
             return Ok(ACTIONS_BOT.into());
         }
-        let (url, query) =
-            (format!("{}/graphql", self.root.trim_end_matches("/v3")), json!({"query": "{ viewer { login } }"}));
-        let answer: Value = self.call(RETRY, || self.client.post(&url, Some(&query))).unwrap_or_default();
+        let (url, query) = (
+            format!("{}/graphql", self.root.trim_end_matches("/v3")),
+            json!({"query": "{ viewer { login } }"}),
+        );
+        let answer: Value = self
+            .call(RETRY, || self.client.post(&url, Some(&query)))
+            .unwrap_or_default();
         match answer["data"]["viewer"]["login"].as_str() {
             Some(login) if !is_bot && authors.contains(&login) => Ok(login.to_owned()),
             Some(login) => Ok(format!("{}{BOT}", login.trim_end_matches(BOT))),
@@ -133,5 +159,9 @@ fn explain(refusal: Refusal) -> Error {
     let is_denied = refusal.status == Some(StatusCode::FORBIDDEN) && !refusal.is_rate_limit;
     let advice = "A fork's token is read-only, so comment from a workflow_run job; elsewhere, give the job `permissions: pull-requests: write`";
     let error = Error::from(refusal);
-    if is_denied { Error::Unavailable(format!("{error}. {advice}")) } else { error }
+    if is_denied {
+        Error::Unavailable(format!("{error}. {advice}"))
+    } else {
+        error
+    }
 }

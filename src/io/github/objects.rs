@@ -8,7 +8,11 @@ use serde::Deserialize;
 use super::api::Api;
 use crate::base::error::{Error, Result};
 
-const IN_REF: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+const IN_REF: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'/')
+    .remove(b'.')
+    .remove(b'-')
+    .remove(b'_');
 /// Trees to ask for, one by one, when the whole is too large for one answer.
 const MAX_TREES: usize = 300;
 
@@ -26,7 +30,8 @@ impl Object {
 }
 
 fn parse_id(sha: &str) -> Result<ObjectId> {
-    sha.parse().map_err(|_| Error::Unavailable("GitHub's API sent an invalid object id".into()))
+    sha.parse()
+        .map_err(|_| Error::Unavailable("GitHub's API sent an invalid object id".into()))
 }
 
 #[derive(Deserialize)]
@@ -50,7 +55,14 @@ impl Api {
     /// The commit that a ref names, and its parents.
     pub fn commit(&self, name: &str) -> Result<(ObjectId, Vec<ObjectId>)> {
         let commit: Object = self.get(&format!("commits/{}", utf8_percent_encode(name, IN_REF)))?;
-        Ok((commit.id()?, commit.parents.iter().map(Object::id).collect::<Result<_>>()?))
+        Ok((
+            commit.id()?,
+            commit
+                .parents
+                .iter()
+                .map(Object::id)
+                .collect::<Result<_>>()?,
+        ))
     }
 
     pub fn merge_base(&self, base: ObjectId, head: ObjectId) -> Result<ObjectId> {
@@ -58,7 +70,9 @@ impl Api {
         struct Comparison {
             merge_base_commit: Object,
         }
-        self.get::<Comparison>(&format!("compare/{base}...{head}?per_page=1"))?.merge_base_commit.id()
+        self.get::<Comparison>(&format!("compare/{base}...{head}?per_page=1"))?
+            .merge_base_commit
+            .id()
     }
 
     pub fn tags(&self) -> Result<Vec<String>> {
@@ -66,7 +80,11 @@ impl Api {
         struct Tag {
             name: String,
         }
-        Ok(self.get_all::<Tag>("tags")?.into_iter().map(|tag| tag.name).collect())
+        Ok(self
+            .get_all::<Tag>("tags")?
+            .into_iter()
+            .map(|tag| tag.name)
+            .collect())
     }
 
     /// Each file's path, id and mode.
@@ -74,12 +92,16 @@ impl Api {
         let mut files = Vec::new();
         let mut pending = vec![(String::new(), commit.to_string())];
         for _ in 0..MAX_TREES {
-            let Some((folder, id)) = pending.pop() else { return Ok(files) };
+            let Some((folder, id)) = pending.pop() else {
+                return Ok(files);
+            };
             let mut tree: Tree = self.get(&format!("git/trees/{id}?recursive=1"))?;
             if tree.truncated {
                 tree = self.get(&format!("git/trees/{id}"))?;
                 let folders = tree.tree.iter().filter(|entry| entry.kind == "tree");
-                pending.extend(folders.map(|entry| (format!("{folder}{}/", entry.path), entry.sha.clone())));
+                pending.extend(
+                    folders.map(|entry| (format!("{folder}{}/", entry.path), entry.sha.clone())),
+                );
             }
             if tree.truncated {
                 break;
@@ -92,7 +114,9 @@ impl Api {
                 ));
             }
         }
-        Err(Error::Unavailable("its tree is too large to list through GitHub's API".into()))
+        Err(Error::Unavailable(
+            "its tree is too large to list through GitHub's API".into(),
+        ))
     }
 
     /// Unlike the contents endpoint, this one serves files over 1 MB.
@@ -101,11 +125,19 @@ impl Api {
         struct Blob {
             content: String,
         }
-        let encoded = self.get::<Blob>(&format!("git/blobs/{id}"))?.content.replace(['\n', '\r'], "");
-        let bytes = base64::engine::general_purpose::STANDARD.decode(encoded).ok();
+        let encoded = self
+            .get::<Blob>(&format!("git/blobs/{id}"))?
+            .content
+            .replace(['\n', '\r'], "");
+        let bytes = base64::engine::general_purpose::STANDARD
+            .decode(encoded)
+            .ok();
         let is_intact = |bytes: &Vec<u8>| {
-            gix::objs::compute_hash(id.kind(), gix::objs::Kind::Blob, bytes).is_ok_and(|hash| hash == id)
+            gix::objs::compute_hash(id.kind(), gix::objs::Kind::Blob, bytes)
+                .is_ok_and(|hash| hash == id)
         };
-        bytes.filter(is_intact).ok_or_else(|| Error::Unavailable("GitHub's API sent a damaged file".into()))
+        bytes
+            .filter(is_intact)
+            .ok_or_else(|| Error::Unavailable("GitHub's API sent a damaged file".into()))
     }
 }

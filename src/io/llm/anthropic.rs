@@ -5,13 +5,22 @@ use serde_json::{Value, json};
 use super::conversation::{Call, Message, Reply, Request, Stop, Usage, parameters};
 
 /// The first leaves out whatever the provider's prompt cache held or took in.
-const INPUT_TOKENS: [&str; 3] = ["input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"];
+const INPUT_TOKENS: [&str; 3] = [
+    "input_tokens",
+    "cache_read_input_tokens",
+    "cache_creation_input_tokens",
+];
 
 pub fn body(model: &str, request: &Request<'_>, max_tokens: u32) -> Value {
     let mut messages: Vec<Value> = Vec::new();
     for message in request.messages {
         let follows_results = messages.last().is_some_and(|last| last["role"] == "user");
-        match (message, messages.last_mut().and_then(|last| last["content"].as_array_mut())) {
+        match (
+            message,
+            messages
+                .last_mut()
+                .and_then(|last| last["content"].as_array_mut()),
+        ) {
             // Results open the user's next message, and roles must alternate.
             (Message::User(text), Some(results)) if follows_results => {
                 results.push(json!({"type": "text", "text": text}))
@@ -48,11 +57,22 @@ pub fn reply(answer: &Value) -> Result<Reply, Stop> {
     }
     let blocks = answer["content"].as_array().ok_or(Stop::Unreadable)?;
     let text = |block: &Value, key: &str| block[key].as_str().unwrap_or_default().to_owned();
-    let call =
-        |block: &Value| Call { id: text(block, "id"), name: text(block, "name"), arguments: block["input"].clone() };
+    let call = |block: &Value| Call {
+        id: text(block, "id"),
+        name: text(block, "name"),
+        arguments: block["input"].clone(),
+    };
     Ok(Reply {
-        text: blocks.iter().filter(|block| block["type"] == "text").map(|block| text(block, "text")).collect(),
-        calls: blocks.iter().filter(|block| block["type"] == "tool_use").map(call).collect(),
+        text: blocks
+            .iter()
+            .filter(|block| block["type"] == "text")
+            .map(|block| text(block, "text"))
+            .collect(),
+        calls: blocks
+            .iter()
+            .filter(|block| block["type"] == "tool_use")
+            .map(call)
+            .collect(),
         usage: Usage::read(&answer["usage"], &INPUT_TOKENS, "output_tokens"),
         raw: answer["content"].clone(),
     })

@@ -15,7 +15,11 @@ pub struct Cache {
 impl Cache {
     /// Outside the repository, where a pull request cannot plant answers.
     pub fn default_folder() -> Option<PathBuf> {
-        let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+        let variable = |name| {
+            std::env::var_os(name)
+                .filter(|value| !value.is_empty())
+                .map(PathBuf::from)
+        };
         let root = variable("XDG_CACHE_HOME")
             .or_else(|| variable("LOCALAPPDATA"))
             .or_else(|| Some(variable("HOME")?.join(".cache")));
@@ -23,14 +27,21 @@ impl Cache {
     }
 
     pub fn open(folder: PathBuf) -> Result<Self> {
-        let unusable =
-            |error| Error::io(&folder, format!("cannot hold the cache: {error}. Pass --cache-dir or --no-cache."));
+        let unusable = |error| {
+            Error::io(
+                &folder,
+                format!("cannot hold the cache: {error}. Pass --cache-dir or --no-cache."),
+            )
+        };
         std::fs::create_dir_all(&folder).map_err(unusable)?;
         Ok(Self { folder })
     }
 
     pub fn key(url: &str, body: &Value, repeat: usize) -> String {
-        format!("{:x}.json", Sha256::digest(format!("{url}\n{repeat}\n{body}")))
+        format!(
+            "{:x}.json",
+            Sha256::digest(format!("{url}\n{repeat}\n{body}"))
+        )
     }
 
     /// A damaged entry is a miss.

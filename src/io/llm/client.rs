@@ -64,33 +64,70 @@ struct Experience {
 impl Client {
     pub fn new(limits: Limits, cache: Option<Cache>) -> Result<Self> {
         // A redirect would carry `x-api-key` wherever it leads.
-        let http = net::client(|builder| builder.timeout(limits.timeout).redirect(reqwest::redirect::Policy::none()))?;
-        Ok(Self { http, cache, limits, sent: Cell::new(0), cached: Cell::new(0), models: RefCell::default() })
+        let http = net::client(|builder| {
+            builder
+                .timeout(limits.timeout)
+                .redirect(reqwest::redirect::Policy::none())
+        })?;
+        Ok(Self {
+            http,
+            cache,
+            limits,
+            sent: Cell::new(0),
+            cached: Cell::new(0),
+            models: RefCell::default(),
+        })
     }
 
     /// The error is the provider's, never the model's: a wrong answer is still a reply.
     pub async fn ask(&self, model: &Model, request: &Request<'_>) -> Result<Reply, String> {
-        self.attempt(model, request).await?.map_err(|stop| clip(&stop.to_string(), 200).into())
+        self.attempt(model, request)
+            .await?
+            .map_err(|stop| clip(&stop.to_string(), 200).into())
     }
 
     /// The same, with a reply that was stopped told apart from a provider that failed.
-    pub async fn attempt(&self, model: &Model, request: &Request<'_>) -> Result<Result<Reply, Stop>, String> {
-        let Model::Remote(remote) = model else { return Ok(Ok(mock::reply(request))) };
-        let key = Cache::key(remote.url.as_str(), &self.body(remote, request, Dialect::of(remote)), request.repeat);
-        if let Some(reply) = self.cache.as_ref().and_then(|cache| read(remote, &cache.get(&key)?).ok()) {
+    pub async fn attempt(
+        &self,
+        model: &Model,
+        request: &Request<'_>,
+    ) -> Result<Result<Reply, Stop>, String> {
+        let Model::Remote(remote) = model else {
+            return Ok(Ok(mock::reply(request)));
+        };
+        let key = Cache::key(
+            remote.url.as_str(),
+            &self.body(remote, request, Dialect::of(remote)),
+            request.repeat,
+        );
+        if let Some(reply) = self
+            .cache
+            .as_ref()
+            .and_then(|cache| read(remote, &cache.get(&key)?).ok())
+        {
             self.cached.set(self.cached.get() + 1);
             return Ok(Ok(reply));
         }
-        let answer = self.ask_patiently(&model.to_string(), remote, request).await?;
+        let answer = self
+            .ask_patiently(&model.to_string(), remote, request)
+            .await?;
         match read(remote, &answer) {
             Err(stop @ Stop::Unreadable) => Err(stop.to_string()),
-            reply => Ok(reply.inspect(|_| self.cache.iter().for_each(|cache| cache.put(&key, &answer)))),
+            reply => {
+                Ok(reply.inspect(|_| self.cache.iter().for_each(|cache| cache.put(&key, &answer))))
+            }
         }
     }
 
-    async fn ask_patiently(&self, name: &str, remote: &Remote, request: &Request<'_>) -> Result<Value, String> {
-        let learn =
-            |lesson: &dyn Fn(&mut Experience)| lesson(self.models.borrow_mut().entry(name.to_owned()).or_default());
+    async fn ask_patiently(
+        &self,
+        name: &str,
+        remote: &Remote,
+        request: &Request<'_>,
+    ) -> Result<Value, String> {
+        let learn = |lesson: &dyn Fn(&mut Experience)| {
+            lesson(self.models.borrow_mut().entry(name.to_owned()).or_default())
+        };
         let (mut retries, mut dialects_tried) = (0, 0);
         loop {
             let experience = self.models.borrow().get(name).cloned().unwrap_or_default();
@@ -103,16 +140,24 @@ impl Client {
             }
             self.sent.set(self.sent.get() + 1);
             let dialect = experience.dialect.unwrap_or_else(|| Dialect::of(remote));
-            let refusal = match self.send(remote, &self.body(remote, request, dialect)).await {
+            let refusal = match self
+                .send(remote, &self.body(remote, request, dialect))
+                .await
+            {
                 Ok(answer) => {
                     learn(&|it| it.unanswered = 0);
                     return Ok(answer);
                 }
                 Err(refusal) => refusal,
             };
-            let may_adapt =
-                refusal.status == Some(StatusCode::BAD_REQUEST) && remote.wire == Wire::Chat && dialects_tried < 2;
-            let retry = Retry { retries: self.limits.retries, longest_wait: LONGEST_WAIT, rate_limit_wait: None };
+            let may_adapt = refusal.status == Some(StatusCode::BAD_REQUEST)
+                && remote.wire == Wire::Chat
+                && dialects_tried < 2;
+            let retry = Retry {
+                retries: self.limits.retries,
+                longest_wait: LONGEST_WAIT,
+                rate_limit_wait: None,
+            };
             if let Some(next) = dialect.after(&refusal.message).filter(|_| may_adapt) {
                 learn(&|it| it.dialect = Some(next));
                 dialects_tried += 1;
@@ -122,10 +167,15 @@ impl Client {
             } else {
                 learn(&|it| {
                     it.unanswered += usize::from(refusal.status.is_none());
-                    let is_for_all = refusal.status.is_some_and(|status| [401, 403, 404].contains(&status.as_u16()))
+                    let is_for_all = refusal
+                        .status
+                        .is_some_and(|status| [401, 403, 404].contains(&status.as_u16()))
                         || retry.is_too_long(&refusal);
-                    it.hopeless =
-                        it.hopeless.take().or((is_for_all || it.unanswered >= OUTAGE).then(|| refusal.message.clone()));
+                    it.hopeless = it
+                        .hopeless
+                        .take()
+                        .or((is_for_all || it.unanswered >= OUTAGE)
+                            .then(|| refusal.message.clone()));
                 });
                 return Err(refusal.message);
             }
@@ -139,17 +189,23 @@ impl Client {
             Wire::Responses => responses::body(&remote.name, request, self.limits.max_tokens),
         };
         // Only on request: several current models refuse any value but their own.
-        self.limits.temperature.into_iter().for_each(|temperature| body["temperature"] = temperature.into());
+        self.limits
+            .temperature
+            .into_iter()
+            .for_each(|temperature| body["temperature"] = temperature.into());
         body
     }
 
     async fn send(&self, remote: &Remote, body: &Value) -> Result<Value, Refusal> {
         let request = self.http.post(remote.url.clone()).json(body);
         let request = match (remote.wire, &remote.key) {
-            (Wire::Anthropic, key) => key
+            (Wire::Anthropic, key) => key.iter().fold(
+                request.header("anthropic-version", "2023-06-01"),
+                |it, key| it.header("x-api-key", key),
+            ),
+            (_, key) => key
                 .iter()
-                .fold(request.header("anthropic-version", "2023-06-01"), |it, key| it.header("x-api-key", key)),
-            (_, key) => key.iter().fold(request, |request, key| request.bearer_auth(key)),
+                .fold(request, |request, key| request.bearer_auth(key)),
         };
         let unanswered = |error| {
             let mut refusal = Refusal::unanswered(error);
@@ -158,11 +214,19 @@ impl Client {
         };
         let response = request.send().await.map_err(unanswered)?;
         let (status, headers) = (response.status(), response.headers().clone());
-        let bytes = net::body(response, MAX_ANSWER_BYTES).await.map_err(unanswered)?;
-        let bytes = bytes.ok_or_else(|| Refusal::fatal("the answer is larger than the limit of 8 MiB".into()))?;
+        let bytes = net::body(response, MAX_ANSWER_BYTES)
+            .await
+            .map_err(unanswered)?;
+        let bytes = bytes
+            .ok_or_else(|| Refusal::fatal("the answer is larger than the limit of 8 MiB".into()))?;
         let text = net::redact(
             &String::from_utf8_lossy(&bytes),
-            &Vec::from_iter(remote.key.iter().filter(|key| key.len() >= 8 || !status.is_success())),
+            &Vec::from_iter(
+                remote
+                    .key
+                    .iter()
+                    .filter(|key| key.len() >= 8 || !status.is_success()),
+            ),
         );
         let answer: Value = serde_json::from_str(&text).unwrap_or_default();
         if status.is_success() {
@@ -170,8 +234,15 @@ impl Client {
         }
         // Gemini wraps its error in an array.
         let error = answer.get(0).unwrap_or(&answer);
-        let said = error["error"]["message"].as_str().or(error["message"].as_str()).unwrap_or(&text);
-        Err(Refusal::answered(status, &headers, format!("HTTP {}: {}", status.as_u16(), clip(said.trim(), 300))))
+        let said = error["error"]["message"]
+            .as_str()
+            .or(error["message"].as_str())
+            .unwrap_or(&text);
+        Err(Refusal::answered(
+            status,
+            &headers,
+            format!("HTTP {}: {}", status.as_u16(), clip(said.trim(), 300)),
+        ))
     }
 }
 

@@ -50,12 +50,20 @@ impl Call {
             Value::String(_) | Value::Null => serde_json::json!({}),
             parsed => parsed.clone(),
         };
-        Self { id, name: name.as_str().unwrap_or_default().to_owned(), arguments }
+        Self {
+            id,
+            name: name.as_str().unwrap_or_default().to_owned(),
+            arguments,
+        }
     }
 
     /// Servers parse the history too, and refuse malformed arguments in it.
     pub(super) fn arguments_text(&self) -> String {
-        if self.arguments.is_object() { self.arguments.to_string() } else { "{}".to_owned() }
+        if self.arguments.is_object() {
+            self.arguments.to_string()
+        } else {
+            "{}".to_owned()
+        }
     }
 }
 
@@ -91,11 +99,17 @@ pub struct Usage {
 impl Usage {
     pub(super) fn read(usage: &Value, inputs: &[&str], output: &str) -> Self {
         let count = |key: &&str| usage[*key].as_u64().unwrap_or(0);
-        Self { input: inputs.iter().map(count).fold(0, u64::saturating_add), output: count(&output) }
+        Self {
+            input: inputs.iter().map(count).fold(0, u64::saturating_add),
+            output: count(&output),
+        }
     }
 
     pub fn add(&mut self, other: Self) {
-        (self.input, self.output) = (self.input.saturating_add(other.input), self.output.saturating_add(other.output));
+        (self.input, self.output) = (
+            self.input.saturating_add(other.input),
+            self.output.saturating_add(other.output),
+        );
     }
 }
 

@@ -84,14 +84,20 @@ pub struct Endpoints<'e> {
 
 impl Endpoints<'_> {
     fn of(&self, provider: &Provider) -> Option<String> {
-        let own = self.urls.iter().find_map(|it| it.strip_prefix(provider.name)?.strip_prefix('='));
+        let own = self
+            .urls
+            .iter()
+            .find_map(|it| it.strip_prefix(provider.name)?.strip_prefix('='));
         let shared = || {
-            self.urls
-                .iter()
-                .map(String::as_str)
-                .find(|it| !PROVIDERS.iter().any(|other| it.starts_with(&format!("{}=", other.name))))
+            self.urls.iter().map(String::as_str).find(|it| {
+                !PROVIDERS
+                    .iter()
+                    .any(|other| it.starts_with(&format!("{}=", other.name)))
+            })
         };
-        own.or_else(shared).map(str::to_owned).or_else(|| variable(provider.url_variable))
+        own.or_else(shared)
+            .map(str::to_owned)
+            .or_else(|| variable(provider.url_variable))
     }
 }
 
@@ -101,9 +107,16 @@ impl Model {
         if text == "mock" {
             return Ok(Self::Mock);
         }
-        let shape =
-            || Error::Usage(format!("{} is not a model. Write PROVIDER:NAME, such as {EXAMPLE_MODEL}.", quoted(text)));
-        let (provider, name) = text.split_once(':').filter(|(_, name)| !name.is_empty()).ok_or_else(shape)?;
+        let shape = || {
+            Error::Usage(format!(
+                "{} is not a model. Write PROVIDER:NAME, such as {EXAMPLE_MODEL}.",
+                quoted(text)
+            ))
+        };
+        let (provider, name) = text
+            .split_once(':')
+            .filter(|(_, name)| !name.is_empty())
+            .ok_or_else(shape)?;
         let provider = PROVIDERS.iter().find(|known| known.name == provider).ok_or_else(|| {
             let choices = suggestion(provider, PROVIDERS.iter().map(|it| it.name));
             Error::Usage(format!(
@@ -112,14 +125,20 @@ impl Model {
             ))
         })?;
         let own = endpoints.of(provider);
-        let invalid = || Error::Usage(format!("the base URL for {} is not an http or https address.", provider.name));
+        let invalid = || {
+            Error::Usage(format!(
+                "the base URL for {} is not an http or https address.",
+                provider.name
+            ))
+        };
         let mut url = Url::parse(own.as_deref().unwrap_or(provider.url))
             .ok()
             .filter(|url| url.scheme().starts_with("http"))
             .ok_or_else(invalid)?;
         let path = url.path().trim_end_matches('/');
-        let is_openai =
-            url.host_str().is_some_and(|host| host == OPENAI_HOST || host.ends_with(&format!(".{OPENAI_HOST}")));
+        let is_openai = url
+            .host_str()
+            .is_some_and(|host| host == OPENAI_HOST || host.ends_with(&format!(".{OPENAI_HOST}")));
         let wire = match endpoints.openai_api.filter(|_| provider.name == "openai") {
             Some(OpenaiApi::Responses) => Wire::Responses,
             None if is_openai && provider.wire == Wire::Chat => Wire::Responses,
@@ -152,9 +171,9 @@ impl Model {
     /// A server of one's own may need no key. A provider does.
     pub fn ready(self) -> Result<Self> {
         match (&self, self.missing_key()) {
-            (Self::Remote(remote), Some(variable)) if !remote.has_own_url => {
-                Err(Error::Usage(format!("{self} needs a key. Set {variable}, or try --mock, which needs none.")))
-            }
+            (Self::Remote(remote), Some(variable)) if !remote.has_own_url => Err(Error::Usage(
+                format!("{self} needs a key. Set {variable}, or try --mock, which needs none."),
+            )),
             _ => Ok(self),
         }
     }

@@ -14,7 +14,10 @@ pub fn body(model: &str, request: &Request<'_>, max_tokens: u32) -> Value {
             Message::Assistant(reply) => {
                 let mut calls = reply.calls.iter();
                 for mut item in reply.raw.as_array().into_iter().flatten().cloned() {
-                    if let Some(call) = (item["type"] == "function_call").then(|| calls.next()).flatten() {
+                    if let Some(call) = (item["type"] == "function_call")
+                        .then(|| calls.next())
+                        .flatten()
+                    {
                         item["arguments"] = call.arguments_text().into();
                     }
                     input.push(item);
@@ -39,22 +42,38 @@ pub fn body(model: &str, request: &Request<'_>, max_tokens: u32) -> Value {
 }
 
 pub fn reply(answer: &Value) -> Result<Reply, Stop> {
-    match (answer["status"].as_str(), answer["incomplete_details"]["reason"].as_str()) {
+    match (
+        answer["status"].as_str(),
+        answer["incomplete_details"]["reason"].as_str(),
+    ) {
         (None | Some("completed"), _) => {}
         (_, Some("max_output_tokens")) => return Err(Stop::CutOff),
         (_, Some("content_filter")) => return Err(Stop::Filtered),
         (Some(status), reason) => {
-            return Err(Stop::Unfinished(reason.or(answer["error"]["code"].as_str()).unwrap_or(status).to_owned()));
+            return Err(Stop::Unfinished(
+                reason
+                    .or(answer["error"]["code"].as_str())
+                    .unwrap_or(status)
+                    .to_owned(),
+            ));
         }
     }
     let items = answer["output"].as_array().ok_or(Stop::Unreadable)?;
     let of_type = |name: &'static str| items.iter().filter(move |item| item["type"] == name);
-    let parts = || of_type("message").filter_map(|item| item["content"].as_array()).flatten();
+    let parts = || {
+        of_type("message")
+            .filter_map(|item| item["content"].as_array())
+            .flatten()
+    };
     if parts().any(|part| part["type"] == "refusal") {
         return Err(Stop::Refused);
     }
     let call = |item: &Value| {
-        Call::from_text(item["call_id"].as_str().unwrap_or_default().to_owned(), &item["name"], &item["arguments"])
+        Call::from_text(
+            item["call_id"].as_str().unwrap_or_default().to_owned(),
+            &item["name"],
+            &item["arguments"],
+        )
     };
     Ok(Reply {
         text: parts().filter_map(|part| part["text"].as_str()).collect(),

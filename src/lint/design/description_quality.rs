@@ -41,7 +41,9 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
         _ if text.raw.trim().is_empty() => problem("The tool has no description"),
         (false, ..) => problem("The description says no more than the name"),
         (_, false, _) => problem("The description does not say when to use the tool"),
-        (_, _, false) => problem("The description has no example of what a user would say").at_level(Level::Info),
+        (_, _, false) => {
+            problem("The description has no example of what a user would say").at_level(Level::Info)
+        }
         _ => return Vec::new(),
     }]
 }

@@ -21,7 +21,11 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
-    subject.arguments.iter().filter_map(|argument| nesting(&subject.input, argument)).collect()
+    subject
+        .arguments
+        .iter()
+        .filter_map(|argument| nesting(&subject.input, argument))
+        .collect()
 }
 
 fn nesting<'s>(input: &Schema<'s>, argument: &Argument<'s>) -> Option<Problem> {
@@ -32,11 +36,17 @@ fn nesting<'s>(input: &Schema<'s>, argument: &Argument<'s>) -> Option<Problem> {
             .flat_map(|fields| fields.values())
             .collect()
     };
-    let items: Vec<&Value> =
-        argument.schemas.iter().flat_map(|schema| input.in_place(&schema["items"], &COMBINATORS)).collect();
+    let items: Vec<&Value> = argument
+        .schemas
+        .iter()
+        .flat_map(|schema| input.in_place(&schema["items"], &COMBINATORS))
+        .collect();
     let what = if !fields(&argument.schemas).is_empty() {
         "is a nested object"
-    } else if fields(&items).iter().any(|field| !fields(&input.in_place(field, &COMBINATORS)).is_empty()) {
+    } else if fields(&items)
+        .iter()
+        .any(|field| !fields(&input.in_place(field, &COMBINATORS)).is_empty())
+    {
         "is a list of objects that hold more objects"
     } else {
         return None;

@@ -24,12 +24,18 @@ const SHOWN: &str = "e g|eg|example*|such as|like|iso|rfc|yyyy|hh|unix|epoch|例
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
     let is_unclear = |it: &&Argument<'_>| {
-        it.declares(Kinds::STRING) && (it.is_named(UNCLEAR) || it.has("pattern") || it.description.says("日期|时间"))
+        it.declares(Kinds::STRING)
+            && (it.is_named(UNCLEAR) || it.has("pattern") || it.description.says("日期|时间"))
     };
     let is_shown = |it: &&Argument<'_>| {
-        ["enum", "const", "format", "default", "examples", "example"].iter().any(|keyword| it.has(keyword))
+        ["enum", "const", "format", "default", "examples", "example"]
+            .iter()
+            .any(|keyword| it.has(keyword))
             || it.description.says(SHOWN)
-            || it.description.raw.contains(|single: char| single.is_ascii_digit())
+            || it
+                .description
+                .raw
+                .contains(|single: char| single.is_ascii_digit())
     };
     let problem = |it: &Argument<'_>| {
         Problem::new(
@@ -38,5 +44,11 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
             "Add \"examples\", or one in the description",
         )
     };
-    subject.arguments.iter().filter(is_unclear).filter(|it| !is_shown(it)).map(problem).collect()
+    subject
+        .arguments
+        .iter()
+        .filter(is_unclear)
+        .filter(|it| !is_shown(it))
+        .map(problem)
+        .collect()
 }

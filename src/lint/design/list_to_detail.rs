@@ -19,11 +19,19 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
-    let reads = |word: &String| subject.server.reader_of(word).is_some_and(|it| it != subject.tool.name());
+    let reads = |word: &String| {
+        subject
+            .server
+            .reader_of(word)
+            .is_some_and(|it| it != subject.tool.name())
+    };
     // A bare `search` may find whatever the server reads.
     let is_bare = subject.name().iter().all(|word| is_verb(word));
     let has_reader = subject.name().iter().any(reads) || (is_bare && subject.server.has_readers());
-    if subject.action != Some(Action::Find) || has_reader || subject.names_other_tool(subject.description.raw) {
+    if subject.action != Some(Action::Find)
+        || has_reader
+        || subject.names_other_tool(subject.description.raw)
+    {
         return Vec::new();
     }
     vec![Problem::new(

@@ -23,15 +23,22 @@ const MAX_REQUIRED: usize = 5;
 const CREDENTIALS: &str = "token accesstoken authtoken apitoken apikey apisecret bearertoken sessiontoken usertoken refreshtoken \
     authorization clientsecret secretkey jwt";
 const PEOPLE: &str = "user customer member account caller";
-const OTHER_TOKENS: &str = "page|pagination|cursor|continu*|next|confirm*|symbol|contract|lexer|分页|确认";
-const ONESELF: &str =
-    "current user|current customer|authenticated|logged in|signed in|caller*|your|own|当前用户|登录用户|本人";
+const OTHER_TOKENS: &str =
+    "page|pagination|cursor|continu*|next|confirm*|symbol|contract|lexer|分页|确认";
+const ONESELF: &str = "current user|current customer|authenticated|logged in|signed in|caller*|your|own|当前用户|登录用户|本人";
 const SOMEONE_ELSE: &str = "to|whose|filter*|assign*|target|other|another|recipient|from|指定|目标";
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
-    let mut problems: Vec<Problem> =
-        subject.arguments.iter().filter_map(|argument| known_to_session(subject, argument)).collect();
-    let required = subject.arguments.iter().filter(|argument| argument.is_required).count();
+    let mut problems: Vec<Problem> = subject
+        .arguments
+        .iter()
+        .filter_map(|argument| known_to_session(subject, argument))
+        .collect();
+    let required = subject
+        .arguments
+        .iter()
+        .filter(|argument| argument.is_required)
+        .count();
     if required > MAX_REQUIRED {
         problems.push(Problem::new(
             "/inputSchema/required",
@@ -48,13 +55,20 @@ fn known_to_session(subject: &Subject<'_>, argument: &Argument<'_>) -> Option<Pr
     let is_own_id = match &argument.words[..] {
         [owner, _, id] if is_in("current my own", owner) => id == "id",
         [person, id] if id == "id" && is_in(PEOPLE, person) => {
-            let is_about_people = subject.name().iter().any(|word| is_in(PEOPLE, &singular(word)));
+            let is_about_people = subject
+                .name()
+                .iter()
+                .any(|word| is_in(PEOPLE, &singular(word)));
             let is_plainly_own = argument.is_required && person == "user" && !is_about_people;
             (text.says(ONESELF) || is_plainly_own) && !text.says(SOMEONE_ELSE)
         }
         _ => false,
     };
-    let what = if is_credential { "a credential" } else { is_own_id.then_some("the caller's own id")? };
+    let what = if is_credential {
+        "a credential"
+    } else {
+        is_own_id.then_some("the caller's own id")?
+    };
     Some(Problem::new(
         &argument.pointer,
         format!("{} asks the model for {what}", quoted(argument.name)),

@@ -51,7 +51,17 @@ impl Style {
     fn spell(self, name: &str) -> String {
         let parts = words(name);
         let humped = |from: usize| {
-            parts.iter().enumerate().map(|(at, it)| if at < from { it.clone() } else { capitalized(it) }).collect()
+            parts
+                .iter()
+                .enumerate()
+                .map(|(at, it)| {
+                    if at < from {
+                        it.clone()
+                    } else {
+                        capitalized(it)
+                    }
+                })
+                .collect()
         };
         match self {
             Self::Snake => parts.join("_"),
@@ -63,16 +73,32 @@ impl Style {
 }
 
 fn check(server: &Catalog<'_>) -> Vec<ServerProblem> {
-    let styles: Vec<Option<Style>> = server.tools.iter().map(|tool| Style::of(tool.name())).collect();
+    let styles: Vec<Option<Style>> = server
+        .tools
+        .iter()
+        .map(|tool| Style::of(tool.name()))
+        .collect();
     let uses = |style: &Style| styles.iter().filter(|own| **own == Some(*style)).count();
-    let usual = Style::ALL.into_iter().rev().max_by_key(uses).unwrap_or(Style::Snake);
+    let usual = Style::ALL
+        .into_iter()
+        .rev()
+        .max_by_key(uses)
+        .unwrap_or(Style::Snake);
     let mut problems = Vec::new();
     for (index, tool) in server.tools.iter().enumerate() {
         if let Some(own) = styles[index].filter(|own| *own != usual) {
-            let message = format!("The name is in {}, and the server's others are in {}", own.name(), usual.name());
+            let message = format!(
+                "The name is in {}, and the server's others are in {}",
+                own.name(),
+                usual.name()
+            );
             problems.push((
                 Some(index),
-                Problem::new("/name", message, format!("Call it {}", quoted(&usual.spell(tool.name())))),
+                Problem::new(
+                    "/name",
+                    message,
+                    format!("Call it {}", quoted(&usual.spell(tool.name()))),
+                ),
             ));
         }
         if !starts_with_verb(server.short_name(tool), tool) {
@@ -88,14 +114,23 @@ fn check(server: &Catalog<'_>) -> Vec<ServerProblem> {
 }
 
 fn starts_with_verb(name: &[String], tool: &Definition) -> bool {
-    let Some(first) = name.first().filter(|first| first.is_ascii()) else { return true };
+    let Some(first) = name.first().filter(|first| first.is_ascii()) else {
+        return true;
+    };
     // A verb that is a noun too does not count before a plain one: `order_create`.
-    let ends_in_action =
-        name.len() == 2 && name.last().is_some_and(|last| is_in("create get delete update remove cancel add", last));
-    let is_plain_action =
-        is_in("create get delete update remove cancel add list search batch bulk confirm undo", first);
+    let ends_in_action = name.len() == 2
+        && name
+            .last()
+            .is_some_and(|last| is_in("create get delete update remove cancel add", last));
+    let is_plain_action = is_in(
+        "create get delete update remove cancel add list search batch bulk confirm undo",
+        first,
+    );
     // No list has every verb, but a description usually opens with the tool's own.
-    let opens_description =
-        || words(&clip(tool.description(), 40)).first().is_some_and(|opening| singular(opening) == *first);
+    let opens_description = || {
+        words(&clip(tool.description(), 40))
+            .first()
+            .is_some_and(|opening| singular(opening) == *first)
+    };
     is_plain_action || (!ends_in_action && (is_verb(first) || opens_description()))
 }

@@ -23,8 +23,7 @@ pub static RULE: Rule = Rule {
 const PERSONAL: &str = "phone|phones|mobile number*|email address*|emails|email|home address*|delivery address*|shipping address*|\
     billing address*|date of birth|birthday|birthdate|ssn|social security|passport|card number*|id card|national id|\
     手机号|电话号码|身份证|收货地址|配送地址|家庭住址|邮箱|银行卡|生日";
-const MASKED: &str =
-    "mask*|redact*|anonymi*|obfuscat*|hashed|hidden|truncated|last four|last 4|脱敏|掩码|打码|隐藏|匿名";
+const MASKED: &str = "mask*|redact*|anonymi*|obfuscat*|hashed|hidden|truncated|last four|last 4|脱敏|掩码|打码|隐藏|匿名";
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
     let is_text = |schema: &Value| !declares(schema, Kinds::BOOLEAN | Kinds::NUMBER);
@@ -33,16 +32,26 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
         .iter()
         .flat_map(|schema| &schema.parts)
         .filter(|part| part.keyword == "properties" && is_text(part.schema));
-    let in_result = fields.filter_map(|part| Text::new(&part.label).find(PERSONAL)).next();
-    let found = in_result.or_else(|| in_description(subject)).map(|kind| kind.trim_end_matches('*'));
-    let found = found.filter(|_| !subject.descriptions().any(|(_, text)| Text::new(text).says(MASKED)));
+    let in_result = fields
+        .filter_map(|part| Text::new(&part.label).find(PERSONAL))
+        .next();
+    let found = in_result
+        .or_else(|| in_description(subject))
+        .map(|kind| kind.trim_end_matches('*'));
+    let found = found.filter(|_| {
+        !subject
+            .descriptions()
+            .any(|(_, text)| Text::new(text).says(MASKED))
+    });
     let help = "Mask it, and say how in the description";
     found
         .iter()
         .map(|kind| {
             Problem::new(
                 "/description",
-                format!("The tool returns personal data ({kind}), and does not say how it is masked"),
+                format!(
+                    "The tool returns personal data ({kind}), and does not say how it is masked"
+                ),
                 help,
             )
         })
@@ -53,13 +62,23 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
 fn in_description(subject: &Subject<'_>) -> Option<&'static str> {
     subject.description.find(PERSONAL)?;
     let summary = subject.description.raw.split("Args:").next()?;
-    let about_result =
-        sentences(summary).filter(|it| subject.action != Some(Action::Write) || Text::new(it).says("return*|返回"));
+    let about_result = sentences(summary)
+        .filter(|it| subject.action != Some(Action::Write) || Text::new(it).says("return*|返回"));
     let mut results = about_result
         .filter_map(|it| it.split(" by ").next())
         .filter(|it| !Text::new(it).says("you have|given|provide|根据|通过"));
-    let is_taken = |kind: &&str| subject.arguments.iter().any(|argument| Text::new(argument.name).says(kind));
-    let is_topic =
-        |kind: &&str| kind.starts_with("email") && subject.name().iter().any(|word| is_in("send draft", word));
-    results.find_map(|sentence| Text::new(sentence).find(PERSONAL).filter(|kind| !is_taken(kind) && !is_topic(kind)))
+    let is_taken = |kind: &&str| {
+        subject
+            .arguments
+            .iter()
+            .any(|argument| Text::new(argument.name).says(kind))
+    };
+    let is_topic = |kind: &&str| {
+        kind.starts_with("email") && subject.name().iter().any(|word| is_in("send draft", word))
+    };
+    results.find_map(|sentence| {
+        Text::new(sentence)
+            .find(PERSONAL)
+            .filter(|kind| !is_taken(kind) && !is_topic(kind))
+    })
 }

@@ -40,10 +40,18 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
     let hint = subject.tool.stated(Hint::Idempotent);
     if hint != Some(true) && !subject.arguments.iter().any(is_key) {
         let help = "Add an idempotency key, or set idempotentHint: true if repeating a call changes nothing";
-        let problem =
-            Problem::new("/annotations/idempotentHint", "The tool writes, and nothing makes a retry safe", help);
-        let is_ordinary_in_check = !is_high_risk && matches!(subject.server.occasion, Occasion::Check { .. });
-        problems.push(if hint.is_some() || is_ordinary_in_check { problem.at_level(Level::Warning) } else { problem });
+        let problem = Problem::new(
+            "/annotations/idempotentHint",
+            "The tool writes, and nothing makes a retry safe",
+            help,
+        );
+        let is_ordinary_in_check =
+            !is_high_risk && matches!(subject.server.occasion, Occasion::Check { .. });
+        problems.push(if hint.is_some() || is_ordinary_in_check {
+            problem.at_level(Level::Warning)
+        } else {
+            problem
+        });
     }
     let confirms = |it: &Argument<'_>| {
         it.is_named("confirm confirmed confirmation approved approval consent")
@@ -51,7 +59,11 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
     };
     if is_high_risk && !subject.arguments.iter().any(confirms) {
         let help = "Add a required argument such as \"confirmed\", for the model to set once the user agrees";
-        problems.push(Problem::new("/inputSchema", "The tool is high-risk, and takes no confirmation", help));
+        problems.push(Problem::new(
+            "/inputSchema",
+            "The tool is high-risk, and takes no confirmation",
+            help,
+        ));
     }
     problems
 }
@@ -62,16 +74,29 @@ fn is_high_risk(subject: &Subject<'_>) -> bool {
     let verb = name.iter().find(|word| is_verb(word));
     let moves_records = has("issue issues file files repo repository project page call");
     let by_verb = verb.is_some_and(|verb| {
-        is_in(RISKY, verb) || (verb == "order" && name.len() <= 2 && !has("cancel update delete status"))
+        is_in(RISKY, verb)
+            || (verb == "order" && name.len() <= 2 && !has("cancel update delete status"))
     }) && !moves_records;
     let object = name.iter().rfind(|word| !is_in(CREATES, word));
     let by_object = has(CREATES)
-        && object.is_some_and(|it| is_in("order payment transfer refund purchase charge", &singular(it)))
+        && object.is_some_and(|it| {
+            is_in(
+                "order payment transfer refund purchase charge",
+                &singular(it),
+            )
+        })
         && !has("sort");
-    let opening = format!("{} {}", subject.tool.name(), clip(subject.description.raw, 12));
+    let opening = format!(
+        "{} {}",
+        subject.tool.name(),
+        clip(subject.description.raw, 12)
+    );
     let in_chinese = Text::new(&opening).says("支付|付款|下单|创建订单|提交订单|兑换|转账|退款")
         && subject.action == Some(Action::Write);
-    let metadata = format!("{} {}", subject.tool.0["annotations"], subject.tool.0["_meta"]);
+    let metadata = format!(
+        "{} {}",
+        subject.tool.0["annotations"], subject.tool.0["_meta"]
+    );
     let is_marked = [subject.description.raw, &metadata]
         .iter()
         .any(|text| mentions(text).any(|it| it.name == "L3" && !it.after.starts_with(" cache")));

@@ -20,16 +20,30 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
-    let Some(clients) = affected(subject.server, &[(Client::Anthropic, Reaction::Rejects)]) else { return Vec::new() };
+    let Some(clients) = affected(subject.server, &[(Client::Anthropic, Reaction::Rejects)]) else {
+        return Vec::new();
+    };
     let is_allowed = |name: &str| {
-        (1..=64).contains(&name.len()) && name.chars().all(|it| it.is_ascii_alphanumeric() || "_-.".contains(it))
+        (1..=64).contains(&name.len())
+            && name
+                .chars()
+                .all(|it| it.is_ascii_alphanumeric() || "_-.".contains(it))
     };
     let problem = |argument: &Argument<'_>| {
         let message = format!(
             "The argument name {} is not 1 to 64 letters, digits, underscores, hyphens or dots",
             quoted(argument.name)
         );
-        clients.problem(&argument.pointer, message, "Rename it, and map it back in the server")
+        clients.problem(
+            &argument.pointer,
+            message,
+            "Rename it, and map it back in the server",
+        )
     };
-    subject.arguments.iter().filter(|argument| !is_allowed(argument.name)).map(problem).collect()
+    subject
+        .arguments
+        .iter()
+        .filter(|argument| !is_allowed(argument.name))
+        .map(problem)
+        .collect()
 }

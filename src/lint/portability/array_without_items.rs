@@ -30,15 +30,26 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
     ) else {
         return Vec::new();
     };
-    let lacks_items =
-        |part: &&Part<'_>| part.declares(Kinds::ARRAY) && part.schema.get("items").is_none() && !part.is_test;
+    let lacks_items = |part: &&Part<'_>| {
+        part.declares(Kinds::ARRAY) && part.schema.get("items").is_none() && !part.is_test
+    };
     let problem = |part: &Part<'_>| {
         let problem = clients.problem(
             &part.pointer,
             format!("The array in {} has no \"items\"", part.label),
             "Add \"items\" with their type",
         );
-        if part.schema.get("prefixItems").is_some() { problem.at_level(Level::Warning) } else { problem }
+        if part.schema.get("prefixItems").is_some() {
+            problem.at_level(Level::Warning)
+        } else {
+            problem
+        }
     };
-    subject.input.parts.iter().filter(lacks_items).map(problem).collect()
+    subject
+        .input
+        .parts
+        .iter()
+        .filter(lacks_items)
+        .map(problem)
+        .collect()
 }

@@ -19,12 +19,13 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
-    let Some(clients) = affected(subject.server, &[(Client::Anthropic, Reaction::Rejects)]) else { return Vec::new() };
-    let bounds = subject
-        .input
-        .parts
-        .iter()
-        .flat_map(|part| ["exclusiveMinimum", "exclusiveMaximum"].map(|keyword| (part, keyword)));
+    let Some(clients) = affected(subject.server, &[(Client::Anthropic, Reaction::Rejects)]) else {
+        return Vec::new();
+    };
+    let bounds =
+        subject.input.parts.iter().flat_map(|part| {
+            ["exclusiveMinimum", "exclusiveMaximum"].map(|keyword| (part, keyword))
+        });
     let problem = |(part, keyword): (&Part<'_>, &str)| {
         clients.problem(
             part.at(keyword),
@@ -32,5 +33,8 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
             "Drop it, and make the inclusive bound say the same",
         )
     };
-    bounds.filter(|(part, keyword)| part.schema[keyword].is_boolean()).map(problem).collect()
+    bounds
+        .filter(|(part, keyword)| part.schema[keyword].is_boolean())
+        .map(problem)
+        .collect()
 }

@@ -19,9 +19,12 @@ pub static RULE: Rule = Rule {
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
     let reaction = Reaction::Fails("Cursor rejects every such result");
-    let Some(clients) = affected(subject.server, &[(Client::Cursor, reaction)]) else { return Vec::new() };
+    let Some(clients) = affected(subject.server, &[(Client::Cursor, reaction)]) else {
+        return Vec::new();
+    };
     let parts = subject.output.iter().flat_map(|schema| &schema.parts);
-    let closed = parts.filter(|part| part.schema["prefixItems"].is_array() && part.schema["items"] == false);
+    let closed =
+        parts.filter(|part| part.schema["prefixItems"].is_array() && part.schema["items"] == false);
     closed
         .map(|part| {
             clients.problem(

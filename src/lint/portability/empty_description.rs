@@ -20,5 +20,14 @@ pub static RULE: Rule = Rule {
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
     let clients = affected(subject.server, &[(Client::Bedrock, Reaction::Rejects)])
         .filter(|_| subject.tool.description().is_empty());
-    clients.iter().map(|it| it.problem("/description", "The description is empty", "Say what the tool does")).collect()
+    clients
+        .iter()
+        .map(|it| {
+            it.problem(
+                "/description",
+                "The description is empty",
+                "Say what the tool does",
+            )
+        })
+        .collect()
 }

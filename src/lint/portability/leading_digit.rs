@@ -18,7 +18,20 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
-    let applies = subject.tool.name().starts_with(|first: char| first.is_ascii_digit());
-    let clients = affected(subject.server, &[(Client::Gemini, Reaction::Rejects)]).filter(|_| applies);
-    clients.iter().map(|it| it.problem("/name", "The name starts with a digit", "Start it with a verb")).collect()
+    let applies = subject
+        .tool
+        .name()
+        .starts_with(|first: char| first.is_ascii_digit());
+    let clients =
+        affected(subject.server, &[(Client::Gemini, Reaction::Rejects)]).filter(|_| applies);
+    clients
+        .iter()
+        .map(|it| {
+            it.problem(
+                "/name",
+                "The name starts with a digit",
+                "Start it with a verb",
+            )
+        })
+        .collect()
 }

@@ -21,16 +21,28 @@ pub static RULE: Rule = Rule {
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
     let length = subject.tool.description().chars().count();
     let past = |limit, client, reaction| {
-        let clients = affected(subject.server, &[(client, Reaction::Mangles(reaction))]).filter(|_| length > limit)?;
+        let clients = affected(subject.server, &[(client, Reaction::Mangles(reaction))])
+            .filter(|_| length > limit)?;
         Some(clients.problem(
             "/description",
             format!("The description has {length} characters"),
             "Put what matters first, and move details to the arguments",
         ))
     };
-    let cut = past(2_048, Client::Anthropic, "Claude Code (Anthropic) cuts it at 2,048");
+    let cut = past(
+        2_048,
+        Client::Anthropic,
+        "Claude Code (Anthropic) cuts it at 2,048",
+    );
     cut.or_else(|| {
-        Some(past(1_024, Client::Openai, "Azure OpenAI has rejected more than 1,024")?.at_level(Level::Info))
+        Some(
+            past(
+                1_024,
+                Client::Openai,
+                "Azure OpenAI has rejected more than 1,024",
+            )?
+            .at_level(Level::Info),
+        )
     })
     .into_iter()
     .collect()

@@ -19,12 +19,21 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
-    let Some(clients) = affected(subject.server, &[(Client::Openai, Reaction::Rejects)]) else { return Vec::new() };
-    let has_one = |pattern: &str| {
-        pattern_syntax(pattern)
-            .any(|(rest, in_class)| !in_class && ["(?=", "(?!", "(?<=", "(?<!"].iter().any(|it| rest.starts_with(it)))
+    let Some(clients) = affected(subject.server, &[(Client::Openai, Reaction::Rejects)]) else {
+        return Vec::new();
     };
-    let found = subject.input.patterns().filter(|(.., pattern)| has_one(pattern));
+    let has_one = |pattern: &str| {
+        pattern_syntax(pattern).any(|(rest, in_class)| {
+            !in_class
+                && ["(?=", "(?!", "(?<=", "(?<!"]
+                    .iter()
+                    .any(|it| rest.starts_with(it))
+        })
+    };
+    let found = subject
+        .input
+        .patterns()
+        .filter(|(.., pattern)| has_one(pattern));
     found
         .map(|(part, pointer, _)| {
             clients.problem(

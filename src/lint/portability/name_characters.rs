@@ -20,7 +20,11 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
-    let stray = subject.tool.name().chars().find(|single| !single.is_ascii_alphanumeric() && !"_-".contains(*single));
+    let stray = subject
+        .tool
+        .name()
+        .chars()
+        .find(|single| !single.is_ascii_alphanumeric() && !"_-".contains(*single));
     let found = stray.zip(affected(
         subject.server,
         &[

@@ -21,7 +21,11 @@ pub static RULE: Rule = Rule {
 };
 
 const LIMITS: [(Client, Reaction, usize); 4] = [
-    (Client::Cursor, Reaction::Mangles("Cursor hides the tool past 60"), 60),
+    (
+        Client::Cursor,
+        Reaction::Mangles("Cursor hides the tool past 60"),
+        60,
+    ),
     (Client::Openai, Reaction::Rejects, 64),
     (Client::Bedrock, Reaction::Rejects, 64),
     (Client::Anthropic, Reaction::Rejects, 128),
@@ -34,20 +38,36 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
         (Some(server), Client::Cursor) => format!("{server}_"),
         (Some(server), _) => format!("mcp__{server}__"),
     };
-    let room = |(client, _, limit): &(Client, Reaction, usize)| limit.saturating_sub(prefix(*client).chars().count());
-    let exceeded =
-        LIMITS.iter().filter(|limit| own > room(limit) && affected(subject.server, &[(limit.0, limit.1)]).is_some());
-    let reactions: Vec<_> = exceeded.clone().map(|(client, reaction, _)| (*client, *reaction)).collect();
-    let Some((tightest, clients)) = exceeded.min_by_key(|limit| room(limit)).zip(affected(subject.server, &reactions))
+    let room = |(client, _, limit): &(Client, Reaction, usize)| {
+        limit.saturating_sub(prefix(*client).chars().count())
+    };
+    let exceeded = LIMITS.iter().filter(|limit| {
+        own > room(limit) && affected(subject.server, &[(limit.0, limit.1)]).is_some()
+    });
+    let reactions: Vec<_> = exceeded
+        .clone()
+        .map(|(client, reaction, _)| (*client, *reaction))
+        .collect();
+    let Some((tightest, clients)) = exceeded
+        .min_by_key(|limit| room(limit))
+        .zip(affected(subject.server, &reactions))
     else {
         return Vec::new();
     };
     let added = prefix(tightest.0);
-    let with_prefix = if added.is_empty() { String::new() } else { format!(" with the prefix {}", quoted(&added)) };
+    let with_prefix = if added.is_empty() {
+        String::new()
+    } else {
+        format!(" with the prefix {}", quoted(&added))
+    };
     let message = format!(
         "The name has {} characters{with_prefix}, and the limit is {}",
         own + added.chars().count(),
         tightest.2
     );
-    vec![clients.problem("/name", message, format!("Shorten it to {} characters", room(tightest)))]
+    vec![clients.problem(
+        "/name",
+        message,
+        format!("Shorten it to {} characters", room(tightest)),
+    )]
 }

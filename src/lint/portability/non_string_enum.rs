@@ -19,9 +19,14 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
-    let Some(clients) = affected(subject.server, &[(Client::Gemini, Reaction::Rejects)]) else { return Vec::new() };
+    let Some(clients) = affected(subject.server, &[(Client::Gemini, Reaction::Rejects)]) else {
+        return Vec::new();
+    };
     let problem = |part: &Part<'_>| {
-        let stray = part.schema["enum"].as_array()?.iter().find(|value| value.as_str().is_none_or(str::is_empty))?;
+        let stray = part.schema["enum"]
+            .as_array()?
+            .iter()
+            .find(|value| value.as_str().is_none_or(str::is_empty))?;
         Some(clients.problem(
             part.at("enum"),
             format!("The enum of {} lists {}", part.label, brief(stray, 40)),

@@ -19,8 +19,13 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
-    let is_legacy = subject.tool.output().is_some_and(crate::schema::subschemas::is_legacy);
-    let reaction = Reaction::Mangles("Some versions of Claude Code and Claude Desktop (Anthropic) refuse the tool");
+    let is_legacy = subject
+        .tool
+        .output()
+        .is_some_and(crate::schema::subschemas::is_legacy);
+    let reaction = Reaction::Mangles(
+        "Some versions of Claude Code and Claude Desktop (Anthropic) refuse the tool",
+    );
     let clients = affected(subject.server, &[(Client::Anthropic, reaction)]).filter(|_| is_legacy);
     clients
         .iter()

@@ -23,24 +23,52 @@ pub struct Affected {
 
 /// `None` when no targeted client minds.
 pub fn affected(server: &Catalog<'_>, reactions: &[(Client, Reaction)]) -> Option<Affected> {
-    let reactions = || reactions.iter().filter(|(client, _)| server.config.targets(*client));
-    let rejecting: Vec<_> =
-        reactions().filter(|(_, it)| *it == Reaction::Rejects).map(|(client, _)| client.name()).collect();
-    let verb = if rejecting.len() == 1 { "rejects" } else { "reject" };
-    let mut sentences: Vec<String> =
-        Vec::from_iter((!rejecting.is_empty()).then(|| format!("{} {verb} the whole request", listing(&rejecting, 9))));
+    let reactions = || {
+        reactions
+            .iter()
+            .filter(|(client, _)| server.config.targets(*client))
+    };
+    let rejecting: Vec<_> = reactions()
+        .filter(|(_, it)| *it == Reaction::Rejects)
+        .map(|(client, _)| client.name())
+        .collect();
+    let verb = if rejecting.len() == 1 {
+        "rejects"
+    } else {
+        "reject"
+    };
+    let mut sentences: Vec<String> = Vec::from_iter(
+        (!rejecting.is_empty())
+            .then(|| format!("{} {verb} the whole request", listing(&rejecting, 9))),
+    );
     for (_, reaction) in reactions() {
         if let Reaction::Fails(sentence) | Reaction::Mangles(sentence) = reaction {
             sentences.push((*sentence).to_owned());
         }
     }
-    let level =
-        if reactions().all(|(_, it)| matches!(it, Reaction::Mangles(_))) { Level::Warning } else { Level::Error };
-    (!sentences.is_empty()).then(|| Affected { level, sentences: sentences.join(". ") })
+    let level = if reactions().all(|(_, it)| matches!(it, Reaction::Mangles(_))) {
+        Level::Warning
+    } else {
+        Level::Error
+    };
+    (!sentences.is_empty()).then(|| Affected {
+        level,
+        sentences: sentences.join(". "),
+    })
 }
 
 impl Affected {
-    pub fn problem(&self, pointer: impl Into<String>, what: impl AsRef<str>, help: impl Into<String>) -> Problem {
-        Problem::new(pointer, format!("{}. {}", what.as_ref(), self.sentences), help).at_level(self.level)
+    pub fn problem(
+        &self,
+        pointer: impl Into<String>,
+        what: impl AsRef<str>,
+        help: impl Into<String>,
+    ) -> Problem {
+        Problem::new(
+            pointer,
+            format!("{}. {}", what.as_ref(), self.sentences),
+            help,
+        )
+        .at_level(self.level)
     }
 }

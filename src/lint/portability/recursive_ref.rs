@@ -22,7 +22,9 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
-    let Some(clients) = affected(subject.server, &[(Client::Gemini, Reaction::Rejects)]) else { return Vec::new() };
+    let Some(clients) = affected(subject.server, &[(Client::Gemini, Reaction::Rejects)]) else {
+        return Vec::new();
+    };
     let input = &subject.input;
     // Depth first. A schema maps to whether it is still open, and a reference to an open one closes a cycle.
     let mut is_open: HashMap<*const Value, bool> = HashMap::default();
@@ -33,16 +35,33 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
             continue;
         }
         is_open.insert(schema, true);
-        let target = schema["$ref"].as_str().and_then(|reference| input.resolver.resolve(schema, reference).ok());
+        let target = schema["$ref"]
+            .as_str()
+            .and_then(|reference| input.resolver.resolve(schema, reference).ok());
         if target.is_some_and(|target| is_open.get(&std::ptr::from_ref(target)) == Some(&true)) {
             closing.insert(std::ptr::from_ref(schema));
         }
         stack.push((schema, true));
-        stack.extend(children(schema).into_iter().map(|child| child.schema).chain(target).map(|next| (next, false)));
+        stack.extend(
+            children(schema)
+                .into_iter()
+                .map(|child| child.schema)
+                .chain(target)
+                .map(|next| (next, false)),
+        );
     }
-    let found = input.parts.iter().filter(|part| closing.contains(&std::ptr::from_ref(part.schema)));
+    let found = input
+        .parts
+        .iter()
+        .filter(|part| closing.contains(&std::ptr::from_ref(part.schema)));
     let help = "Write out a fixed number of levels, or take a flat list";
     found
-        .map(|part| clients.problem(part.at("$ref"), format!("In {}, a definition refers to itself", part.label), help))
+        .map(|part| {
+            clients.problem(
+                part.at("$ref"),
+                format!("In {}, a definition refers to itself", part.label),
+                help,
+            )
+        })
         .collect()
 }

@@ -23,16 +23,26 @@ pub static RULE: Rule = Rule {
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
     let problem = |argument: &Argument<'_>| {
-        let keywords = argument.schemas.first()?.as_object().filter(|keywords| keywords.contains_key("$ref"))?;
-        let as_string =
-            (Client::Anthropic, Reaction::Mangles("Claude Code (Anthropic) may send the object as a string"));
-        let has_siblings =
-            keywords.keys().any(|keyword| !["$ref", "description", "default"].contains(&keyword.as_str()));
+        let keywords = argument
+            .schemas
+            .first()?
+            .as_object()
+            .filter(|keywords| keywords.contains_key("$ref"))?;
+        let as_string = (
+            Client::Anthropic,
+            Reaction::Mangles("Claude Code (Anthropic) may send the object as a string"),
+        );
+        let has_siblings = keywords
+            .keys()
+            .any(|keyword| !["$ref", "description", "default"].contains(&keyword.as_str()));
         let reactions = [
             argument.declares(Kinds::OBJECT).then_some(as_string),
             has_siblings.then_some((Client::Gemini, Reaction::Rejects)),
         ];
-        let clients = affected(subject.server, &reactions.into_iter().flatten().collect::<Vec<_>>())?;
+        let clients = affected(
+            subject.server,
+            &reactions.into_iter().flatten().collect::<Vec<_>>(),
+        )?;
         Some(clients.problem(
             format!("{}/$ref", argument.pointer),
             format!("{} is declared through $ref", quoted(argument.name)),

@@ -21,18 +21,26 @@ pub static RULE: Rule = Rule {
 
 const STRIPS: (Client, Reaction) = (Client::Vscode, Reaction::Mangles("VS Code strips it"));
 const OPENAI: (Client, Reaction) = (Client::Openai, Reaction::Rejects);
-const ALL: &[(Client, Reaction)] =
-    &[(Client::Anthropic, Reaction::Rejects), OPENAI, (Client::Bedrock, Reaction::Rejects), STRIPS];
+const ALL: &[(Client, Reaction)] = &[
+    (Client::Anthropic, Reaction::Rejects),
+    OPENAI,
+    (Client::Bedrock, Reaction::Rejects),
+    STRIPS,
+];
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
-    let keywords = COMBINATORS.map(|keyword| (keyword, ALL)).into_iter().chain([
-        ("not", &[OPENAI, STRIPS][..]),
-        ("enum", &[OPENAI]),
-        ("if", &[STRIPS]),
-    ]);
+    let keywords = COMBINATORS
+        .map(|keyword| (keyword, ALL))
+        .into_iter()
+        .chain([
+            ("not", &[OPENAI, STRIPS][..]),
+            ("enum", &[OPENAI]),
+            ("if", &[STRIPS]),
+        ]);
     let problem = |(keyword, reactions): (&str, _)| {
         subject.input.root.get(keyword)?;
-        let help = "Declare every argument under \"properties\", and check the combination in the server";
+        let help =
+            "Declare every argument under \"properties\", and check the combination in the server";
         Some(affected(subject.server, reactions)?.problem(
             format!("/inputSchema/{keyword}"),
             format!("The input schema has {keyword} at its root"),

@@ -21,9 +21,22 @@ pub static RULE: Rule = Rule {
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
     let root = subject.input.root;
     let applies = root["type"] == "object" && root.get("properties").is_none();
-    let clients = affected(subject.server, &[(Client::Openai, Reaction::Rejects)]).filter(|_| applies);
-    let level = if root["additionalProperties"] == false { Level::Warning } else { Level::Error };
-    let problem = clients
-        .map(|it| it.problem("/inputSchema", "The input schema has no \"properties\"", "Add \"properties\": {}"));
-    problem.map(|problem| problem.at_level(level)).into_iter().collect()
+    let clients =
+        affected(subject.server, &[(Client::Openai, Reaction::Rejects)]).filter(|_| applies);
+    let level = if root["additionalProperties"] == false {
+        Level::Warning
+    } else {
+        Level::Error
+    };
+    let problem = clients.map(|it| {
+        it.problem(
+            "/inputSchema",
+            "The input schema has no \"properties\"",
+            "Add \"properties\": {}",
+        )
+    });
+    problem
+        .map(|problem| problem.at_level(level))
+        .into_iter()
+        .collect()
 }

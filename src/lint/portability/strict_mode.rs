@@ -25,7 +25,8 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
-    let Some(clients) = affected(subject.server, &[(Client::OpenaiStrict, Reaction::Rejects)]) else {
+    let Some(clients) = affected(subject.server, &[(Client::OpenaiStrict, Reaction::Rejects)])
+    else {
         return Vec::new();
     };
     let mut problems = Vec::new();
@@ -38,8 +39,12 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
                 "Set \"additionalProperties\": false",
             ));
         }
-        let required: HashSet<&str> =
-            part.schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str).collect();
+        let required: HashSet<&str> = part.schema["required"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_str)
+            .collect();
         for key in part.schema["properties"]
             .as_object()
             .into_iter()

@@ -19,7 +19,11 @@ pub static RULE: Rule = Rule {
 };
 
 const LIMITS: [(Client, Reaction, usize); 3] = [
-    (Client::Cursor, Reaction::Mangles("Cursor leaves the rest out"), 80),
+    (
+        Client::Cursor,
+        Reaction::Mangles("Cursor leaves the rest out"),
+        80,
+    ),
     (Client::Openai, Reaction::Rejects, 128),
     (Client::Gemini, Reaction::Rejects, 512),
 ];

@@ -29,11 +29,19 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
     ) else {
         return Vec::new();
     };
-    let tuples = subject.input.parts.iter().filter(|part| part.schema["items"].is_array());
+    let tuples = subject
+        .input
+        .parts
+        .iter()
+        .filter(|part| part.schema["items"].is_array());
     let help = "Use one \"items\" schema with a fixed length, or an object with named fields";
     tuples
         .map(|part| {
-            clients.problem(part.at("items"), format!("The tuple in {} has a list as \"items\"", part.label), help)
+            clients.problem(
+                part.at("items"),
+                format!("The tuple in {} has a list as \"items\"", part.label),
+                help,
+            )
         })
         .collect()
 }

@@ -18,11 +18,21 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
-    let Some(clients) = affected(subject.server, &[(Client::Gemini, Reaction::Rejects)]) else { return Vec::new() };
-    let lists = subject.input.parts.iter().filter(|part| part.schema["type"].is_array());
+    let Some(clients) = affected(subject.server, &[(Client::Gemini, Reaction::Rejects)]) else {
+        return Vec::new();
+    };
+    let lists = subject
+        .input
+        .parts
+        .iter()
+        .filter(|part| part.schema["type"].is_array());
     lists
         .map(|part| {
-            clients.problem(part.at("type"), format!("The type of {} is a list", part.label), "Use one type, or anyOf")
+            clients.problem(
+                part.at("type"),
+                format!("The type of {} is a list", part.label),
+                "Use one type, or anyOf",
+            )
         })
         .collect()
 }

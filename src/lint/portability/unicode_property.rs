@@ -19,10 +19,17 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
-    let Some(clients) = affected(subject.server, &[(Client::Openai, Reaction::Rejects)]) else { return Vec::new() };
-    let has_one =
-        |pattern: &str| pattern_syntax(pattern).any(|(rest, _)| rest.starts_with(r"\p{") || rest.starts_with(r"\P{"));
-    let found = subject.input.patterns().filter(|(.., pattern)| has_one(pattern));
+    let Some(clients) = affected(subject.server, &[(Client::Openai, Reaction::Rejects)]) else {
+        return Vec::new();
+    };
+    let has_one = |pattern: &str| {
+        pattern_syntax(pattern)
+            .any(|(rest, _)| rest.starts_with(r"\p{") || rest.starts_with(r"\P{"))
+    };
+    let found = subject
+        .input
+        .patterns()
+        .filter(|(.., pattern)| has_one(pattern));
     found
         .map(|(part, pointer, _)| {
             clients.problem(

@@ -24,16 +24,35 @@ pub static RULE: Rule = Rule {
 const UNSAFE: f64 = 9_007_199_254_740_992.0;
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
-    let reactions = [(Client::Anthropic, Reaction::Rejects), (Client::Openai, Reaction::Rejects)];
-    let Some(clients) = affected(subject.server, &reactions) else { return Vec::new() };
+    let reactions = [
+        (Client::Anthropic, Reaction::Rejects),
+        (Client::Openai, Reaction::Rejects),
+    ];
+    let Some(clients) = affected(subject.server, &reactions) else {
+        return Vec::new();
+    };
     let problem = |(part, keyword): (&Part<'_>, &str)| {
-        let bound =
-            member(part.schema, keyword)?.as_number().filter(|it| it.as_f64().is_none_or(|it| it.abs() >= UNSAFE))?;
-        let message = format!("The {keyword} of {} is beyond what JavaScript holds exactly", part.label);
+        let bound = member(part.schema, keyword)?
+            .as_number()
+            .filter(|it| it.as_f64().is_none_or(|it| it.abs() >= UNSAFE))?;
+        let message = format!(
+            "The {keyword} of {} is beyond what JavaScript holds exactly",
+            part.label
+        );
         let problem = clients.problem(part.at(keyword), message, "Leave the bound out");
         let is_float = part.declares(Kinds::FRACTION) && bound.as_str().contains(['e', 'E', '.']);
-        Some(if is_float { problem.at_level(Level::Warning) } else { problem })
+        Some(if is_float {
+            problem.at_level(Level::Warning)
+        } else {
+            problem
+        })
     };
     let keywords = ["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"];
-    subject.input.parts.iter().flat_map(|part| keywords.map(|keyword| (part, keyword))).filter_map(problem).collect()
+    subject
+        .input
+        .parts
+        .iter()
+        .flat_map(|part| keywords.map(|keyword| (part, keyword)))
+        .filter_map(problem)
+        .collect()
 }

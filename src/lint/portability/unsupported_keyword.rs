@@ -24,15 +24,30 @@ const KEYWORDS: [(&str, &str); 5] = [
     ("exclusiveMinimum", "Use minimum"),
     ("exclusiveMaximum", "Use maximum"),
     ("propertyNames", "Say it in the description"),
-    ("deprecated", "Start the description with \"Deprecated:\" instead"),
+    (
+        "deprecated",
+        "Start the description with \"Deprecated:\" instead",
+    ),
 ];
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
     let reaction = Reaction::Mangles("Gemini rejects the request unless the client strips it");
-    let Some(clients) = affected(subject.server, &[(Client::Gemini, reaction)]) else { return Vec::new() };
+    let Some(clients) = affected(subject.server, &[(Client::Gemini, reaction)]) else {
+        return Vec::new();
+    };
     let problem = |(part, (keyword, help)): (&Part<'_>, (&str, &str))| {
         member(part.schema, keyword)?;
-        Some(clients.problem(part.at(keyword), format!("The schema of {} has {keyword}", part.label), help))
+        Some(clients.problem(
+            part.at(keyword),
+            format!("The schema of {} has {keyword}", part.label),
+            help,
+        ))
     };
-    subject.input.parts.iter().flat_map(|part| KEYWORDS.map(|it| (part, it))).filter_map(problem).collect()
+    subject
+        .input
+        .parts
+        .iter()
+        .flat_map(|part| KEYWORDS.map(|it| (part, it)))
+        .filter_map(problem)
+        .collect()
 }

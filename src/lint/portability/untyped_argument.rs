@@ -21,12 +21,25 @@ pub static RULE: Rule = Rule {
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
     let is_untyped = |it: &&Argument<'_>| {
         it.schemas.first().is_some_and(|own| own.is_object())
-            && !["type", "enum", "const", "$ref", "not"].iter().any(|key| it.has(key))
+            && !["type", "enum", "const", "$ref", "not"]
+                .iter()
+                .any(|key| it.has(key))
     };
     let problem = |argument: &Argument<'_>| {
-        let message =
-            format!("{} has no type. Some clients send it as a string, or skip the tool", quoted(argument.name));
-        Problem::new(&argument.pointer, message, "Give it a type, or list its types under anyOf")
+        let message = format!(
+            "{} has no type. Some clients send it as a string, or skip the tool",
+            quoted(argument.name)
+        );
+        Problem::new(
+            &argument.pointer,
+            message,
+            "Give it a type, or list its types under anyOf",
+        )
     };
-    subject.arguments.iter().filter(is_untyped).map(problem).collect()
+    subject
+        .arguments
+        .iter()
+        .filter(is_untyped)
+        .map(problem)
+        .collect()
 }

@@ -24,9 +24,17 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
     let mut problems: Vec<Problem> = Vec::new();
     for schema in subject.schemas() {
         // Innermost first: a schema that is empty because of its part has nothing to add.
-        for part in schema.parts.iter().rev().filter(|part| !part.is_test && may_be_a_mistake(part.schema)) {
-            let is_explained =
-                || problems.last().is_some_and(|inner| inner.pointer.starts_with(&format!("{}/", part.pointer)));
+        for part in schema
+            .parts
+            .iter()
+            .rev()
+            .filter(|part| !part.is_test && may_be_a_mistake(part.schema))
+        {
+            let is_explained = || {
+                problems
+                    .last()
+                    .is_some_and(|inner| inner.pointer.starts_with(&format!("{}/", part.pointer)))
+            };
             if schema.inspector().accepts_nothing(part.schema) && !is_explained() {
                 let message = format!("{} accepts no value at all", capitalized(&part.label));
                 problems.push(Problem::new(
@@ -41,8 +49,12 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
 }
 
 fn may_be_a_mistake(schema: &Value) -> bool {
-    let is_deliberate = schema["not"] == true || schema["not"].as_object().is_some_and(|not| not.is_empty());
-    let is_harmless = |key: &String| ["type", "description", "title", "default", "items"].contains(&key.as_str());
-    let is_plain = schema.as_object().is_some_and(|keys| keys.keys().all(is_harmless));
+    let is_deliberate =
+        schema["not"] == true || schema["not"].as_object().is_some_and(|not| not.is_empty());
+    let is_harmless =
+        |key: &String| ["type", "description", "title", "default", "items"].contains(&key.as_str());
+    let is_plain = schema
+        .as_object()
+        .is_some_and(|keys| keys.keys().all(is_harmless));
     !is_plain && !is_deliberate && schema.get("$ref").is_none()
 }

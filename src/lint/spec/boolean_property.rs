@@ -22,15 +22,26 @@ pub static RULE: Rule = Rule {
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
     let mut problems = Vec::new();
     for schema in subject.schemas() {
-        for (name, value) in
-            schema.root["properties"].as_object().into_iter().flatten().filter(|(_, it)| it.is_boolean())
+        for (name, value) in schema.root["properties"]
+            .as_object()
+            .into_iter()
+            .flatten()
+            .filter(|(_, it)| it.is_boolean())
         {
             let message = format!(
                 "The schema of {} is {value}. Clients on the TypeScript SDK reject the whole tool list",
                 quoted(name)
             );
-            let help = if *value == true { "Give it a schema with a type" } else { "Leave the property out" };
-            problems.push(Problem::new(child_pointer(&format!("{}/properties", schema.pointer), name), message, help));
+            let help = if *value == true {
+                "Give it a schema with a type"
+            } else {
+                "Leave the property out"
+            };
+            problems.push(Problem::new(
+                child_pointer(&format!("{}/properties", schema.pointer), name),
+                message,
+                help,
+            ));
         }
     }
     problems

@@ -19,7 +19,9 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
-    if subject.tool.stated(Hint::ReadOnly) != Some(true) || subject.tool.stated(Hint::Destructive) != Some(true) {
+    if subject.tool.stated(Hint::ReadOnly) != Some(true)
+        || subject.tool.stated(Hint::Destructive) != Some(true)
+    {
         return Vec::new();
     }
     vec![Problem::new(

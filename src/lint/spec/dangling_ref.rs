@@ -20,10 +20,28 @@ pub static RULE: Rule = Rule {
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
     let problem = |schema: &Schema<'_>, part: &Part<'_>| {
-        let doubt = schema.resolver.resolve(part.schema, part.schema["$ref"].as_str()?).err()?;
-        let problem =
-            Problem::new(part.at("$ref"), format!("In {}, {doubt}", part.label), "Write the target out in its place");
-        Some(if matches!(doubt, Doubt::RemoteReference(_)) { problem.at_level(Level::Warning) } else { problem })
+        let doubt = schema
+            .resolver
+            .resolve(part.schema, part.schema["$ref"].as_str()?)
+            .err()?;
+        let problem = Problem::new(
+            part.at("$ref"),
+            format!("In {}, {doubt}", part.label),
+            "Write the target out in its place",
+        );
+        Some(if matches!(doubt, Doubt::RemoteReference(_)) {
+            problem.at_level(Level::Warning)
+        } else {
+            problem
+        })
     };
-    subject.schemas().flat_map(|schema| schema.parts.iter().filter_map(move |part| problem(schema, part))).collect()
+    subject
+        .schemas()
+        .flat_map(|schema| {
+            schema
+                .parts
+                .iter()
+                .filter_map(move |part| problem(schema, part))
+        })
+        .collect()
 }

@@ -20,14 +20,27 @@ pub static RULE: Rule = Rule {
 
 fn check<'s>(catalog: &Catalog<'s>) -> Vec<(&'s Item, Problem)> {
     let (mut seen, mut problems) = (foldhash::HashSet::default(), Vec::new());
-    for item in catalog.server.listed().filter(|item| item.id.kind != Kind::Tool) {
+    for item in catalog
+        .server
+        .listed()
+        .filter(|item| item.id.kind != Kind::Tool)
+    {
         let help = "Rename or remove one";
         if !seen.insert(&item.id) {
             let message = format!("The {} is listed twice", item.id.kind.noun());
-            problems.push((item, Problem::new(format!("/{}", item.id.kind.identity()), message, help)));
+            problems.push((
+                item,
+                Problem::new(format!("/{}", item.id.kind.identity()), message, help),
+            ));
         }
         let mut names = foldhash::HashSet::default();
-        for (index, name) in item.definition.arguments().iter().filter_map(|it| it["name"].as_str()).enumerate() {
+        for (index, name) in item
+            .definition
+            .arguments()
+            .iter()
+            .filter_map(|it| it["name"].as_str())
+            .enumerate()
+        {
             let problem = || {
                 Problem::new(
                     format!("/arguments/{index}"),

@@ -20,15 +20,33 @@ pub static RULE: Rule = Rule {
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
     let problem = |part: &Part<'_>| {
-        let nullable = if part.schema["nullable"] == true { Kinds::NULL } else { Kinds::NONE };
+        let nullable = if part.schema["nullable"] == true {
+            Kinds::NULL
+        } else {
+            Kinds::NONE
+        };
         let declared = Kinds::declared(&part.schema["type"])? | nullable;
-        let keyword = if part.schema.get("const").is_some() { "const" } else { "enum" };
-        let values = part.schema["enum"].as_array().into_iter().flatten().chain(part.schema.get("const"));
-        let strays: Vec<String> =
-            values.filter(|value| !declared.meets(Kinds::of(value))).map(|value| brief(value, 40)).collect();
-        let message =
-            format!("{} has the type {declared}, but lists {}", capitalized(&part.label), listing(&strays, 4));
-        (!strays.is_empty()).then(|| Problem::new(part.at(keyword), message, "Change the type, or the values"))
+        let keyword = if part.schema.get("const").is_some() {
+            "const"
+        } else {
+            "enum"
+        };
+        let values = part.schema["enum"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .chain(part.schema.get("const"));
+        let strays: Vec<String> = values
+            .filter(|value| !declared.meets(Kinds::of(value)))
+            .map(|value| brief(value, 40))
+            .collect();
+        let message = format!(
+            "{} has the type {declared}, but lists {}",
+            capitalized(&part.label),
+            listing(&strays, 4)
+        );
+        (!strays.is_empty())
+            .then(|| Problem::new(part.at(keyword), message, "Change the type, or the values"))
     };
     subject.parts().filter_map(problem).collect()
 }

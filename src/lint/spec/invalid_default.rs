@@ -23,13 +23,26 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
     for schema in subject.schemas() {
         for part in &schema.parts {
             let default = Some(("default", part.at("default"), &part.schema["default"]));
-            let examples = part.schema["examples"].as_array().into_iter().flatten().enumerate();
-            let examples =
-                examples.map(|(index, value)| ("example", format!("{}/{index}", part.at("examples")), value));
+            let examples = part.schema["examples"]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .enumerate();
+            let examples = examples.map(|(index, value)| {
+                ("example", format!("{}/{index}", part.at("examples")), value)
+            });
             for (noun, pointer, value) in default.into_iter().chain(examples) {
                 if !value.is_null() && schema.inspector().rejects(part.schema, value) {
-                    let message = format!("{} rejects its own {noun} {}", capitalized(&part.label), brief(value, 60));
-                    problems.push(Problem::new(pointer, message, format!("Correct the {noun}, or widen the schema")));
+                    let message = format!(
+                        "{} rejects its own {noun} {}",
+                        capitalized(&part.label),
+                        brief(value, 60)
+                    );
+                    problems.push(Problem::new(
+                        pointer,
+                        message,
+                        format!("Correct the {noun}, or widen the schema"),
+                    ));
                 }
             }
         }

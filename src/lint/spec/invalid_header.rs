@@ -25,23 +25,41 @@ const KEYWORD: &str = "x-mcp-header";
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
     let mut taken = foldhash::HashSet::default();
     let problem = |part: &Part<'_>| {
-        let name = json::member(part.schema, KEYWORD)?.as_str().unwrap_or_default();
-        let is_token =
-            !name.is_empty() && name.chars().all(|it| it.is_ascii_alphanumeric() || "!#$%&'*+-.^_`|~".contains(it));
-        let is_direct =
-            !part.keyword.is_empty() && json::segments(&part.pointer).skip(1).step_by(2).all(|it| it == "properties");
+        let name = json::member(part.schema, KEYWORD)?
+            .as_str()
+            .unwrap_or_default();
+        let is_token = !name.is_empty()
+            && name
+                .chars()
+                .all(|it| it.is_ascii_alphanumeric() || "!#$%&'*+-.^_`|~".contains(it));
+        let is_direct = !part.keyword.is_empty()
+            && json::segments(&part.pointer)
+                .skip(1)
+                .step_by(2)
+                .all(|it| it == "properties");
         let is_plain = part.schema["type"].is_string()
             && !part.declares(Kinds::ALL - Kinds::STRING - Kinds::INTEGER - Kinds::BOOLEAN);
         let (fault, help) = match () {
             () if !is_token => ("is not an HTTP token", "Use letters, digits and hyphens"),
-            () if !taken.insert(name.to_lowercase()) => ("is taken by another argument", "Give each its own"),
-            () if !is_direct => ("is not reached through properties alone", "Move it to a plain argument"),
-            () if !is_plain => ("is not on a string, an integer or a boolean", "Change the type, or drop the header"),
+            () if !taken.insert(name.to_lowercase()) => {
+                ("is taken by another argument", "Give each its own")
+            }
+            () if !is_direct => (
+                "is not reached through properties alone",
+                "Move it to a plain argument",
+            ),
+            () if !is_plain => (
+                "is not on a string, an integer or a boolean",
+                "Change the type, or drop the header",
+            ),
             () => return None,
         };
         Some(Problem::new(
             part.at(KEYWORD),
-            format!("The header of {} {fault}. HTTP clients drop the tool", part.label),
+            format!(
+                "The header of {} {fault}. HTTP clients drop the tool",
+                part.label
+            ),
             help,
         ))
     };

@@ -27,16 +27,33 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
         let (level, harm) = if std::ptr::eq(schema, &subject.input) {
             (Level::Warning, "LangChain.js throws on every call")
         } else {
-            (Level::Error, "Clients on the TypeScript SDK fail to list the tools")
+            (
+                Level::Error,
+                "Clients on the TypeScript SDK fail to list the tools",
+            )
         };
-        for (part, pointer, pattern) in schema.patterns().filter(|(.., pattern)| pattern.len() <= MAX_BYTES) {
-            let flags = regress::Flags { unicode: true, no_opt: true, ..Default::default() };
+        for (part, pointer, pattern) in schema
+            .patterns()
+            .filter(|(.., pattern)| pattern.len() <= MAX_BYTES)
+        {
+            let flags = regress::Flags {
+                unicode: true,
+                no_opt: true,
+                ..Default::default()
+            };
             if let Err(error) = regress::Regex::with_flags(pattern, flags) {
                 let cause = error.text.to_lowercase();
-                let message = format!("The pattern of {} is invalid under the u flag ({cause}). {harm}", part.label);
+                let message = format!(
+                    "The pattern of {} is invalid under the u flag ({cause}). {harm}",
+                    part.label
+                );
                 problems.push(
-                    Problem::new(pointer, message, "Escape only characters that have a meaning in a pattern")
-                        .at_level(level),
+                    Problem::new(
+                        pointer,
+                        message,
+                        "Escape only characters that have a meaning in a pattern",
+                    )
+                    .at_level(level),
                 );
             }
         }

@@ -25,8 +25,12 @@ const SHOWN: usize = 20;
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
     let mut problems = Vec::new();
     for schema in subject.schemas() {
-        for (pointer, cause) in referee::metaschema_errors(schema.root).into_iter().take(SHOWN) {
-            let is_tuple = pointer.ends_with("/items") && schema.root.pointer(&pointer).is_some_and(Value::is_array);
+        for (pointer, cause) in referee::metaschema_errors(schema.root)
+            .into_iter()
+            .take(SHOWN)
+        {
+            let is_tuple = pointer.ends_with("/items")
+                && schema.root.pointer(&pointer).is_some_and(Value::is_array);
             let help = if is_tuple {
                 "Use one \"items\" schema with a fixed length, or an object with named fields"
             } else {

@@ -20,8 +20,23 @@ pub static RULE: Rule = Rule {
 
 fn check<'s>(catalog: &Catalog<'s>) -> Vec<(&'s Item, Problem)> {
     let problem = |item: &'s Item| {
-        let message = format!("The template does not parse: {}", UriTemplate::parse(&item.id.name).err()?);
-        Some((item, Problem::new("/uriTemplate", message, "Put each variable's name in one pair of braces")))
+        let message = format!(
+            "The template does not parse: {}",
+            UriTemplate::parse(&item.id.name).err()?
+        );
+        Some((
+            item,
+            Problem::new(
+                "/uriTemplate",
+                message,
+                "Put each variable's name in one pair of braces",
+            ),
+        ))
     };
-    catalog.server.items(Kind::ResourceTemplate).iter().filter_map(problem).collect()
+    catalog
+        .server
+        .items(Kind::ResourceTemplate)
+        .iter()
+        .filter_map(problem)
+        .collect()
 }

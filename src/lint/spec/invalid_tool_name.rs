@@ -20,10 +20,23 @@ pub static RULE: Rule = Rule {
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
     let name = subject.tool.name();
-    let message = match name.chars().find(|single| !single.is_ascii_alphanumeric() && !"_-.".contains(*single)) {
-        Some(stray) => format!("The name has {}, which MCP does not allow", quoted(&stray.to_string())),
+    let message = match name
+        .chars()
+        .find(|single| !single.is_ascii_alphanumeric() && !"_-.".contains(*single))
+    {
+        Some(stray) => format!(
+            "The name has {}, which MCP does not allow",
+            quoted(&stray.to_string())
+        ),
         None if (1..=128).contains(&name.len()) => return Vec::new(),
-        None => format!("The name has {} characters, and MCP allows 1 to 128", name.len()),
+        None => format!(
+            "The name has {} characters, and MCP allows 1 to 128",
+            name.len()
+        ),
     };
-    vec![Problem::new("/name", message, "Use a short name of ASCII letters, digits and underscores")]
+    vec![Problem::new(
+        "/name",
+        message,
+        "Use a short name of ASCII letters, digits and underscores",
+    )]
 }

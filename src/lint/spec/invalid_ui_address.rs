@@ -20,18 +20,30 @@ pub static RULE: Rule = Rule {
 
 fn check<'s>(catalog: &Catalog<'s>) -> Vec<(&'s Item, Problem)> {
     let is_valid = |text: &str| {
-        let is_allowed = |it: char| !it.is_whitespace() && !it.is_control() && !"<>\"{}\\".contains(it);
-        text.strip_prefix("ui://").is_some_and(|rest| !rest.is_empty() && rest.chars().all(is_allowed))
+        let is_allowed =
+            |it: char| !it.is_whitespace() && !it.is_control() && !"<>\"{}\\".contains(it);
+        text.strip_prefix("ui://")
+            .is_some_and(|rest| !rest.is_empty() && rest.chars().all(is_allowed))
     };
     let problem = |item: &'s Item| {
         let (pointer, address) = match item.id.kind {
             Kind::Tool => item.definition.ui_address()?,
-            Kind::Resource if item.id.name.starts_with("ui:") => ("/uri", &item.definition.0["uri"]),
+            Kind::Resource if item.id.name.starts_with("ui:") => {
+                ("/uri", &item.definition.0["uri"])
+            }
             _ => return None,
         };
         let message = format!("{} is not a ui:// address", brief(address, 120));
-        (!address.as_str().is_some_and(is_valid))
-            .then(|| (item, Problem::new(pointer, message, "Write it as ui://NAME/PATH, without spaces")))
+        (!address.as_str().is_some_and(is_valid)).then(|| {
+            (
+                item,
+                Problem::new(
+                    pointer,
+                    message,
+                    "Write it as ui://NAME/PATH, without spaces",
+                ),
+            )
+        })
     };
     catalog.server.listed().filter_map(problem).collect()
 }

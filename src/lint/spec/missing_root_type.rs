@@ -21,7 +21,9 @@ pub static RULE: Rule = Rule {
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
     let root = subject.input.root;
-    let is_collapsed = root.as_object().is_some_and(|keys| keys.keys().all(|key| key == "$schema"));
+    let is_collapsed = root
+        .as_object()
+        .is_some_and(|keys| keys.keys().all(|key| key == "$schema"));
     let (message, help) = match root.get("type") {
         Some(declared) if declared == "object" => return Vec::new(),
         Some(declared) => (format!("The input schema has the type {}, not \"object\"", brief(declared, 40)), "Wrap the value in an object with one property"),

@@ -19,6 +19,12 @@ pub static RULE: Rule = Rule {
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
     let message = "The output schema lacks \"type\": \"object\" at its root. Clients built on the TypeScript SDK reject the whole tool list";
-    let other = subject.tool.output().filter(|schema| schema["type"] != "object");
-    other.iter().map(|_| Problem::new("/outputSchema", message, "Wrap the result in an object")).collect()
+    let other = subject
+        .tool
+        .output()
+        .filter(|schema| schema["type"] != "object");
+    other
+        .iter()
+        .map(|_| Problem::new("/outputSchema", message, "Wrap the result in an object"))
+        .collect()
 }

@@ -20,32 +20,74 @@ pub static RULE: Rule = Rule {
 };
 
 /// Under these, `required` speaks of properties that a schema further out declares.
-const BRANCHES: [&str; 9] =
-    ["allOf", "anyOf", "oneOf", "not", "if", "then", "else", "dependentSchemas", "dependencies"];
+const BRANCHES: [&str; 9] = [
+    "allOf",
+    "anyOf",
+    "oneOf",
+    "not",
+    "if",
+    "then",
+    "else",
+    "dependentSchemas",
+    "dependencies",
+];
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
-    subject.schemas().flat_map(|schema| schema.parts.iter().flat_map(|part| unknown_keys(schema, part))).collect()
+    subject
+        .schemas()
+        .flat_map(|schema| {
+            schema
+                .parts
+                .iter()
+                .flat_map(|part| unknown_keys(schema, part))
+        })
+        .collect()
 }
 
 fn unknown_keys<'s>(schema: &Schema<'s>, part: &Part<'s>) -> Vec<Problem> {
-    let is_complete =
-        part.keyword.is_empty() || (part.schema["properties"].is_object() && !BRANCHES.contains(&part.keyword));
-    let Some(required) = part.schema["required"].as_array().filter(|_| is_complete) else { return Vec::new() };
+    let is_complete = part.keyword.is_empty()
+        || (part.schema["properties"].is_object() && !BRANCHES.contains(&part.keyword));
+    let Some(required) = part.schema["required"].as_array().filter(|_| is_complete) else {
+        return Vec::new();
+    };
     let objects = schema.in_place(part.schema, &COMBINATORS);
     if objects.iter().any(|it| {
-        it["patternProperties"].is_object() || it["additionalProperties"].as_object().is_some_and(|it| !it.is_empty())
+        it["patternProperties"].is_object()
+            || it["additionalProperties"]
+                .as_object()
+                .is_some_and(|it| !it.is_empty())
     }) {
         return Vec::new();
     }
-    let declared = || objects.iter().filter_map(|object| object["properties"].as_object());
+    let declared = || {
+        objects
+            .iter()
+            .filter_map(|object| object["properties"].as_object())
+    };
     let problem = |(index, key): (usize, &Value)| {
-        let key = key.as_str().filter(|key| !declared().any(|properties| properties.contains_key(*key)))?;
-        let similar = nearest(key, declared().flat_map(|properties| properties.keys()).take(200).map(String::as_str));
-        let help = similar
-            .map_or("Declare it, or take it out of \"required\"".into(), |it| format!("Did you mean {}?", quoted(it)));
-        let message =
-            format!("{} requires {}, which is not one of its properties", capitalized(&part.label), quoted(key));
-        Some(Problem::new(format!("{}/{index}", part.at("required")), message, help))
+        let key = key
+            .as_str()
+            .filter(|key| !declared().any(|properties| properties.contains_key(*key)))?;
+        let similar = nearest(
+            key,
+            declared()
+                .flat_map(|properties| properties.keys())
+                .take(200)
+                .map(String::as_str),
+        );
+        let help = similar.map_or("Declare it, or take it out of \"required\"".into(), |it| {
+            format!("Did you mean {}?", quoted(it))
+        });
+        let message = format!(
+            "{} requires {}, which is not one of its properties",
+            capitalized(&part.label),
+            quoted(key)
+        );
+        Some(Problem::new(
+            format!("{}/{index}", part.at("required")),
+            message,
+            help,
+        ))
     };
     required.iter().enumerate().filter_map(problem).collect()
 }

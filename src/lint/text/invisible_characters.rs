@@ -31,27 +31,56 @@ fn check<'s>(catalog: &Catalog<'s>) -> Vec<(&'s Item, Problem)> {
         visit(&item.definition.0, &mut Vec::new(), &mut problems);
         problems.into_iter().map(move |problem| (item, problem))
     };
-    catalog.server.listed().chain([&catalog.server.itself]).flat_map(problems).collect()
+    catalog
+        .server
+        .listed()
+        .chain([&catalog.server.itself])
+        .flat_map(problems)
+        .collect()
 }
 
 fn visit<'v>(value: &'v Value, path: &mut Vec<Cow<'v, str>>, problems: &mut Vec<Problem>) {
     let own = [path.last().map(|key| &**key), value.as_str()];
-    let hidden: Vec<char> =
-        own.into_iter().flatten().filter(|text| !is_inert(text)).flat_map(hidden_characters).collect();
+    let hidden: Vec<char> = own
+        .into_iter()
+        .flatten()
+        .filter(|text| !is_inert(text))
+        .flat_map(hidden_characters)
+        .collect();
     if !hidden.is_empty() {
-        let codes: indexmap::IndexSet<String> = hidden.iter().map(|it| format!("U+{:04X}", u32::from(*it))).collect();
+        let codes: indexmap::IndexSet<String> = hidden
+            .iter()
+            .map(|it| format!("U+{:04X}", u32::from(*it)))
+            .collect();
         let pointer = json::pointer(path.iter());
         let problem = Problem::new(
             pointer,
             format!("The text has the invisible {}", listing(codes, 4)),
             "Remove them, and find out how they got there",
         );
-        let is_debris = hidden.len() < 8 && hidden.iter().all(|it| matches!(it, '\u{AD}' | '\u{200B}' | '\u{FEFF}'));
-        problems.push(if is_debris { problem.at_level(Level::Warning) } else { problem });
+        let is_debris = hidden.len() < 8
+            && hidden
+                .iter()
+                .all(|it| matches!(it, '\u{AD}' | '\u{200B}' | '\u{FEFF}'));
+        problems.push(if is_debris {
+            problem.at_level(Level::Warning)
+        } else {
+            problem
+        });
     }
-    let items =
-        value.as_array().into_iter().flatten().enumerate().map(|(index, item)| (index.to_string().into(), item));
-    for (key, child) in items.chain(value.as_object().into_iter().flatten().map(|(key, child)| (key.into(), child))) {
+    let items = value
+        .as_array()
+        .into_iter()
+        .flatten()
+        .enumerate()
+        .map(|(index, item)| (index.to_string().into(), item));
+    for (key, child) in items.chain(
+        value
+            .as_object()
+            .into_iter()
+            .flatten()
+            .map(|(key, child)| (key.into(), child)),
+    ) {
         path.push(key);
         visit(child, path, problems);
         path.pop();
@@ -65,7 +94,9 @@ fn hidden_characters(text: &str) -> impl Iterator<Item = char> {
             && !is_invisible(previous)
             && !is_han(previous)
     };
-    let is_hidden = |single: char| is_invisible(single) || (single.is_control() && !single.is_ascii_whitespace());
+    let is_hidden = |single: char| {
+        is_invisible(single) || (single.is_control() && !single.is_ascii_whitespace())
+    };
     " ".chars()
         .chain(text.chars())
         .zip(text.chars())

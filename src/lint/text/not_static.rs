@@ -20,6 +20,16 @@ pub static RULE: Rule = Rule {
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
     let help = "To lint that too, capture the running server with `mcp-evolution snapshot`";
-    let message = |what: &str| format!("{} cannot be known statically, so it was not checked", capitalized(what));
-    subject.item.unknowns.iter().map(|unknown| Problem::new(&unknown.pointer, message(&unknown.what), help)).collect()
+    let message = |what: &str| {
+        format!(
+            "{} cannot be known statically, so it was not checked",
+            capitalized(what)
+        )
+    };
+    subject
+        .item
+        .unknowns
+        .iter()
+        .map(|unknown| Problem::new(&unknown.pointer, message(&unknown.what), help))
+        .collect()
 }

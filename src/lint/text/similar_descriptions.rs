@@ -24,14 +24,30 @@ pub static RULE: Rule = Rule {
 const ALIKE: f64 = 0.85;
 
 fn check(server: &Catalog<'_>) -> Vec<ServerProblem> {
-    let profiles: Vec<Profile> =
-        server.tools.iter().map(|tool| Profile::new("", Some(tool.description()), [])).collect();
-    let texts: Vec<_> = profiles.iter().map(|profile| &profile.description).collect();
-    let opening =
-        |index: usize| content_words(sentences(server.tools[index].description().trim()).next().unwrap_or_default());
+    let profiles: Vec<Profile> = server
+        .tools
+        .iter()
+        .map(|tool| Profile::new("", Some(tool.description()), []))
+        .collect();
+    let texts: Vec<_> = profiles
+        .iter()
+        .map(|profile| &profile.description)
+        .collect();
+    let opening = |index: usize| {
+        content_words(
+            sentences(server.tools[index].description().trim())
+                .next()
+                .unwrap_or_default(),
+        )
+    };
     let mut problems: Vec<ServerProblem> = Vec::new();
-    for (later, earlier) in candidates(&profiles, &profiles).into_iter().filter(|(later, earlier)| earlier < later) {
-        let is_reported = problems.last().is_some_and(|(tool, _)| *tool == Some(later));
+    for (later, earlier) in candidates(&profiles, &profiles)
+        .into_iter()
+        .filter(|(later, earlier)| earlier < later)
+    {
+        let is_reported = problems
+            .last()
+            .is_some_and(|(tool, _)| *tool == Some(later));
         if is_reported
             || texts[later].is_empty()
             || dice(texts[later], texts[earlier]) < ALIKE
@@ -46,12 +62,20 @@ fn check(server: &Catalog<'_>) -> Vec<ServerProblem> {
         };
         // Chinese words cannot be matched with a name, so any two characters may be the ones that matter.
         let distinct = || texts[later].symmetric_difference(texts[earlier]);
-        if !distinct().any(tells_apart) && distinct().filter(|word| word.chars().any(is_han)).count() < 2 {
-            let message =
-                format!("The description is nearly the same as that of {}", quoted(server.tools[earlier].name()));
+        if !distinct().any(tells_apart)
+            && distinct().filter(|word| word.chars().any(is_han)).count() < 2
+        {
+            let message = format!(
+                "The description is nearly the same as that of {}",
+                quoted(server.tools[earlier].name())
+            );
             problems.push((
                 Some(later),
-                Problem::new("/description", message, "Say in each when to use it rather than the other"),
+                Problem::new(
+                    "/description",
+                    message,
+                    "Say in each when to use it rather than the other",
+                ),
             ));
         }
     }

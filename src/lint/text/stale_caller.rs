@@ -28,24 +28,41 @@ pub static RULE: Rule = Rule {
 /// One finding for each departed item on each line.
 pub fn stale_callers(file: &Arc<Document>, departed: &Departed, config: &Config) -> Vec<Finding> {
     let is_yaml = file.name.ends_with(".yaml") || file.name.ends_with(".yml");
-    let level = config.levels.get(RULE.id).copied().flatten().unwrap_or(RULE.level);
+    let level = config
+        .levels
+        .get(RULE.id)
+        .copied()
+        .flatten()
+        .unwrap_or(RULE.level);
     let (mut findings, mut start) = (Vec::new(), 0);
     for line in file.text.split_inclusive('\n') {
-        let named = mentions(line).filter(|it| !it.is_history()).filter_map(|mention| {
-            let name =
-                spellings(&mention, config, is_yaml).into_iter().find(|name| departed.items.contains_key(*name))?;
-            Some((mention.before.len() + mention.name.len() - name.len(), name))
-        });
+        let named = mentions(line)
+            .filter(|it| !it.is_history())
+            .filter_map(|mention| {
+                let name = spellings(&mention, config, is_yaml)
+                    .into_iter()
+                    .find(|name| departed.items.contains_key(*name))?;
+                Some((mention.before.len() + mention.name.len() - name.len(), name))
+            });
         let mut seen = foldhash::HashSet::default();
-        for (offset, name) in named.chain(addresses(line)).filter(|(_, name)| seen.insert(*name)) {
-            let Some((kind, successor)) = departed.items.get(name) else { continue };
+        for (offset, name) in named
+            .chain(addresses(line))
+            .filter(|(_, name)| seen.insert(*name))
+        {
+            let Some((kind, successor)) = departed.items.get(name) else {
+                continue;
+            };
             let (fate, help) = fate_and_help(successor.as_deref(), "file");
             findings.push(Finding {
                 rule: &RULE,
                 level,
                 item: Some(ItemId::new(*kind, name)),
                 pointer: String::new(),
-                message: format!("The file names the {} {}, which this change {fate}", kind.noun(), quoted(name)),
+                message: format!(
+                    "The file names the {} {}, which this change {fate}",
+                    kind.noun(),
+                    quoted(name)
+                ),
                 help,
                 site: Site::Text(Location {
                     document: file.clone(),
@@ -61,30 +78,60 @@ pub fn stale_callers(file: &Arc<Document>, departed: &Departed, config: &Config)
 
 /// The names that a word may stand for, with a client's prefix or without.
 fn spellings<'t>(mention: &Mention<'t>, config: &Config, is_yaml: bool) -> Vec<&'t str> {
-    let Mention { name: word, before, after } = *mention;
-    let is_ours = |prefix: &str| config.server_name.as_ref().is_none_or(|server| prefix.contains(server.as_str()));
-    let separator =
-        [("mcp__", "__"), ("mcp_", "_"), ("mcp.", ".")].into_iter().find(|(opening, _)| word.starts_with(opening));
-    let (skipped, separator) = separator.map_or((0, "__"), |(opening, separator)| (opening.len(), separator));
-    let ends = word[skipped..].match_indices(separator).take(8).map(|(at, _)| skipped + at + separator.len());
-    let mut names: Vec<&str> = ends.filter(|end| is_ours(&word[..*end])).map(|end| &word[end..]).collect();
+    let Mention {
+        name: word,
+        before,
+        after,
+    } = *mention;
+    let is_ours = |prefix: &str| {
+        config
+            .server_name
+            .as_ref()
+            .is_none_or(|server| prefix.contains(server.as_str()))
+    };
+    let separator = [("mcp__", "__"), ("mcp_", "_"), ("mcp.", ".")]
+        .into_iter()
+        .find(|(opening, _)| word.starts_with(opening));
+    let (skipped, separator) =
+        separator.map_or((0, "__"), |(opening, separator)| (opening.len(), separator));
+    let ends = word[skipped..]
+        .match_indices(separator)
+        .take(8)
+        .map(|(at, _)| skipped + at + separator.len());
+    let mut names: Vec<&str> = ends
+        .filter(|end| is_ours(&word[..*end]))
+        .map(|end| &word[end..])
+        .collect();
     // `mcp_shop_web_search` is the tool `web_search` at least as likely as `search`.
     names.retain(|name| separator != "_" || name.contains('_') || word.matches('_').count() == 2);
 
     let lead = &before[before.ceil_char_boundary(before.len().saturating_sub(200))..];
     let is_listed = |lead: &str| {
-        lead.trim_end().ends_with([':', '[', ',', '-', '"', '\'', '`'])
-            && after.trim_end().chars().next().is_none_or(|it| ",]\"'`".contains(it))
+        lead.trim_end()
+            .ends_with([':', '[', ',', '-', '"', '\'', '`'])
+            && after
+                .trim_end()
+                .chars()
+                .next()
+                .is_none_or(|it| ",]\"'`".contains(it))
     };
-    let scope = lead
-        .strip_suffix(['/', ':'])
-        .map(|lead| lead.split_at(lead.trim_end_matches(|it: char| it.is_alphanumeric() || "_-.".contains(it)).len()));
+    let scope = lead.strip_suffix(['/', ':']).map(|lead| {
+        lead.split_at(
+            lead.trim_end_matches(|it: char| it.is_alphanumeric() || "_-.".contains(it))
+                .len(),
+        )
+    });
     let is_name = match scope.filter(|(_, server)| !server.is_empty()) {
-        Some((lead, server)) => is_ours(server) && !lead.ends_with('/') && (mention.is_compound() || is_listed(lead)),
+        Some((lead, server)) => {
+            is_ours(server) && !lead.ends_with('/') && (mention.is_compound() || is_listed(lead))
+        }
         None if mention.is_compound() => true,
         // A key of a settings file is no tool.
         None if after.starts_with("\":") => false,
-        None => mention.is_code() || (is_listed(lead) && (lead.contains("tool") || (is_yaml && lead.trim() == "-"))),
+        None => {
+            mention.is_code()
+                || (is_listed(lead) && (lead.contains("tool") || (is_yaml && lead.trim() == "-")))
+        }
     };
     names.extend(is_name.then_some(word));
     names
@@ -92,7 +139,13 @@ fn spellings<'t>(mention: &Mention<'t>, config: &Config, is_yaml: bool) -> Vec<&
 
 /// Each URI, with its offset.
 fn addresses(line: &str) -> impl Iterator<Item = (usize, &str)> {
-    let words =
-        line.split(|it: char| it.is_whitespace() || "\"'`<>()[]".contains(it)).filter(|word| word.contains(":/"));
-    words.map(|word| (word.as_ptr() as usize - line.as_ptr() as usize, word.trim_end_matches(['.', ',', ';'])))
+    let words = line
+        .split(|it: char| it.is_whitespace() || "\"'`<>()[]".contains(it))
+        .filter(|word| word.contains(":/"));
+    words.map(|word| {
+        (
+            word.as_ptr() as usize - line.as_ptr() as usize,
+            word.trim_end_matches(['.', ',', ';']),
+        )
+    })
 }

@@ -25,11 +25,17 @@ pub static RULE: Rule = Rule {
 };
 
 fn check<'s>(catalog: &Catalog<'s>) -> Vec<(&'s Item, Problem)> {
-    let Occasion::Check { departed } = catalog.occasion else { return Vec::new() };
+    let Occasion::Check { departed } = catalog.occasion else {
+        return Vec::new();
+    };
     let mut problems = Vec::new();
     for item in catalog.server.listed().chain([&catalog.server.itself]) {
         if !departed.items.is_empty() || departed.arguments.contains_key(&*item.id.name) {
-            problems.extend(stale_names(item, catalog, departed).into_iter().map(|problem| (item, problem)));
+            problems.extend(
+                stale_names(item, catalog, departed)
+                    .into_iter()
+                    .map(|problem| (item, problem)),
+            );
         }
     }
     problems
@@ -39,23 +45,41 @@ fn says_anywhere(value: &Value, is_wanted: &impl Fn(&str) -> bool) -> bool {
     match value {
         Value::String(text) => mentions(text).any(|mention| is_wanted(mention.name)),
         Value::Array(items) => items.iter().any(|item| says_anywhere(item, is_wanted)),
-        Value::Object(members) => members.values().any(|member| says_anywhere(member, is_wanted)),
+        Value::Object(members) => members
+            .values()
+            .any(|member| says_anywhere(member, is_wanted)),
         _ => false,
     }
 }
 
 fn stale_names(item: &Item, catalog: &Catalog<'_>, departed: &Departed) -> Vec<Problem> {
-    let arguments = departed.arguments.get(&*item.id.name).filter(|_| item.id.kind == Kind::Tool);
-    let is_departed =
-        |name: &str| departed.items.contains_key(name) || arguments.is_some_and(|it| it.contains_key(name));
+    let arguments = departed
+        .arguments
+        .get(&*item.id.name)
+        .filter(|_| item.id.kind == Kind::Tool);
+    let is_departed = |name: &str| {
+        departed.items.contains_key(name) || arguments.is_some_and(|it| it.contains_key(name))
+    };
     if !says_anywhere(&item.definition.0, &is_departed) {
         return Vec::new();
     }
     let subject = Subject::new(item, catalog);
-    let properties = subject.parts().filter_map(|part| part.schema["properties"].as_object());
-    let in_use: HashSet<&str> = properties.flat_map(|properties| properties.keys()).map(String::as_str).collect();
-    let instructions = item.definition.text("instructions").map(|text| ("/instructions".to_owned(), text));
-    let holder = if instructions.is_some() { "instructions name" } else { "description names" };
+    let properties = subject
+        .parts()
+        .filter_map(|part| part.schema["properties"].as_object());
+    let in_use: HashSet<&str> = properties
+        .flat_map(|properties| properties.keys())
+        .map(String::as_str)
+        .collect();
+    let instructions = item
+        .definition
+        .text("instructions")
+        .map(|text| ("/instructions".to_owned(), text));
+    let holder = if instructions.is_some() {
+        "instructions name"
+    } else {
+        "description names"
+    };
     let mut problems = Vec::new();
     for (pointer, text) in subject.descriptions().chain(instructions) {
         let mut seen = HashSet::default();
@@ -66,13 +90,27 @@ fn stale_names(item: &Item, catalog: &Catalog<'_>, departed: &Departed) -> Vec<P
                 && !catalog.has_tool(it.name)
                 && !it.is_history()
         };
-        for name in mentions(text).filter(is_stale).map(|mention| mention.name).filter(|name| seen.insert(*name)) {
-            let whole = departed.items.get(name).map(|(kind, successor)| (kind.noun(), successor));
-            let Some((noun, successor)) = whole.or_else(|| Some(("argument", arguments?.get(name)?))) else { continue };
+        for name in mentions(text)
+            .filter(is_stale)
+            .map(|mention| mention.name)
+            .filter(|name| seen.insert(*name))
+        {
+            let whole = departed
+                .items
+                .get(name)
+                .map(|(kind, successor)| (kind.noun(), successor));
+            let Some((noun, successor)) =
+                whole.or_else(|| Some(("argument", arguments?.get(name)?)))
+            else {
+                continue;
+            };
             let (fate, help) = fate_and_help(successor.as_deref(), "text");
             problems.push(Problem::new(
                 &pointer,
-                format!("The {holder} the {noun} {}, which this change {fate}", quoted(name)),
+                format!(
+                    "The {holder} the {noun} {}, which this change {fate}",
+                    quoted(name)
+                ),
                 help,
             ));
         }

@@ -23,7 +23,14 @@ fn check(server: &Catalog<'_>) -> Vec<ServerProblem> {
     match (server.occasion, server.config.token_budget) {
         (Occasion::Lint { tokens }, Some(budget)) if tokens > budget => {
             let message = format!("The tools take {tokens} tokens, over the budget of {budget}");
-            vec![(None, Problem::new("", message, "Shorten the costliest tools, or raise token-budget"))]
+            vec![(
+                None,
+                Problem::new(
+                    "",
+                    message,
+                    "Shorten the costliest tools, or raise token-budget",
+                ),
+            )]
         }
         _ => Vec::new(),
     }

@@ -21,11 +21,22 @@ pub enum Alphabet {
 /// The search ran out of steps or of memory for states.
 pub struct GaveUp;
 
-pub fn shortest(parts: &[Part], length: Count, alphabet: Alphabet, steps: &mut u64) -> Result<Option<String>, GaveUp> {
-    let mut product = Product { parts, alphabet: representatives(parts, alphabet), states: OrderedMap::default() };
+pub fn shortest(
+    parts: &[Part],
+    length: Count,
+    alphabet: Alphabet,
+    steps: &mut u64,
+) -> Result<Option<String>, GaveUp> {
+    let mut product = Product {
+        parts,
+        alphabet: representatives(parts, alphabet),
+        states: OrderedMap::default(),
+    };
     let found = product.search(length, steps);
     if found.is_err() {
-        parts.iter().for_each(|(automaton, _)| automaton.cache.borrow_mut().reset(&automaton.dfa));
+        parts
+            .iter()
+            .for_each(|(automaton, _)| automaton.cache.borrow_mut().reset(&automaton.dfa));
     }
     found
 }
@@ -37,14 +48,29 @@ fn spend(steps: &mut u64, cost: u64) -> Result<(), GaveUp> {
 
 /// One character from each range that all the automata treat alike.
 fn representatives(parts: &[Part], alphabet: Alphabet) -> Vec<char> {
-    let mut boundaries: Vec<u32> = parts.iter().flat_map(|(automaton, _)| &automaton.boundaries).copied().collect();
+    let mut boundaries: Vec<u32> = parts
+        .iter()
+        .flat_map(|(automaton, _)| &automaton.boundaries)
+        .copied()
+        .collect();
     boundaries.extend([0, 0xE000]);
     boundaries.sort_unstable();
-    let others = boundaries.iter().filter(|_| alphabet == Alphabet::Unicode).filter_map(|code| char::from_u32(*code));
+    let others = boundaries
+        .iter()
+        .filter(|_| alphabet == Alphabet::Unicode)
+        .filter_map(|code| char::from_u32(*code));
     let mut covered = HashSet::default();
     let range_of = |single: char| boundaries.partition_point(|boundary| *boundary <= single.into());
-    let preferred = PLAIN.chars().chain((alphabet == Alphabet::Unicode).then_some(['é', '\n']).into_iter().flatten());
-    preferred.chain(others).filter(|single| covered.insert(range_of(*single))).collect()
+    let preferred = PLAIN.chars().chain(
+        (alphabet == Alphabet::Unicode)
+            .then_some(['é', '\n'])
+            .into_iter()
+            .flatten(),
+    );
+    preferred
+        .chain(others)
+        .filter(|single| covered.insert(range_of(*single)))
+        .collect()
 }
 
 struct Product<'p> {
@@ -57,9 +83,20 @@ struct Product<'p> {
 impl Product<'_> {
     fn search(&mut self, length: Count, steps: &mut u64) -> Result<Option<String>, GaveUp> {
         let anchored = start::Config::new().anchored(Anchored::Yes);
-        let start =
-            |(automaton, _): &Part| automaton.dfa.start_state(&mut automaton.cache.borrow_mut(), &anchored).ok();
-        self.states.insert(self.parts.iter().map(start).collect::<Option<_>>().ok_or(GaveUp)?, None);
+        let start = |(automaton, _): &Part| {
+            automaton
+                .dfa
+                .start_state(&mut automaton.cache.borrow_mut(), &anchored)
+                .ok()
+        };
+        self.states.insert(
+            self.parts
+                .iter()
+                .map(start)
+                .collect::<Option<_>>()
+                .ok_or(GaveUp)?,
+            None,
+        );
 
         // Entries are a state, the entry before it and the character between. A layer is a run of equal length.
         let mut entries = vec![(0, 0, ' ')];
@@ -69,8 +106,12 @@ impl Product<'_> {
             if reached >= length.min {
                 for index in layer.clone() {
                     if self.accepts(entries[index].0)? {
-                        let back = std::iter::successors(Some(index), |index| Some(entries[*index].1));
-                        let reversed: Vec<char> = back.take(reached as usize).map(|index| entries[index].2).collect();
+                        let back =
+                            std::iter::successors(Some(index), |index| Some(entries[*index].1));
+                        let reversed: Vec<char> = back
+                            .take(reached as usize)
+                            .map(|index| entries[index].2)
+                            .collect();
                         return Ok(Some(reversed.into_iter().rev().collect()));
                     }
                 }
@@ -93,12 +134,18 @@ impl Product<'_> {
     }
 
     fn members(&self, state: usize) -> Vec<LazyStateID> {
-        self.states.get_index(state).map(|(members, _)| members.clone()).unwrap_or_default()
+        self.states
+            .get_index(state)
+            .map(|(members, _)| members.clone())
+            .unwrap_or_default()
     }
 
     fn accepts(&self, state: usize) -> Result<bool, GaveUp> {
         for ((automaton, accepts), member) in self.parts.iter().zip(self.members(state)) {
-            let end = automaton.dfa.next_eoi_state(&mut automaton.cache.borrow_mut(), member).map_err(|_| GaveUp)?;
+            let end = automaton
+                .dfa
+                .next_eoi_state(&mut automaton.cache.borrow_mut(), member)
+                .map_err(|_| GaveUp)?;
             if end.is_match() != *accepts {
                 return Ok(false);
             }
@@ -112,7 +159,12 @@ impl Product<'_> {
             let mut successors = OrderedMap::default();
             for single in self.alphabet.clone() {
                 let next = self.advance(&members, single, steps)?;
-                if self.parts.iter().zip(&next).all(|((_, accepts), member)| !(*accepts && member.is_dead())) {
+                if self
+                    .parts
+                    .iter()
+                    .zip(&next)
+                    .all(|((_, accepts), member)| !(*accepts && member.is_dead()))
+                {
                     let entry = self.states.entry(next);
                     successors.entry(entry.index()).or_insert(single);
                     entry.or_default();
@@ -123,12 +175,20 @@ impl Product<'_> {
         Ok(self.states[state].as_deref().unwrap_or_default())
     }
 
-    fn advance(&self, members: &[LazyStateID], single: char, steps: &mut u64) -> Result<Vec<LazyStateID>, GaveUp> {
+    fn advance(
+        &self,
+        members: &[LazyStateID],
+        single: char,
+        steps: &mut u64,
+    ) -> Result<Vec<LazyStateID>, GaveUp> {
         let mut next = members.to_vec();
         for ((automaton, _), member) in self.parts.iter().zip(&mut next) {
             let mut cache = automaton.cache.borrow_mut();
             for byte in single.encode_utf8(&mut [0; 4]).bytes() {
-                *member = automaton.dfa.next_state(&mut cache, *member, byte).map_err(|_| GaveUp)?;
+                *member = automaton
+                    .dfa
+                    .next_state(&mut cache, *member, byte)
+                    .map_err(|_| GaveUp)?;
             }
         }
         spend(steps, 1 + self.parts.len() as u64)?;

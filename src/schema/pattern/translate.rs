@@ -5,7 +5,8 @@ use std::str::Chars;
 
 const DIGIT: &str = "0-9";
 const WORD: &str = "0-9A-Za-z_";
-const SPACE: &str = r"\t-\r\x20\xA0\x{1680}\x{2000}-\x{200A}\x{2028}\x{2029}\x{202F}\x{205F}\x{3000}\x{FEFF}";
+const SPACE: &str =
+    r"\t-\r\x20\xA0\x{1680}\x{2000}-\x{200A}\x{2028}\x{2029}\x{202F}\x{205F}\x{3000}\x{FEFF}";
 const DOT: &str = r"[^\n\r\x{2028}\x{2029}]";
 
 /// The two engines spell an ASCII word boundary differently.
@@ -34,8 +35,12 @@ pub fn translate(pattern: &str, engine: Engine) -> Option<String> {
             '\\' => match chars.next()? {
                 'b' if engine == Engine::Automaton => out.push_str(r"(?-u:\b)"),
                 'B' if engine == Engine::Automaton => out.push_str(r"(?-u:\B)"),
-                'b' => out.push_str(&format!("(?:(?<=[{WORD}])(?![{WORD}])|(?<![{WORD}])(?=[{WORD}]))")),
-                'B' => out.push_str(&format!("(?:(?<=[{WORD}])(?=[{WORD}])|(?<![{WORD}])(?![{WORD}]))")),
+                'b' => out.push_str(&format!(
+                    "(?:(?<=[{WORD}])(?![{WORD}])|(?<![{WORD}])(?=[{WORD}]))"
+                )),
+                'B' => out.push_str(&format!(
+                    "(?:(?<=[{WORD}])(?=[{WORD}])|(?<![{WORD}])(?![{WORD}]))"
+                )),
                 'A' => out.push_str(r"\A"),
                 'Z' | 'z' => out.push_str(r"\z"),
                 back_reference @ ('1'..='9' | 'k') => out.extend(['\\', back_reference]),
@@ -69,7 +74,11 @@ fn is_quantifier(rest: Peekable<Chars<'_>>) -> bool {
     let body: String = rest.take(24).collect();
     body.split_once('}').is_some_and(|(body, _)| {
         let (min, max) = body.split_once(',').unwrap_or((body, ""));
-        !min.is_empty() && min.chars().chain(max.chars()).all(|digit| digit.is_ascii_digit())
+        !min.is_empty()
+            && min
+                .chars()
+                .chain(max.chars())
+                .all(|digit| digit.is_ascii_digit())
     })
 }
 
@@ -86,18 +95,31 @@ fn class(chars: &mut Peekable<Chars<'_>>) -> Option<String> {
         if is_range && matches!(first, Item::Char(_)) {
             chars.next();
             let last = item(chars)?;
-            let dash = if matches!(last, Item::Char(_)) { "-" } else { r"\-" };
+            let dash = if matches!(last, Item::Char(_)) {
+                "-"
+            } else {
+                r"\-"
+            };
             body.push_str(&format!("{}{dash}{}", first.text(), last.text()));
         } else {
             body.push_str(&first.text());
         }
     }
-    let (negated, body) = if body.is_empty() { (!negated, r"\x00-\x{10FFFF}") } else { (negated, body.as_str()) };
+    let (negated, body) = if body.is_empty() {
+        (!negated, r"\x00-\x{10FFFF}")
+    } else {
+        (negated, body.as_str())
+    };
     Some(format!("[{}{body}]", if negated { "^" } else { "" }))
 }
 
 fn escape(escaped: char, chars: &mut Peekable<Chars<'_>>) -> Option<Item> {
-    let set = |members| Some(Item::Set(format!("[{}{members}]", if escaped.is_uppercase() { "^" } else { "" })));
+    let set = |members| {
+        Some(Item::Set(format!(
+            "[{}{members}]",
+            if escaped.is_uppercase() { "^" } else { "" }
+        )))
+    };
     let code = match escaped {
         'd' | 'D' => return set(DIGIT),
         'w' | 'W' => return set(WORD),
@@ -115,7 +137,9 @@ fn escape(escaped: char, chars: &mut Peekable<Chars<'_>>) -> Option<Item> {
         'x' => hex(chars, 2)?,
         'u' => match hex(chars, 4)? {
             high @ 0xD800..0xDC00 => {
-                chars.next_if_eq(&'\\').and_then(|_| chars.next_if_eq(&'u'))?;
+                chars
+                    .next_if_eq(&'\\')
+                    .and_then(|_| chars.next_if_eq(&'u'))?;
                 0x10000 + ((high - 0xD800) << 10) + hex(chars, 4)?.checked_sub(0xDC00)?
             }
             code => code,
@@ -139,13 +163,21 @@ fn hex(chars: &mut Peekable<Chars<'_>>, digits: usize) -> Option<u32> {
 pub fn split_lookaheads(translated: &str) -> Vec<(String, bool)> {
     let whole = || vec![(translated.to_owned(), true)];
     let mut bare = translated;
-    while bare.starts_with("(?:") && outside_groups(bare).next().is_some_and(|(end, _)| end + 1 == bare.len()) {
+    while bare.starts_with("(?:")
+        && outside_groups(bare)
+            .next()
+            .is_some_and(|(end, _)| end + 1 == bare.len())
+    {
         bare = &bare[3..bare.len() - 1];
     }
-    let Some(mut rest) = bare.strip_prefix('^') else { return whole() };
+    let Some(mut rest) = bare.strip_prefix('^') else {
+        return whole();
+    };
     let mut parts = Vec::new();
     while rest.starts_with("(?=") || rest.starts_with("(?!") {
-        let Some((end, _)) = outside_groups(rest).next() else { return whole() };
+        let Some((end, _)) = outside_groups(rest).next() else {
+            return whole();
+        };
         parts.push((format!("^(?:{})", &rest[3..end]), rest.starts_with("(?=")));
         rest = &rest[end + 1..];
     }

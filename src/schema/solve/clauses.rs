@@ -28,10 +28,16 @@ impl<'a> Solver<'a> {
     /// What the question added comes first, so that the value fails for that reason and no other.
     /// Then come the clauses whose alternatives die soonest.
     pub(super) fn split_order(&self, clause: Clause) -> u8 {
-        if clause.term().is_some_and(|term| self.arena.origin(term.id).is_none()) {
+        if clause
+            .term()
+            .is_some_and(|term| self.arena.origin(term.id).is_none())
+        {
             return 0;
         }
-        match clause.term().map(|term| (self.arena.node(term.id), term.holds)) {
+        match clause
+            .term()
+            .map(|term| (self.arena.node(term.id), term.holds))
+        {
             Some((Node::All(_), _)) => 1,
             Some((Node::Atom(_), _)) => 3,
             Some((_, true)) => 2,
@@ -45,7 +51,13 @@ impl<'a> Solver<'a> {
         let is_listed_string = state.kinds == Kinds::STRING && state.is_finite();
         order.into_iter().find(|index| match state.clauses[*index] {
             Clause::Term(term) if is_listed_string => {
-                self.evaluate(Term { role: Role::Formal, ..term }, value) != Truth::Yes
+                self.evaluate(
+                    Term {
+                        role: Role::Formal,
+                        ..term
+                    },
+                    value,
+                ) != Truth::Yes
             }
             Clause::Term(term) => self.evaluate(term, value) != Truth::Yes,
             Clause::Matches(term, count) => self.has_wrong_matches(state, value, term, count),
@@ -53,10 +65,16 @@ impl<'a> Solver<'a> {
     }
 
     pub(super) fn split(&mut self, mut state: State<'a>, index: usize, model: &Outcome) -> Outcome {
-        let value = if let Outcome::Found(sample) = model { Some(&sample.value) } else { None };
+        let value = if let Outcome::Found(sample) = model {
+            Some(&sample.value)
+        } else {
+            None
+        };
         let term = match state.clauses[index] {
             Clause::Term(term) => term,
-            Clause::Matches(..) if state.is_finite() => return model.clone().doubted(Some(Doubt::Unconfirmed)),
+            Clause::Matches(..) if state.is_finite() => {
+                return model.clone().doubted(Some(Doubt::Unconfirmed));
+            }
             Clause::Matches(term, count) => {
                 let ways = self.ways_to_match(&state, value, term, count);
                 return self.try_ways(&state, ways);
@@ -76,9 +94,12 @@ impl<'a> Solver<'a> {
         }
         let ways = self.ways_to_fail(&state, term, &atom);
         // Which keys a caller may send depends on the branch, so the caller's unions are settled first.
-        let is_callers = |clause: &Clause| clause.term().is_some_and(|term| term.role == Role::Caller);
+        let is_callers =
+            |clause: &Clause| clause.term().is_some_and(|term| term.role == Role::Caller);
         match state.clauses.iter().position(is_callers) {
-            Some(union) if state.kinds == Kinds::OBJECT && !ways.each.is_empty() => self.split(state, union, model),
+            Some(union) if state.kinds == Kinds::OBJECT && !ways.each.is_empty() => {
+                self.split(state, union, model)
+            }
             _ => {
                 state.clauses.remove(index);
                 self.try_ways(&state, ways)
@@ -88,16 +109,22 @@ impl<'a> Solver<'a> {
 
     fn try_ways(&mut self, state: &State<'a>, ways: Ways<'a>) -> Outcome {
         let best = self.first_of(ways.each, |solver, facts| solver.try_facts(state, facts));
-        ways.doubt.map_or(best.clone(), |doubt| best.or(Outcome::Unknown(doubt)))
+        ways.doubt
+            .map_or(best.clone(), |doubt| best.or(Outcome::Unknown(doubt)))
     }
 
     fn try_facts(&mut self, state: &State<'a>, facts: Vec<Fact<'a>>) -> Outcome {
         self.spend(state.size());
-        state.with(&self.arena, facts).map_or(Outcome::Empty, |next| self.search(next))
+        state
+            .with(&self.arena, facts)
+            .map_or(Outcome::Empty, |next| self.search(next))
     }
 
     fn try_terms(&mut self, state: &State<'a>, terms: Vec<Term>) -> Outcome {
-        if terms.iter().any(|term| state.contradicts(&self.arena, *term)) {
+        if terms
+            .iter()
+            .any(|term| state.contradicts(&self.arena, *term))
+        {
             return Outcome::Empty;
         }
         self.try_facts(state, terms.into_iter().map(Fact::Term).collect())
@@ -107,7 +134,9 @@ impl<'a> Solver<'a> {
         let formal = Role::Formal;
         match self.arena.node(term.id).clone() {
             Node::OneOf(ids) if term.holds => self.first_of(0..ids.len(), |solver, chosen| {
-                let Some(state) = solver.admitting(state, term.about(ids[chosen])) else { return Outcome::Empty };
+                let Some(state) = solver.admitting(state, term.about(ids[chosen])) else {
+                    return Outcome::Empty;
+                };
                 let others = ids.iter().enumerate().filter(|(index, _)| *index != chosen);
                 solver.try_terms(&state, others.map(|(_, id)| id.fails(formal)).collect())
             }),
@@ -121,15 +150,26 @@ impl<'a> Solver<'a> {
                     .map(|id| id.holds(formal))
                     .filter(|term| self.admitting(state, *term).is_some())
                     .collect();
-                let pairs = (0..possible.len()).flat_map(|second| (0..second).map(move |first| (first, second)));
-                none.or(self.first_of(pairs, |solver, (a, b)| solver.try_terms(state, vec![possible[a], possible[b]])))
+                let pairs = (0..possible.len())
+                    .flat_map(|second| (0..second).map(move |first| (first, second)));
+                none.or(self.first_of(pairs, |solver, (a, b)| {
+                    solver.try_terms(state, vec![possible[a], possible[b]])
+                }))
             }
-            Node::If { condition, then, otherwise } => {
-                let cases =
-                    [[condition.fails(formal), term.about(otherwise)], [condition.holds(formal), term.about(then)]];
+            Node::If {
+                condition,
+                then,
+                otherwise,
+            } => {
+                let cases = [
+                    [condition.fails(formal), term.about(otherwise)],
+                    [condition.holds(formal), term.about(then)],
+                ];
                 self.first_of(cases, |solver, terms| solver.try_terms(state, terms.into()))
             }
-            other => self.first_of(other.operands(), |solver, id| solver.try_terms(state, vec![term.about(id)])),
+            other => self.first_of(other.operands(), |solver, id| {
+                solver.try_terms(state, vec![term.about(id)])
+            }),
         }
     }
 
@@ -139,18 +179,35 @@ impl<'a> Solver<'a> {
             return None;
         }
         self.spend(state.size());
-        state.with(&self.arena, vec![Fact::Term(term)]).filter(|next| !self.model(next).is_empty())
+        state
+            .with(&self.arena, vec![Fact::Term(term)])
+            .filter(|next| !self.model(next).is_empty())
     }
 
     /// Tells the branches of a tagged union apart without building a value for each.
     fn has_other_tag(&self, state: &State<'a>, branch: Id) -> bool {
-        let listed = |id: Id| self.arena.atom(self.arena.class(id)).and_then(|atom| atom.values.as_ref());
-        let differ =
-            |a: Id, b: Id| listed(a).zip(listed(b)).is_some_and(|(a, b)| !a.keys().any(|it| b.contains_key(it)));
-        let Some(branch_atom) = self.arena.atom(self.arena.class(branch)) else { return false };
+        let listed = |id: Id| {
+            self.arena
+                .atom(self.arena.class(id))
+                .and_then(|atom| atom.values.as_ref())
+        };
+        let differ = |a: Id, b: Id| {
+            listed(a)
+                .zip(listed(b))
+                .is_some_and(|(a, b)| !a.keys().any(|it| b.contains_key(it)))
+        };
+        let Some(branch_atom) = self.arena.atom(self.arena.class(branch)) else {
+            return false;
+        };
         state.atoms.iter().any(|(term, atom)| {
-            let tags = branch_atom.required_by(Role::Stated).filter(|_| state.kinds == Kinds::OBJECT);
-            let mut tags = tags.filter_map(|key| atom.properties.get(key).zip(branch_atom.properties.get(key)));
+            let tags = branch_atom
+                .required_by(Role::Stated)
+                .filter(|_| state.kinds == Kinds::OBJECT);
+            let mut tags = tags.filter_map(|key| {
+                atom.properties
+                    .get(key)
+                    .zip(branch_atom.properties.get(key))
+            });
             differ(term.id, branch) || tags.any(|(a, b)| differ(*a, *b))
         })
     }
@@ -160,8 +217,14 @@ impl<'a> Solver<'a> {
         if let Some(values) = &atom.values {
             if state.kinds.meets(Kinds::OBJECT | Kinds::ARRAY) {
                 self.spend(values.len());
-                let same_kind = values.values().filter(|value| Kinds::of(value) == state.kinds);
-                ways.each.push(same_kind.map(|value| Fact::Term(self.exactly(value).fails(Role::Formal))).collect());
+                let same_kind = values
+                    .values()
+                    .filter(|value| Kinds::of(value) == state.kinds);
+                ways.each.push(
+                    same_kind
+                        .map(|value| Fact::Term(self.exactly(value).fails(Role::Formal)))
+                        .collect(),
+                );
             } else {
                 ways.add([Fact::NotListed(values.clone())]);
             }
@@ -171,13 +234,26 @@ impl<'a> Solver<'a> {
                 ways.add(atom.length.complement().map(Fact::Size));
                 if let Some(pattern) = &atom.pattern {
                     // A pattern only spells its format out if the other side has none, or the same generator's.
-                    let mut others = state.atoms.iter().filter_map(|(_, atom)| atom.pattern.as_ref());
-                    let is_new = others.all(|other| are_generations(other.source(), pattern.source()));
-                    let excuse = (is_new && term.role.is_lenient()).then(|| self.arena.spelled_format(atom)).flatten();
+                    let mut others = state
+                        .atoms
+                        .iter()
+                        .filter_map(|(_, atom)| atom.pattern.as_ref());
+                    let is_new =
+                        others.all(|other| are_generations(other.source(), pattern.source()));
+                    let excuse = (is_new && term.role.is_lenient())
+                        .then(|| self.arena.spelled_format(atom))
+                        .flatten();
                     let excuse = excuse.map(|format| Fact::Mismatch(format.pattern()));
-                    let (length, rest) = pattern.without_length().unwrap_or((Count::default(), pattern.clone()));
-                    for fact in length.complement().map(Fact::Size).chain([Fact::Mismatch(rest)]) {
-                        ways.each.push([fact].into_iter().chain(excuse.clone()).collect());
+                    let (length, rest) = pattern
+                        .without_length()
+                        .unwrap_or((Count::default(), pattern.clone()));
+                    for fact in length
+                        .complement()
+                        .map(Fact::Size)
+                        .chain([Fact::Mismatch(rest)])
+                    {
+                        ways.each
+                            .push([fact].into_iter().chain(excuse.clone()).collect());
                     }
                 }
                 ways.add(atom.format.map(|format| Fact::Mismatch(format.pattern())));
@@ -185,8 +261,16 @@ impl<'a> Solver<'a> {
             Kinds::ARRAY => self.ways_to_fail_array(state, term, atom, &mut ways),
             Kinds::OBJECT => self.ways_to_fail_object(state, term, atom, &mut ways),
             _ => {
-                ways.add(atom.maximum.as_ref().map(|bound| Fact::Minimum(bound.complement())));
-                ways.add(atom.minimum.as_ref().map(|bound| Fact::Maximum(bound.complement())));
+                ways.add(
+                    atom.maximum
+                        .as_ref()
+                        .map(|bound| Fact::Minimum(bound.complement())),
+                );
+                ways.add(
+                    atom.minimum
+                        .as_ref()
+                        .map(|bound| Fact::Maximum(bound.complement())),
+                );
                 ways.add(atom.multiple_of.clone().map(Fact::NotMultipleOf));
             }
         }
@@ -200,14 +284,22 @@ impl<'a> Solver<'a> {
             return *id;
         }
         let mut atom = Atom::of(Kinds::of(value));
-        let mut member = |value: &Value| self.arena.add_atom(Atom::listing([Cow::Owned(value.clone())]));
+        let mut member = |value: &Value| {
+            self.arena
+                .add_atom(Atom::listing([Cow::Owned(value.clone())]))
+        };
         for item in value.as_array().into_iter().flatten() {
             atom.prefix.push(member(item));
         }
         for (key, value) in value.as_object().into_iter().flatten() {
-            atom = atom.with_property(key.clone().into(), member(value)).requiring(key.clone().into());
+            atom = atom
+                .with_property(key.clone().into(), member(value))
+                .requiring(key.clone().into());
         }
-        atom.item_count = Count { min: atom.prefix.len() as u64, max: atom.prefix.len() as u64 };
+        atom.item_count = Count {
+            min: atom.prefix.len() as u64,
+            max: atom.prefix.len() as u64,
+        };
         atom.key_count = Count::at_most(atom.properties.len() as u64);
         let id = self.arena.add_atom(atom);
         self.exclusions.insert(identity, id);

@@ -15,12 +15,17 @@ type Memo = HashMap<(Id, Role, *const Value), Truth>;
 
 impl<'a> Solver<'a> {
     pub(super) fn evaluate(&mut self, term: Term, value: &Value) -> Truth {
-        self.accepts(term.id, term.role, value, &mut Memo::default()).is(term.holds)
+        self.accepts(term.id, term.role, value, &mut Memo::default())
+            .is(term.holds)
     }
 
     pub(super) fn evaluate_all(&mut self, terms: &[Term], value: &Value) -> Truth {
         let truth = Truth::all(terms.iter().map(|term| self.evaluate(*term, value)));
-        if truth != Truth::No && !self.spend(0) { Truth::Unknown(Doubt::Budget) } else { truth }
+        if truth != Truth::No && !self.spend(0) {
+            Truth::Unknown(Doubt::Budget)
+        } else {
+            truth
+        }
     }
 
     fn accepts(&mut self, id: Id, role: Role, value: &Value, memo: &mut Memo) -> Truth {
@@ -42,12 +47,23 @@ impl<'a> Solver<'a> {
             Node::AnyOf(ids) => Truth::all(ids.iter().map(|id| test(id, role).is(false))).is(false),
             Node::OneOf(ids) => Truth::all(ids.iter().map(|id| test(id, role).is(false)))
                 .is(false)
-                .and(|| Truth::count(ids.iter().map(|id| test(id, Role::Formal)), Count::at_most(1))),
+                .and(|| {
+                    Truth::count(
+                        ids.iter().map(|id| test(id, Role::Formal)),
+                        Count::at_most(1),
+                    )
+                }),
             Node::Not(id) => test(id, Role::Formal).is(false),
-            Node::If { condition, then, otherwise } => match test(condition, Role::Formal) {
+            Node::If {
+                condition,
+                then,
+                otherwise,
+            } => match test(condition, Role::Formal) {
                 Truth::Yes => test(then, role),
                 Truth::No => test(otherwise, role),
-                unknown => Some(test(then, role)).filter(|then| *then == test(otherwise, role)).unwrap_or(unknown),
+                unknown => Some(test(then, role))
+                    .filter(|then| *then == test(otherwise, role))
+                    .unwrap_or(unknown),
             },
             Node::Pinned(term) => test(&term.id, term.role).is(term.holds),
             Node::Opaque(doubt, _) => Truth::Unknown(doubt.clone()),
@@ -60,8 +76,18 @@ impl<'a> Solver<'a> {
         truth
     }
 
-    fn atom_accepts(&mut self, atom: &Atom<'a>, role: Role, value: &Value, memo: &mut Memo) -> Truth {
-        let is_listed = || atom.values.as_ref().is_none_or(|values| values.contains_key(&json::identity(value)));
+    fn atom_accepts(
+        &mut self,
+        atom: &Atom<'a>,
+        role: Role,
+        value: &Value,
+        memo: &mut Memo,
+    ) -> Truth {
+        let is_listed = || {
+            atom.values
+                .as_ref()
+                .is_none_or(|values| values.contains_key(&json::identity(value)))
+        };
         if !atom.kinds.meets(Kinds::of(value)) || !is_listed() {
             return Truth::No;
         }
@@ -69,9 +95,17 @@ impl<'a> Solver<'a> {
             Value::Number(number) => match Decimal::from_json(number) {
                 None => Truth::Unknown(Doubt::TooLarge),
                 Some(number) => Truth::from(
-                    atom.minimum.as_ref().is_none_or(|bound| bound.is_below(&number))
-                        && atom.maximum.as_ref().is_none_or(|bound| bound.is_above(&number))
-                        && atom.multiple_of.as_ref().is_none_or(|step| number.is_multiple_of(step)),
+                    atom.minimum
+                        .as_ref()
+                        .is_none_or(|bound| bound.is_below(&number))
+                        && atom
+                            .maximum
+                            .as_ref()
+                            .is_none_or(|bound| bound.is_above(&number))
+                        && atom
+                            .multiple_of
+                            .as_ref()
+                            .is_none_or(|step| number.is_multiple_of(step)),
                 ),
             },
             Value::String(text) => self.string_accepts(atom, role, text),
@@ -83,45 +117,89 @@ impl<'a> Solver<'a> {
 
     fn string_accepts(&mut self, atom: &Atom<'a>, role: Role, text: &str) -> Truth {
         self.spend(text.len() / 64);
-        let by_pattern = || match atom.pattern.as_ref().map_or(Truth::Yes, |pattern| Truth::matches(pattern, text)) {
-            Truth::No if role.is_lenient() => {
-                self.arena.spelled_format(atom).map_or(Truth::No, |format| Truth::matches(&format.pattern(), text))
-            }
+        let by_pattern = || match atom
+            .pattern
+            .as_ref()
+            .map_or(Truth::Yes, |pattern| Truth::matches(pattern, text))
+        {
+            Truth::No if role.is_lenient() => self
+                .arena
+                .spelled_format(atom)
+                .map_or(Truth::No, |format| Truth::matches(&format.pattern(), text)),
             truth => truth,
         };
         Truth::from(atom.length.allows(text.chars().count()))
-            .and(|| atom.format.map_or(Truth::Yes, |format| Truth::matches(&format.pattern(), text)))
+            .and(|| {
+                atom.format
+                    .map_or(Truth::Yes, |format| Truth::matches(&format.pattern(), text))
+            })
             .and(by_pattern)
     }
 
-    fn array_accepts(&mut self, atom: &Atom<'a>, role: Role, items: &[Value], memo: &mut Memo) -> Truth {
-        let distinct = || items.iter().map(json::identity).collect::<HashSet<_>>().len() == items.len();
+    fn array_accepts(
+        &mut self,
+        atom: &Atom<'a>,
+        role: Role,
+        items: &[Value],
+        memo: &mut Memo,
+    ) -> Truth {
+        let distinct = || {
+            items
+                .iter()
+                .map(json::identity)
+                .collect::<HashSet<_>>()
+                .len()
+                == items.len()
+        };
         Truth::from(atom.item_count.allows(items.len()) && (!atom.unique || distinct()))
             .and(|| {
-                Truth::all(items.iter().enumerate().map(|(at, item)| self.accepts(atom.item(at), role, item, memo)))
+                Truth::all(
+                    items
+                        .iter()
+                        .enumerate()
+                        .map(|(at, item)| self.accepts(atom.item(at), role, item, memo)),
+                )
             })
             .and(|| match atom.contains {
-                Some((id, count)) => {
-                    Truth::count(items.iter().map(|it| self.accepts(id, Role::Formal, it, memo)), count)
-                }
+                Some((id, count)) => Truth::count(
+                    items
+                        .iter()
+                        .map(|it| self.accepts(id, Role::Formal, it, memo)),
+                    count,
+                ),
                 None => Truth::Yes,
             })
     }
 
-    fn object_accepts(&mut self, atom: &Atom<'a>, role: Role, map: &Map<String, Value>, memo: &mut Memo) -> Truth {
+    fn object_accepts(
+        &mut self,
+        atom: &Atom<'a>,
+        role: Role,
+        map: &Map<String, Value>,
+        memo: &mut Memo,
+    ) -> Truth {
         self.spend(map.len() / 2);
         let is_complete = atom.required_by(role).all(|key| map.contains_key(&**key));
         Truth::from(is_complete && atom.key_count.allows(map.len())).and(|| {
             Truth::all(map.iter().map(|(key, value)| {
-                self.name_accepts(atom.names, key).and(|| match atom.schemas_for(key, role) {
-                    Ok(schemas) => Truth::all(schemas.into_iter().map(|id| self.accepts(id, role, value, memo))),
-                    Err(doubt) => Truth::Unknown(doubt),
-                })
+                self.name_accepts(atom.names, key)
+                    .and(|| match atom.schemas_for(key, role) {
+                        Ok(schemas) => Truth::all(
+                            schemas
+                                .into_iter()
+                                .map(|id| self.accepts(id, role, value, memo)),
+                        ),
+                        Err(doubt) => Truth::Unknown(doubt),
+                    })
             }))
         })
     }
 
     pub(super) fn name_accepts(&mut self, names: Id, key: &str) -> Truth {
-        if names == Id::ANY { Truth::Yes } else { self.evaluate(names.holds(Role::Formal), &key.into()) }
+        if names == Id::ANY {
+            Truth::Yes
+        } else {
+            self.evaluate(names.holds(Role::Formal), &key.into())
+        }
     }
 }

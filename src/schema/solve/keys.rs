@@ -28,12 +28,30 @@ pub struct Declarations<'a> {
 
 impl<'a> Declarations<'a> {
     pub fn of(arena: &Arena<'a>, state: &State<'a>) -> Self {
-        let chosen = state.atoms.iter().filter(|(term, _)| term.role == Role::Caller).map(|(_, atom)| atom.clone());
-        let roots: Vec<Id> = state.assumed.iter().filter(|it| it.role == Role::Caller).map(|term| term.id).collect();
-        let undecided = state.clauses.iter().any(|clause| clause.term().is_some_and(|term| term.role == Role::Caller));
-        let is_partial =
-            roots.iter().any(|id| matches!(arena.node(*id), Node::Opaque(doubt, _) if doubt.hides_fields()));
-        Self { chosen: chosen.collect(), anywhere: arena.atoms_in_place(&roots), undecided, is_partial }
+        let chosen = state
+            .atoms
+            .iter()
+            .filter(|(term, _)| term.role == Role::Caller)
+            .map(|(_, atom)| atom.clone());
+        let roots: Vec<Id> = state
+            .assumed
+            .iter()
+            .filter(|it| it.role == Role::Caller)
+            .map(|term| term.id)
+            .collect();
+        let undecided = state
+            .clauses
+            .iter()
+            .any(|clause| clause.term().is_some_and(|term| term.role == Role::Caller));
+        let is_partial = roots
+            .iter()
+            .any(|id| matches!(arena.node(*id), Node::Opaque(doubt, _) if doubt.hides_fields()));
+        Self {
+            chosen: chosen.collect(),
+            anywhere: arena.atoms_in_place(&roots),
+            undecided,
+            is_partial,
+        }
     }
 
     fn is_free_form(&self) -> bool {
@@ -41,12 +59,18 @@ impl<'a> Declarations<'a> {
     }
 
     fn relevant(&self) -> &[Rc<Atom<'a>>] {
-        if self.undecided { &self.anywhere } else { &self.chosen }
+        if self.undecided {
+            &self.anywhere
+        } else {
+            &self.chosen
+        }
     }
 
     fn invites(atom: &Atom<'a>, key: &str) -> bool {
         atom.declares(key)
-            || atom.schemas_for(key, Role::Formal).map_or(true, |ids| ids.iter().any(|id| *id != Id::NEVER))
+            || atom
+                .schemas_for(key, Role::Formal)
+                .map_or(true, |ids| ids.iter().any(|id| *id != Id::NEVER))
     }
 
     /// Whether a caller might send `key` at all.
@@ -62,14 +86,25 @@ impl<'a> Declarations<'a> {
     /// Whether a caller can count on the values that `key` takes. An untyped extra may get a type later.
     pub fn describes(&self, arena: &Arena<'a>, key: &str) -> bool {
         let is_type = |id: &Id| ![Id::ANY, Id::NEVER].contains(&arena.class(*id));
-        let types = |atom: &Atom<'a>| atom.schemas_for(key, Role::Formal).map_or(true, |ids| ids.iter().any(is_type));
-        self.is_free_form() || self.relevant().iter().any(|atom| atom.declares(key) || types(atom))
+        let types = |atom: &Atom<'a>| {
+            atom.schemas_for(key, Role::Formal)
+                .map_or(true, |ids| ids.iter().any(is_type))
+        };
+        self.is_free_form()
+            || self
+                .relevant()
+                .iter()
+                .any(|atom| atom.declares(key) || types(atom))
     }
 
     /// Whether any key without a declaration might be sent.
     pub fn may_send_extras(&self) -> bool {
         let invites = |atom: &Atom<'a>| atom.additional.is_some_and(|id| id != Id::NEVER);
-        self.is_free_form() || self.anywhere.iter().any(|atom| invites(atom) || !atom.pattern_properties.is_empty())
+        self.is_free_form()
+            || self
+                .anywhere
+                .iter()
+                .any(|atom| invites(atom) || !atom.pattern_properties.is_empty())
     }
 }
 
@@ -86,32 +121,65 @@ impl<'a> Solver<'a> {
         let mut roots: Vec<Id> = state.atoms.iter().map(|(term, _)| term.id).collect();
         roots.extend(state.assumed.iter().map(|term| term.id));
         let atoms = self.arena.atoms_in_place(&roots);
-        let mut named: OrderedSet<Key<'a>> = atoms.iter().flat_map(|atom| atom.declared()).cloned().collect();
+        let mut named: OrderedSet<Key<'a>> = atoms
+            .iter()
+            .flat_map(|atom| atom.declared())
+            .cloned()
+            .collect();
         named.extend(state.present_keys().cloned());
-        let listed = atoms.iter().flat_map(|atom| atom.values.iter().flat_map(|values| values.values()));
-        named.extend(listed.filter_map(|value| value.as_object()).flatten().map(|(key, _)| key.clone().into()));
+        let listed = atoms
+            .iter()
+            .flat_map(|atom| atom.values.iter().flat_map(|values| values.values()));
+        named.extend(
+            listed
+                .filter_map(|value| value.as_object())
+                .flatten()
+                .map(|(key, _)| key.clone().into()),
+        );
         self.spend(named.len());
-        let mut keys = Keys { named, regions: Vec::new(), doubt: None };
+        let mut keys = Keys {
+            named,
+            regions: Vec::new(),
+            doubt: None,
+        };
         if !with_unnamed {
             return keys;
         }
 
-        let mut tests: OrderedSet<Id> = atoms.iter().map(|atom| self.arena.class(atom.names)).collect();
+        let mut tests: OrderedSet<Id> = atoms
+            .iter()
+            .map(|atom| self.arena.class(atom.names))
+            .collect();
         tests.shift_remove(&Id::ANY);
-        let patterns = atoms.iter().flat_map(|atom| &atom.pattern_properties).map(|(it, _)| (it.source(), it));
+        let patterns = atoms
+            .iter()
+            .flat_map(|atom| &atom.pattern_properties)
+            .map(|(it, _)| (it.source(), it));
         for pattern in patterns.collect::<OrderedMap<_, _>>().into_values() {
-            tests.insert(self.arena.add_atom(Atom { pattern: Some(pattern.clone()), ..Atom::default() }));
+            tests.insert(self.arena.add_atom(Atom {
+                pattern: Some(pattern.clone()),
+                ..Atom::default()
+            }));
         }
         // Its example makes the first stand-in read well.
-        static TEXT: std::sync::LazyLock<Value> = std::sync::LazyLock::new(|| serde_json::json!({"example": "extra"}));
+        static TEXT: std::sync::LazyLock<Value> =
+            std::sync::LazyLock::new(|| serde_json::json!({"example": "extra"}));
         let text = self.arena.add(Node::Atom(Rc::new(Atom::of(Kinds::STRING))));
-        self.arena.origins[text.index()] = Some(crate::schema::node::Origin { schema: &TEXT, keyword: None });
+        self.arena.origins[text.index()] = Some(crate::schema::node::Origin {
+            schema: &TEXT,
+            keyword: None,
+        });
 
         keys.regions.push(vec![text.holds(Role::Formal)]);
         for test in tests {
             let sides = [test.holds(Role::Formal), test.fails(Role::Formal)];
-            let split = keys.regions.iter().flat_map(|region| sides.map(|side| [region.as_slice(), &[side]].concat()));
-            keys.regions = split.filter(|region| !self.solve(region.clone()).is_empty()).collect();
+            let split = keys
+                .regions
+                .iter()
+                .flat_map(|region| sides.map(|side| [region.as_slice(), &[side]].concat()));
+            keys.regions = split
+                .filter(|region| !self.solve(region.clone()).is_empty())
+                .collect();
             if keys.regions.len() > MAX_REGIONS {
                 keys.regions.truncate(MAX_REGIONS);
                 keys.doubt = Some(Doubt::Budget);

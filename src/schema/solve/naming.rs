@@ -18,7 +18,10 @@ const TEXTS: &[(&str, &str)] = &[
     ("repo repository project", "website"),
     ("user username author assignee login", "alex"),
     ("title subject summary", "Weekly report"),
-    ("body content description message comment note text", "Looks good"),
+    (
+        "body content description message comment note text",
+        "Looks good",
+    ),
     ("date day since until after before", "2025-01-15"),
     ("time timestamp at", "2025-01-15T09:30:00Z"),
     ("timezone tz", "Europe/Paris"),
@@ -38,12 +41,33 @@ const TEXTS: &[(&str, &str)] = &[
 /// `value` with its placeholder replaced, if it has one.
 pub fn natural(key: &str, value: &Value, placeholder: &str) -> Option<Value> {
     match value {
-        Value::Array(items) if items.len() == 1 => natural(key, &items[0], placeholder).map(|item| [item].into()),
+        Value::Array(items) if items.len() == 1 => {
+            natural(key, &items[0], placeholder).map(|item| [item].into())
+        }
         Value::String(text) if text == placeholder => {
             let words = words(&crate::base::text::clip(key, 60));
-            let known = |word: &String| TEXTS.iter().find(|(names, _)| names.split(' ').any(|name| name == word));
-            let named = || format!("my-{}", words.iter().find(|it| *it != "name").map_or("name", String::as_str));
-            Some(words.iter().rev().find_map(known).map_or_else(named, |(_, text)| (*text).to_owned()).into())
+            let known = |word: &String| {
+                TEXTS
+                    .iter()
+                    .find(|(names, _)| names.split(' ').any(|name| name == word))
+            };
+            let named = || {
+                format!(
+                    "my-{}",
+                    words
+                        .iter()
+                        .find(|it| *it != "name")
+                        .map_or("name", String::as_str)
+                )
+            };
+            Some(
+                words
+                    .iter()
+                    .rev()
+                    .find_map(known)
+                    .map_or_else(named, |(_, text)| (*text).to_owned())
+                    .into(),
+            )
         }
         _ => None,
     }

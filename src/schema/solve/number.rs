@@ -21,7 +21,8 @@ struct Wanted<'s, 'a> {
 
 pub fn number(state: &State<'_>) -> Outcome {
     let one = Decimal::from(1);
-    let (mut floors, mut ceilings, mut multiples, mut not_multiples) = (vec![], vec![], vec![], vec![]);
+    let (mut floors, mut ceilings, mut multiples, mut not_multiples) =
+        (vec![], vec![], vec![], vec![]);
     for (_, atom) in &state.atoms {
         floors.extend(&atom.minimum);
         ceilings.extend(&atom.maximum);
@@ -35,65 +36,128 @@ pub fn number(state: &State<'_>) -> Outcome {
             _ => {}
         }
     }
-    if state.kinds == Kinds::INTEGER { &mut multiples } else { &mut not_multiples }.push(&one);
-    let wanted =
-        Wanted { state, minimum: Bound::highest(floors), maximum: Bound::lowest(ceilings), multiples, not_multiples };
+    if state.kinds == Kinds::INTEGER {
+        &mut multiples
+    } else {
+        &mut not_multiples
+    }
+    .push(&one);
+    let wanted = Wanted {
+        state,
+        minimum: Bound::highest(floors),
+        maximum: Bound::lowest(ceilings),
+        multiples,
+        not_multiples,
+    };
 
     if let Some((minimum, maximum)) = wanted.minimum.as_ref().zip(wanted.maximum.as_ref())
         && minimum.value >= maximum.value
     {
-        return wanted.first_of([minimum.value.clone()].into_iter()).unwrap_or(Outcome::Empty);
+        return wanted
+            .first_of([minimum.value.clone()].into_iter())
+            .unwrap_or(Outcome::Empty);
     }
-    if let Some(step) = wanted.multiples.iter().map(|step| (*step).clone()).reduce(|a, b| a.least_common_multiple(&b)) {
+    if let Some(step) = wanted
+        .multiples
+        .iter()
+        .map(|step| (*step).clone())
+        .reduce(|a, b| a.least_common_multiple(&b))
+    {
         return wanted.on_grid(&step);
     }
     // An interval holds endlessly many fractions: some finer grid has one.
-    let grids = (1..MAX_PLACES).flat_map(|places| [5, 1].map(|digit| Decimal::from(digit).shifted(-places)));
-    grids.map(|step| wanted.on_grid(&step)).find(Outcome::is_certain).unwrap_or(Outcome::Unknown(Doubt::Budget))
+    let grids = (1..MAX_PLACES)
+        .flat_map(|places| [5, 1].map(|digit| Decimal::from(digit).shifted(-places)));
+    grids
+        .map(|step| wanted.on_grid(&step))
+        .find(Outcome::is_certain)
+        .unwrap_or(Outcome::Unknown(Doubt::Budget))
 }
 
 impl Wanted<'_, '_> {
     fn in_range(&self, number: &Decimal) -> bool {
-        self.minimum.as_ref().is_none_or(|bound| bound.is_below(number))
-            && self.maximum.as_ref().is_none_or(|bound| bound.is_above(number))
+        self.minimum
+            .as_ref()
+            .is_none_or(|bound| bound.is_below(number))
+            && self
+                .maximum
+                .as_ref()
+                .is_none_or(|bound| bound.is_above(number))
     }
 
     fn allows(&self, number: &Decimal) -> bool {
         self.in_range(number)
-            && self.multiples.iter().all(|step| number.is_multiple_of(step))
-            && !self.not_multiples.iter().any(|step| number.is_multiple_of(step))
+            && self
+                .multiples
+                .iter()
+                .all(|step| number.is_multiple_of(step))
+            && !self
+                .not_multiples
+                .iter()
+                .any(|step| number.is_multiple_of(step))
             && !self.state.excludes(&number.to_json())
     }
 
     /// Prefers a number that validators which divide in floating point also see as a multiple.
     fn first_of(&self, candidates: impl Iterator<Item = Decimal>) -> Option<Outcome> {
-        let mut allowed = candidates.filter(|number| self.allows(number)).take(8).peekable();
+        let mut allowed = candidates
+            .filter(|number| self.allows(number))
+            .take(8)
+            .peekable();
         let first = allowed.peek()?.clone();
-        let divides = |number: &Decimal| self.multiples.iter().all(|it| (number.to_f64() / it.to_f64()).fract() == 0.0);
-        Some(Outcome::plain(allowed.find(divides).unwrap_or(first).to_json()))
+        let divides = |number: &Decimal| {
+            self.multiples
+                .iter()
+                .all(|it| (number.to_f64() / it.to_f64()).fract() == 0.0)
+        };
+        Some(Outcome::plain(
+            allowed.find(divides).unwrap_or(first).to_json(),
+        ))
     }
 
     /// Walks the multiples of `step` outwards from the one nearest to 1.
     fn on_grid(&self, step: &Decimal) -> Outcome {
-        if self.not_multiples.iter().any(|other| step.is_multiple_of(other)) {
+        if self
+            .not_multiples
+            .iter()
+            .any(|other| step.is_multiple_of(other))
+        {
             return Outcome::Empty;
         }
         let mut start = Decimal::from(1).round_up_to(step);
         if let Some(bound) = &self.minimum {
             let lowest = bound.value.round_up_to(step);
-            start = start.max(if bound.is_below(&lowest) { lowest } else { lowest.plus(step) });
+            start = start.max(if bound.is_below(&lowest) {
+                lowest
+            } else {
+                lowest.plus(step)
+            });
         }
         if let Some(bound) = &self.maximum {
             let highest = bound.value.round_down_to(step);
-            start = start.min(if bound.is_above(&highest) { highest } else { highest.minus(step) });
+            start = start.min(if bound.is_above(&highest) {
+                highest
+            } else {
+                highest.minus(step)
+            });
         }
-        let limit = SCAN + self.state.excluded().map(|values| values.len()).sum::<usize>();
-        let up =
-            std::iter::successors(Some(start.clone()), |it| Some(it.plus(step))).take_while(|it| self.in_range(it));
+        let limit = SCAN
+            + self
+                .state
+                .excluded()
+                .map(|values| values.len())
+                .sum::<usize>();
+        let up = std::iter::successors(Some(start.clone()), |it| Some(it.plus(step)))
+            .take_while(|it| self.in_range(it));
         let down = std::iter::successors(Some(start.minus(step)), |it| Some(it.minus(step)));
         let down = down.take_while(|it| self.in_range(it));
-        self.first_of(up.clone().take(limit).chain(down.clone().take(limit))).unwrap_or_else(|| {
-            if up.chain(down).nth(limit).is_some() { Outcome::Unknown(Doubt::Budget) } else { Outcome::Empty }
-        })
+        self.first_of(up.clone().take(limit).chain(down.clone().take(limit)))
+            .unwrap_or_else(|| {
+                if up.chain(down).nth(limit).is_some() {
+                    Outcome::Unknown(Doubt::Budget)
+                } else {
+                    Outcome::Empty
+                }
+            })
     }
 }

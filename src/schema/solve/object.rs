@@ -18,16 +18,28 @@ type Members<'a> = OrderedMap<Key<'a>, Rc<Sample>>;
 
 impl<'a> State<'a> {
     pub(super) fn present_keys(&self) -> impl Iterator<Item = &Key<'a>> {
-        self.facts.iter().filter_map(|fact| if let Fact::Present(key, _) = fact { Some(key) } else { None })
+        self.facts.iter().filter_map(|fact| {
+            if let Fact::Present(key, _) = fact {
+                Some(key)
+            } else {
+                None
+            }
+        })
     }
 
     fn is_absent(&self, key: &str) -> bool {
-        self.facts.iter().any(|fact| matches!(fact, Fact::Absent(absent) if absent == key))
+        self.facts
+            .iter()
+            .any(|fact| matches!(fact, Fact::Absent(absent) if absent == key))
     }
 
     fn is_required(&self, key: &str) -> bool {
         let by = |term: &Term, defaulted: &bool| !(*defaulted && term.role.fills_defaults());
-        self.atoms.iter().any(|(term, atom)| atom.required.get(key).is_some_and(|defaulted| by(term, defaulted)))
+        self.atoms.iter().any(|(term, atom)| {
+            atom.required
+                .get(key)
+                .is_some_and(|defaulted| by(term, defaulted))
+        })
     }
 }
 
@@ -37,7 +49,10 @@ impl<'a> Solver<'a> {
         let mut goal = Goal::new();
         let mut doubt = None;
         for (term, atom) in &state.atoms {
-            match (self.name_accepts(atom.names, key), atom.schemas_for(key, term.role)) {
+            match (
+                self.name_accepts(atom.names, key),
+                atom.schemas_for(key, term.role),
+            ) {
                 (Truth::No, _) => goal.push(Id::NEVER.holds(Role::Formal)),
                 (Truth::Unknown(cause), _) | (_, Err(cause)) => doubt = Some(cause),
                 (Truth::Yes, Ok(ids)) => goal.extend(ids.into_iter().map(|id| term.about(id))),
@@ -57,17 +72,30 @@ impl<'a> Solver<'a> {
 
     pub(super) fn object(&mut self, state: &State<'a>) -> Outcome {
         let count = state.sizes(|atom| atom.key_count);
-        let required = state.atoms.iter().flat_map(|(term, atom)| atom.required_by(term.role));
-        let listed = state.atoms.iter().map(|(_, atom)| atom.required.len()).sum::<usize>();
+        let required = state
+            .atoms
+            .iter()
+            .flat_map(|(term, atom)| atom.required_by(term.role));
+        let listed = state
+            .atoms
+            .iter()
+            .map(|(_, atom)| atom.required.len())
+            .sum::<usize>();
         if !self.spend(listed * (1 + state.atoms.len() / 4)) {
             return Outcome::Unknown(Doubt::Budget);
         }
         let needed: OrderedSet<&Key<'a>> = required.chain(state.present_keys()).collect();
         let declared = Declarations::of(&self.arena, state);
-        if count.is_empty() || needed.len() as u64 > count.max || !needed.iter().all(|key| declared.may_send(key)) {
+        if count.is_empty()
+            || needed.len() as u64 > count.max
+            || !needed.iter().all(|key| declared.may_send(key))
+        {
             return Outcome::Empty;
         }
-        let goals: Vec<Goal> = needed.iter().map(|key| self.member_goal(state, key)).collect();
+        let goals: Vec<Goal> = needed
+            .iter()
+            .map(|key| self.member_goal(state, key))
+            .collect();
         let mut members: Members<'a> = match self.solve_members(goals.iter().cloned()) {
             Ok(samples) => (needed.into_iter().zip(&goals).zip(samples))
                 .map(|((key, goal), sample)| (key.clone(), self.suited_to(key, goal, sample)))
@@ -75,7 +103,11 @@ impl<'a> Solver<'a> {
             Err(outcome) => return outcome,
         };
         // A validator wants required keys even where they have a default.
-        for key in state.atoms.iter().flat_map(|(_, atom)| atom.required.keys()) {
+        for key in state
+            .atoms
+            .iter()
+            .flat_map(|(_, atom)| atom.required.keys())
+        {
             if (members.len() as u64) < count.max && !state.is_absent(key) {
                 self.add_member(state, key, &mut members);
             }
@@ -86,21 +118,41 @@ impl<'a> Solver<'a> {
             return outcome;
         }
         self.spend(
-            members.values().map(|member| member.size as usize).sum::<usize>().min(MAX_SAMPLE_SIZE as usize) * 2,
+            members
+                .values()
+                .map(|member| member.size as usize)
+                .sum::<usize>()
+                .min(MAX_SAMPLE_SIZE as usize)
+                * 2,
         );
         Outcome::holding(members.values(), || {
-            members.iter().map(|(key, it)| (key.to_string(), it.value.clone())).collect()
+            members
+                .iter()
+                .map(|(key, it)| (key.to_string(), it.value.clone()))
+                .collect()
         })
     }
 
     /// A value that fits the key's name, if that answers the goal as well.
     fn suited_to(&mut self, key: &str, goal: &[Term], sample: Rc<Sample>) -> Rc<Sample> {
-        let value = natural(key, &sample.value, PLACEHOLDER).filter(|it| self.evaluate_all(goal, it) == Truth::Yes);
-        value.map_or(sample.clone(), |value| Rc::new(Sample { value, doubt: sample.doubt.clone(), ..*sample }))
+        let value = natural(key, &sample.value, PLACEHOLDER)
+            .filter(|it| self.evaluate_all(goal, it) == Truth::Yes);
+        value.map_or(sample.clone(), |value| {
+            Rc::new(Sample {
+                value,
+                doubt: sample.doubt.clone(),
+                ..*sample
+            })
+        })
     }
 
     /// Adds `key` if it can have a value. Returns the outcome of looking for one.
-    fn add_member(&mut self, state: &State<'a>, key: &Key<'a>, members: &mut Members<'a>) -> Outcome {
+    fn add_member(
+        &mut self,
+        state: &State<'a>,
+        key: &Key<'a>,
+        members: &mut Members<'a>,
+    ) -> Outcome {
         if members.contains_key(key) {
             return Outcome::Empty;
         }
@@ -126,7 +178,11 @@ impl<'a> Solver<'a> {
         let mut doubt = None;
         let mut add = |solver: &mut Self, key: &Key<'a>, members: &mut Members<'a>| {
             let is_wanted = (members.len() as u64) < wanted && declared.may_send(key);
-            match if is_wanted { solver.add_member(state, key, members) } else { Outcome::Empty } {
+            match if is_wanted {
+                solver.add_member(state, key, members)
+            } else {
+                Outcome::Empty
+            } {
                 Outcome::Found(_) => return true,
                 Outcome::Unknown(cause) => doubt = Some(cause),
                 Outcome::Empty => {}
@@ -148,18 +204,34 @@ impl<'a> Solver<'a> {
         if members.len() as u64 >= wanted {
             Ok(())
         } else {
-            Err(doubt.or(keys.doubt).map_or(Outcome::Empty, Outcome::Unknown))
+            Err(doubt
+                .or(keys.doubt)
+                .map_or(Outcome::Empty, Outcome::Unknown))
         }
     }
 
-    pub(super) fn ways_to_fail_object(&mut self, state: &State<'a>, term: Term, atom: &Atom<'a>, ways: &mut Ways<'a>) {
+    pub(super) fn ways_to_fail_object(
+        &mut self,
+        state: &State<'a>,
+        term: Term,
+        atom: &Atom<'a>,
+        ways: &mut Ways<'a>,
+    ) {
         let declared = Declarations::of(&self.arena, state);
         self.spend(atom.required.len() + atom.properties.len());
-        ways.add(atom.required_by(term.role).filter(|key| !state.is_required(key)).cloned().map(Fact::Absent));
+        ways.add(
+            atom.required_by(term.role)
+                .filter(|key| !state.is_required(key))
+                .cloned()
+                .map(Fact::Absent),
+        );
 
-        let additional = atom.additional.filter(|id| term.role != Role::Reader || *id != Id::NEVER).unwrap_or_default();
-        let limits_extras =
-            !self.arena.classes_of([additional, atom.names]).is_empty() || !atom.pattern_properties.is_empty();
+        let additional = atom
+            .additional
+            .filter(|id| term.role != Role::Reader || *id != Id::NEVER)
+            .unwrap_or_default();
+        let limits_extras = !self.arena.classes_of([additional, atom.names]).is_empty()
+            || !atom.pattern_properties.is_empty();
         let mut candidates: Vec<Key<'a>> = atom.properties.keys().cloned().collect();
         if limits_extras {
             let mut keys = self.keys(state, declared.may_send_extras());
@@ -171,7 +243,9 @@ impl<'a> Solver<'a> {
         candidates.sort_by_cached_key(|key| !state.is_required(key));
         for key in candidates {
             let may_fail = match term.role {
-                Role::Server if atom.properties.contains_key(&key) => declared.describes(&self.arena, &key),
+                Role::Server if atom.properties.contains_key(&key) => {
+                    declared.describes(&self.arena, &key)
+                }
                 Role::Server => declared.admits(&key),
                 _ => declared.may_send(&key),
             };
@@ -182,8 +256,18 @@ impl<'a> Solver<'a> {
         ways.add(atom.key_count.complement().map(Fact::Size));
     }
 
-    fn ways_to_fail_at(&mut self, state: &State<'a>, term: Term, atom: &Atom<'a>, key: Key<'a>, ways: &mut Ways<'a>) {
-        let schemas = match (self.name_accepts(atom.names, &key), atom.schemas_for(&key, term.role)) {
+    fn ways_to_fail_at(
+        &mut self,
+        state: &State<'a>,
+        term: Term,
+        atom: &Atom<'a>,
+        key: Key<'a>,
+        ways: &mut Ways<'a>,
+    ) {
+        let schemas = match (
+            self.name_accepts(atom.names, &key),
+            atom.schemas_for(&key, term.role),
+        ) {
             (Truth::No, _) => vec![Id::NEVER],
             (Truth::Yes, Ok(schemas)) => schemas,
             (Truth::Unknown(doubt), _) | (_, Err(doubt)) => {
@@ -193,7 +277,9 @@ impl<'a> Solver<'a> {
         };
         let goal = self.member_goal(state, &key);
         for fails in schemas.into_iter().map(|id| term.about(id)) {
-            let is_kept = goal.iter().any(|own| own.holds && self.arena.class(own.id) == self.arena.class(fails.id));
+            let is_kept = goal
+                .iter()
+                .any(|own| own.holds && self.arena.class(own.id) == self.arena.class(fails.id));
             if !is_kept && !self.solve([goal.as_slice(), &[fails]].concat()).is_empty() {
                 ways.add([Fact::Present(key.clone(), fails)]);
             }

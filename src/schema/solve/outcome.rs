@@ -38,7 +38,12 @@ impl Outcome {
 
     pub(super) fn plain(value: Value) -> Self {
         let size = 1 + value.as_str().map_or(0, |text| text.len() as u64 / 8);
-        Self::Found(Rc::new(Sample { value, doubt: None, size, depth: 0 }))
+        Self::Found(Rc::new(Sample {
+            value,
+            doubt: None,
+            size,
+            depth: 0,
+        }))
     }
 
     /// An array or object of `members`, which `build` copies only if it is small enough.
@@ -47,18 +52,35 @@ impl Outcome {
         build: impl FnOnce() -> Value,
     ) -> Self {
         let size = 1 + members.clone().map(|member| member.size).sum::<u64>();
-        let depth = 1 + members.clone().map(|member| member.depth).max().unwrap_or(0);
+        let depth = 1 + members
+            .clone()
+            .map(|member| member.depth)
+            .max()
+            .unwrap_or(0);
         if size > MAX_SAMPLE_SIZE || depth > MAX_SAMPLE_DEPTH {
             return Self::Unknown(Doubt::TooLarge);
         }
-        let doubt = members.filter_map(|member| member.doubt.clone()).max_by_key(Doubt::hides_from_validator);
-        Self::Found(Rc::new(Sample { value: build(), doubt, size, depth }))
+        let doubt = members
+            .filter_map(|member| member.doubt.clone())
+            .max_by_key(Doubt::hides_from_validator);
+        Self::Found(Rc::new(Sample {
+            value: build(),
+            doubt,
+            size,
+            depth,
+        }))
     }
 
     pub(super) fn doubted(self, doubt: Option<Doubt>) -> Self {
         match (self, doubt) {
-            (Self::Found(sample), Some(doubt)) if sample.doubt.is_none() || doubt.hides_from_validator() => {
-                Self::Found(Rc::new(Sample { value: sample.value.clone(), doubt: Some(doubt), ..*sample }))
+            (Self::Found(sample), Some(doubt))
+                if sample.doubt.is_none() || doubt.hides_from_validator() =>
+            {
+                Self::Found(Rc::new(Sample {
+                    value: sample.value.clone(),
+                    doubt: Some(doubt),
+                    ..*sample
+                }))
             }
             (outcome, _) => outcome,
         }
@@ -83,7 +105,11 @@ pub enum Truth {
 
 impl Truth {
     pub fn doubt(self) -> Option<Doubt> {
-        if let Self::Unknown(doubt) = self { Some(doubt) } else { None }
+        if let Self::Unknown(doubt) = self {
+            Some(doubt)
+        } else {
+            None
+        }
     }
 
     pub(super) fn is(self, expected: bool) -> Self {
@@ -129,7 +155,9 @@ impl Truth {
     }
 
     pub(super) fn matches(pattern: &Pattern, text: &str) -> Self {
-        pattern.matches(text).map_or_else(|| Self::Unknown(pattern.doubt()), Self::from)
+        pattern
+            .matches(text)
+            .map_or_else(|| Self::Unknown(pattern.doubt()), Self::from)
     }
 }
 

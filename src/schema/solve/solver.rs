@@ -49,7 +49,9 @@ pub struct Solver<'a> {
 impl<'a> Solver<'a> {
     pub fn new(arena: Arena<'a>, allowance: Allowance) -> Self {
         let granted = match allowance {
-            Allowance::Ordinary => (ORDINARY_STEPS + STEPS_PER_NODE * arena.nodes.len() as u64).min(Allowance::MOST),
+            Allowance::Ordinary => {
+                (ORDINARY_STEPS + STEPS_PER_NODE * arena.nodes.len() as u64).min(Allowance::MOST)
+            }
             Allowance::Steps(steps) => steps,
         };
         Self {
@@ -60,7 +62,11 @@ impl<'a> Solver<'a> {
             leaned_on: usize::MAX,
             exclusions: HashMap::default(),
             steps: 0,
-            meter: Meter { granted, spent: 0, ran_out: false },
+            meter: Meter {
+                granted,
+                spent: 0,
+                ran_out: false,
+            },
             depth: 0,
         }
     }
@@ -86,7 +92,11 @@ impl<'a> Solver<'a> {
         let Meter { granted, spent, .. } = self.meter;
         // A hard question leaves some for the others.
         let share = granted.saturating_sub(spent).min(granted * 3 / 8);
-        let steps = if self.charge(0) { share.max(SPARE_STEPS) } else { LAST_STEPS };
+        let steps = if self.charge(0) {
+            share.max(SPARE_STEPS)
+        } else {
+            LAST_STEPS
+        };
         self.steps = steps;
         let answer = question(self);
         self.meter.ran_out |= self.steps == 0;
@@ -108,7 +118,11 @@ impl<'a> Solver<'a> {
         if let Some(answer) = self.answers.get(&goal) {
             return answer.clone();
         }
-        if let Some(depth) = self.open.get_index_of(&goal).or_else(|| self.provisional.get(&goal).copied()) {
+        if let Some(depth) = self
+            .open
+            .get_index_of(&goal)
+            .or_else(|| self.provisional.get(&goal).copied())
+        {
             self.leaned_on = self.leaned_on.min(depth);
             return Outcome::Empty;
         }
@@ -123,14 +137,17 @@ impl<'a> Solver<'a> {
 
         let leaned_on = std::mem::replace(&mut self.leaned_on, outer_lean);
         if outcome.is_empty() && leaned_on < depth {
-            self.provisional[first_provisional..].values_mut().for_each(|depth| *depth = leaned_on.min(*depth));
+            self.provisional[first_provisional..]
+                .values_mut()
+                .for_each(|depth| *depth = leaned_on.min(*depth));
             self.provisional.insert(goal, leaned_on);
             self.leaned_on = outer_lean.min(leaned_on);
             return outcome;
         }
         let dependents = self.provisional.drain(first_provisional..);
         if outcome.is_empty() {
-            self.answers.extend(dependents.map(|(goal, _)| (goal, Outcome::Empty)));
+            self.answers
+                .extend(dependents.map(|(goal, _)| (goal, Outcome::Empty)));
         }
         if self.steps > 0 {
             self.answers.insert(goal, outcome.clone());
@@ -143,10 +160,18 @@ impl<'a> Solver<'a> {
         if !state.assume(&self.arena, goal) {
             return Outcome::Empty;
         }
-        let suggested = state.suggestions(&self.arena).map(Kinds::of).find(|kind| *kind != Kinds::NULL);
+        let suggested = state
+            .suggestions(&self.arena)
+            .map(Kinds::of)
+            .find(|kind| *kind != Kinds::NULL);
         let first = suggested.unwrap_or(Kinds::NONE) & state.kinds;
         let kinds = first.each().chain((state.kinds - first).each());
-        self.first_of(kinds, |solver, kind| solver.search(State { kinds: kind, ..state.clone() }))
+        self.first_of(kinds, |solver, kind| {
+            solver.search(State {
+                kinds: kind,
+                ..state.clone()
+            })
+        })
     }
 
     /// Tries alternatives until one gives a certain value.
@@ -201,13 +226,17 @@ impl<'a> Solver<'a> {
         // A suggested container may hold keys that callers never send, and is seldom minimal.
         if is_complete || !state.kinds.meets(Kinds::OBJECT | Kinds::ARRAY) {
             let mut undecided = Outcome::Empty;
-            for value in candidates.into_iter().filter(|value| Kinds::of(value) == state.kinds) {
+            for value in candidates
+                .into_iter()
+                .filter(|value| Kinds::of(value) == state.kinds)
+            {
                 match self.fits(state, value) {
                     Truth::Yes => return Outcome::plain(value.clone()),
                     Truth::Unknown(Doubt::Budget) => return Outcome::Unknown(Doubt::Budget),
                     Truth::Unknown(_) if undecided.is_empty() => {
                         let atoms: Vec<Term> = state.atoms.iter().map(|(term, _)| *term).collect();
-                        undecided = Outcome::plain(value.clone()).doubted(self.evaluate_all(&atoms, value).doubt());
+                        undecided = Outcome::plain(value.clone())
+                            .doubted(self.evaluate_all(&atoms, value).doubt());
                     }
                     _ => {}
                 }
@@ -227,7 +256,9 @@ impl<'a> Solver<'a> {
     /// Whether a ready-made value answers the goal within this branch.
     fn fits(&mut self, state: &State<'a>, value: &Value) -> Truth {
         let clauses = state.clauses.iter().filter_map(|clause| clause.term());
-        let mut terms: Goal = clauses.chain(state.atoms.iter().map(|(term, _)| *term)).collect();
+        let mut terms: Goal = clauses
+            .chain(state.atoms.iter().map(|(term, _)| *term))
+            .collect();
         terms.extend(state.goal.iter());
         if state.kinds == Kinds::STRING && state.is_finite() {
             // Each listed string is one that callers send, so no pattern is excused for rejecting it.
@@ -243,9 +274,13 @@ impl<'a> Solver<'a> {
         }
         self.spend(taken.len());
         // One node for each set, or a recursive goal would never meet itself again.
-        let listing =
-            *self.exclusions.entry(taken.iter().map(|it| json::identity(it)).collect()).or_insert_with(|| {
-                self.arena.add_atom(Atom::listing(taken.iter().map(|value| Cow::Owned((*value).clone()))))
+        let listing = *self
+            .exclusions
+            .entry(taken.iter().map(|it| json::identity(it)).collect())
+            .or_insert_with(|| {
+                self.arena.add_atom(Atom::listing(
+                    taken.iter().map(|value| Cow::Owned((*value).clone())),
+                ))
             });
         self.solve([goal, &[listing.fails(Role::Formal)]].concat())
     }

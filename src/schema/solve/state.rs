@@ -23,7 +23,11 @@ pub enum Clause {
 
 impl Clause {
     pub fn term(self) -> Option<Term> {
-        if let Self::Term(term) = self { Some(term) } else { None }
+        if let Self::Term(term) = self {
+            Some(term)
+        } else {
+            None
+        }
     }
 }
 
@@ -94,8 +98,10 @@ impl<'a> State<'a> {
             match (arena.node(term.id), term.holds) {
                 (Node::Atom(atom), true) => {
                     self.kinds = self.kinds & atom.kinds;
-                    self.clauses
-                        .extend(atom.contains.map(|(id, count)| Clause::Matches(id.holds(Role::Formal), count)));
+                    self.clauses.extend(
+                        atom.contains
+                            .map(|(id, count)| Clause::Matches(id.holds(Role::Formal), count)),
+                    );
                     self.atoms.push((term, atom.clone()));
                 }
                 (Node::All(ids), true) | (Node::AnyOf(ids), false) => {
@@ -104,8 +110,14 @@ impl<'a> State<'a> {
                 (Node::All(ids) | Node::AnyOf(ids) | Node::OneOf(ids), _) if ids.len() == 1 => {
                     queue.push(term.about(ids[0]));
                 }
-                (Node::Not(id), holds) => queue.push(Term { id: *id, holds: !holds, role: Role::Formal }),
-                (Node::Pinned(inner), holds) => queue.push(if holds { *inner } else { inner.negated() }),
+                (Node::Not(id), holds) => queue.push(Term {
+                    id: *id,
+                    holds: !holds,
+                    role: Role::Formal,
+                }),
+                (Node::Pinned(inner), holds) => {
+                    queue.push(if holds { *inner } else { inner.negated() })
+                }
                 (Node::Opaque(doubt, _), _) => self.add_doubt(doubt.clone()),
                 _ => self.clauses.push(Clause::Term(term)),
             }
@@ -135,11 +147,15 @@ impl<'a> State<'a> {
 
     /// The shortest list that the value must come from.
     pub fn listed(&self) -> Option<Rc<Values<'a>>> {
-        self.atoms.iter().filter_map(|(_, atom)| atom.values.clone()).min_by_key(|values| values.len())
+        self.atoms
+            .iter()
+            .filter_map(|(_, atom)| atom.values.clone())
+            .min_by_key(|values| values.len())
     }
 
     pub fn is_finite(&self) -> bool {
-        self.kinds.meets(Kinds::BOOLEAN | Kinds::NULL) || self.atoms.iter().any(|(_, atom)| atom.values.is_some())
+        self.kinds.meets(Kinds::BOOLEAN | Kinds::NULL)
+            || self.atoms.iter().any(|(_, atom)| atom.values.is_some())
     }
 
     /// A listed value is tested against the goal, not against the facts. If that test was undecided, so are they.
@@ -149,23 +165,50 @@ impl<'a> State<'a> {
 
     /// The defaults and examples of the schemas that hold.
     pub fn suggestions(&self, arena: &Arena<'a>) -> impl Iterator<Item = &'a Value> {
-        self.assumed.iter().filter(|term| term.holds).filter_map(|term| arena.source(term.id)).flat_map(|schema| {
-            let examples = member(schema, "examples").and_then(Value::as_array).into_iter().flatten();
-            member(schema, "default").into_iter().chain(examples).chain(member(schema, "example"))
-        })
+        self.assumed
+            .iter()
+            .filter(|term| term.holds)
+            .filter_map(|term| arena.source(term.id))
+            .flat_map(|schema| {
+                let examples = member(schema, "examples")
+                    .and_then(Value::as_array)
+                    .into_iter()
+                    .flatten();
+                member(schema, "default")
+                    .into_iter()
+                    .chain(examples)
+                    .chain(member(schema, "example"))
+            })
     }
 
     /// The sizes that the facts and one count of every atom allow.
     pub fn sizes(&self, count: impl Fn(&Atom<'a>) -> Count) -> Count {
-        let chosen = self.facts.iter().filter_map(|fact| if let Fact::Size(size) = fact { Some(*size) } else { None });
-        self.atoms.iter().map(|(_, atom)| count(atom)).chain(chosen).fold(Count::default(), Count::and)
+        let chosen = self.facts.iter().filter_map(|fact| {
+            if let Fact::Size(size) = fact {
+                Some(*size)
+            } else {
+                None
+            }
+        });
+        self.atoms
+            .iter()
+            .map(|(_, atom)| count(atom))
+            .chain(chosen)
+            .fold(Count::default(), Count::and)
     }
 
     pub fn excluded(&self) -> impl Iterator<Item = &Rc<Values<'a>>> {
-        self.facts.iter().filter_map(|fact| if let Fact::NotListed(values) = fact { Some(values) } else { None })
+        self.facts.iter().filter_map(|fact| {
+            if let Fact::NotListed(values) = fact {
+                Some(values)
+            } else {
+                None
+            }
+        })
     }
 
     pub fn excludes(&self, value: &Value) -> bool {
-        self.excluded().any(|values| values.contains_key(&crate::base::json::identity(value)))
+        self.excluded()
+            .any(|values| values.contains_key(&crate::base::json::identity(value)))
     }
 }

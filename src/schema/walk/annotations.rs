@@ -28,9 +28,17 @@ const PROSE: [&str; 10] = [
 
 impl<'a> Walk<'a> {
     /// Reads a place's annotations. Those of an optional value may stand on its one branch that is not null.
-    pub(super) fn place_annotations(&mut self, views: &[Vec<Id>; 2], shapes: &[Vec<Variant<'a>>; 2]) {
-        let values =
-            shapes.each_ref().map(|shape| shape.iter().filter(|it| it.kinds != Kinds::NULL).collect::<Vec<_>>());
+    pub(super) fn place_annotations(
+        &mut self,
+        views: &[Vec<Id>; 2],
+        shapes: &[Vec<Variant<'a>>; 2],
+    ) {
+        let values = shapes.each_ref().map(|shape| {
+            shape
+                .iter()
+                .filter(|it| it.kinds != Kinds::NULL)
+                .collect::<Vec<_>>()
+        });
         self.annotations([OLD, NEW].map(|side| match values[side][..] {
             [only] => [&views[side][..], &only.branches].concat(),
             _ => views[side].clone(),
@@ -39,37 +47,75 @@ impl<'a> Walk<'a> {
 
     pub(super) fn annotations(&mut self, views: [Vec<Id>; 2]) {
         let arena = &self.solver.arena;
-        let schemas =
-            views.map(|view| arena.conjuncts(&view).iter().filter_map(|id| arena.source(*id)).collect::<Vec<_>>());
-        let is_renamed =
-            self.trail.iter().rev().nth(1).and_then(|it| it.descent.as_ref()).is_some_and(|it| it.is_rename());
+        let schemas = views.map(|view| {
+            arena
+                .conjuncts(&view)
+                .iter()
+                .filter_map(|id| arena.source(*id))
+                .collect::<Vec<_>>()
+        });
+        let is_renamed = self
+            .trail
+            .iter()
+            .rev()
+            .nth(1)
+            .and_then(|it| it.descent.as_ref())
+            .is_some_and(|it| it.is_rename());
         let changed = |keyword: &str| {
-            let holders = schemas.each_ref().map(|side| side.iter().copied().find(|it| said(it, keyword).is_some()));
+            let holders = schemas
+                .each_ref()
+                .map(|side| side.iter().copied().find(|it| said(it, keyword).is_some()));
             let values = holders.map(|holder| said(holder?, keyword));
             let sources = [OLD, NEW].map(|side| holders[side].or(schemas[side].last().copied()));
             (!json::equal_or_absent(values[OLD], values[NEW])).then_some((sources, values))
         };
         // Generators derive a title from the field's name.
-        let prose = PROSE.into_iter().filter(|keyword| !(is_renamed && *keyword == "title"));
-        let prose: Vec<_> = prose.filter_map(|keyword| Some((keyword, changed(keyword)?))).collect();
+        let prose = PROSE
+            .into_iter()
+            .filter(|keyword| !(is_renamed && *keyword == "title"));
+        let prose: Vec<_> = prose
+            .filter_map(|keyword| Some((keyword, changed(keyword)?)))
+            .collect();
         if let Some((_, (sources, values))) = prose.first() {
             let edit = Edit::Prose(prose.iter().map(|(keyword, _)| *keyword).collect());
-            self.report(Note::new(edit, *sources).quoting(*values), Some(Effect::Cosmetic));
+            self.report(
+                Note::new(edit, *sources).quoting(*values),
+                Some(Effect::Cosmetic),
+            );
         }
         if let Some((sources, values)) = changed("default").filter(|_| !self.default_is_explained) {
-            self.report(Note::new(Edit::Default, sources).quoting(values), Some(Effect::Cosmetic));
+            self.report(
+                Note::new(Edit::Default, sources).quoting(values),
+                Some(Effect::Cosmetic),
+            );
         }
         self.default_is_explained = false;
-        let marked = schemas.each_ref().map(|side| side.iter().find_map(|it| Some((*it, Deprecation::of(it)?))));
-        if Deprecation::differs(marked.each_ref().map(|side| side.as_ref().map(|(_, it)| it))) {
-            let sources = [OLD, NEW].map(|side| marked[side].as_ref().map(|it| it.0).or(schemas[side].last().copied()));
-            self.report(Note::new(Edit::Deprecation, sources), Some(Effect::Compatible));
+        let marked = schemas
+            .each_ref()
+            .map(|side| side.iter().find_map(|it| Some((*it, Deprecation::of(it)?))));
+        if Deprecation::differs(
+            marked
+                .each_ref()
+                .map(|side| side.as_ref().map(|(_, it)| it)),
+        ) {
+            let sources = [OLD, NEW].map(|side| {
+                marked[side]
+                    .as_ref()
+                    .map(|it| it.0)
+                    .or(schemas[side].last().copied())
+            });
+            self.report(
+                Note::new(Edit::Deprecation, sources),
+                Some(Effect::Compatible),
+            );
         }
     }
 
     /// Notices rewording among values that are listed as a union, each with its own description.
     pub(super) fn listed_prose(&mut self, shapes: &[Vec<Variant<'a>>; 2]) {
-        let sides = shapes.each_ref().map(|shape| shape.iter().filter(|it| it.listed().is_some()));
+        let sides = shapes
+            .each_ref()
+            .map(|shape| shape.iter().filter(|it| it.listed().is_some()));
         if sides.iter().all(|side| side.clone().count() < 2) {
             return;
         }
@@ -80,21 +126,36 @@ impl<'a> Walk<'a> {
 
     /// Notices rewording in parts that are compared only as a whole, such as conditions.
     pub(super) fn remaining_prose(&mut self, roots: [Id; 2]) {
-        let edges =
-            |node: &Node<'a>| if let Node::Atom(atom) = node { atom.children().collect() } else { node.operands() };
+        let edges = |node: &Node<'a>| {
+            if let Node::Atom(atom) = node {
+                atom.children().collect()
+            } else {
+                node.operands()
+            }
+        };
         if self.record.is_empty() {
-            self.prose_among(roots.map(|root| self.solver.arena.reach(&[root], edges)), self.documents.map(Some));
+            self.prose_among(
+                roots.map(|root| self.solver.arena.reach(&[root], edges)),
+                self.documents.map(Some),
+            );
         }
     }
 
     fn prose_among(&mut self, nodes: [Vec<Id>; 2], sources: [Option<&'a Value>; 2]) {
         let description = |id: Id| said(self.solver.arena.source(id)?, "description")?.as_str();
-        let [old, new] = nodes.map(|ids| ids.into_iter().filter_map(description).collect::<BTreeSet<_>>());
-        let reworded =
-            [old.difference(&new).next(), new.difference(&old).next()].map(|it| it.map(|it| Value::from(*it)));
+        let [old, new] = nodes.map(|ids| {
+            ids.into_iter()
+                .filter_map(description)
+                .collect::<BTreeSet<_>>()
+        });
+        let reworded = [old.difference(&new).next(), new.difference(&old).next()]
+            .map(|it| it.map(|it| Value::from(*it)));
         if reworded != [None, None] {
             let note = Note::new(Edit::Prose(vec!["description"]), sources);
-            self.report(note.quoting(reworded.each_ref().map(Option::as_ref)), Some(Effect::Cosmetic));
+            self.report(
+                note.quoting(reworded.each_ref().map(Option::as_ref)),
+                Some(Effect::Cosmetic),
+            );
         }
     }
 }

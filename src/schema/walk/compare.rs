@@ -11,14 +11,31 @@ use crate::schema::solve::{Meter, Solver};
 use crate::schema::{Allowance, Comparison, Flow, Kinds, lower};
 
 /// The differences between two schemas. Needs the stack that `parallel` gives.
-pub fn compare(old: &Value, new: &Value, flow: Flow, renaming: &Renaming, allowance: Allowance) -> Comparison {
+pub fn compare(
+    old: &Value,
+    new: &Value,
+    flow: Flow,
+    renaming: &Renaming,
+    allowance: Allowance,
+) -> Comparison {
     let (mut arena, roots) = lower::lower([old, new]);
     // Arguments are always an object, and one that is never free-form. A result is, unless it says otherwise.
-    let is_object = |schema: &Value| schema.get("type").is_none_or(|declared| declared == "object");
+    let is_object = |schema: &Value| {
+        schema
+            .get("type")
+            .is_none_or(|declared| declared == "object")
+    };
     let is_typed = |schema: &Value| schema.get("type").or(schema.get("properties")).is_some();
-    let always_object = flow == Flow::Input || (is_object(old) && is_object(new) && (is_typed(old) || is_typed(new)));
-    let object = arena
-        .add_atom(Atom { has_properties: true, ..Atom::of(if always_object { Kinds::OBJECT } else { Kinds::ALL }) });
+    let always_object = flow == Flow::Input
+        || (is_object(old) && is_object(new) && (is_typed(old) || is_typed(new)));
+    let object = arena.add_atom(Atom {
+        has_properties: true,
+        ..Atom::of(if always_object {
+            Kinds::OBJECT
+        } else {
+            Kinds::ALL
+        })
+    });
     let mut walk = Walk {
         solver: Solver::new(arena, allowance),
         documents: [old, new],
@@ -39,7 +56,16 @@ pub fn compare(old: &Value, new: &Value, flow: Flow, renaming: &Renaming, allowa
     walk.place(roots.map(|root| vec![root, object]));
     walk.lost_fields(roots);
     walk.remaining_prose(roots);
-    let Meter { granted, spent, ran_out } = walk.solver.meter;
+    let Meter {
+        granted,
+        spent,
+        ran_out,
+    } = walk.solver.meter;
     let differences = walk.record.finish(new);
-    Comparison { differences, granted, spent, ran_out }
+    Comparison {
+        differences,
+        granted,
+        spent,
+        ran_out,
+    }
 }

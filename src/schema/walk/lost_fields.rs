@@ -25,15 +25,23 @@ struct Place {
 /// The nodes that describe the same value in some branch. A condition or a negation only tests it.
 fn describing(arena: &Arena<'_>, schemas: &[Id]) -> Vec<Id> {
     arena.reach(schemas, |node| match node {
-        Node::If { then, otherwise, .. } => vec![*then, *otherwise],
+        Node::If {
+            then, otherwise, ..
+        } => vec![*then, *otherwise],
         Node::Not(_) => Vec::new(),
         Node::Opaque(_, inner) => inner.to_vec(),
         other => other.operands(),
     })
 }
 
-fn fields<'s, 'a>(arena: &'s Arena<'a>, atom: &'s Atom<'a>) -> impl Iterator<Item = (&'s Key<'a>, Id)> {
-    atom.properties.iter().filter(|(_, id)| !arena.is_never(**id)).map(|(key, id)| (key, *id))
+fn fields<'s, 'a>(
+    arena: &'s Arena<'a>,
+    atom: &'s Atom<'a>,
+) -> impl Iterator<Item = (&'s Key<'a>, Id)> {
+    atom.properties
+        .iter()
+        .filter(|(_, id)| !arena.is_never(**id))
+        .map(|(key, id)| (key, *id))
 }
 
 /// The new side of a place.
@@ -49,57 +57,128 @@ struct Heirs<'s, 'a> {
 impl<'s, 'a> Heirs<'s, 'a> {
     fn of(arena: &'s Arena<'a>, schemas: &[Id]) -> Self {
         let nodes = describing(arena, schemas);
-        let atoms = |ids: &[Id]| ids.iter().filter_map(|id| Some(&**arena.atom(*id)?)).collect();
+        let atoms = |ids: &[Id]| {
+            ids.iter()
+                .filter_map(|id| Some(&**arena.atom(*id)?))
+                .collect()
+        };
         let mut declaring = OrderedMap::<_, Vec<_>>::default();
         for (id, atom) in nodes.iter().filter_map(|id| Some((*id, arena.atom(*id)?))) {
-            fields(arena, atom).for_each(|(key, field)| declaring.entry(key).or_default().push((id, field)));
+            fields(arena, atom)
+                .for_each(|(key, field)| declaring.entry(key).or_default().push((id, field)));
         }
         let classes = nodes.iter().map(|id| arena.class(*id)).collect();
-        Self { arena, atoms: atoms(&nodes), certain: atoms(&arena.conjuncts(schemas)), declaring, classes }
+        Self {
+            arena,
+            atoms: atoms(&nodes),
+            certain: atoms(&arena.conjuncts(schemas)),
+            declaring,
+            classes,
+        }
     }
 
     /// The keys of an old atom that are gone, or `None` if each is somewhere but no one schema has them all.
     fn lost(&self, id: Id, old: &'s Atom<'a>) -> Option<Vec<&'s Key<'a>>> {
         let arena = self.arena;
         let tags = |id: Id| {
-            Variant { atoms: Vec::from_iter(arena.atom(id).map(|it| (id, it.clone()))), ..Variant::default() }
-                .tags(arena)
+            Variant {
+                atoms: Vec::from_iter(arena.atom(id).map(|it| (id, it.clone()))),
+                ..Variant::default()
+            }
+            .tags(arena)
         };
         let own = tags(id);
         let holders = |key: &Key<'a>| -> Vec<Id> {
-            let all = self.declaring.get(key).into_iter().flatten().map(|(holder, _)| *holder);
+            let all = self
+                .declaring
+                .get(key)
+                .into_iter()
+                .flatten()
+                .map(|(holder, _)| *holder);
             all.filter(|holder| !tags(*holder).clash(&own)).collect()
         };
-        let is_certain =
-            |key: &Key<'a>| self.certain.iter().any(|it| it.properties.get(key).is_some_and(|it| !arena.is_never(*it)));
-        let open: Vec<_> =
-            fields(arena, old).filter(|(key, _)| !is_certain(key)).map(|(key, _)| (key, holders(key))).collect();
-        let gone: Vec<_> = open.iter().filter(|(_, holders)| holders.is_empty()).map(|(key, _)| *key).collect();
+        let is_certain = |key: &Key<'a>| {
+            self.certain.iter().any(|it| {
+                it.properties
+                    .get(key)
+                    .is_some_and(|it| !arena.is_never(*it))
+            })
+        };
+        let open: Vec<_> = fields(arena, old)
+            .filter(|(key, _)| !is_certain(key))
+            .map(|(key, _)| (key, holders(key)))
+            .collect();
+        let gone: Vec<_> = open
+            .iter()
+            .filter(|(_, holders)| holders.is_empty())
+            .map(|(key, _)| *key)
+            .collect();
         let has_all = |holder: &Id| open.iter().all(|(_, holders)| holders.contains(holder));
-        (!gone.is_empty() || open.first().is_none_or(|(_, holders)| holders.iter().any(has_all))).then_some(gone)
+        (!gone.is_empty()
+            || open
+                .first()
+                .is_none_or(|(_, holders)| holders.iter().any(has_all)))
+        .then_some(gone)
     }
 
     /// The schemas inside an old atom that have no name, each with those that may continue it.
     fn unnamed(&self, old: &Atom<'a>) -> Vec<(Step, Id, Vec<Id>)> {
-        let length = self.certain.iter().map(|it| it.item_count.and(tuple_end(it)).max).min().unwrap_or(u64::MAX);
-        let each =
-            |pick: &dyn Fn(&Atom<'a>) -> Vec<Id>| self.atoms.iter().flat_map(|atom| pick(atom)).collect::<Vec<_>>();
+        let length = self
+            .certain
+            .iter()
+            .map(|it| it.item_count.and(tuple_end(it)).max)
+            .min()
+            .unwrap_or(u64::MAX);
+        let each = |pick: &dyn Fn(&Atom<'a>) -> Vec<Id>| {
+            self.atoms
+                .iter()
+                .flat_map(|atom| pick(atom))
+                .collect::<Vec<_>>()
+        };
         let contained = |atom: &Atom<'a>| atom.contains.map(|(id, _)| id);
         let from = |start: usize| {
-            each(&|it| it.prefix.iter().skip(start).copied().chain([it.items]).chain(contained(it)).collect())
+            each(&|it| {
+                it.prefix
+                    .iter()
+                    .skip(start)
+                    .copied()
+                    .chain([it.items])
+                    .chain(contained(it))
+                    .collect()
+            })
         };
         let mut inner = Vec::new();
-        for (index, id) in old.prefix.iter().enumerate().take_while(|(index, _)| (*index as u64) < length) {
+        for (index, id) in old
+            .prefix
+            .iter()
+            .enumerate()
+            .take_while(|(index, _)| (*index as u64) < length)
+        {
             inner.push((
                 Step::Index(index),
                 *id,
                 each(&|it| [it.item(index)].into_iter().chain(contained(it)).collect()),
             ));
         }
-        inner.extend(((old.prefix.len() as u64) < length).then(|| (Step::Items, old.items, from(old.prefix.len()))));
+        inner.extend(
+            ((old.prefix.len() as u64) < length)
+                .then(|| (Step::Items, old.items, from(old.prefix.len()))),
+        );
         inner.extend(contained(old).map(|id| (Step::Items, id, from(0))));
-        let extras = || each(&|it| it.pattern_properties.iter().map(|(_, id)| *id).chain(it.additional).collect());
-        inner.extend(old.pattern_properties.iter().map(|(it, id)| (Step::Matching(it.source().into()), *id, extras())));
+        let extras = || {
+            each(&|it| {
+                it.pattern_properties
+                    .iter()
+                    .map(|(_, id)| *id)
+                    .chain(it.additional)
+                    .collect()
+            })
+        };
+        inner.extend(
+            old.pattern_properties
+                .iter()
+                .map(|(it, id)| (Step::Matching(it.source().into()), *id, extras())),
+        );
         inner.extend(old.additional.map(|id| (Step::Extras, id, extras())));
         inner
     }
@@ -108,20 +187,47 @@ impl<'s, 'a> Heirs<'s, 'a> {
 impl Walk<'_> {
     pub(super) fn lost_fields(&mut self, roots: [Id; 2]) {
         let arena = &self.solver.arena;
-        let reported: HashSet<_> = self.record.breaks().map(|it| (it.route.clone(), it.edit.clone())).collect();
-        let mut places = vec![Place { schemas: roots.map(|root| vec![root]), parent: None }];
+        let reported: HashSet<_> = self
+            .record
+            .breaks()
+            .map(|it| (it.route.clone(), it.edit.clone()))
+            .collect();
+        let mut places = vec![Place {
+            schemas: roots.map(|root| vec![root]),
+            parent: None,
+        }];
         let (mut seen, mut losses) = (HashSet::default(), Vec::new());
         let mut work = 100_000 + WORK_PER_NODE * arena.nodes.len();
         for index in 0.. {
-            let Some(Place { schemas: [old, new], .. }) = places.get(index) else { break };
+            let Some(Place {
+                schemas: [old, new],
+                ..
+            }) = places.get(index)
+            else {
+                break;
+            };
             let (heirs, nodes) = (Heirs::of(arena, new), describing(arena, old));
-            let nodes: Vec<Id> = nodes.into_iter().filter(|id| !heirs.classes.contains(&arena.class(*id))).collect();
+            let nodes: Vec<Id> = nodes
+                .into_iter()
+                .filter(|id| !heirs.classes.contains(&arena.class(*id)))
+                .collect();
             let holds_fields = |it: &Variant<'_>| it.kinds.meets(Kinds::OBJECT | Kinds::ARRAY);
-            if nodes.is_empty() || !new.iter().any(|id| variants(arena, &[*id]).iter().any(holds_fields)) {
+            if nodes.is_empty()
+                || !new
+                    .iter()
+                    .any(|id| variants(arena, &[*id]).iter().any(holds_fields))
+            {
                 continue;
             }
-            let Some(left) = work.checked_sub(nodes.len() + heirs.classes.len() + heirs.declaring.len()) else {
-                losses.push((index, None, Edit::Unpaired, Proof::Unproven(Doubt::NotWalked)));
+            let Some(left) =
+                work.checked_sub(nodes.len() + heirs.classes.len() + heirs.declaring.len())
+            else {
+                losses.push((
+                    index,
+                    None,
+                    Edit::Unpaired,
+                    Proof::Unproven(Doubt::NotWalked),
+                ));
                 break;
             };
             work = left;
@@ -132,24 +238,53 @@ impl Walk<'_> {
                 news.extend(if new.is_empty() { vec![Id::ANY] } else { new });
             };
             for id in nodes {
-                let coverage = new.iter().filter_map(|new| self.covered.get(&(id, *new))).min().copied();
+                let coverage = new
+                    .iter()
+                    .filter_map(|new| self.covered.get(&(id, *new)))
+                    .min()
+                    .copied();
                 let atom = match arena.node(id) {
                     Node::Opaque(doubt, _) if doubt.hides_fields() => {
-                        let keyword = arena.origin(id).and_then(|it| it.keyword).unwrap_or_default();
-                        losses.push((index, Some((id, None)), Edit::Rule(keyword), Proof::Unproven(doubt.clone())));
+                        let keyword = arena
+                            .origin(id)
+                            .and_then(|it| it.keyword)
+                            .unwrap_or_default();
+                        losses.push((
+                            index,
+                            Some((id, None)),
+                            Edit::Rule(keyword),
+                            Proof::Unproven(doubt.clone()),
+                        ));
                         continue;
                     }
                     Node::Atom(atom) if coverage != Some(Coverage::Settled) => atom,
                     _ => continue,
                 };
-                match if coverage.is_some() { Some(Vec::new()) } else { heirs.lost(id, atom) } {
-                    None => losses.push((index, Some((id, None)), Edit::Unpaired, Proof::Unproven(Doubt::NotWalked))),
+                match if coverage.is_some() {
+                    Some(Vec::new())
+                } else {
+                    heirs.lost(id, atom)
+                } {
+                    None => losses.push((
+                        index,
+                        Some((id, None)),
+                        Edit::Unpaired,
+                        Proof::Unproven(Doubt::NotWalked),
+                    )),
                     Some(keys) => losses.extend(keys.into_iter().map(|key| {
-                        (index, Some((atom.properties[key], Some(key.clone()))), Edit::FieldRemoved, Proof::Rule)
+                        (
+                            index,
+                            Some((atom.properties[key], Some(key.clone()))),
+                            Edit::FieldRemoved,
+                            Proof::Rule,
+                        )
                     })),
                 }
                 for (key, field) in fields(arena, atom) {
-                    let kept = heirs.declaring.get(key).map(|all| all.iter().map(|(_, field)| *field).collect());
+                    let kept = heirs
+                        .declaring
+                        .get(key)
+                        .map(|all| all.iter().map(|(_, field)| *field).collect());
                     if let Some(new) = self.successors.get(&field).cloned().or(kept) {
                         enter(Step::Property(key.to_string()), field, new);
                     }
@@ -163,26 +298,34 @@ impl Walk<'_> {
             for (step, schemas) in inner {
                 let schemas = schemas.map(Vec::from_iter);
                 if !arena.are_alike(&schemas[OLD], &schemas[NEW]) && seen.insert(schemas.clone()) {
-                    places.push(Place { schemas, parent: Some((index, step)) });
+                    places.push(Place {
+                        schemas,
+                        parent: Some((index, step)),
+                    });
                 }
             }
         }
 
         for (index, subject, edit, proof) in losses {
-            let back =
-                std::iter::successors(places[index].parent.as_ref(), |(parent, _)| places[*parent].parent.as_ref());
+            let back = std::iter::successors(places[index].parent.as_ref(), |(parent, _)| {
+                places[*parent].parent.as_ref()
+            });
             let mut route: Vec<Step> = back.map(|(_, step)| step.clone()).collect();
             route.reverse();
             let (old, key) = subject.map_or((None, None), |(id, key)| (arena.source(id), key));
-            let whole_route =
-                route.iter().cloned().chain(key.iter().map(|it| Step::Property(it.to_string()))).collect();
+            let whole_route = route
+                .iter()
+                .cloned()
+                .chain(key.iter().map(|it| Step::Property(it.to_string())))
+                .collect();
             if !reported.contains(&(whole_route, edit.clone())) {
                 let note = Note::new(edit, [old, self.anchor(&places[index].schemas[NEW])]);
                 let note = match key {
                     Some(key) => note.at(&key).quoting([old, None]),
                     None => note,
                 };
-                self.record.add(note, Effect::Breaking(proof), [route.clone(), route], None);
+                self.record
+                    .add(note, Effect::Breaking(proof), [route.clone(), route], None);
             }
         }
     }

@@ -26,7 +26,11 @@ struct Objects<'v, 'a> {
 }
 
 impl<'a> Walk<'a> {
-    pub(super) fn object(&mut self, pair: [&Variant<'a>; 2], unpaired: &[Vec<&Variant<'a>>; 2]) -> Found {
+    pub(super) fn object(
+        &mut self,
+        pair: [&Variant<'a>; 2],
+        unpaired: &[Vec<&Variant<'a>>; 2],
+    ) -> Found {
         let arena = &self.solver.arena;
         let objects = Objects {
             pair,
@@ -37,11 +41,19 @@ impl<'a> Walk<'a> {
         // A field that moved under a condition, or into a variant that was split off, neither came nor went.
         let only_on = |side: usize| -> Vec<&Key<'a>> {
             let other = 1 - side;
-            let split_off = unpaired[other].iter().filter(|it| !it.tags(arena).clash(&pair[side].tags(arena)));
-            let moved: OrderedSet<Key<'a>> = split_off.flat_map(|variant| variant.fields(arena).into_keys()).collect();
-            let is_kept =
-                |key: &Key<'a>| objects.fields[other].contains_key(key) || conditional[other].contains_key(key);
-            objects.fields[side].keys().filter(|key| !is_kept(key) && !moved.contains(*key)).collect()
+            let split_off = unpaired[other]
+                .iter()
+                .filter(|it| !it.tags(arena).clash(&pair[side].tags(arena)));
+            let moved: OrderedSet<Key<'a>> = split_off
+                .flat_map(|variant| variant.fields(arena).into_keys())
+                .collect();
+            let is_kept = |key: &Key<'a>| {
+                objects.fields[other].contains_key(key) || conditional[other].contains_key(key)
+            };
+            objects.fields[side]
+                .keys()
+                .filter(|key| !is_kept(key) && !moved.contains(*key))
+                .collect()
         };
         let (removed, added) = (only_on(OLD), only_on(NEW));
         let renames = self.renames(&objects, &removed, &added);
@@ -49,7 +61,10 @@ impl<'a> Walk<'a> {
 
         self.frame().siblings = [OLD, NEW].map(|side| self.edited_siblings(&objects, side));
         let mut found = Found::NOTHING;
-        for key in objects.fields[OLD].keys().filter(|key| objects.fields[NEW].contains_key(*key)) {
+        for key in objects.fields[OLD]
+            .keys()
+            .filter(|key| objects.fields[NEW].contains_key(*key))
+        {
             found |= self.field(&objects, [key, key]);
         }
         for key in removed {
@@ -59,12 +74,17 @@ impl<'a> Walk<'a> {
             found |= self.added_field(&objects, key);
         }
         for (key, id) in &conditional[OLD] {
-            if !objects.fields.iter().any(|fields| fields.contains_key(key)) && !conditional[NEW].contains_key(key) {
+            if !objects.fields.iter().any(|fields| fields.contains_key(key))
+                && !conditional[NEW].contains_key(key)
+            {
                 found |= self.lost_field(key, &[*id]);
             }
         }
-        let undeclared =
-            objects.required.iter().flatten().filter(|key| !objects.fields.iter().any(|it| it.contains_key(*key)));
+        let undeclared = objects
+            .required
+            .iter()
+            .flatten()
+            .filter(|key| !objects.fields.iter().any(|it| it.contains_key(*key)));
         for key in undeclared {
             found |= self.requirement(&objects, [key, key]);
         }
@@ -75,11 +95,19 @@ impl<'a> Walk<'a> {
     fn edited_siblings(&mut self, objects: &Objects<'_, 'a>, side: usize) -> Vec<(Key<'a>, Id)> {
         let arena = &mut self.solver.arena;
         let edited = |key: &Key<'a>| {
-            let (own, other) = (objects.fields[side].get(key)?, objects.fields[1 - side].get(key)?);
+            let (own, other) = (
+                objects.fields[side].get(key)?,
+                objects.fields[1 - side].get(key)?,
+            );
             let differs = !arena.are_alike(own, other);
-            (differs || !objects.required[side].contains(key)).then(|| (key.clone(), arena.add_all(other)))
+            (differs || !objects.required[side].contains(key))
+                .then(|| (key.clone(), arena.add_all(other)))
         };
-        objects.required[side].union(&objects.required[1 - side]).filter_map(edited).take(MAX_SPARED_SIBLINGS).collect()
+        objects.required[side]
+            .union(&objects.required[1 - side])
+            .filter_map(edited)
+            .take(MAX_SPARED_SIBLINGS)
+            .collect()
     }
 
     fn renames<'k>(
@@ -92,23 +120,45 @@ impl<'a> Walk<'a> {
             return OrderedMap::default();
         }
         let profiles = |keys: &[&Key<'a>], side: usize| {
-            keys.iter().map(|key| self.profile(key, &objects.fields[side][*key])).collect::<Vec<_>>()
+            keys.iter()
+                .map(|key| self.profile(key, &objects.fields[side][*key]))
+                .collect::<Vec<_>>()
         };
-        let pairs = self.renaming.pairs(&profiles(removed, OLD), &profiles(added, NEW));
-        pairs.into_iter().map(|(old, new)| (removed[old], added[new])).collect()
+        let pairs = self
+            .renaming
+            .pairs(&profiles(removed, OLD), &profiles(added, NEW));
+        pairs
+            .into_iter()
+            .map(|(old, new)| (removed[old], added[new]))
+            .collect()
     }
 
     fn profile(&self, key: &str, view: &[Id]) -> Profile {
         let arena = &self.solver.arena;
         let shape = variants(arena, view);
         let values = shape.iter().filter(|variant| variant.kinds != Kinds::NULL);
-        let branches: Vec<Id> = view.iter().chain(values.clone().flat_map(|it| &it.branches)).copied().collect();
-        let description =
-            arena.conjuncts(&branches).iter().find_map(|id| arena.source(*id)?.get("description")?.as_str());
-        let kinds =
-            values.clone().flat_map(|it| (it.kinds - Kinds::NULL - Kinds::FRACTION).each()).map(|it| it.to_string());
-        let fields = values.flat_map(|it| it.each()).flat_map(|atom| atom.properties.keys()).take(200);
-        Profile::new(key, description, kinds.chain(fields.map(|key| format!(".{key}"))))
+        let branches: Vec<Id> = view
+            .iter()
+            .chain(values.clone().flat_map(|it| &it.branches))
+            .copied()
+            .collect();
+        let description = arena
+            .conjuncts(&branches)
+            .iter()
+            .find_map(|id| arena.source(*id)?.get("description")?.as_str());
+        let kinds = values
+            .clone()
+            .flat_map(|it| (it.kinds - Kinds::NULL - Kinds::FRACTION).each())
+            .map(|it| it.to_string());
+        let fields = values
+            .flat_map(|it| it.each())
+            .flat_map(|atom| atom.properties.keys())
+            .take(200);
+        Profile::new(
+            key,
+            description,
+            kinds.chain(fields.map(|key| format!(".{key}"))),
+        )
     }
 
     fn declaration(&self, view: Option<&Vec<Id>>) -> Option<&'a Value> {
@@ -116,9 +166,16 @@ impl<'a> Walk<'a> {
     }
 
     /// Where a field is declared, or else its object.
-    fn field_sources(&self, objects: &Objects<'_, 'a>, keys: [&Key<'a>; 2]) -> [Option<&'a Value>; 2] {
+    fn field_sources(
+        &self,
+        objects: &Objects<'_, 'a>,
+        keys: [&Key<'a>; 2],
+    ) -> [Option<&'a Value>; 2] {
         let object = |side: usize| objects.pair[side].source(&self.solver.arena, "properties");
-        [OLD, NEW].map(|side| self.declaration(objects.fields[side].get(keys[side])).or_else(|| object(side)))
+        [OLD, NEW].map(|side| {
+            self.declaration(objects.fields[side].get(keys[side]))
+                .or_else(|| object(side))
+        })
     }
 
     fn field(&mut self, objects: &Objects<'_, 'a>, keys: [&Key<'a>; 2]) -> Found {
@@ -131,23 +188,34 @@ impl<'a> Walk<'a> {
     }
 
     fn is_by_default(&self, objects: &Objects<'_, 'a>, keys: [&Key<'a>; 2]) -> bool {
-        [OLD, NEW].iter().all(|side| objects.pair[*side].each().any(|atom| atom.required.contains_key(keys[*side])))
+        [OLD, NEW].iter().all(|side| {
+            objects.pair[*side]
+                .each()
+                .any(|atom| atom.required.contains_key(keys[*side]))
+        })
     }
 
     fn requirement(&mut self, objects: &Objects<'_, 'a>, keys: [&Key<'a>; 2]) -> Found {
         let required = [OLD, NEW].map(|side| objects.required[side].contains(keys[side]));
         if required[OLD] == required[NEW] {
-            let is_listed =
-                [OLD, NEW].map(|side| objects.pair[side].each().any(|it| it.required.contains_key(keys[side])));
+            let is_listed = [OLD, NEW].map(|side| {
+                objects.pair[side]
+                    .each()
+                    .any(|it| it.required.contains_key(keys[side]))
+            });
             if is_listed == [false, true] && keys[OLD] == keys[NEW] {
-                let facets = [Id::ANY, self.all_of([Atom::default().requiring(keys[NEW].clone())])];
+                let facets = [
+                    Id::ANY,
+                    self.all_of([Atom::default().requiring(keys[NEW].clone())]),
+                ];
                 self.hazard(Hazard::RequiredDefault, objects, keys[NEW], facets);
             }
             return Found::NOTHING;
         }
         let effect = if keys[OLD] == keys[NEW] {
-            let facets =
-                required.map(|required| self.all_of(required.then(|| Atom::default().requiring(keys[OLD].clone()))));
+            let facets = required.map(|required| {
+                self.all_of(required.then(|| Atom::default().requiring(keys[OLD].clone())))
+            });
             self.frame().subject = Some(keys[OLD].clone());
             let effect = self.judge(facets, Kinds::OBJECT);
             self.frame().subject = None;
@@ -157,12 +225,24 @@ impl<'a> Walk<'a> {
         } else {
             Some(Effect::Compatible)
         };
-        let edit = Edit::Required { now: required[NEW], by_default: self.is_by_default(objects, keys) };
+        let edit = Edit::Required {
+            now: required[NEW],
+            by_default: self.is_by_default(objects, keys),
+        };
 
-        self.report(Note::new(edit, self.field_sources(objects, keys)).at(keys[OLD]), effect)
+        self.report(
+            Note::new(edit, self.field_sources(objects, keys)).at(keys[OLD]),
+            effect,
+        )
     }
 
-    fn hazard(&mut self, hazard: Hazard, objects: &Objects<'_, 'a>, key: &Key<'a>, facets: [Id; 2]) {
+    fn hazard(
+        &mut self,
+        hazard: Hazard,
+        objects: &Objects<'_, 'a>,
+        key: &Key<'a>,
+        facets: [Id; 2],
+    ) {
         self.frame().subject = Some(key.clone());
         let witness = self.strictly_breaks(facets, Kinds::OBJECT);
         self.frame().subject = None;
@@ -172,65 +252,127 @@ impl<'a> Walk<'a> {
 
     /// All that one side says about one key.
     fn key_facet(&mut self, objects: &Objects<'_, 'a>, side: usize, key: &Key<'a>) -> Id {
-        let role = if self.flow == Flow::Output { Role::Reader } else { Role::Formal };
-        let schema = self.solver.arena.add_all(&objects.pair[side].schemas_for(key, role));
-        let atom = Atom::default().with_property(key.clone(), schema);
-        self.solver.arena.add_atom(if objects.required[side].contains(key) {
-            atom.requiring(key.clone())
+        let role = if self.flow == Flow::Output {
+            Role::Reader
         } else {
-            atom
-        })
+            Role::Formal
+        };
+        let schema = self
+            .solver
+            .arena
+            .add_all(&objects.pair[side].schemas_for(key, role));
+        let atom = Atom::default().with_property(key.clone(), schema);
+        self.solver
+            .arena
+            .add_atom(if objects.required[side].contains(key) {
+                atom.requiring(key.clone())
+            } else {
+                atom
+            })
     }
 
     fn added_field(&mut self, objects: &Objects<'_, 'a>, key: &Key<'a>) -> Found {
         let facets = [OLD, NEW].map(|side| self.key_facet(objects, side, key));
-        let effect = self.breaks(facets, Kinds::OBJECT).map_or(Effect::Compatible, Effect::Breaking);
-        let was_closed = objects.pair[OLD].schemas_for(key, Role::Formal).contains(&Id::NEVER);
+        let effect = self
+            .breaks(facets, Kinds::OBJECT)
+            .map_or(Effect::Compatible, Effect::Breaking);
+        let was_closed = objects.pair[OLD]
+            .schemas_for(key, Role::Formal)
+            .contains(&Id::NEVER);
         if effect == Effect::Compatible && self.flow == Flow::Output && was_closed {
-            let facets = [self.all_of([Atom::default().with_property(key.clone(), Id::NEVER)]), Id::ANY];
+            let facets = [
+                self.all_of([Atom::default().with_property(key.clone(), Id::NEVER)]),
+                Id::ANY,
+            ];
             self.hazard(Hazard::ClosedObject, objects, key, facets);
         } else if self.flow == Flow::Input
             && !objects.required[NEW].contains(key)
-            && objects.pair[NEW].each().any(|atom| atom.required.contains_key(key))
+            && objects.pair[NEW]
+                .each()
+                .any(|atom| atom.required.contains_key(key))
         {
-            let facets = [Id::ANY, self.all_of([Atom::default().requiring(key.clone())])];
+            let facets = [
+                Id::ANY,
+                self.all_of([Atom::default().requiring(key.clone())]),
+            ];
             self.hazard(Hazard::RequiredDefault, objects, key, facets);
         }
-        let edit = Edit::FieldAdded { required: objects.required[NEW].contains(key) };
+        let edit = Edit::FieldAdded {
+            required: objects.required[NEW].contains(key),
+        };
         let note = Note::new(edit, self.field_sources(objects, [key; 2])).at(key);
-        self.report(note.quoting([None, self.declaration(objects.fields[NEW].get(key))]), Some(effect))
+        self.report(
+            note.quoting([None, self.declaration(objects.fields[NEW].get(key))]),
+            Some(effect),
+        )
     }
 
-    fn removed_field(&mut self, objects: &Objects<'_, 'a>, key: &Key<'a>, successor: Option<&Key<'a>>) -> Found {
+    fn removed_field(
+        &mut self,
+        objects: &Objects<'_, 'a>,
+        key: &Key<'a>,
+        successor: Option<&Key<'a>>,
+    ) -> Found {
         let needed = |side: usize, key: &Key<'a>| {
-            objects.required[side].contains(key).then(|| Atom::default().requiring(key.clone()))
+            objects.required[side]
+                .contains(key)
+                .then(|| Atom::default().requiring(key.clone()))
         };
         let old = self.all_of(needed(OLD, key));
-        let new = [self.key_facet(objects, NEW, key), self.all_of(successor.and_then(|key| needed(NEW, key)))];
+        let new = [
+            self.key_facet(objects, NEW, key),
+            self.all_of(successor.and_then(|key| needed(NEW, key))),
+        ];
         let new = self.solver.arena.add_all(&new);
         // It breaks by rule even where no value shows it.
-        let witness = self.breaks([old, new], Kinds::OBJECT).filter(|proof| matches!(proof, Proof::Witness(_)));
+        let witness = self
+            .breaks([old, new], Kinds::OBJECT)
+            .filter(|proof| matches!(proof, Proof::Witness(_)));
         let effect = Some(Effect::Breaking(witness.unwrap_or(Proof::Rule)));
         let sources = self.field_sources(objects, [key, successor.unwrap_or(key)]);
         let Some(successor) = successor else {
             let note = Note::new(Edit::FieldRemoved, sources).at(key);
-            return self.report(note.quoting([self.declaration(objects.fields[OLD].get(key)), None]), effect);
+            return self.report(
+                note.quoting([self.declaration(objects.fields[OLD].get(key)), None]),
+                effect,
+            );
         };
-        let note = Note::new(Edit::FieldRenamed { to: successor.to_string() }, sources).at(key);
+        let note = Note::new(
+            Edit::FieldRenamed {
+                to: successor.to_string(),
+            },
+            sources,
+        )
+        .at(key);
         let mut found = self.report(note, effect);
         found |= self.field(objects, [key, successor]);
         found
     }
 
     /// The arguments of a dropped variant whose calls are still accepted, but no longer read.
-    pub(super) fn lost_arguments(&mut self, variant: &Variant<'a>, others: &[&Variant<'a>]) -> Found {
+    pub(super) fn lost_arguments(
+        &mut self,
+        variant: &Variant<'a>,
+        others: &[&Variant<'a>],
+    ) -> Found {
         let arena = &self.solver.arena;
         let tags = variant.tags(arena);
-        let heirs = others.iter().filter(|other| !other.tags(arena).clash(&tags));
-        let kept: OrderedSet<Key<'a>> =
-            heirs.flat_map(|it| it.fields(arena).into_keys().chain(it.conditional_fields(arena).into_keys())).collect();
+        let heirs = others
+            .iter()
+            .filter(|other| !other.tags(arena).clash(&tags));
+        let kept: OrderedSet<Key<'a>> = heirs
+            .flat_map(|it| {
+                it.fields(arena)
+                    .into_keys()
+                    .chain(it.conditional_fields(arena).into_keys())
+            })
+            .collect();
         let mut found = Found::NOTHING;
-        for (key, view) in variant.fields(arena).iter().filter(|(key, _)| !kept.contains(*key)) {
+        for (key, view) in variant
+            .fields(arena)
+            .iter()
+            .filter(|(key, _)| !kept.contains(*key))
+        {
             found |= self.lost_field(key, view);
         }
         found
@@ -239,7 +381,9 @@ impl<'a> Walk<'a> {
     fn lost_field(&mut self, key: &str, view: &[Id]) -> Found {
         let sources = [self.declaration(Some(&view.to_vec())), None];
         self.report(
-            Note::new(Edit::FieldRemoved, sources).at(key).quoting(sources),
+            Note::new(Edit::FieldRemoved, sources)
+                .at(key)
+                .quoting(sources),
             Some(Effect::Breaking(Proof::Rule)),
         )
     }
@@ -248,13 +392,21 @@ impl<'a> Walk<'a> {
     fn other_keys(&mut self, objects: &Objects<'_, 'a>) -> Found {
         let pair = objects.pair;
         let mut found = Found::NOTHING;
-        let patterns = pair.iter().flat_map(|variant| variant.each()).flat_map(|atom| &atom.pattern_properties);
-        let patterns: OrderedMap<&str, _> = patterns.map(|(pattern, _)| (pattern.source(), pattern)).collect();
+        let patterns = pair
+            .iter()
+            .flat_map(|variant| variant.each())
+            .flat_map(|atom| &atom.pattern_properties);
+        let patterns: OrderedMap<&str, _> = patterns
+            .map(|(pattern, _)| (pattern.source(), pattern))
+            .collect();
         let mut edited: [Vec<_>; 2] = Default::default();
         for (source, pattern) in &patterns {
             let views = pair.map(|variant| {
                 let entries = variant.each().flat_map(|atom| &atom.pattern_properties);
-                entries.filter(|(other, _)| other.source() == *source).map(|(_, id)| *id).collect::<Vec<_>>()
+                entries
+                    .filter(|(other, _)| other.source() == *source)
+                    .map(|(_, id)| *id)
+                    .collect::<Vec<_>>()
             });
             match views.iter().position(Vec::is_empty) {
                 None => found |= self.descend(Descent::Matching((*pattern).clone()), views),
@@ -262,37 +414,75 @@ impl<'a> Walk<'a> {
             }
         }
 
-        let extras = pair.map(|variant| variant.each().filter_map(|atom| atom.additional).collect::<Vec<_>>());
-        let classes = extras.each_ref().map(|ids| self.solver.arena.classes_of(ids.iter().copied()));
-        let are_typed = classes.iter().all(|classes| !classes.is_empty() && !classes.contains(&Id::NEVER));
+        let extras = pair.map(|variant| {
+            variant
+                .each()
+                .filter_map(|atom| atom.additional)
+                .collect::<Vec<_>>()
+        });
+        let classes = extras
+            .each_ref()
+            .map(|ids| self.solver.arena.classes_of(ids.iter().copied()));
+        let are_typed = classes
+            .iter()
+            .all(|classes| !classes.is_empty() && !classes.contains(&Id::NEVER));
         if classes[OLD] == classes[NEW] && !are_typed && edited.iter().all(Vec::is_empty) {
             return found;
         }
         // Fields have their own changes, so they are exempt here.
         let mut known = Atom::default();
-        known.properties.extend(objects.fields.iter().flat_map(|it| it.keys()).map(|key| (key.clone(), Id::ANY)));
+        known.properties.extend(
+            objects
+                .fields
+                .iter()
+                .flat_map(|it| it.keys())
+                .map(|key| (key.clone(), Id::ANY)),
+        );
         if edited.iter().any(|patterns| !patterns.is_empty()) {
             found |= self.key_patterns(objects, &edited.concat(), &known);
         }
-        known.pattern_properties.extend(patterns.values().map(|pattern| ((*pattern).clone(), Id::ANY)));
+        known.pattern_properties.extend(
+            patterns
+                .values()
+                .map(|pattern| ((*pattern).clone(), Id::ANY)),
+        );
         if are_typed {
             found |= self.descend(Descent::Extras(Rc::new(known)), extras);
         } else if classes[OLD] != classes[NEW] {
-            let facets =
-                extras.map(|ids| self.all_of(ids.into_iter().map(|id| Atom { additional: Some(id), ..known.clone() })));
+            let facets = extras.map(|ids| {
+                self.all_of(ids.into_iter().map(|id| Atom {
+                    additional: Some(id),
+                    ..known.clone()
+                }))
+            });
             found |= self.keyword_edit(objects, Limit::AdditionalProperties, facets);
         }
         found
     }
 
     /// Compares what the sides say about the keys of patterns that only one of them has.
-    fn key_patterns(&mut self, objects: &Objects<'_, 'a>, edited: &[&Rc<Pattern>], known: &Atom<'a>) -> Found {
+    fn key_patterns(
+        &mut self,
+        objects: &Objects<'_, 'a>,
+        edited: &[&Rc<Pattern>],
+        known: &Atom<'a>,
+    ) -> Found {
         let arena = &mut self.solver.arena;
-        let matching: Vec<Id> =
-            edited.iter().map(|it| arena.add_atom(Atom { pattern: Some((*it).clone()), ..Atom::default() })).collect();
+        let matching: Vec<Id> = edited
+            .iter()
+            .map(|it| {
+                arena.add_atom(Atom {
+                    pattern: Some((*it).clone()),
+                    ..Atom::default()
+                })
+            })
+            .collect();
         let matching = arena.add(Node::AnyOf(matching.into()));
         let others = arena.add(Node::Not(matching));
-        let has_no_such_key = arena.add_atom(Atom { names: others, ..Atom::default() });
+        let has_no_such_key = arena.add_atom(Atom {
+            names: others,
+            ..Atom::default()
+        });
         let facets = objects.pair.map(|variant| {
             let about_keys = |atom: &Atom<'a>| Atom {
                 pattern_properties: atom.pattern_properties.clone(),
@@ -300,16 +490,27 @@ impl<'a> Walk<'a> {
                 ..known.clone()
             };
             let accepts = self.all_of(variant.each().map(about_keys));
-            self.solver.arena.add(Node::AnyOf([accepts, has_no_such_key].into()))
+            self.solver
+                .arena
+                .add(Node::AnyOf([accepts, has_no_such_key].into()))
         });
         self.keyword_edit(objects, Limit::PatternProperties, facets)
     }
 
     fn keyword_edit(&mut self, objects: &Objects<'_, 'a>, limit: Limit, facets: [Id; 2]) -> Found {
         let effect = self.judge(facets, Kinds::OBJECT);
-        let sources = objects.pair.map(|variant| variant.source(&self.solver.arena, limit.keyword()));
-        let written = |schema: &'a Value| schema.get(limit.keyword()).or(schema.get("unevaluatedProperties"));
+        let sources = objects
+            .pair
+            .map(|variant| variant.source(&self.solver.arena, limit.keyword()));
+        let written = |schema: &'a Value| {
+            schema
+                .get(limit.keyword())
+                .or(schema.get("unevaluatedProperties"))
+        };
         let texts = sources.map(|source| Some(Written::of(written(source?)?)));
-        self.report(Note::new(Edit::Limit(limit), sources).showing(texts), effect)
+        self.report(
+            Note::new(Edit::Limit(limit), sources).showing(texts),
+            effect,
+        )
     }
 }

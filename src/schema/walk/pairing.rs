@@ -16,33 +16,59 @@ pub struct Pairing<'v, 'a> {
     pub unpaired: [Vec<&'v Variant<'a>>; 2],
 }
 
-pub fn pair<'v, 'a>(arena: &Arena<'a>, sides: [Vec<&'v Variant<'a>>; 2], kinds: Kinds) -> Pairing<'v, 'a> {
+pub fn pair<'v, 'a>(
+    arena: &Arena<'a>,
+    sides: [Vec<&'v Variant<'a>>; 2],
+    kinds: Kinds,
+) -> Pairing<'v, 'a> {
     let [old, new] = sides;
     if let ([old], [new]) = (&old[..], &new[..]) {
-        return Pairing { pairs: vec![[old, new]], unpaired: Default::default() };
+        return Pairing {
+            pairs: vec![[old, new]],
+            unpaired: Default::default(),
+        };
     }
     let mut by_structure: HashMap<Vec<Id>, Vec<usize>> = HashMap::default();
     for (index, variant) in new.iter().enumerate().rev() {
-        by_structure.entry(arena.classes_of(variant.ids())).or_default().push(index);
+        by_structure
+            .entry(arena.classes_of(variant.ids()))
+            .or_default()
+            .push(index);
     }
-    let same =
-        |(index, it): (usize, &&Variant<'a>)| Some((index, by_structure.get_mut(&arena.classes_of(it.ids()))?.pop()?));
+    let same = |(index, it): (usize, &&Variant<'a>)| {
+        Some((
+            index,
+            by_structure.get_mut(&arena.classes_of(it.ids()))?.pop()?,
+        ))
+    };
     let identical: Vec<_> = old.iter().enumerate().filter_map(same).collect();
-    let mut pairing = Pairing { pairs: Vec::new(), unpaired: [old, new] };
+    let mut pairing = Pairing {
+        pairs: Vec::new(),
+        unpaired: [old, new],
+    };
     pairing.take(&identical);
 
     if pairing.unpaired[0].len() * pairing.unpaired[1].len() <= MAX_SCORED {
-        let [old, new] = pairing
-            .unpaired
-            .each_ref()
-            .map(|side| side.iter().map(|it| Traits::of(arena, it, kinds)).collect::<Vec<_>>());
+        let [old, new] = pairing.unpaired.each_ref().map(|side| {
+            side.iter()
+                .map(|it| Traits::of(arena, it, kinds))
+                .collect::<Vec<_>>()
+        });
         let mut scored = Vec::new();
         for (i, old) in old.iter().enumerate() {
-            scored.extend(new.iter().enumerate().filter_map(|(j, new)| Some((old.likeness(new)?, i, j))));
+            scored.extend(
+                new.iter()
+                    .enumerate()
+                    .filter_map(|(j, new)| Some((old.likeness(new)?, i, j))),
+            );
         }
         let mut best = best_pairs(scored);
         // With one left on each side and the same fields, it is the tag that was renamed.
-        let left = |len: usize, taken: BTreeSet<usize>| (0..len).filter(|it| !taken.contains(it)).collect::<Vec<_>>();
+        let left = |len: usize, taken: BTreeSet<usize>| {
+            (0..len)
+                .filter(|it| !taken.contains(it))
+                .collect::<Vec<_>>()
+        };
         let rest = (
             left(old.len(), best.iter().map(|it| it.0).collect()),
             left(new.len(), best.iter().map(|it| it.1).collect()),
@@ -60,8 +86,13 @@ pub fn pair<'v, 'a>(arena: &Arena<'a>, sides: [Vec<&'v Variant<'a>>; 2], kinds: 
 
 impl Pairing<'_, '_> {
     fn take(&mut self, pairs: &[(usize, usize)]) {
-        let mut sides = std::mem::take(&mut self.unpaired).map(|side| side.into_iter().map(Some).collect::<Vec<_>>());
-        self.pairs.extend(pairs.iter().filter_map(|(old, new)| Some([sides[0][*old].take()?, sides[1][*new].take()?])));
+        let mut sides = std::mem::take(&mut self.unpaired)
+            .map(|side| side.into_iter().map(Some).collect::<Vec<_>>());
+        self.pairs.extend(
+            pairs
+                .iter()
+                .filter_map(|(old, new)| Some([sides[0][*old].take()?, sides[1][*new].take()?])),
+        );
         self.unpaired = sides.map(|side| side.into_iter().flatten().collect());
     }
 }
@@ -76,21 +107,49 @@ struct Traits<'a> {
 impl<'a> Traits<'a> {
     fn of(arena: &Arena<'a>, variant: &Variant<'a>, kinds: Kinds) -> Self {
         let parts = match kinds {
-            Kinds::OBJECT => variant.each().flat_map(|atom| atom.declared()).map(|key| key.to_string()).collect(),
+            Kinds::OBJECT => variant
+                .each()
+                .flat_map(|atom| atom.declared())
+                .map(|key| key.to_string())
+                .collect(),
             Kinds::ARRAY => {
-                let items = variants(arena, &variant.each().map(|atom| atom.item(0)).collect::<Vec<_>>());
-                items.iter().flat_map(|item| item.kinds.each()).map(|kind| kind.to_string()).collect()
+                let items = variants(
+                    arena,
+                    &variant.each().map(|atom| atom.item(0)).collect::<Vec<_>>(),
+                );
+                items
+                    .iter()
+                    .flat_map(|item| item.kinds.each())
+                    .map(|kind| kind.to_string())
+                    .collect()
             }
-            _ => variant.listed().map(|_| String::new()).into_iter().collect(),
+            _ => variant
+                .listed()
+                .map(|_| String::new())
+                .into_iter()
+                .collect(),
         };
-        let children = variant.each().flat_map(|atom| atom.children()).map(|id| format!("{:?}", arena.class(id)));
-        let details = children.chain(variant.each().flat_map(|atom| atom.required.keys()).map(|key| key.to_string()));
-        Self { tags: variant.tags(arena), parts, details: details.collect() }
+        let children = variant
+            .each()
+            .flat_map(|atom| atom.children())
+            .map(|id| format!("{:?}", arena.class(id)));
+        let details = children.chain(
+            variant
+                .each()
+                .flat_map(|atom| atom.required.keys())
+                .map(|key| key.to_string()),
+        );
+        Self {
+            tags: variant.tags(arena),
+            parts,
+            details: details.collect(),
+        }
     }
 
     fn likeness(&self, other: &Self) -> Option<f64> {
         let shared = dice(&self.parts, &other.parts);
-        let bonus = f64::from(u8::from(self.tags.agree(&other.tags))) + dice(&self.details, &other.details) / 2.0;
+        let bonus = f64::from(u8::from(self.tags.agree(&other.tags)))
+            + dice(&self.details, &other.details) / 2.0;
         (shared > 0.0 && !self.tags.clash(&other.tags)).then_some(shared + bonus)
     }
 }

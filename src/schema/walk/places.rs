@@ -16,7 +16,8 @@ const MAX_PLACES: usize = 60_000;
 impl<'a> Walk<'a> {
     pub(super) fn descend(&mut self, descent: Descent<'a>, views: [Vec<Id>; 2]) -> Found {
         if descent.is_rename() {
-            self.successors.extend(views[OLD].iter().map(|old| (*old, views[NEW].clone())));
+            self.successors
+                .extend(views[OLD].iter().map(|old| (*old, views[NEW].clone())));
         }
         self.frame().descent = Some(descent);
         let found = self.place(views);
@@ -43,22 +44,45 @@ impl<'a> Walk<'a> {
         let arena = &self.solver.arena;
         let shapes = views.each_ref().map(|view| variants(arena, view));
         let branches = [Some(Vec::new()), Some(Vec::new())];
-        self.trail.push(Frame { views: views.clone(), branches, ..Frame::default() });
+        self.trail.push(Frame {
+            views: views.clone(),
+            branches,
+            ..Frame::default()
+        });
 
         let mut found = Found::NOTHING;
         self.place_annotations(&views, &shapes);
-        let kinds = if same { Kinds::ALL } else { self.types(&views, &shapes, &mut found) };
+        let kinds = if same {
+            Kinds::ALL
+        } else {
+            self.types(&views, &shapes, &mut found)
+        };
         if !same {
-            for variant in shapes[OLD].iter().filter(|it| !it.kinds.meets(kinds & (Kinds::ARRAY | Kinds::OBJECT))) {
+            for variant in shapes[OLD]
+                .iter()
+                .filter(|it| !it.kinds.meets(kinds & (Kinds::ARRAY | Kinds::OBJECT)))
+            {
                 self.cover(variant, Coverage::Settled);
             }
         }
-        for group in [Kinds::STRING, Kinds::NUMBER, Kinds::BOOLEAN, Kinds::ARRAY, Kinds::OBJECT] {
+        for group in [
+            Kinds::STRING,
+            Kinds::NUMBER,
+            Kinds::BOOLEAN,
+            Kinds::ARRAY,
+            Kinds::OBJECT,
+        ] {
             if kinds.meets(group) && (!same || group.meets(Kinds::ARRAY | Kinds::OBJECT)) {
                 found |= self.group(&shapes, group & kinds, same);
             }
         }
-        if !same && kinds.meets(Kinds::NULL) && shapes.iter().flatten().any(|variant| !variant.rules.is_empty()) {
+        if !same
+            && kinds.meets(Kinds::NULL)
+            && shapes
+                .iter()
+                .flatten()
+                .any(|variant| !variant.rules.is_empty())
+        {
             found |= self.whole(Kinds::NULL, found);
         }
         if !found.changed {
@@ -73,47 +97,93 @@ impl<'a> Walk<'a> {
         let arena = &self.solver.arena;
         let keywords = |view: &[Id]| {
             let [only] = *view else { return None };
-            arena.atom(only).filter(|atom| atom.children().all(|id| id == Id::ANY))?;
+            arena
+                .atom(only)
+                .filter(|atom| atom.children().all(|id| id == Id::ANY))?;
             arena.source(only)?.as_object()
         };
-        keywords(&views[OLD]).zip(keywords(&views[NEW])).is_some_and(|(old, new)| {
-            old.len() == new.len()
-                && old.len() <= 16
-                && old.iter().all(|member| new.iter().any(|other| other == member))
-        })
+        keywords(&views[OLD])
+            .zip(keywords(&views[NEW]))
+            .is_some_and(|(old, new)| {
+                old.len() == new.len()
+                    && old.len() <= 16
+                    && old
+                        .iter()
+                        .all(|member| new.iter().any(|other| other == member))
+            })
     }
 
     /// Compares the kinds of value that the sides accept. Returns those that both do.
-    fn types(&mut self, views: &[Vec<Id>; 2], shapes: &[Vec<Variant<'a>>; 2], found: &mut Found) -> Kinds {
+    fn types(
+        &mut self,
+        views: &[Vec<Id>; 2],
+        shapes: &[Vec<Variant<'a>>; 2],
+        found: &mut Found,
+    ) -> Kinds {
         let mut kinds = [OLD, NEW].map(|side| self.inhabited(&views[side], &shapes[side]));
         // `multipleOf` or an edited list can rule out fractions without being a change of type.
-        let numbers = shapes.each_ref().map(|shape| shape.iter().filter(|it| it.kinds.meets(Kinds::NUMBER)));
-        let declared = numbers.clone().map(|side| side.fold(Kinds::NONE, |all, it| all | it.declared) & Kinds::NUMBER);
-        let are_listed = numbers.into_iter().flatten().all(|variant| variant.listed().is_some());
-        if kinds.iter().all(|side| side.meets(Kinds::NUMBER)) && (declared[OLD] == declared[NEW] || are_listed) {
+        let numbers = shapes
+            .each_ref()
+            .map(|shape| shape.iter().filter(|it| it.kinds.meets(Kinds::NUMBER)));
+        let declared = numbers
+            .clone()
+            .map(|side| side.fold(Kinds::NONE, |all, it| all | it.declared) & Kinds::NUMBER);
+        let are_listed = numbers
+            .into_iter()
+            .flatten()
+            .all(|variant| variant.listed().is_some());
+        if kinds.iter().all(|side| side.meets(Kinds::NUMBER))
+            && (declared[OLD] == declared[NEW] || are_listed)
+        {
             kinds = kinds.map(|side| side | ((kinds[OLD] | kinds[NEW]) & Kinds::NUMBER));
         }
         if kinds[OLD] != kinds[NEW] {
             let facets = kinds.map(|kinds| self.of_kinds(kinds));
             let effect = self.judge(facets, Kinds::ALL);
             let sources = views.each_ref().map(|view| self.anchor(view));
-            let note = Note::new(Edit::Types { old: kinds[OLD], new: kinds[NEW] }, sources);
+            let note = Note::new(
+                Edit::Types {
+                    old: kinds[OLD],
+                    new: kinds[NEW],
+                },
+                sources,
+            );
             *found |= self.report(note, effect);
         }
         // From anything to a list of values is one edit, and the change of type has told it.
-        let is_listed = |side: usize| shapes[side].iter().all(|variant| variant.listed().is_some());
-        let is_told = found.broke && [OLD, NEW].iter().any(|side| kinds[*side] == Kinds::ALL && is_listed(1 - side));
-        if is_told { Kinds::NONE } else { kinds[OLD] & kinds[NEW] }
+        let is_listed = |side: usize| {
+            shapes[side]
+                .iter()
+                .all(|variant| variant.listed().is_some())
+        };
+        let is_told = found.broke
+            && [OLD, NEW]
+                .iter()
+                .any(|side| kinds[*side] == Kinds::ALL && is_listed(1 - side));
+        if is_told {
+            Kinds::NONE
+        } else {
+            kinds[OLD] & kinds[NEW]
+        }
     }
 
     fn inhabited(&mut self, view: &[Id], shape: &[Variant<'a>]) -> Kinds {
         let mut inhabited = Kinds::NONE;
         let role = self.stated();
-        for kind in shape.iter().fold(Kinds::NONE, |all, variant| all | variant.kinds).each() {
+        for kind in shape
+            .iter()
+            .fold(Kinds::NONE, |all, variant| all | variant.kinds)
+            .each()
+        {
             // An object that its fields make impossible is better explained by those fields.
-            let is_plain = |it: &Variant<'a>| it.kinds.meets(kind) && it.rules.is_empty() && !it.exclusive;
-            let is_evident = kind != Kinds::INTEGER && kind != Kinds::FRACTION && shape.iter().any(is_plain);
-            let goal = view.iter().map(|id| id.holds(role)).chain([self.of_kinds(kind).holds(Role::Formal)]);
+            let is_plain =
+                |it: &Variant<'a>| it.kinds.meets(kind) && it.rules.is_empty() && !it.exclusive;
+            let is_evident =
+                kind != Kinds::INTEGER && kind != Kinds::FRACTION && shape.iter().any(is_plain);
+            let goal = view
+                .iter()
+                .map(|id| id.holds(role))
+                .chain([self.of_kinds(kind).holds(Role::Formal)]);
             if is_evident || !self.solver.find(goal.collect()).is_empty() {
                 inhabited = inhabited | kind;
             }
@@ -123,10 +193,21 @@ impl<'a> Walk<'a> {
 
     /// Compares the strings, numbers, booleans, arrays or objects of a place.
     fn group(&mut self, shapes: &[Vec<Variant<'a>>; 2], kinds: Kinds, same: bool) -> Found {
-        let sides = shapes.each_ref().map(|shape| shape.iter().filter(|it| it.kinds.meets(kinds)).collect::<Vec<_>>());
+        let sides = shapes.each_ref().map(|shape| {
+            shape
+                .iter()
+                .filter(|it| it.kinds.meets(kinds))
+                .collect::<Vec<_>>()
+        });
         let is_union = sides.iter().any(|side| side.len() > 1);
-        self.frame().ambiguous = is_union || sides.iter().flatten().any(|variant| !variant.rules.is_empty());
-        let is_listed = sides.each_ref().map(|side| side.iter().all(|variant| variant.listed().is_some()));
+        self.frame().ambiguous = is_union
+            || sides
+                .iter()
+                .flatten()
+                .any(|variant| !variant.rules.is_empty());
+        let is_listed = sides
+            .each_ref()
+            .map(|side| side.iter().all(|variant| variant.listed().is_some()));
         let mut found = Found::NOTHING;
         if is_listed.contains(&true) {
             if !same {
@@ -171,9 +252,14 @@ impl<'a> Walk<'a> {
     }
 
     fn enter(&mut self, pair: [Option<&Variant<'a>>; 2], is_union: bool) {
-        let (arena, mut sides) = (&self.solver.arena, pair.into_iter().flatten().filter(|_| is_union));
-        let named =
-            sides.clone().find_map(|it| it.tag_label(arena)).or_else(|| sides.find_map(|it| it.key_label(arena)));
+        let (arena, mut sides) = (
+            &self.solver.arena,
+            pair.into_iter().flatten().filter(|_| is_union),
+        );
+        let named = sides
+            .clone()
+            .find_map(|it| it.tag_label(arena))
+            .or_else(|| sides.find_map(|it| it.key_label(arena)));
         let frame = self.frame();
         frame.branches = pair.map(|variant| variant.map(|variant| variant.branches.clone()));
         frame.variant = named;
@@ -198,15 +284,29 @@ impl<'a> Walk<'a> {
         if !kinds.meets(Kinds::ARRAY | Kinds::OBJECT) {
             return self.limits(pair, kinds);
         }
-        let written =
-            |variant: &Variant<'a>| variant.ids().filter(|id| self.solver.arena.origin(*id).is_some()).collect();
+        let written = |variant: &Variant<'a>| {
+            variant
+                .ids()
+                .filter(|id| self.solver.arena.origin(*id).is_some())
+                .collect()
+        };
         let key = (pair.map(written), kinds);
         if let Some(visit) = self.visits.get(&key) {
             return *visit;
         }
         let (depth, masked, first_leaning) = (self.trail.len(), self.masked, self.leaning.len());
-        self.visits.insert(key.clone(), Found { leans_on: depth, ..Found::NOTHING });
-        let mut found = if kinds == Kinds::ARRAY { self.array(pair) } else { self.object(pair, unpaired) };
+        self.visits.insert(
+            key.clone(),
+            Found {
+                leans_on: depth,
+                ..Found::NOTHING
+            },
+        );
+        let mut found = if kinds == Kinds::ARRAY {
+            self.array(pair)
+        } else {
+            self.object(pair, unpaired)
+        };
         found |= self.limits(pair, kinds);
 
         self.leaning.push(key.clone());
@@ -225,20 +325,44 @@ impl<'a> Walk<'a> {
         found
     }
 
-    fn unpaired(&mut self, variant: &Variant<'a>, side: usize, sides: &[Vec<&Variant<'a>>; 2], kinds: Kinds) -> Found {
+    fn unpaired(
+        &mut self,
+        variant: &Variant<'a>,
+        side: usize,
+        sides: &[Vec<&Variant<'a>>; 2],
+        kinds: Kinds,
+    ) -> Found {
         let (alone, others) = (sides[side].len() == 1, &sides[1 - side]);
         let on_side = |at| (at == side).then_some(variant);
         self.enter([OLD, NEW].map(on_side), true);
         let effect = self.judge([Id::NEVER; 2], kinds);
         let is_covered = !matches!(effect, Some(Effect::Breaking(_)));
-        let written = variant.branches.last().and_then(|id| self.solver.arena.source(*id));
-        let sources =
-            [OLD, NEW].map(|at| on_side(at).and(written).or_else(|| self.anchor(&self.trail.last()?.views[at])));
-        let shown = [OLD, NEW].map(|at| on_side(at).and_then(|it| it.source(&self.solver.arena, "type")));
-        let edit = if side == OLD { Edit::VariantRemoved { alone } } else { Edit::VariantAdded { alone } };
+        let written = variant
+            .branches
+            .last()
+            .and_then(|id| self.solver.arena.source(*id));
+        let sources = [OLD, NEW].map(|at| {
+            on_side(at)
+                .and(written)
+                .or_else(|| self.anchor(&self.trail.last()?.views[at]))
+        });
+        let shown =
+            [OLD, NEW].map(|at| on_side(at).and_then(|it| it.source(&self.solver.arena, "type")));
+        let edit = if side == OLD {
+            Edit::VariantRemoved { alone }
+        } else {
+            Edit::VariantAdded { alone }
+        };
         if side == OLD {
             let is_still_sent = is_covered && self.flow == Flow::Input;
-            self.cover(variant, if is_still_sent { Coverage::OwnFields } else { Coverage::Settled });
+            self.cover(
+                variant,
+                if is_still_sent {
+                    Coverage::OwnFields
+                } else {
+                    Coverage::Settled
+                },
+            );
         }
         if is_covered && side == OLD && self.flow == Flow::Input && kinds == Kinds::OBJECT {
             let lost = self.lost_arguments(variant, others);
@@ -253,14 +377,24 @@ impl<'a> Walk<'a> {
     fn overlap(&mut self, sides: &[Vec<&Variant<'a>>; 2], kinds: Kinds) -> Found {
         let facets = sides.each_ref().map(|side| {
             let arena = &mut self.solver.arena;
-            let each: Vec<Id> = side.iter().map(|variant| arena.add_all(&variant.ids().collect::<Vec<_>>())).collect();
+            let each: Vec<Id> = side
+                .iter()
+                .map(|variant| arena.add_all(&variant.ids().collect::<Vec<_>>()))
+                .collect();
             let any = arena.add(Node::AnyOf(each.into()));
             arena.add(Node::Not(any))
         });
         let receiver = if self.flow == Flow::Input { NEW } else { OLD };
-        let proof = sides[receiver].iter().any(|it| it.exclusive).then(|| self.breaks(facets, kinds)).flatten();
+        let proof = sides[receiver]
+            .iter()
+            .any(|it| it.exclusive)
+            .then(|| self.breaks(facets, kinds))
+            .flatten();
         let sources = self.anchors();
-        self.report(Note::new(Edit::Overlap, sources), proof.map(Effect::Breaking))
+        self.report(
+            Note::new(Edit::Overlap, sources),
+            proof.map(Effect::Breaking),
+        )
     }
 
     /// Asks about the place as a whole, for what its parts did not explain.
@@ -269,8 +403,11 @@ impl<'a> Walk<'a> {
             return Found::NOTHING;
         }
         let facets = [Id::NEVER; 2];
-        let effect =
-            if found.changed { self.breaks(facets, kinds).map(Effect::Breaking) } else { self.judge(facets, kinds) };
+        let effect = if found.changed {
+            self.breaks(facets, kinds).map(Effect::Breaking)
+        } else {
+            self.judge(facets, kinds)
+        };
         if effect.is_none() {
             return Found::NOTHING;
         }
@@ -282,7 +419,9 @@ impl<'a> Walk<'a> {
     pub(super) fn anchor(&self, view: &[Id]) -> Option<&'a Value> {
         let arena = &self.solver.arena;
         let conjuncts = arena.conjuncts(view);
-        let own = conjuncts.iter().filter(|id| !matches!(arena.node(**id), Node::All(_)));
+        let own = conjuncts
+            .iter()
+            .filter(|id| !matches!(arena.node(**id), Node::All(_)));
         own.chain(&conjuncts).find_map(|id| arena.source(*id))
     }
 

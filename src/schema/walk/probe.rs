@@ -19,7 +19,11 @@ struct Probe {
 
 impl<'a> Walk<'a> {
     pub fn stated(&self) -> Role {
-        if self.flow == Flow::Input { Role::Stated } else { Role::Formal }
+        if self.flow == Flow::Input {
+            Role::Stated
+        } else {
+            Role::Formal
+        }
     }
 
     /// The effect of replacing one facet with the other, among values of `kinds`. `None` if it changes nothing.
@@ -30,21 +34,38 @@ impl<'a> Walk<'a> {
         let ambiguous = self.trail.iter().any(|frame| frame.ambiguous);
         let role = self.stated();
         let differs = |from| {
-            let probe = Probe { from, accepted_as: role, rejected_as: role, spares_siblings: false };
-            let Some(local) = self.local_goal(probe, facets, kinds) else { return false };
-            !self.solver.find(local.clone()).is_empty() && (!ambiguous || !self.in_context(probe, local).is_empty())
+            let probe = Probe {
+                from,
+                accepted_as: role,
+                rejected_as: role,
+                spares_siblings: false,
+            };
+            let Some(local) = self.local_goal(probe, facets, kinds) else {
+                return false;
+            };
+            !self.solver.find(local.clone()).is_empty()
+                && (!ambiguous || !self.in_context(probe, local).is_empty())
         };
-        [NEW, OLD].into_iter().any(differs).then_some(Effect::Compatible)
+        [NEW, OLD]
+            .into_iter()
+            .any(differs)
+            .then_some(Effect::Compatible)
     }
 
     pub fn breaks(&mut self, facets: [Id; 2], kinds: Kinds) -> Option<Proof> {
         let probe = match self.flow {
-            Flow::Input => {
-                Probe { from: OLD, accepted_as: Role::Caller, rejected_as: Role::Server, spares_siblings: false }
-            }
-            Flow::Output => {
-                Probe { from: NEW, accepted_as: Role::Formal, rejected_as: Role::Reader, spares_siblings: false }
-            }
+            Flow::Input => Probe {
+                from: OLD,
+                accepted_as: Role::Caller,
+                rejected_as: Role::Server,
+                spares_siblings: false,
+            },
+            Flow::Output => Probe {
+                from: NEW,
+                accepted_as: Role::Formal,
+                rejected_as: Role::Reader,
+                spares_siblings: false,
+            },
         };
         let goal = self.local_goal(probe, facets, kinds)?;
         let local = self.solver.find(goal.clone());
@@ -52,32 +73,63 @@ impl<'a> Walk<'a> {
             return None;
         }
         // Under a renamed field every old value fails anyway, so none shows this edit.
-        let renamed = self.trail.iter().any(|frame| frame.descent.as_ref().is_some_and(Descent::is_rename));
-        match if renamed { local } else { self.witness(probe, goal) } {
+        let renamed = self
+            .trail
+            .iter()
+            .any(|frame| frame.descent.as_ref().is_some_and(Descent::is_rename));
+        match if renamed {
+            local
+        } else {
+            self.witness(probe, goal)
+        } {
             Outcome::Empty => {
                 self.masked += 1;
                 None
             }
             Outcome::Unknown(doubt) => Some(Proof::Unproven(doubt)),
-            Outcome::Found(sample) if renamed => Some(sample.doubt.clone().map_or(Proof::Rule, Proof::Unproven)),
+            Outcome::Found(sample) if renamed => {
+                Some(sample.doubt.clone().map_or(Proof::Rule, Proof::Unproven))
+            }
             Outcome::Found(sample) => Some(self.confirm(&sample, probe.from)),
         }
     }
 
     /// A value that breaks for a validator, which bends no rule for the receiver.
     pub fn strictly_breaks(&mut self, facets: [Id; 2], kinds: Kinds) -> Option<Value> {
-        let (from, accepted_as) = if self.flow == Flow::Input { (OLD, Role::Caller) } else { (NEW, Role::Formal) };
-        let probe = Probe { from, accepted_as, rejected_as: Role::Formal, spares_siblings: false };
+        let (from, accepted_as) = if self.flow == Flow::Input {
+            (OLD, Role::Caller)
+        } else {
+            (NEW, Role::Formal)
+        };
+        let probe = Probe {
+            from,
+            accepted_as,
+            rejected_as: Role::Formal,
+            spares_siblings: false,
+        };
         let goal = self.local_goal(probe, facets, kinds)?;
-        let Outcome::Found(sample) = self.witness(probe, goal) else { return None };
-        if let Proof::Witness(value) = self.confirm(&sample, from) { Some(value) } else { None }
+        let Outcome::Found(sample) = self.witness(probe, goal) else {
+            return None;
+        };
+        if let Proof::Witness(value) = self.confirm(&sample, from) {
+            Some(value)
+        } else {
+            None
+        }
     }
 
     fn frame_terms(&mut self, level: usize, probe: Probe) -> Option<Vec<Term>> {
         let frame = &self.trail[level];
-        let own = frame.views[probe.from].iter().chain(frame.branches[probe.from].as_ref()?);
+        let own = frame.views[probe.from]
+            .iter()
+            .chain(frame.branches[probe.from].as_ref()?);
         let mut terms: Vec<Term> = own.map(|id| id.holds(probe.accepted_as)).collect();
-        terms.push(self.solver.arena.add_all(&frame.views[1 - probe.from]).fails(probe.rejected_as));
+        terms.push(
+            self.solver
+                .arena
+                .add_all(&frame.views[1 - probe.from])
+                .fails(probe.rejected_as),
+        );
         Some(terms)
     }
 
@@ -89,13 +141,26 @@ impl<'a> Walk<'a> {
     }
 
     pub fn of_kinds(&mut self, kinds: Kinds) -> Id {
-        *self.kind_nodes.entry(kinds).or_insert_with(|| self.solver.arena.add_atom(Atom::of(kinds)))
+        *self
+            .kind_nodes
+            .entry(kinds)
+            .or_insert_with(|| self.solver.arena.add_atom(Atom::of(kinds)))
     }
 
     /// Prefers a value whose other fields are fine on both sides, so that it shows this edit alone.
     fn witness(&mut self, probe: Probe, goal: Vec<Term>) -> Outcome {
-        if self.trail.iter().any(|frame| !frame.siblings[probe.from].is_empty()) {
-            let isolated = self.in_context(Probe { spares_siblings: true, ..probe }, goal.clone());
+        if self
+            .trail
+            .iter()
+            .any(|frame| !frame.siblings[probe.from].is_empty())
+        {
+            let isolated = self.in_context(
+                Probe {
+                    spares_siblings: true,
+                    ..probe
+                },
+                goal.clone(),
+            );
             if isolated.is_certain() {
                 return isolated;
             }
@@ -109,9 +174,16 @@ impl<'a> Walk<'a> {
             frame.subject.as_ref() == Some(key)
                 || matches!(&frame.descent, Some(Descent::Property([entered, _])) if entered == key)
         };
-        let properties = frame.siblings[probe.from].iter().filter(|(key, _)| !is_entered(key)).cloned();
-        let add = |atom: Atom<'a>, (key, id): (Key<'a>, Id)| atom.with_property(key.clone(), id).requiring(key);
-        let wanted = probe.spares_siblings.then(|| properties.fold(Atom::default(), add))?;
+        let properties = frame.siblings[probe.from]
+            .iter()
+            .filter(|(key, _)| !is_entered(key))
+            .cloned();
+        let add = |atom: Atom<'a>, (key, id): (Key<'a>, Id)| {
+            atom.with_property(key.clone(), id).requiring(key)
+        };
+        let wanted = probe
+            .spares_siblings
+            .then(|| properties.fold(Atom::default(), add))?;
         Some(self.solver.arena.add_atom(wanted).holds(Role::Formal))
     }
 
@@ -129,21 +201,49 @@ impl<'a> Walk<'a> {
             let (atom, holds) = match self.trail[level].descent.clone() {
                 Some(Descent::Property(keys)) => {
                     let key = &keys[probe.from];
-                    (Atom::of(Kinds::OBJECT).with_property(key.clone(), inner).requiring(key.clone()), true)
+                    (
+                        Atom::of(Kinds::OBJECT)
+                            .with_property(key.clone(), inner)
+                            .requiring(key.clone()),
+                        true,
+                    )
                 }
-                Some(Descent::Index(index)) => {
-                    (Atom { prefix: [vec![Id::ANY; index], vec![unlike]].concat(), ..Atom::default() }, false)
-                }
-                Some(Descent::ItemsFrom(index)) => {
-                    (Atom { prefix: vec![Id::ANY; index], items: unlike, ..Atom::default() }, false)
-                }
-                Some(Descent::Extras(known)) => (Atom { additional: Some(unlike), ..(*known).clone() }, false),
-                Some(Descent::Matching(it)) => {
-                    (Atom { pattern_properties: vec![(it, unlike)], ..Atom::default() }, false)
-                }
+                Some(Descent::Index(index)) => (
+                    Atom {
+                        prefix: [vec![Id::ANY; index], vec![unlike]].concat(),
+                        ..Atom::default()
+                    },
+                    false,
+                ),
+                Some(Descent::ItemsFrom(index)) => (
+                    Atom {
+                        prefix: vec![Id::ANY; index],
+                        items: unlike,
+                        ..Atom::default()
+                    },
+                    false,
+                ),
+                Some(Descent::Extras(known)) => (
+                    Atom {
+                        additional: Some(unlike),
+                        ..(*known).clone()
+                    },
+                    false,
+                ),
+                Some(Descent::Matching(it)) => (
+                    Atom {
+                        pattern_properties: vec![(it, unlike)],
+                        ..Atom::default()
+                    },
+                    false,
+                ),
                 None => continue,
             };
-            let outer = Term { id: arena.add_atom(atom), holds, role: Role::Formal };
+            let outer = Term {
+                id: arena.add_atom(atom),
+                holds,
+                role: Role::Formal,
+            };
             goal = self.frame_terms(level, probe).unwrap_or_default();
             goal.push(outer);
             goal.extend(self.sibling_terms(level, probe));
@@ -157,7 +257,11 @@ impl<'a> Walk<'a> {
         }
         self.solver.charge(sample.size * 2);
         let accepts = |side: usize| self.validate(side, &sample.value);
-        match (accepts(accepting), accepts(1 - accepting), sample.doubt.clone()) {
+        match (
+            accepts(accepting),
+            accepts(1 - accepting),
+            sample.doubt.clone(),
+        ) {
             (Ok(true), Ok(false), _) => Proof::Witness(sample.value.clone()),
             (_, _, Some(doubt)) => Proof::Unproven(doubt),
             (Err(cause), ..) | (_, Err(cause), _) => Proof::Unproven(Doubt::Unloadable(cause)),
@@ -167,7 +271,11 @@ impl<'a> Walk<'a> {
     }
 
     fn validate(&self, side: usize, value: &Value) -> Result<bool, String> {
-        let validator = self.validators[side].get_or_init(|| referee::validator(self.documents[side]));
-        validator.as_ref().map(|validator| validator.is_valid(value)).map_err(String::clone)
+        let validator =
+            self.validators[side].get_or_init(|| referee::validator(self.documents[side]));
+        validator
+            .as_ref()
+            .map(|validator| validator.is_valid(value))
+            .map_err(String::clone)
     }
 }

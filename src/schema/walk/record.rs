@@ -23,11 +23,19 @@ pub struct Note<'a> {
 
 impl<'a> Note<'a> {
     pub fn new(edit: Edit, sources: [Option<&'a Value>; 2]) -> Self {
-        Self { edit, sources, field: None, written: [None, None] }
+        Self {
+            edit,
+            sources,
+            field: None,
+            written: [None, None],
+        }
     }
 
     pub fn at(self, field: &str) -> Self {
-        Self { field: Some(field.to_owned()), ..self }
+        Self {
+            field: Some(field.to_owned()),
+            ..self
+        }
     }
 
     pub fn showing(self, written: [Option<Written>; 2]) -> Self {
@@ -40,8 +48,13 @@ impl<'a> Note<'a> {
 }
 
 /// The same edit reached by two routes, as through a shared definition, has one identity.
-type Identity =
-    ([Option<*const Value>; 2], Discriminant<Edit>, Option<&'static str>, Option<String>, [Option<Written>; 2]);
+type Identity = (
+    [Option<*const Value>; 2],
+    Discriminant<Edit>,
+    Option<&'static str>,
+    Option<String>,
+    [Option<Written>; 2],
+);
 
 #[derive(Default)]
 pub struct Record<'a> {
@@ -64,53 +77,104 @@ impl<'a> Record<'a> {
     }
 
     pub fn breaks(&self) -> impl Iterator<Item = &Difference> {
-        self.entries.values().filter(|(_, effect, _)| matches!(effect, Effect::Breaking(_))).map(|(it, ..)| it)
+        self.entries
+            .values()
+            .filter(|(_, effect, _)| matches!(effect, Effect::Breaking(_)))
+            .map(|(it, ..)| it)
     }
 
-    pub fn add(&mut self, note: Note<'a>, effect: Effect, routes: [Vec<Step>; 2], variant: Option<VariantLabel>) {
-        let Note { edit, sources, field, written } = note;
+    pub fn add(
+        &mut self,
+        note: Note<'a>,
+        effect: Effect,
+        routes: [Vec<Step>; 2],
+        variant: Option<VariantLabel>,
+    ) {
+        let Note {
+            edit,
+            sources,
+            field,
+            written,
+        } = note;
         let [route, new_route] = routes.map(|mut route| {
             route.extend(field.clone().map(Step::Property));
             route
         });
         let addresses = sources.map(|source| source.map(std::ptr::from_ref));
-        let identity = (addresses, discriminant(&edit), edit.keyword(), field, written.clone());
+        let identity = (
+            addresses,
+            discriminant(&edit),
+            edit.keyword(),
+            field,
+            written.clone(),
+        );
         let deprecations = match edit {
             Edit::Deprecation => sources.map(|source| Deprecation::of(source?)),
-            Edit::FieldRemoved | Edit::FieldRenamed { .. } => [sources[0].and_then(Deprecation::of), None],
+            Edit::FieldRemoved | Edit::FieldRenamed { .. } => {
+                [sources[0].and_then(Deprecation::of), None]
+            }
             _ => [None, None],
         };
-        let difference = Difference { edit, route, new_route, variant, pointer: None, written, deprecations };
+        let difference = Difference {
+            edit,
+            route,
+            new_route,
+            variant,
+            pointer: None,
+            written,
+            deprecations,
+        };
         match self.entries.get_mut(&identity) {
             Some((earlier, known, _)) => {
-                let rank = |it: &Difference, effect: &Effect| (weight(effect), std::cmp::Reverse(it.route.len()));
-                let in_several_variants = earlier.route == difference.route && earlier.variant != difference.variant;
+                let rank = |it: &Difference, effect: &Effect| {
+                    (weight(effect), std::cmp::Reverse(it.route.len()))
+                };
+                let in_several_variants =
+                    earlier.route == difference.route && earlier.variant != difference.variant;
                 if rank(&difference, &effect) > rank(earlier, known) {
                     (*earlier, *known) = (difference, effect);
                 }
                 earlier.variant.take_if(|_| in_several_variants);
             }
-            None => _ = self.entries.insert(identity, (difference, effect, sources[1])),
+            None => {
+                _ = self
+                    .entries
+                    .insert(identity, (difference, effect, sources[1]))
+            }
         }
     }
 
     pub fn finish(self, new: &Value) -> Vec<(Difference, Effect)> {
         let sources = self.entries.values().filter_map(|(.., source)| *source);
-        let mut pointers: HashMap<_, _> = sources.map(|source| (std::ptr::from_ref(source), String::new())).collect();
+        let mut pointers: HashMap<_, _> = sources
+            .map(|source| (std::ptr::from_ref(source), String::new()))
+            .collect();
         if !pointers.is_empty() {
             locate(new, &mut Vec::new(), &mut pointers);
         }
         let with_pointer = |(difference, effect, source): (Difference, Effect, Option<&Value>)| {
             let schema = source.and_then(|source| pointers.get(&std::ptr::from_ref(source)));
             let keyword = difference.edit.keyword();
-            let pointer = schema.map(|schema| keyword.map_or_else(|| schema.clone(), |it| child_pointer(schema, it)));
-            (Difference { pointer, ..difference }, effect)
+            let pointer = schema.map(|schema| {
+                keyword.map_or_else(|| schema.clone(), |it| child_pointer(schema, it))
+            });
+            (
+                Difference {
+                    pointer,
+                    ..difference
+                },
+                effect,
+            )
         };
         self.entries.into_values().map(with_pointer).collect()
     }
 }
 
-fn locate<'v>(value: &'v Value, path: &mut Vec<Cow<'v, str>>, wanted: &mut HashMap<*const Value, String>) {
+fn locate<'v>(
+    value: &'v Value,
+    path: &mut Vec<Cow<'v, str>>,
+    wanted: &mut HashMap<*const Value, String>,
+) {
     if let Some(pointer) = wanted.get_mut(&std::ptr::from_ref(value)) {
         *pointer = json::pointer(path.iter());
     }
@@ -120,9 +184,14 @@ fn locate<'v>(value: &'v Value, path: &mut Vec<Cow<'v, str>>, wanted: &mut HashM
         path.pop();
     };
     match value {
-        Value::Object(members) => members.iter().for_each(|(key, member)| enter(key.into(), member)),
+        Value::Object(members) => members
+            .iter()
+            .for_each(|(key, member)| enter(key.into(), member)),
         Value::Array(items) => {
-            let schemas = items.iter().enumerate().filter(|(_, item)| item.is_object());
+            let schemas = items
+                .iter()
+                .enumerate()
+                .filter(|(_, item)| item.is_object());
             schemas.for_each(|(index, item)| enter(index.to_string().into(), item));
         }
         _ => {}

@@ -60,7 +60,11 @@ pub struct Found {
 }
 
 impl Found {
-    pub const NOTHING: Self = Self { broke: false, changed: false, leans_on: usize::MAX };
+    pub const NOTHING: Self = Self {
+        broke: false,
+        changed: false,
+        leans_on: usize::MAX,
+    };
 }
 
 impl std::ops::BitOrAssign for Found {
@@ -73,12 +77,31 @@ impl std::ops::BitOrAssign for Found {
 
 impl<'a> Walk<'a> {
     pub fn report(&mut self, note: Note<'a>, effect: Option<Effect>) -> Found {
-        let Some(effect) = effect else { return Found::NOTHING };
-        let is_annotation = matches!(note.edit, Edit::Default | Edit::Deprecation | Edit::Prose(_) | Edit::Hazard(_));
-        let found = Found { broke: matches!(effect, Effect::Breaking(_)), changed: !is_annotation, ..Found::NOTHING };
-        let route = |side| self.trail.iter().filter_map(|frame| Some(frame.descent.as_ref()?.step(side))).collect();
-        let variant = self.trail.iter().rev().find_map(|frame| frame.variant.clone());
-        self.record.add(note, effect, [OLD, NEW].map(route), variant);
+        let Some(effect) = effect else {
+            return Found::NOTHING;
+        };
+        let is_annotation = matches!(
+            note.edit,
+            Edit::Default | Edit::Deprecation | Edit::Prose(_) | Edit::Hazard(_)
+        );
+        let found = Found {
+            broke: matches!(effect, Effect::Breaking(_)),
+            changed: !is_annotation,
+            ..Found::NOTHING
+        };
+        let route = |side| {
+            self.trail
+                .iter()
+                .filter_map(|frame| Some(frame.descent.as_ref()?.step(side)))
+                .collect()
+        };
+        let variant = self
+            .trail
+            .iter()
+            .rev()
+            .find_map(|frame| frame.variant.clone());
+        self.record
+            .add(note, effect, [OLD, NEW].map(route), variant);
         found
     }
 }

@@ -23,23 +23,44 @@ pub fn parse(text: &str) -> Docstring {
             continue;
         }
         let entry_indent = current.as_ref().map(|(_, indent)| *indent);
-        if let Some((name, _)) = current.as_ref().filter(|(_, own)| trimmed.is_empty() || indent(line) > *own) {
-            docstring.arguments.entry(name.clone()).or_default().extend([" ", trimmed]);
+        if let Some((name, _)) = current
+            .as_ref()
+            .filter(|(_, own)| trimmed.is_empty() || indent(line) > *own)
+        {
+            docstring
+                .arguments
+                .entry(name.clone())
+                .or_default()
+                .extend([" ", trimmed]);
             continue;
         }
-        in_section &= entry_indent.is_none_or(|own| indent(line) == own) && !["Returns:", "Raises:"].contains(&trimmed);
-        let sphinx = trimmed.strip_prefix(":param ").and_then(|rest| rest.split_once(':'));
+        in_section &= entry_indent.is_none_or(|own| indent(line) == own)
+            && !["Returns:", "Raises:"].contains(&trimmed);
+        let sphinx = trimmed
+            .strip_prefix(":param ")
+            .and_then(|rest| rest.split_once(':'));
         let sphinx = sphinx.and_then(|(head, text)| Some((head.split_whitespace().last()?, text)));
         let google = trimmed.split_once([':', '：']).filter(|_| in_section);
-        let google =
-            google.and_then(|(head, text)| Some((head.trim_start_matches(['-', ' ']).split([' ', '(']).next()?, text)));
+        let google = google.and_then(|(head, text)| {
+            Some((
+                head.trim_start_matches(['-', ' '])
+                    .split([' ', '('])
+                    .next()?,
+                text,
+            ))
+        });
         current = sphinx.or(google).map(|(name, text)| {
             docstring.arguments.insert(name.to_owned(), text.to_owned());
             (name.to_owned(), indent(line))
         });
         kept.extend(current.is_none().then_some(trimmed));
     }
-    docstring.arguments.values_mut().for_each(|text| *text = text.trim().to_owned());
-    kept.join("\n").trim().clone_into(&mut docstring.description);
+    docstring
+        .arguments
+        .values_mut()
+        .for_each(|text| *text = text.trim().to_owned());
+    kept.join("\n")
+        .trim()
+        .clone_into(&mut docstring.description);
     docstring
 }

@@ -4,7 +4,9 @@ use std::cell::Cell;
 
 use foldhash::HashMap;
 use ruff_python_ast::visitor::{self, Visitor};
-use ruff_python_ast::{Arguments, Expr, ExprCall, Number, Operator, Stmt, StmtClassDef, StmtFunctionDef, UnaryOp};
+use ruff_python_ast::{
+    Arguments, Expr, ExprCall, Number, Operator, Stmt, StmtClassDef, StmtFunctionDef, UnaryOp,
+};
 use serde_json::Value;
 
 /// Constants and types can refer to each other in circles, or double on every line.
@@ -46,7 +48,10 @@ pub struct Module<'p> {
 
 impl<'p> Module<'p> {
     pub fn scan(text: &'p str, body: &'p [Stmt]) -> Self {
-        let mut module = Self { text, ..Self::default() };
+        let mut module = Self {
+            text,
+            ..Self::default()
+        };
         module.visit_body(body);
         module
     }
@@ -63,7 +68,11 @@ impl<'p> Module<'p> {
     /// `Field` for `Field`, `pydantic.Field`, and whatever it was imported as.
     pub fn name<'e>(&'e self, expression: &'e Expr) -> &'e str {
         match expression {
-            Expr::Name(name) => self.imports.get(name.id.as_str()).copied().unwrap_or(&name.id),
+            Expr::Name(name) => self
+                .imports
+                .get(name.id.as_str())
+                .copied()
+                .unwrap_or(&name.id),
             Expr::Attribute(attribute) => &attribute.attr,
             _ => "",
         }
@@ -75,7 +84,9 @@ impl<'p> Module<'p> {
             Expr::Attribute(member) if &member.attr == "value" => self.constant(&member.value),
             Expr::Attribute(member) => {
                 let mut members = assignments(self.classes.get(self.name(&member.value))?);
-                members.find(|(name, _)| *name == member.attr.as_str()).map(|(_, value)| value)
+                members
+                    .find(|(name, _)| *name == member.attr.as_str())
+                    .map(|(_, value)| value)
             }
             _ => None,
         }
@@ -101,22 +112,32 @@ impl<'p> Module<'p> {
                 Value::Number(format!("-{}", inner(&unary.operand)?).parse().ok()?)
             }
             Expr::BinOp(sum) if sum.op == Operator::Add => {
-                Some(text(&sum.left)? + &text(&sum.right)?).filter(|text| text.len() < MAX_TEXT)?.into()
+                Some(text(&sum.left)? + &text(&sum.right)?)
+                    .filter(|text| text.len() < MAX_TEXT)?
+                    .into()
             }
             Expr::List(list) => list.elts.iter().map(inner).collect::<Option<_>>()?,
             Expr::Tuple(tuple) => tuple.elts.iter().map(inner).collect::<Option<_>>()?,
-            Expr::Dict(dict) => {
-                dict.items.iter().map(|it| Some((text(it.key.as_ref()?)?, inner(&it.value)?))).collect::<Option<_>>()?
-            }
+            Expr::Dict(dict) => dict
+                .items
+                .iter()
+                .map(|it| Some((text(it.key.as_ref()?)?, inner(&it.value)?)))
+                .collect::<Option<_>>()?,
             Expr::Call(call) => match (self.name(&call.func), &*call.func, &*call.arguments.args) {
                 ("ToolAnnotations" | "dict", _, []) => {
-                    let entries =
-                        call.arguments.keywords.iter().map(|it| Some((it.arg.as_ref()?.as_str(), inner(&it.value)?)));
+                    let entries = call
+                        .arguments
+                        .keywords
+                        .iter()
+                        .map(|it| Some((it.arg.as_ref()?.as_str(), inner(&it.value)?)));
                     entries.collect::<Option<_>>()?
                 }
-                ("dedent" | "cleandoc", _, [only]) => {
-                    text(only)?.lines().map(str::trim).collect::<Vec<_>>().join("\n").into()
-                }
+                ("dedent" | "cleandoc", _, [only]) => text(only)?
+                    .lines()
+                    .map(str::trim)
+                    .collect::<Vec<_>>()
+                    .join("\n")
+                    .into(),
                 ("strip", Expr::Attribute(method), []) => text(&method.value)?.trim().into(),
                 _ => return None,
             },
@@ -130,14 +151,18 @@ impl<'p> Module<'p> {
             Expr::Call(call) => (&*call.func, Some(&call.arguments)),
             bare => (bare, None),
         };
-        (self.name(callee) == "tool" && (callee.is_attribute_expr() || self.imports_tool_decorator)).then_some(options)
+        (self.name(callee) == "tool" && (callee.is_attribute_expr() || self.imports_tool_decorator))
+            .then_some(options)
     }
 
     fn assign(&mut self, target: &'p Expr, value: Option<&'p Expr>) {
         if let Expr::Name(name) = target
             && !self.in_class
         {
-            self.constants.entry(&name.id).and_modify(|earlier| *earlier = None).or_insert(value);
+            self.constants
+                .entry(&name.id)
+                .and_modify(|earlier| *earlier = None)
+                .or_insert(value);
         }
     }
 }
@@ -153,10 +178,16 @@ impl<'p> Visitor<'p> for Module<'p> {
         match statement {
             Stmt::FunctionDef(function) => {
                 self.functions.insert(&function.name, function);
-                let options: Vec<_> =
-                    function.decorator_list.iter().filter_map(|it| self.tool_options(&it.expression)).collect();
-                self.registrations
-                    .extend(options.into_iter().map(|options| Registration::Function { function, options }));
+                let options: Vec<_> = function
+                    .decorator_list
+                    .iter()
+                    .filter_map(|it| self.tool_options(&it.expression))
+                    .collect();
+                self.registrations.extend(
+                    options
+                        .into_iter()
+                        .map(|options| Registration::Function { function, options }),
+                );
                 self.in_class = false;
                 self.visit_body(&function.body);
                 self.in_class = was_in_class;
@@ -166,16 +197,28 @@ impl<'p> Visitor<'p> for Module<'p> {
                 self.classes.insert(&class.name, class);
                 self.in_class = true;
             }
-            Stmt::Assign(assign) => assign.targets.iter().for_each(|target| self.assign(target, Some(&assign.value))),
-            Stmt::AnnAssign(assign) if assign.value.is_some() => self.assign(&assign.target, assign.value.as_deref()),
+            Stmt::Assign(assign) => assign
+                .targets
+                .iter()
+                .for_each(|target| self.assign(target, Some(&assign.value))),
+            Stmt::AnnAssign(assign) if assign.value.is_some() => {
+                self.assign(&assign.target, assign.value.as_deref())
+            }
             Stmt::AugAssign(assign) => self.assign(&assign.target, None),
             Stmt::For(each) => self.assign(&each.target, None),
             Stmt::TypeAlias(alias) => self.assign(&alias.name, Some(&alias.value)),
             Stmt::ImportFrom(import) => {
-                let is_mcp = import.module.as_ref().is_some_and(|module| module.contains("mcp"));
-                self.imports_tool_decorator |= is_mcp && import.names.iter().any(|alias| &alias.name == "tool");
+                let is_mcp = import
+                    .module
+                    .as_ref()
+                    .is_some_and(|module| module.contains("mcp"));
+                self.imports_tool_decorator |=
+                    is_mcp && import.names.iter().any(|alias| &alias.name == "tool");
                 self.imports.extend(
-                    import.names.iter().filter_map(|it| Some((it.asname.as_ref()?.as_str(), it.name.as_str()))),
+                    import
+                        .names
+                        .iter()
+                        .filter_map(|it| Some((it.asname.as_ref()?.as_str(), it.name.as_str()))),
                 );
             }
             _ => {}
@@ -189,16 +232,21 @@ impl<'p> Visitor<'p> for Module<'p> {
             let is_schema = |key| call.arguments.find_keyword(key).is_some();
             let registration = match (self.tool_options(&call.func), call.arguments.args.first()) {
                 (_, _)
-                    if self.name(&call.func) == "Tool" && (is_schema("inputSchema") || is_schema("input_schema")) =>
+                    if self.name(&call.func) == "Tool"
+                        && (is_schema("inputSchema") || is_schema("input_schema")) =>
                 {
                     Some(Registration::Value(call))
                 }
                 (_, Some(target)) if target.is_string_literal_expr() => None,
-                (Some(options), Some(target)) => {
-                    Some(Registration::Call { target, options: options.unwrap_or(&call.arguments) })
-                }
+                (Some(options), Some(target)) => Some(Registration::Call {
+                    target,
+                    options: options.unwrap_or(&call.arguments),
+                }),
                 (_, Some(target)) if self.name(&call.func) == "add_tool" => {
-                    Some(Registration::Call { target, options: &call.arguments })
+                    Some(Registration::Call {
+                        target,
+                        options: &call.arguments,
+                    })
                 }
                 _ => None,
             };

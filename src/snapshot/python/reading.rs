@@ -23,12 +23,32 @@ pub fn from_python(name: &str, bytes: &[u8]) -> Result<Server> {
     }
     let text = encoding::decode(name, bytes)?;
     let mut found = parallel::deep(|| registrations(name, &text))??;
-    let outlines =
-        found.iter_mut().zip(0..).map(|(it, index): (_, usize)| (index.to_string(), std::mem::take(&mut it.outline)));
+    let outlines = found
+        .iter_mut()
+        .zip(0..)
+        .map(|(it, index): (_, usize)| (index.to_string(), std::mem::take(&mut it.outline)));
     let root = Origin::root(Document::outlined(name, text, Outline::new(0..0, outlines)));
-    let tool = |(index, Found { name, mut definition, unknowns, .. }): (usize, Found)| {
-        _ = definition.get_mut("annotations").and_then(|it| it.as_object_mut()).map(crate::snapshot::tool::respell);
-        Item { unknowns, ..Item::new(ItemId::new(Kind::Tool, &name), Definition(definition.into()), root.child(index)) }
+    let tool = |(
+        index,
+        Found {
+            name,
+            mut definition,
+            unknowns,
+            ..
+        },
+    ): (usize, Found)| {
+        _ = definition
+            .get_mut("annotations")
+            .and_then(|it| it.as_object_mut())
+            .map(crate::snapshot::tool::respell);
+        Item {
+            unknowns,
+            ..Item::new(
+                ItemId::new(Kind::Tool, &name),
+                Definition(definition.into()),
+                root.child(index),
+            )
+        }
     };
     let mut server = Server::empty(name);
     server.sections[Kind::Tool as usize] = Some(found.into_iter().enumerate().map(tool).collect());
@@ -38,7 +58,11 @@ pub fn from_python(name: &str, bytes: &[u8]) -> Result<Server> {
 fn registrations(name: &str, text: &str) -> Result<Vec<Found>> {
     let parsed = ruff_python_parser::parse_module(text).map_err(|error| {
         let line = encoding::line_at(text.as_bytes(), error.location.start().into());
-        Error::malformed(name, line, format!("is not valid Python: {}. Fix the syntax.", error.error))
+        Error::malformed(
+            name,
+            line,
+            format!("is not valid Python: {}. Fix the syntax.", error.error),
+        )
     })?;
     let module = Module::scan(text, parsed.suite());
     if module.registrations.is_empty() {
@@ -46,5 +70,9 @@ fn registrations(name: &str, text: &str) -> Result<Vec<Found>> {
             If tools are registered another way, lint the output of `mcp-evolution snapshot`.";
         return Err(Error::malformed(name, None, cause));
     }
-    Ok(module.registrations.iter().map(|it| tool::read(&module, it)).collect())
+    Ok(module
+        .registrations
+        .iter()
+        .map(|it| tool::read(&module, it))
+        .collect())
 }

@@ -34,12 +34,22 @@ impl<'m, 'p> Field<'m, 'p> {
         default: Option<&Expr>,
         depth: usize,
     ) -> (Self, Value) {
-        let mut field = Self { module, is_required: true, alias: None, is_injected: false, unknown: None };
-        let mut schema = annotation.map_or_else(|| json!({}), |annotation| field.schema(annotation, depth));
+        let mut field = Self {
+            module,
+            is_required: true,
+            alias: None,
+            is_injected: false,
+            unknown: None,
+        };
+        let mut schema =
+            annotation.map_or_else(|| json!({}), |annotation| field.schema(annotation, depth));
         match default {
-            Some(Expr::Call(call)) if module.name(&call.func) == "Field" => field.apply(call, &mut schema),
+            Some(Expr::Call(call)) if module.name(&call.func) == "Field" => {
+                field.apply(call, &mut schema)
+            }
             Some(Expr::Call(call))
-                if module.name(&call.func) == "Depends" || module.name(&call.func).starts_with("Current") =>
+                if module.name(&call.func) == "Depends"
+                    || module.name(&call.func).starts_with("Current") =>
             {
                 field.is_injected = true;
             }
@@ -57,7 +67,8 @@ impl<'m, 'p> Field<'m, 'p> {
     }
 
     fn unknown(&mut self, expression: &Expr) -> Value {
-        self.unknown.get_or_insert_with(|| self.module.source(expression).to_owned());
+        self.unknown
+            .get_or_insert_with(|| self.module.source(expression).to_owned());
         json!({})
     }
 
@@ -111,7 +122,9 @@ impl<'m, 'p> Field<'m, 'p> {
             }
             Expr::StringLiteral(quoted) => {
                 let text = quoted.value.to_str();
-                let Ok(parsed) = ruff_python_parser::parse_expression(text) else { return self.unknown(annotation) };
+                let Ok(parsed) = ruff_python_parser::parse_expression(text) else {
+                    return self.unknown(annotation);
+                };
                 // Its positions are not the file's, so only the whole annotation can be named.
                 let earlier = self.unknown.take();
                 let schema = self.schema(parsed.expr(), depth + 1);
@@ -119,21 +132,34 @@ impl<'m, 'p> Field<'m, 'p> {
                 schema
             }
             Expr::Subscript(generic) => {
-                let parameters =
-                    generic.slice.as_tuple_expr().map_or(std::slice::from_ref(&*generic.slice), |it| &it.elts);
+                let parameters = generic
+                    .slice
+                    .as_tuple_expr()
+                    .map_or(std::slice::from_ref(&*generic.slice), |it| &it.elts);
                 self.generic(module.name(&generic.value), parameters, depth + 1)
                     .unwrap_or_else(|| self.unknown(annotation))
             }
-            _ => match (module.classes.get(module.name(annotation)), module.constant(annotation)) {
-                (Some(class), _) => self.class(class, depth + 1).unwrap_or_else(|| self.unknown(annotation)),
+            _ => match (
+                module.classes.get(module.name(annotation)),
+                module.constant(annotation),
+            ) {
+                (Some(class), _) => self
+                    .class(class, depth + 1)
+                    .unwrap_or_else(|| self.unknown(annotation)),
                 (_, Some(alias)) => self.schema(alias, depth + 1),
-                _ => self.generic(module.name(annotation), &[], depth + 1).unwrap_or_else(|| self.unknown(annotation)),
+                _ => self
+                    .generic(module.name(annotation), &[], depth + 1)
+                    .unwrap_or_else(|| self.unknown(annotation)),
             },
         }
     }
 
     fn generic(&mut self, name: &str, parameters: &[Expr], depth: usize) -> Option<Value> {
-        let mut parameter = |index: usize| parameters.get(index).map_or_else(|| json!({}), |it| self.schema(it, depth));
+        let mut parameter = |index: usize| {
+            parameters
+                .get(index)
+                .map_or_else(|| json!({}), |it| self.schema(it, depth))
+        };
         let formatted = |format| json!({"type": "string", "format": format});
         Some(match name {
             "str" | "bytes" | "Path" | "StrictStr" => json!({"type": "string"}),
@@ -154,10 +180,15 @@ impl<'m, 'p> Field<'m, 'p> {
                 json!({"type": "array", "items": parameter(0)})
             }
             "tuple" | "Tuple" => {
-                let (length, members) = (parameters.len(), Value::from_iter((0..parameters.len()).map(parameter)));
+                let (length, members) = (
+                    parameters.len(),
+                    Value::from_iter((0..parameters.len()).map(parameter)),
+                );
                 json!({"type": "array", "prefixItems": members, "minItems": length, "maxItems": length})
             }
-            "dict" | "Dict" | "Mapping" => json!({"type": "object", "additionalProperties": parameter(1)}),
+            "dict" | "Dict" | "Mapping" => {
+                json!({"type": "object", "additionalProperties": parameter(1)})
+            }
             "Optional" => any_of([parameter(0), json!({"type": "null"})]),
             "Union" => any_of((0..parameters.len()).map(parameter)),
             "Required" | "NotRequired" => {
@@ -165,10 +196,18 @@ impl<'m, 'p> Field<'m, 'p> {
                 self.is_required = name == "Required";
                 schema
             }
-            "Literal" => listed(parameters.iter().map(|value| self.module.value(value, 0)).collect::<Option<_>>()?),
+            "Literal" => listed(
+                parameters
+                    .iter()
+                    .map(|value| self.module.value(value, 0))
+                    .collect::<Option<_>>()?,
+            ),
             "Annotated" => {
                 let mut schema = parameter(0);
-                parameters.iter().skip(1).for_each(|metadata| self.annotate(metadata, &mut schema));
+                parameters
+                    .iter()
+                    .skip(1)
+                    .for_each(|metadata| self.annotate(metadata, &mut schema));
                 schema
             }
             "Context" => {
@@ -193,19 +232,39 @@ impl<'m, 'p> Field<'m, 'p> {
 
     fn class(&mut self, class: &StmtClassDef, depth: usize) -> Option<Value> {
         let module = self.module;
-        if class.bases().iter().any(|base| module.name(base).ends_with("Enum")) {
-            return assignments(class).map(|(_, value)| module.value(value, 0)).collect::<Option<_>>().map(listed);
+        if class
+            .bases()
+            .iter()
+            .any(|base| module.name(base).ends_with("Enum"))
+        {
+            return assignments(class)
+                .map(|(_, value)| module.value(value, 0))
+                .collect::<Option<_>>()
+                .map(listed);
         }
         let mut schema = json!({"type": "object", "properties": {}, "required": []});
-        for base in class.bases().iter().filter(|base| !["BaseModel", "TypedDict"].contains(&module.name(base))) {
-            schema = Some(self.schema(base, depth)).filter(|inherited| inherited["properties"].is_object())?;
+        for base in class
+            .bases()
+            .iter()
+            .filter(|base| !["BaseModel", "TypedDict"].contains(&module.name(base)))
+        {
+            schema = Some(self.schema(base, depth))
+                .filter(|inherited| inherited["properties"].is_object())?;
         }
         let is_total = class.keywords().iter().all(|it| {
-            it.arg.as_ref().is_none_or(|name| name != "total") || module.value(&it.value, 0) != Some(false.into())
+            it.arg.as_ref().is_none_or(|name| name != "total")
+                || module.value(&it.value, 0) != Some(false.into())
         });
         for member in class.body.iter().filter_map(Stmt::as_ann_assign_stmt) {
-            let (field, own) = Field::read(module, Some(&member.annotation), member.value.as_deref(), depth + 2);
-            let name = field.alias.unwrap_or_else(|| module.name(&member.target).to_owned());
+            let (field, own) = Field::read(
+                module,
+                Some(&member.annotation),
+                member.value.as_deref(),
+                depth + 2,
+            );
+            let name = field
+                .alias
+                .unwrap_or_else(|| module.name(&member.target).to_owned());
             let required = schema["required"].as_array_mut()?;
             required.retain(|other| *other != name);
             required.extend((field.is_required && is_total).then(|| name.as_str().into()));
@@ -217,12 +276,13 @@ impl<'m, 'p> Field<'m, 'p> {
 }
 
 fn any_of(branches: impl IntoIterator<Item = Value>) -> Value {
-    let flatten =
-        |branch: Value| match branch["anyOf"].as_array().filter(|_| branch.as_object().is_some_and(|it| it.len() == 1))
-        {
-            Some(inner) => inner.clone(),
-            None => vec![branch],
-        };
+    let flatten = |branch: Value| match branch["anyOf"]
+        .as_array()
+        .filter(|_| branch.as_object().is_some_and(|it| it.len() == 1))
+    {
+        Some(inner) => inner.clone(),
+        None => vec![branch],
+    };
     json!({"anyOf": Value::from_iter(branches.into_iter().flat_map(flatten))})
 }
 
@@ -231,7 +291,13 @@ fn listed(values: Vec<Value>) -> Value {
         [] => None,
         all if all.iter().all(Value::is_string) => Some("string"),
         all if all.iter().all(Value::is_boolean) => Some("boolean"),
-        all => all.iter().all(|value| value.is_i64() || value.is_u64()).then_some("integer"),
+        all => all
+            .iter()
+            .all(|value| value.is_i64() || value.is_u64())
+            .then_some("integer"),
     };
-    kind.map_or_else(|| json!({"enum": values}), |kind| json!({"type": kind, "enum": values}))
+    kind.map_or_else(
+        || json!({"enum": values}),
+        |kind| json!({"type": kind, "enum": values}),
+    )
 }

@@ -16,12 +16,21 @@ const STATELESS: &str = "2026-07-28";
 /// The words that start a stdio server, which follows the script in its folder or the one that `SCRIPT` names.
 pub fn server() -> [String; 5] {
     let this = std::env::current_exe().unwrap();
-    [this.to_str().unwrap(), "--ignored", "--exact", "--nocapture", "support::mcp::serve"].map(String::from)
+    [
+        this.to_str().unwrap(),
+        "--ignored",
+        "--exact",
+        "--nocapture",
+        "support::mcp::serve",
+    ]
+    .map(String::from)
 }
 
 /// `arguments`, on a stdio server that follows `script`.
 pub fn against(sandbox: &Sandbox, arguments: &str, script: Value) -> Command {
-    let mut command = sandbox.json(SCRIPT, script).command(&format!("{arguments} --"));
+    let mut command = sandbox
+        .json(SCRIPT, script)
+        .command(&format!("{arguments} --"));
     command.args(server());
     command
 }
@@ -33,16 +42,23 @@ pub fn snapshot(sandbox: &Sandbox, flags: &str, script: Value) -> Command {
 /// The response to a message, if it needs one.
 pub fn respond(script: &Value, message: &Value) -> Option<Value> {
     let (id, params) = (message.get("id")?, &message["params"]);
-    let refuse = |text: &str| Some(json!({"jsonrpc": "2.0", "id": id, "error": {"code": -32601, "message": text}}));
+    let refuse = |text: &str| {
+        Some(json!({"jsonrpc": "2.0", "id": id, "error": {"code": -32601, "message": text}}))
+    };
     let revision = script["revision"].as_str().unwrap_or("2025-11-25");
-    let capabilities = script.get("capabilities").cloned().unwrap_or(json!({"tools": {}}));
+    let capabilities = script
+        .get("capabilities")
+        .cloned()
+        .unwrap_or(json!({"tools": {}}));
     let info = json!({"name": "scripted", "version": std::process::id().to_string()});
     let result = match (message["method"].as_str()?, revision) {
         ("server/discover", STATELESS) => json!({
             "resultType": "complete", "supportedVersions": [STATELESS], "capabilities": capabilities,
             "ttlMs": 0, "cacheScope": "private", "_meta": {"io.modelcontextprotocol/serverInfo": info},
         }),
-        (_, STATELESS) if params["_meta"]["io.modelcontextprotocol/protocolVersion"] != STATELESS => {
+        (_, STATELESS)
+            if params["_meta"]["io.modelcontextprotocol/protocolVersion"] != STATELESS =>
+        {
             return refuse("every request must carry its protocol version");
         }
         ("initialize", _) => json!({
@@ -70,23 +86,34 @@ fn page(script: &Value, section: &str, params: &Value) -> Option<Value> {
     let next = match paging {
         Some("circular") => Some("0".into()),
         Some("blank second") if page == 0 => Some(String::new()),
-        _ if paging == Some("endless") || (page + 1) * 2 < items.len() => Some((page + 1).to_string()),
+        _ if paging == Some("endless") || (page + 1) * 2 < items.len() => {
+            Some((page + 1).to_string())
+        }
         _ => (paging == Some("blank last")).then(String::new),
     };
-    Some(json!({section: Value::from_iter(items.iter().skip(page * 2).take(2).cloned()), "nextCursor": next}))
+    Some(
+        json!({section: Value::from_iter(items.iter().skip(page * 2).take(2).cloned()), "nextCursor": next}),
+    )
 }
 
 #[test]
 #[ignore = "this is the server that the capture tests start"]
 fn serve() {
-    let Ok(script) = std::fs::read_to_string(std::env::var("SCRIPT").unwrap_or(SCRIPT.into())) else { return };
+    let Ok(script) = std::fs::read_to_string(std::env::var("SCRIPT").unwrap_or(SCRIPT.into()))
+    else {
+        return;
+    };
     let script: Value = serde_json::from_str(&script).unwrap();
     let is_helper = std::env::var_os("IS_HELPER").is_some();
     if script["spawns"] == true && !is_helper {
         let mut helper = Command::new(std::env::current_exe().unwrap());
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut helper, 0);
-        helper.args(std::env::args().skip(1)).env("IS_HELPER", "1").stdin(Stdio::null()).stdout(Stdio::null());
+        helper
+            .args(std::env::args().skip(1))
+            .env("IS_HELPER", "1")
+            .stdin(Stdio::null())
+            .stdout(Stdio::null());
         #[expect(clippy::zombie_processes, reason = "it is left behind on purpose")]
         let helper = helper.spawn().unwrap();
         std::fs::write(PIDS, format!("{} {}\n", std::process::id(), helper.id())).unwrap();
@@ -95,8 +122,10 @@ fn serve() {
     if script["crashes"] == true {
         std::process::exit(3);
     }
-    let mut messages =
-        std::io::stdin().lock().lines().map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap());
+    let mut messages = std::io::stdin()
+        .lock()
+        .lines()
+        .map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap());
     while let Some(message) = messages.next() {
         if message["method"] == "initialize" {
             std::fs::write(HEARD, format!("{}\n", message["params"]["capabilities"])).unwrap();
@@ -108,9 +137,12 @@ fn serve() {
             std::fs::write(HEARD, format!("{heard}{}", messages.next().unwrap())).unwrap();
         }
         if let Some(response) = respond(&script, &message) {
-            let note =
-                json!({"jsonrpc": "2.0", "method": "notifications/message", "params": {"level": "info", "data": 1}});
-            writeln!(std::io::stdout(), "Listening {{on}} stdio\n{{\"level\": 30}}\n{note}\n{response}").unwrap();
+            let note = json!({"jsonrpc": "2.0", "method": "notifications/message", "params": {"level": "info", "data": 1}});
+            writeln!(
+                std::io::stdout(),
+                "Listening {{on}} stdio\n{{\"level\": 30}}\n{note}\n{response}"
+            )
+            .unwrap();
         }
     }
     if script["spawns"] == true {

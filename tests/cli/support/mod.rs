@@ -63,7 +63,10 @@ impl Sandbox {
 
     #[track_caller]
     pub fn git(&self, arguments: &str) -> String {
-        String::from_utf8(git(self.0.path(), arguments).expect(arguments)).unwrap().trim().to_owned()
+        String::from_utf8(git(self.0.path(), arguments).expect(arguments))
+            .unwrap()
+            .trim()
+            .to_owned()
     }
 
     /// Commits everything, and returns the commit's id.
@@ -76,10 +79,15 @@ impl Sandbox {
     /// The binary in an environment without the developer's keys, proxies or runner variables.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_mcp-evolution"));
-        command.args(arguments.split_whitespace()).current_dir(self.0.path()).env_clear();
+        command
+            .args(arguments.split_whitespace())
+            .current_dir(self.0.path())
+            .env_clear();
         // Windows cannot open a socket without it.
         command.envs(std::env::var_os("SystemRoot").map(|root| ("SystemRoot", root)));
-        command.env("HOME", self.0.path()).env("PATH", std::env::var_os("PATH").unwrap());
+        command
+            .env("HOME", self.0.path())
+            .env("PATH", std::env::var_os("PATH").unwrap());
         command
     }
 
@@ -90,8 +98,13 @@ impl Sandbox {
 
 pub fn git(folder: &Path, arguments: &str) -> Option<Vec<u8>> {
     let mut command = Command::new("git");
-    command.env_clear().env("PATH", std::env::var_os("PATH")?).env("GIT_CONFIG_NOSYSTEM", "1");
-    command.args(["-c", "user.name=Test", "-c", "user.email=test@example.com"]).args(arguments.split_whitespace());
+    command
+        .env_clear()
+        .env("PATH", std::env::var_os("PATH")?)
+        .env("GIT_CONFIG_NOSYSTEM", "1");
+    command
+        .args(["-c", "user.name=Test", "-c", "user.email=test@example.com"])
+        .args(arguments.split_whitespace());
     let output = command.current_dir(folder).output().ok()?;
     output.status.success().then_some(output.stdout)
 }
@@ -114,8 +127,13 @@ pub struct Run {
 
 impl From<Output> for Run {
     fn from(output: Output) -> Self {
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Self { code: output.status.code(), stdout, stderr }
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Self {
+            code: output.status.code(),
+            stdout,
+            stderr,
+        }
     }
 }
 
@@ -138,19 +156,29 @@ impl Run {
 
     #[track_caller]
     pub fn never_says(self, part: &str) -> Self {
-        assert!(!self.text().contains(part), "{part:?} is in:\n{:.3000}", self.text());
+        assert!(
+            !self.text().contains(part),
+            "{part:?} is in:\n{:.3000}",
+            self.text()
+        );
         self
     }
 
     #[track_caller]
     pub fn json(&self) -> Value {
-        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {:.3000}", self.text()))
+        serde_json::from_str(&self.stdout)
+            .unwrap_or_else(|error| panic!("{error}: {:.3000}", self.text()))
     }
 
     /// One key of each entry in a list of the JSON report.
     #[track_caller]
     pub fn column(&self, list: &str, key: &str) -> Vec<Value> {
-        self.json()[list].as_array().expect(&self.stdout).iter().map(|entry| entry[key].clone()).collect()
+        self.json()[list]
+            .as_array()
+            .expect(&self.stdout)
+            .iter()
+            .map(|entry| entry[key].clone())
+            .collect()
     }
 }
 
@@ -171,17 +199,25 @@ pub fn tool(name: &str, properties: Value) -> Value {
 
 /// A server that breaks when `maximum` falls.
 pub fn search(maximum: u32) -> Value {
-    json!([tool("search", json!({"limit": {"type": "integer", "maximum": maximum}}))])
+    json!([tool(
+        "search",
+        json!({"limit": {"type": "integer", "maximum": maximum}})
+    )])
 }
 
 /// `base` with the keys of `extra`.
 pub fn with(mut base: Value, extra: Value) -> Value {
-    base.as_object_mut().unwrap().extend(extra.as_object().unwrap().clone());
+    base.as_object_mut()
+        .unwrap()
+        .extend(extra.as_object().unwrap().clone());
     base
 }
 
 pub fn diff(old: Value, new: Value) -> Run {
-    Sandbox::new().json("old.json", old).json("new.json", new).run("diff old.json new.json --json")
+    Sandbox::new()
+        .json("old.json", old)
+        .json("new.json", new)
+        .run("diff old.json new.json --json")
 }
 
 pub fn project_file(name: &str) -> PathBuf {
