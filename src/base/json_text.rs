@@ -142,7 +142,7 @@ impl<'t> Visitor<'t> for Builder<'t> {
 
     fn visit_map<A: MapAccess<'t>>(self, mut access: A) -> Result<Value, A::Error> {
         let mut map = Map::new();
-        while let Some(key) = access.next_key_seed(Key(self.text))? {
+        while let Some(key) = access.next_key_seed(KeyReader(self.text))? {
             let Some(key) = key else {
                 return access
                     .next_value::<String>()?
@@ -160,9 +160,9 @@ impl<'t> Visitor<'t> for Builder<'t> {
 }
 
 /// An exact number arrives as a map with one key of `serde_json`'s own. That key, not part of the text, is `None`.
-struct Key<'t>(&'t str);
+struct KeyReader<'t>(&'t str);
 
-impl<'t> DeserializeSeed<'t> for Key<'t> {
+impl<'t> DeserializeSeed<'t> for KeyReader<'t> {
     type Value = Option<String>;
 
     fn deserialize<D: de::Deserializer<'t>>(
@@ -173,7 +173,7 @@ impl<'t> DeserializeSeed<'t> for Key<'t> {
     }
 }
 
-impl<'t> Visitor<'t> for Key<'t> {
+impl<'t> Visitor<'t> for KeyReader<'t> {
     type Value = Option<String>;
 
     fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {

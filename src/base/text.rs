@@ -147,7 +147,7 @@ pub fn is_invisible(single: char) -> bool {
 
 /// One line in which nothing acts on a terminal or starts a `##[` runner command.
 /// The escapes are JSON's, so a JSON value keeps its meaning.
-pub fn inert(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
     for single in text.chars() {
         match single {
@@ -155,7 +155,7 @@ pub fn inert(text: &str) -> String {
             ' '..='~' => out.push(single),
             '\n' => out.push_str("\\n"),
             '\t' => out.push_str("\\t"),
-            _ if acts(single) => {
+            _ if acts_on_terminal(single) => {
                 out.extend(
                     single
                         .encode_utf16(&mut [0; 2])
@@ -169,8 +169,8 @@ pub fn inert(text: &str) -> String {
     out
 }
 
-/// Whether [`inert`] would leave each line of `text` as it is. Much quicker than trying.
-pub fn is_inert(text: &str) -> bool {
+/// Whether [`printable`] would leave each line of `text` as it is. Much quicker than trying.
+pub fn is_printable(text: &str) -> bool {
     const BLOCK: usize = 32;
     // Without an early exit, this tests a whole block at once.
     let is_plain = |block: &[u8]| {
@@ -181,7 +181,7 @@ pub fn is_inert(text: &str) -> bool {
     let is_harmless = |start: usize| {
         let mut chars =
             text[text.floor_char_boundary(start)..text.ceil_char_boundary(start + BLOCK)].chars();
-        chars.all(|single| single == '\n' || !acts(single))
+        chars.all(|single| single == '\n' || !acts_on_terminal(single))
     };
     !text.contains("##[")
         && text
@@ -191,13 +191,13 @@ pub fn is_inert(text: &str) -> bool {
             .all(|(block, start)| is_plain(block) || is_harmless(start))
 }
 
-fn acts(single: char) -> bool {
+fn acts_on_terminal(single: char) -> bool {
     single.is_control() || is_invisible(single)
 }
 
-/// [`inert`] for a text of several lines, none of which may be read as a `::` runner command.
-pub fn inert_lines(text: &str) -> String {
-    let line = |line: &str| match inert(line) {
+/// [`printable`] for a text of several lines, none of which may be read as a `::` runner command.
+pub fn printable_lines(text: &str) -> String {
+    let line = |line: &str| match printable(line) {
         line if line.trim_start().starts_with("::") => line.replacen("::", "\\u003a:", 1),
         line => line,
     };
@@ -228,7 +228,7 @@ mod tests {
             for before in 0..70 {
                 let text = format!("\n{}{part}", "a".repeat(before));
                 assert_eq!(
-                    (is_inert(&text), inert_lines(&text) == text),
+                    (is_printable(&text), printable_lines(&text) == text),
                     (expected, expected),
                     "{text:?}"
                 );
@@ -245,9 +245,9 @@ mod tests {
     }
 
     #[test]
-    fn inert_text_cannot_start_a_command() {
+    fn printable_text_cannot_start_a_command() {
         assert_eq!(
-            inert_lines("a\u{1b}[2J ##[error]\n  ::stop::"),
+            printable_lines("a\u{1b}[2J ##[error]\n  ::stop::"),
             "a\\u001b[2J ##\\u005berror]\n  \\u003a:stop::"
         );
     }

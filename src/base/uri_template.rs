@@ -2,9 +2,9 @@
 
 use super::text::quoted;
 
-pub struct UriTemplate(Vec<Part>);
+pub struct UriTemplate(Vec<Segment>);
 
-enum Part {
+enum Segment {
     Literal(String),
     Expression {
         operator: Option<char>,
@@ -35,20 +35,20 @@ impl UriTemplate {
             let variables = body[operator.map_or(0, char::len_utf8)..]
                 .split(',')
                 .map(Variable::parse);
-            parts.push(Part::Literal(rest[..start].to_owned()));
-            parts.push(Part::Expression {
+            parts.push(Segment::Literal(rest[..start].to_owned()));
+            parts.push(Segment::Expression {
                 operator,
                 variables: variables.collect::<Result<_, _>>()?,
             });
             rest = after;
         }
-        parts.push(Part::Literal(rest.to_owned()));
+        parts.push(Segment::Literal(rest.to_owned()));
         Ok(Self(parts))
     }
 
     /// The text before the first variable.
     pub fn prefix(&self) -> &str {
-        if let Some(Part::Literal(text)) = self.0.first() {
+        if let Some(Segment::Literal(text)) = self.0.first() {
             text
         } else {
             ""
@@ -94,9 +94,9 @@ impl UriTemplate {
         literal: fn(&str) -> String,
         value: impl Fn(Option<char>, &Variable) -> String,
     ) -> String {
-        let part = |part: &Part| match part {
-            Part::Literal(text) => literal(text),
-            Part::Expression {
+        let part = |part: &Segment| match part {
+            Segment::Literal(text) => literal(text),
+            Segment::Expression {
                 operator,
                 variables,
             } => {

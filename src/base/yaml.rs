@@ -27,17 +27,17 @@ struct Open {
     value: Value,
     anchor: usize,
     size: Size,
-    key: Option<Key>,
+    key: Option<PendingKey>,
     merged: Vec<Value>,
 }
 
-enum Key {
+enum PendingKey {
     Name(String),
     Merge,
 }
 
 #[derive(Default)]
-struct Builder {
+struct YamlBuilder {
     open: Vec<Open>,
     anchors: HashMap<usize, (Value, Size)>,
     root: Option<Value>,
@@ -47,7 +47,7 @@ struct Builder {
 
 pub fn parse(file: &str, text: &str) -> Result<Value> {
     encoding::reject_conflict_markers(file, text)?;
-    let mut builder = Builder::default();
+    let mut builder = YamlBuilder::default();
     for event in Parser::new_from_str(text) {
         let (event, span) = event.map_err(|error| {
             Error::malformed(
@@ -63,7 +63,7 @@ pub fn parse(file: &str, text: &str) -> Result<Value> {
     Ok(builder.root.unwrap_or_default())
 }
 
-impl Builder {
+impl YamlBuilder {
     fn take(&mut self, event: Event<'_>) -> Result<(), String> {
         let wants_key = self
             .open
@@ -134,7 +134,7 @@ impl Builder {
                     .last_mut()
                     .filter(|_| wants_key && is_plain && text == "<<")
                 {
-                    open.key = Some(Key::Merge);
+                    open.key = Some(PendingKey::Merge);
                     return Ok(());
                 }
                 self.grow(one(text.len()), false)?;
@@ -194,11 +194,11 @@ impl Builder {
             (mapping, None, Value::String(key)) if mapping.get(&key).is_some() => {
                 return Err(repeated_key(&key));
             }
-            (_, None, Value::String(key)) => open.key = Some(Key::Name(key)),
+            (_, None, Value::String(key)) => open.key = Some(PendingKey::Name(key)),
             (_, None, _) => return Err("has a key that is not text. Put quotes around it.".into()),
-            (_, Some(Key::Merge), Value::Array(sources)) => open.merged.extend(sources),
-            (_, Some(Key::Merge), source) => open.merged.push(source),
-            (mapping, Some(Key::Name(key)), member) => mapping[key] = member,
+            (_, Some(PendingKey::Merge), Value::Array(sources)) => open.merged.extend(sources),
+            (_, Some(PendingKey::Merge), source) => open.merged.push(source),
+            (mapping, Some(PendingKey::Name(key)), member) => mapping[key] = member,
         }
         Ok(())
     }

@@ -14,7 +14,7 @@ use crate::eval::optimize::Search;
 use crate::eval::{self, Bench, Case, Criticality, Settings, Suite, Toolbox};
 use crate::io::console::{note, print, warn};
 use crate::io::files;
-use crate::io::llm::{Cache, Client, Endpoints, Limits, Model, OpenaiApi};
+use crate::io::llm::{Cache, Endpoints, Limits, Model, ModelClient, OpenaiApi};
 use crate::io::settings::Overrides;
 use crate::render;
 
@@ -204,7 +204,7 @@ impl Setup {
             self.max_replies.map(|it| it.get().into()),
         );
         Bench::new(
-            Client::new(limits, cache)?,
+            ModelClient::new(limits, cache)?,
             models,
             Settings {
                 judge,

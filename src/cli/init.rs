@@ -8,7 +8,7 @@ use serde_json::json;
 use super::flags::{Ending, Output, Reaching, UP_TO_JSON};
 use super::snapshot::{contents, skipped};
 use crate::base::error::{Error, Result};
-use crate::base::text::{inert_lines, listing, quoted, suggestion, words};
+use crate::base::text::{listing, printable_lines, quoted, suggestion, words};
 use crate::io::capture::{Connection, Extent, Form, capture, secrets};
 use crate::io::console::print;
 use crate::io::{client_file, files, project};
@@ -158,7 +158,7 @@ impl Init {
             shlex::try_join(names.iter().map(String::as_str)).unwrap_or_default()
         ));
         lines.push("    git commit -m \"Gate changes to the MCP server\"\n".into());
-        print(&inert_lines(&lines.join("\n"))).map(|()| Ending::Passed)
+        print(&printable_lines(&lines.join("\n"))).map(|()| Ending::Passed)
     }
 
     /// Each with its snapshot's path from the current folder.

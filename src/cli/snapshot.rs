@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::flags::{Ending, Output, Reaching, UP_TO_MARKDOWN};
 use crate::base::error::{Error, Result};
-use crate::base::text::{counted, inert, listing};
+use crate::base::text::{counted, listing, printable};
 use crate::gate::{self, Inputs, Pair};
 use crate::io::capture::{Connection, Extent, Form, capture};
 use crate::io::console::{note, print};
@@ -284,7 +284,7 @@ impl Snapshot {
         for (job, Captured { server, saved, .. }) in jobs.iter().zip(captures) {
             let saved = Arc::new(saved.unwrap_or_else(|| Server::empty("")));
             let (name, live) = (
-                inert(&saved.name),
+                printable(&saved.name),
                 Arc::new(Server {
                     name: saved.name.clone(),
                     ..server
@@ -389,7 +389,7 @@ impl Snapshot {
             .iter()
             .map(|word| net::redact(word, secrets))
             .collect();
-        inert(&shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default())
+        printable(&shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default())
     }
 }
 

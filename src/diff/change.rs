@@ -130,7 +130,7 @@ pub enum Notice {
 
 impl Edit {
     fn is_abridged(&self) -> bool {
-        use schema::Edit::{Limit, Meaning, Rule, Unpaired};
+        use schema::SchemaEdit::{Limit, Meaning, Rule, Unpaired};
         match self {
             Self::Opaque { .. } => true,
             Self::Schema(_, it) if matches!(it.edit, Limit(_) | Rule(_) | Meaning | Unpaired) => {
@@ -214,7 +214,9 @@ impl Change {
     /// The new name of the item or field.
     pub fn renamed_to(&self) -> Option<&str> {
         match (&self.edit, self.difference().map(|(_, it)| &it.edit)) {
-            (Edit::Renamed { to }, _) | (_, Some(schema::Edit::FieldRenamed { to })) => Some(to),
+            (Edit::Renamed { to }, _) | (_, Some(schema::SchemaEdit::FieldRenamed { to })) => {
+                Some(to)
+            }
             _ => None,
         }
     }
@@ -224,7 +226,7 @@ impl Change {
         let is_removal = matches!(self.edit, Edit::Removed { .. })
             || self
                 .difference()
-                .is_some_and(|(_, it)| it.edit == schema::Edit::FieldRemoved);
+                .is_some_and(|(_, it)| it.edit == schema::SchemaEdit::FieldRemoved);
         self.is_breaking() && (is_removal || self.renamed_to().is_some())
     }
 
@@ -272,27 +274,27 @@ impl Change {
             Edit::Removed { .. } => by_kind([ToolRemoved, PromptRemoved, ResourceRemoved]),
             Edit::Renamed { .. } => by_kind([ToolRenamed, PromptRenamed, ResourceChanged]),
             Edit::Schema(_, difference) => match difference.edit {
-                schema::Edit::Hazard(Hazard::ClosedObject) => {
+                schema::SchemaEdit::Hazard(Hazard::ClosedObject) => {
                     return Topic::Caution(Caution::ClosedResult);
                 }
-                schema::Edit::Hazard(Hazard::RequiredDefault) => {
+                schema::SchemaEdit::Hazard(Hazard::RequiredDefault) => {
                     return Topic::Caution(Caution::RequiredDefault);
                 }
-                schema::Edit::Hazard(Hazard::StricterUuid) => {
+                schema::SchemaEdit::Hazard(Hazard::StricterUuid) => {
                     return Topic::Caution(Caution::StricterFormat);
                 }
-                schema::Edit::Default if self.is_caution() => {
+                schema::SchemaEdit::Default if self.is_caution() => {
                     return Topic::Caution(Caution::FlippedDefault);
                 }
-                schema::Edit::Deprecation => Deprecated,
-                schema::Edit::Prose(_) => DescriptionChanged,
+                schema::SchemaEdit::Deprecation => Deprecated,
+                schema::SchemaEdit::Prose(_) => DescriptionChanged,
                 _ if self.item.kind == Kind::Prompt => PromptChanged,
-                schema::Edit::FieldAdded { .. } => FieldAdded,
-                schema::Edit::FieldRemoved => FieldRemoved,
-                schema::Edit::FieldRenamed { .. } => FieldRenamed,
-                schema::Edit::Types { .. } => TypeChanged,
-                schema::Edit::Required { .. } => RequiredChanged,
-                schema::Edit::Default => DefaultChanged,
+                schema::SchemaEdit::FieldAdded { .. } => FieldAdded,
+                schema::SchemaEdit::FieldRemoved => FieldRemoved,
+                schema::SchemaEdit::FieldRenamed { .. } => FieldRenamed,
+                schema::SchemaEdit::Types { .. } => TypeChanged,
+                schema::SchemaEdit::Required { .. } => RequiredChanged,
+                schema::SchemaEdit::Default => DefaultChanged,
                 _ => ConstraintChanged,
             },
             Edit::OutputSchema { .. } => OutputSchemaChanged,

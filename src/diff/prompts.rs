@@ -20,7 +20,7 @@ pub fn compare(pair: [&Item; 2], renaming: &Renaming) -> Vec<Change> {
     let differences =
         schema::compare(&old, &new, Flow::Input, renaming, Allowance::Ordinary).differences;
     let change = |(difference, effect): (schema::Difference, _)| {
-        let name = if let schema::Edit::FieldRenamed { to } = &difference.edit {
+        let name = if let schema::SchemaEdit::FieldRenamed { to } = &difference.edit {
             Some(&**to)
         } else {
             Step::names(&difference.new_route).next()

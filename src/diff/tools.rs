@@ -94,7 +94,7 @@ pub fn breaks_if(breaks: bool) -> Effect {
 fn flips_default(difference: &Difference) -> bool {
     let is_boolean =
         |written: &Option<Written>| matches!(written, Some(Written::Value(Value::Bool(_))));
-    difference.edit == schema::Edit::Default && difference.written.iter().all(is_boolean)
+    difference.edit == schema::SchemaEdit::Default && difference.written.iter().all(is_boolean)
 }
 
 fn hints(pair: [&Item; 2]) -> impl Iterator<Item = Change> {

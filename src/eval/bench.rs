@@ -8,7 +8,7 @@ use super::play::{self, Rules};
 use super::toolbox::Toolbox;
 use super::trial::Trial;
 use crate::base::error::{Error, Result};
-use crate::io::llm::{Client, Model};
+use crate::io::llm::{Model, ModelClient};
 use crate::io::net;
 
 #[derive(Default)]
@@ -23,21 +23,21 @@ pub struct Settings {
 
 /// The models, and the means to ask them.
 pub struct Bench {
-    pub client: Client,
+    pub client: ModelClient,
     pub runtime: tokio::runtime::Runtime,
     pub models: Vec<Model>,
     pub(super) settings: Settings,
 }
 
 #[derive(Clone, Copy)]
-pub struct Plan<'p> {
+pub struct PlannedTrial<'p> {
     pub model: &'p Model,
     pub case: &'p Case,
     pub repeat: usize,
 }
 
 impl Bench {
-    pub fn new(client: Client, mut models: Vec<Model>, settings: Settings) -> Result<Self> {
+    pub fn new(client: ModelClient, mut models: Vec<Model>, settings: Settings) -> Result<Self> {
         if settings.judge.as_ref().is_some_and(Model::is_mock) {
             return Err(Error::Usage(
                 "the mock cannot judge prose. Name a model as the judge, or none.".into(),
@@ -67,14 +67,14 @@ impl Bench {
         self.play(toolbox, &self.plans(cases))
     }
 
-    pub(super) fn plans<'p>(&'p self, cases: &'p [Case]) -> Vec<Plan<'p>> {
+    pub(super) fn plans<'p>(&'p self, cases: &'p [Case]) -> Vec<PlannedTrial<'p>> {
         let pairs = self
             .models
             .iter()
             .flat_map(|model| cases.iter().map(move |case| (model, case)));
         pairs
             .flat_map(|(model, case)| {
-                (0..self.settings.repeats).map(move |repeat| Plan {
+                (0..self.settings.repeats).map(move |repeat| PlannedTrial {
                     model,
                     case,
                     repeat,
@@ -84,7 +84,7 @@ impl Bench {
     }
 
     /// The trials, in the order of the plans.
-    pub(super) fn play(&self, toolbox: &Toolbox, plans: &[Plan<'_>]) -> Vec<Trial> {
+    pub(super) fn play(&self, toolbox: &Toolbox, plans: &[PlannedTrial<'_>]) -> Vec<Trial> {
         // It draws only when standard error is a terminal.
         let progress = ProgressBar::new(plans.len() as u64);
         progress.set_style(

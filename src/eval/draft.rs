@@ -9,13 +9,13 @@ use crate::base::error::{Error, Result};
 use crate::base::similarity::{Profile, candidates, dice, terms};
 use crate::base::text::{clip, words};
 use crate::base::{json, parallel};
-use crate::io::llm::{Call, Message, Model, Request};
+use crate::io::llm::{Message, Model, Request, ToolCall};
 use crate::model::definition::Definition;
 use crate::schema;
 
 /// The share of terms from which two tools may be confused.
 const ALIKE: f64 = 0.45;
-const SYSTEM: &str = "You write test cases for an assistant that has tools. Call write_case once. The request is what \
+const SYSTEM: &str = "You write test cases for an assistant that has tools. ToolCall write_case once. The request is what \
     a real user would type: plain words, with concrete values for all that the tool needs, and never the tool's name. \
     The arguments are those that the right call would have.";
 
@@ -61,7 +61,7 @@ pub fn draft(bench: &Bench, model: &Model, toolbox: &Toolbox) -> Result<Draft> {
             Value::String(text) => json::embedded(text).unwrap_or_default(),
             other => other.clone(),
         };
-        let call = Call {
+        let call = ToolCall {
             id: String::new(),
             name: tool.name().to_owned(),
             arguments,

@@ -6,10 +6,10 @@ use serde_json::json;
 use super::case::{Case, Expected, Turn};
 use super::judge;
 use super::toolbox::{Miss, Toolbox};
-use super::trial::{Outcome, Trial};
+use super::trial::{Grade, Trial};
 use crate::base::json;
 use crate::base::text::quoted;
-use crate::io::llm::{CONTEXT, Call, Client, Message, Model, Request, ToolResult, Usage};
+use crate::io::llm::{CONTEXT, Message, Model, ModelClient, Request, ToolCall, ToolResult, Usage};
 
 const CASE_REPLIES: usize = 5;
 const TURN_REPLIES: usize = 3;
@@ -19,13 +19,13 @@ const SYSTEM: &str =
     "You are an assistant with tools. Use them when they help with what the user asks.";
 
 pub struct Rules<'r> {
-    pub client: &'r Client,
+    pub client: &'r ModelClient,
     pub judge: Option<&'r Model>,
     pub max_replies: Option<usize>,
     pub system_prompt: Option<&'r str>,
 }
 
-enum Stop {
+enum Interruption {
     Miss(Miss),
     Error(String),
 }
@@ -66,7 +66,7 @@ pub async fn play(
         criticality: case.criticality,
         model: model.to_string(),
         repeat,
-        outcome: Outcome::Passed,
+        outcome: Grade::Passed,
         reason: String::new(),
         calls: Vec::new(),
         replies: 0,
@@ -89,29 +89,29 @@ pub async fn play(
     let trial = conversation.trial;
     match stop {
         None => trial,
-        Some(Stop::Miss(Miss { reason, confusion })) => Trial {
-            outcome: Outcome::Failed,
+        Some(Interruption::Miss(Miss { reason, confusion })) => Trial {
+            outcome: Grade::Failed,
             reason,
             confusion,
             ..trial
         },
-        Some(Stop::Error(reason)) => Trial {
-            outcome: Outcome::Error,
+        Some(Interruption::Error(reason)) => Trial {
+            outcome: Grade::Error,
             reason,
             ..trial
         },
     }
 }
 
-fn failure(reason: String) -> Stop {
-    Stop::Miss(Miss {
+fn failure(reason: String) -> Interruption {
+    Interruption::Miss(Miss {
         reason,
         confusion: None,
     })
 }
 
 impl Conversation<'_> {
-    async fn run(&mut self) -> Result<(), Stop> {
+    async fn run(&mut self) -> Result<(), Interruption> {
         let case = self.case;
         if case.turns.is_empty() || case.expectations().all(Expected::is_empty) {
             self.not_judged("it asks or expects nothing");
@@ -127,7 +127,7 @@ impl Conversation<'_> {
             self.turn(turn, index + 1 == case.turns.len())
                 .await
                 .map_err(|stop| match stop {
-                    Stop::Miss(miss) if case.turns.len() > 1 => Stop::Miss(Miss {
+                    Interruption::Miss(miss) if case.turns.len() > 1 => Interruption::Miss(Miss {
                         reason: format!("turn {}: {}", index + 1, miss.reason),
                         ..miss
                     }),
@@ -137,11 +137,11 @@ impl Conversation<'_> {
         self.trial.earlier_calls = 0;
         self.toolbox
             .miss(&case.overall, &self.trial.calls, &self.trial.calls)
-            .map_or(Ok(()), |miss| Err(Stop::Miss(miss)))?;
+            .map_or(Ok(()), |miss| Err(Interruption::Miss(miss)))?;
         self.judge(&case.overall).await
     }
 
-    async fn turn(&mut self, turn: &Turn, is_last: bool) -> Result<(), Stop> {
+    async fn turn(&mut self, turn: &Turn, is_last: bool) -> Result<(), Interruption> {
         let nothing = Expected::default();
         let expected = if turn.decides {
             &turn.expected
@@ -181,7 +181,7 @@ impl Conversation<'_> {
                 .client
                 .ask(self.model, &request)
                 .await
-                .map_err(Stop::Error)?;
+                .map_err(Interruption::Error)?;
             self.trial.usage.add(reply.usage);
             self.trial.replies += 1;
             self.trial.calls.extend(reply.calls.iter().cloned());
@@ -201,7 +201,9 @@ impl Conversation<'_> {
                 .toolbox
                 .miss(expected, &calls[start..scored_end], &calls[start..])
             {
-                Some(miss) if is_done || is_lost || step >= scored => return Err(Stop::Miss(miss)),
+                Some(miss) if is_done || is_lost || step >= scored => {
+                    return Err(Interruption::Miss(miss));
+                }
                 _ if is_done => break,
                 _ => {}
             }
@@ -209,7 +211,7 @@ impl Conversation<'_> {
         self.judge(expected).await
     }
 
-    fn result(&mut self, call: &Call) -> ToolResult {
+    fn result(&mut self, call: &ToolCall) -> ToolResult {
         let earlier = *self
             .calls_to
             .entry(call.name.clone())
@@ -250,7 +252,7 @@ impl Conversation<'_> {
         }
     }
 
-    async fn judge(&mut self, expected: &Expected) -> Result<(), Stop> {
+    async fn judge(&mut self, expected: &Expected) -> Result<(), Interruption> {
         for expectation in &expected.prose {
             let Some(model) = self.rules.judge else {
                 self.not_judged("an expectation in prose needs --judge");
@@ -265,7 +267,7 @@ impl Conversation<'_> {
             )
             .await;
             let (objection, usage) =
-                verdict.map_err(|cause| Stop::Error(format!("the judge: {cause}")))?;
+                verdict.map_err(|cause| Interruption::Error(format!("the judge: {cause}")))?;
             self.trial.usage.add(usage);
             objection.map_or(Ok(()), |objection| {
                 Err(failure(format!("the judge says: {objection}")))
@@ -275,6 +277,6 @@ impl Conversation<'_> {
     }
 
     fn not_judged(&mut self, reason: &str) {
-        (self.trial.outcome, self.trial.reason) = (Outcome::NotJudged, reason.to_owned());
+        (self.trial.outcome, self.trial.reason) = (Grade::NotJudged, reason.to_owned());
     }
 }

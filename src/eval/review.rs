@@ -2,12 +2,12 @@
 
 use serde::Serialize;
 
-use super::bench::{Bench, Plan};
+use super::bench::{Bench, PlannedTrial};
 use super::case::{Case, Criticality};
 use super::score::{Score, unscored};
 use super::statistics::sign_test;
 use super::toolbox::Toolbox;
-use super::trial::{Outcome, Trial};
+use super::trial::{Grade, Trial};
 use crate::base::ordered::grouped;
 
 const SIGNIFICANCE: f64 = 0.05;
@@ -18,7 +18,7 @@ const P0_REPEATS: usize = 3;
 pub struct Review {
     /// What was skipped, and why.
     pub notes: Vec<String>,
-    pub models: Vec<Comparison>,
+    pub models: Vec<ModelComparison>,
     pub flips: Vec<Flip>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
@@ -26,7 +26,7 @@ pub struct Review {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Comparison {
+pub struct ModelComparison {
     pub model: String,
     pub base: Score,
     pub head: Score,
@@ -81,7 +81,7 @@ impl Bench {
         let (mut before, mut after) = (self.play(base, &plans), self.play(head, &plans));
         let regular = plans.len();
         let suspects = flips(&before, &after);
-        let is_suspect = |plan: &&Plan<'_>| {
+        let is_suspect = |plan: &&PlannedTrial<'_>| {
             suspects.iter().any(|it| {
                 it.is_lost_p0() && it.id == plan.case.id && it.model == plan.model.to_string()
             })
@@ -90,9 +90,9 @@ impl Bench {
             .iter()
             .filter(|plan| plan.repeat == 0)
             .filter(is_suspect);
-        let again: Vec<Plan<'_>> = again
+        let again: Vec<PlannedTrial<'_>> = again
             .flat_map(|plan| {
-                (self.settings.repeats..P0_REPEATS).map(|repeat| Plan { repeat, ..*plan })
+                (self.settings.repeats..P0_REPEATS).map(|repeat| PlannedTrial { repeat, ..*plan })
             })
             .collect();
         before.extend(self.play(base, &again));
@@ -115,7 +115,7 @@ impl Bench {
             );
             let better = own().count() - worse;
             let p_value = sign_test(worse, better);
-            Comparison {
+            ModelComparison {
                 base: score(&before),
                 head: score(&after),
                 worse,
@@ -155,7 +155,7 @@ fn flips(before: &[Trial], after: &[Trial]) -> Vec<Flip> {
         let (base, head) = (score(before.get(key)?), score(trials));
         let failure = trials
             .iter()
-            .find(|trial| trial.outcome == Outcome::Failed)
+            .find(|trial| trial.outcome == Grade::Failed)
             .map(|trial| (*trial).clone());
         let criticality = trials.first()?.criticality;
         (base.unfailed_rate()? != head.unfailed_rate()?).then(|| Flip {

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::statistics::wilson_interval;
-use super::trial::{Outcome, Trial};
+use super::trial::{Grade, Trial};
 use crate::base::ordered::grouped;
 use crate::base::text::counted;
 use crate::io::llm::Usage;
@@ -27,13 +27,13 @@ impl Score {
         let mut cases = foldhash::HashSet::default();
         for trial in trials {
             *match trial.outcome {
-                Outcome::Passed => &mut score.passed,
-                Outcome::Failed => &mut score.failed,
-                Outcome::NotJudged => &mut score.not_judged,
-                Outcome::Error => &mut score.errors,
+                Grade::Passed => &mut score.passed,
+                Grade::Failed => &mut score.failed,
+                Grade::NotJudged => &mut score.not_judged,
+                Grade::Error => &mut score.errors,
             } += 1;
             cases.extend(
-                matches!(trial.outcome, Outcome::Passed | Outcome::Failed).then_some(&trial.case),
+                matches!(trial.outcome, Grade::Passed | Grade::Failed).then_some(&trial.case),
             );
         }
         score.pass_rate = (!cases.is_empty()).then(|| score.passed as f64 / score.scored() as f64);
@@ -110,7 +110,7 @@ pub fn by_model(trials: &[Trial]) -> Vec<ModelScore> {
 /// Why these trials allow no verdict, if they do not.
 pub fn unscored<'t>(trials: impl IntoIterator<Item = &'t Trial> + Clone) -> Option<String> {
     let score = Score::of(trials.clone());
-    match trials.into_iter().find(|trial| trial.outcome == Outcome::Error) {
+    match trials.into_iter().find(|trial| trial.outcome == Grade::Error) {
         Some(first) => Some(format!(
             "the run could not be scored: {}, the first from {} ({}).",
             counted(score.errors, "provider error"),

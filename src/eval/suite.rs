@@ -98,13 +98,13 @@ impl Suite {
         let is_case = ["user_instruction", "input", "dialogue", "dialogue_turns"]
             .iter()
             .any(|key| !value[key].is_null());
-        let mut reader = Reader {
+        let mut reader = CaseReader {
             place: file.to_owned(),
             warnings: &mut self.warnings,
         };
         let (defaults, cases) = match (&value, &value["cases"]) {
             (Value::Object(defaults), Value::Array(cases)) => (defaults, &cases[..]),
-            (_, Value::Null) if is_case => (&Fields::new(), std::slice::from_ref(&value)),
+            (_, Value::Null) if is_case => (&Mapping::new(), std::slice::from_ref(&value)),
             _ => return Err(no_cases()),
         };
         reader.check_keys(defaults, &[DEFAULT_KEYS, &["cases"]]);
@@ -139,15 +139,15 @@ impl Suite {
     }
 }
 
-struct Reader<'w> {
+struct CaseReader<'w> {
     place: String,
     warnings: &'w mut Vec<String>,
 }
 
-type Fields = Map<String, Value>;
+type Mapping = Map<String, Value>;
 
-impl Reader<'_> {
-    fn check_keys(&mut self, fields: &Fields, known: &[&[&str]]) {
+impl CaseReader<'_> {
+    fn check_keys(&mut self, fields: &Mapping, known: &[&[&str]]) {
         let known = known.concat();
         for key in fields.keys().filter(|key| !known.contains(&key.as_str())) {
             if UNCHECKED_KEYS.contains(&key.as_str()) {
@@ -174,14 +174,14 @@ impl Reader<'_> {
         value: &'v Value,
         what: &str,
         known: &[&[&str]],
-    ) -> Result<&'v Fields, String> {
+    ) -> Result<&'v Mapping, String> {
         value
             .as_object()
             .inspect(|fields| self.check_keys(fields, known))
             .ok_or_else(|| format!("{what} must be a mapping of keys to values."))
     }
 
-    fn case(&mut self, written: &Value, defaults: &Fields, id: String) -> Result<Case, String> {
+    fn case(&mut self, written: &Value, defaults: &Mapping, id: String) -> Result<Case, String> {
         let fields = self.mapping(written, "a case", &[DEFAULT_KEYS, EXPECTED_KEYS, CASE_KEYS])?;
         let inherited = |key: &str| {
             text(
@@ -232,19 +232,19 @@ impl Reader<'_> {
             ));
         }
         let deciding = items(&written["evaluation"]["must_pass"]);
-        if let Some(stray) = deciding
+        if let Some(unknown) = deciding
             .iter()
             .find(|it| turns.iter().all(|(number, _)| **it != *number))
         {
             return Err(format!(
-                "`must_pass` lists {stray}, which is not the number of a turn."
+                "`must_pass` lists {unknown}, which is not the number of a turn."
             ));
         }
         let turns = turns.into_iter().map(|(number, turn)| Turn {
             decides: deciding.is_empty() || deciding.contains(&number.into()),
             ..turn
         });
-        let mut tool_results = Fields::new();
+        let mut tool_results = Mapping::new();
         for results in [defaults, fields]
             .iter()
             .filter_map(|it| it.get("tool_results"))
@@ -312,7 +312,7 @@ impl Reader<'_> {
     }
 }
 
-fn expected(fields: &Fields) -> Result<Expected, String> {
+fn expected(fields: &Mapping) -> Result<Expected, String> {
     let params = fields
         .get("expected_params")
         .filter(|params| !params.is_null() && params.as_object().is_none_or(|it| !it.is_empty()));
@@ -347,7 +347,7 @@ fn items(value: &Value) -> &[Value] {
     }
 }
 
-fn texts(fields: &Fields, key: &str) -> Result<Vec<String>, String> {
+fn texts(fields: &Mapping, key: &str) -> Result<Vec<String>, String> {
     let text = |item: &Value| match item {
         Value::String(text) => Ok(text.trim().to_owned()),
         Value::Number(_) | Value::Bool(_) => Ok(item.to_string()),
@@ -362,7 +362,7 @@ fn texts(fields: &Fields, key: &str) -> Result<Vec<String>, String> {
         .collect()
 }
 
-fn text(fields: &Fields, key: &str) -> Result<Option<String>, String> {
+fn text(fields: &Mapping, key: &str) -> Result<Option<String>, String> {
     let mut all = texts(fields, key)?;
     if all.len() > 1 {
         Err(format!("`{key}` must be one text, not a list."))

@@ -8,7 +8,7 @@ use crate::base::error::{Error, Result};
 use crate::base::json;
 use crate::base::parallel;
 use crate::base::text::{brief, clip, listing, quoted};
-use crate::io::llm::Call;
+use crate::io::llm::ToolCall;
 use crate::model::definition::{Audience, Definition};
 use crate::model::server::Server;
 use crate::schema::{self, referee};
@@ -119,7 +119,7 @@ impl Toolbox {
     }
 
     /// Why a server would refuse the call.
-    pub fn fault(&self, call: &Call) -> Option<String> {
+    pub fn fault(&self, call: &ToolCall) -> Option<String> {
         let name = quoted(&call.name);
         match self.validators.get(&call.name) {
             None => Some(format!("called {name}, which does not exist")),
@@ -136,14 +136,19 @@ impl Toolbox {
     }
 
     /// The first expectation that is not met. `decisive` are the calls that must hold the expected one.
-    pub fn miss(&self, expected: &Expected, decisive: &[Call], all: &[Call]) -> Option<Miss> {
+    pub fn miss(
+        &self,
+        expected: &Expected,
+        decisive: &[ToolCall],
+        all: &[ToolCall],
+    ) -> Option<Miss> {
         let miss = |reason: String| {
             Some(Miss {
                 reason,
                 confusion: None,
             })
         };
-        let is_forbidden = |call: &&Call| expected.forbids(&call.name);
+        let is_forbidden = |call: &&ToolCall| expected.forbids(&call.name);
         let candidates = || {
             decisive
                 .iter()

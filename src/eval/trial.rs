@@ -3,11 +3,11 @@
 use serde::Serialize;
 
 use super::case::Criticality;
-use crate::io::llm::{Call, Usage};
+use crate::io::llm::{ToolCall, Usage};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Outcome {
+pub enum Grade {
     Passed,
     Failed,
     /// Nothing failed, and an expectation in prose had no judge.
@@ -24,11 +24,11 @@ pub struct Trial {
     pub criticality: Criticality,
     pub model: String,
     pub repeat: usize,
-    pub outcome: Outcome,
+    pub outcome: Grade,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub reason: String,
     /// In the order in which they were made.
-    pub calls: Vec<Call>,
+    pub calls: Vec<ToolCall>,
     pub replies: usize,
     #[serde(rename = "optimalSteps", skip_serializing_if = "Option::is_none")]
     pub optimal_steps: Option<u64>,

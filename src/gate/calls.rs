@@ -15,7 +15,7 @@ use crate::base::json;
 use crate::diff::{self, Change};
 use crate::model::item::{self, Item};
 use crate::model::server::Server;
-use crate::schema::{Difference, Edit, Effect, Flow, Limit, Proof, Step, referee};
+use crate::schema::{Difference, Effect, Flow, Limit, Proof, SchemaEdit, Step, referee};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Affected {
@@ -280,16 +280,18 @@ fn hits(difference: &Difference, arguments: &Value, faults: &[Fault]) -> bool {
         within.any(|fault| fault.place.len() == route.len() && keywords.contains(&&*fault.keyword))
     };
     match &difference.edit {
-        Edit::FieldRemoved | Edit::FieldRenamed { .. } => sends(arguments, route),
+        SchemaEdit::FieldRemoved | SchemaEdit::FieldRenamed { .. } => sends(arguments, route),
         // Under a renamed field the head sees none of the old values.
         _ if *route != difference.new_route => sends(arguments, route),
-        Edit::Required { .. } => at(&["required"]),
-        Edit::Types { .. } => at(&["type", "falseSchema", "enum", "const"]),
-        Edit::Values { .. } | Edit::Limit(Limit::Enum) => at(&["enum", "const"]),
-        Edit::Limit(Limit::Minimum) => at(&["minimum", "exclusiveMinimum"]),
-        Edit::Limit(Limit::Maximum) => at(&["maximum", "exclusiveMaximum"]),
-        Edit::Limit(Limit::Contains) => at(&["contains", "minContains", "maxContains"]),
-        Edit::Limit(Limit::AdditionalProperties | Limit::PatternProperties | Limit::MaxItems) => {
+        SchemaEdit::Required { .. } => at(&["required"]),
+        SchemaEdit::Types { .. } => at(&["type", "falseSchema", "enum", "const"]),
+        SchemaEdit::Values { .. } | SchemaEdit::Limit(Limit::Enum) => at(&["enum", "const"]),
+        SchemaEdit::Limit(Limit::Minimum) => at(&["minimum", "exclusiveMinimum"]),
+        SchemaEdit::Limit(Limit::Maximum) => at(&["maximum", "exclusiveMaximum"]),
+        SchemaEdit::Limit(Limit::Contains) => at(&["contains", "minContains", "maxContains"]),
+        SchemaEdit::Limit(
+            Limit::AdditionalProperties | Limit::PatternProperties | Limit::MaxItems,
+        ) => {
             let is_own = |fault: &Fault| {
                 [
                     "additionalProperties",
@@ -300,14 +302,14 @@ fn hits(difference: &Difference, arguments: &Value, faults: &[Fault]) -> bool {
                 ]
                 .contains(&&*fault.keyword)
             };
-            let is_typed = difference.edit != Edit::Limit(Limit::MaxItems)
+            let is_typed = difference.edit != SchemaEdit::Limit(Limit::MaxItems)
                 && !matches!(
                     &difference.written[1],
                     Some(crate::schema::Written::Value(Value::Bool(false)))
                 );
             within.any(|fault| is_own(fault) || (is_typed && fault.place.len() > route.len()))
         }
-        Edit::Limit(limit) => at(&[limit.keyword()]),
+        SchemaEdit::Limit(limit) => at(&[limit.keyword()]),
         _ => within.next().is_some(),
     }
 }

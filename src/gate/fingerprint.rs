@@ -48,12 +48,12 @@ pub fn substance(change: &Change) -> Value {
                 .each_ref()
                 .map(|it| it.as_ref().map(written));
             let outcome = match &difference.edit {
-                schema::Edit::FieldAdded { required } => json!(required),
-                schema::Edit::FieldRemoved => Value::Null,
-                schema::Edit::FieldRenamed { to } => json!(to),
-                schema::Edit::Types { new, .. } => json!(new.bits()),
-                schema::Edit::Required { now, .. } => json!(now),
-                schema::Edit::Values { removed, added } => {
+                schema::SchemaEdit::FieldAdded { required } => json!(required),
+                schema::SchemaEdit::FieldRemoved => Value::Null,
+                schema::SchemaEdit::FieldRenamed { to } => json!(to),
+                schema::SchemaEdit::Types { new, .. } => json!(new.bits()),
+                schema::SchemaEdit::Required { now, .. } => json!(now),
+                schema::SchemaEdit::Values { removed, added } => {
                     let mut values: Vec<_> = if change
                         .difference()
                         .is_some_and(|it| it.0 == schema::Flow::Input)
@@ -68,7 +68,7 @@ pub fn substance(change: &Change) -> Value {
                     values.sort_unstable();
                     json!(values)
                 }
-                schema::Edit::VariantRemoved { .. } => json!([before]),
+                schema::SchemaEdit::VariantRemoved { .. } => json!([before]),
                 _ => json!(after),
             };
             let variant = difference.variant.as_ref().map(|label| match label {

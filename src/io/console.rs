@@ -21,7 +21,7 @@ pub fn note(text: &str) {
     _ = writeln!(
         std::io::stderr(),
         "{}",
-        crate::base::text::inert_lines(text)
+        crate::base::text::printable_lines(text)
     );
 }
 

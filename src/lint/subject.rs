@@ -164,12 +164,12 @@ pub struct Schema<'s> {
     pub root: &'s Value,
     pub pointer: &'static str,
     /// Every schema object in it, the root first.
-    pub parts: Vec<Part<'s>>,
+    pub parts: Vec<Subschema<'s>>,
     pub resolver: Resolver<'s>,
     inspector: OnceCell<RefCell<Inspector<'s>>>,
 }
 
-pub struct Part<'s> {
+pub struct Subschema<'s> {
     pub schema: &'s Value,
     pub pointer: String,
     /// The keyword that holds it.
@@ -183,7 +183,7 @@ pub struct Part<'s> {
 impl<'s> Schema<'s> {
     fn new(root: &'s Value, pointer: &'static str, label: &str) -> Self {
         let mut parts = Vec::new();
-        let mut stack = vec![Part {
+        let mut stack = vec![Subschema {
             schema: root,
             pointer: pointer.into(),
             keyword: "",
@@ -204,7 +204,7 @@ impl<'s> Schema<'s> {
                             .filter(|_| is_named)
                             .map_or_else(|| part.label.clone(), quoted);
                         let is_test = part.is_test || ["not", "if"].contains(&child.keyword);
-                        Part {
+                        Subschema {
                             pointer: child.pointer(&part.pointer),
                             schema: child.schema,
                             keyword: child.keyword,
@@ -225,7 +225,7 @@ impl<'s> Schema<'s> {
     }
 
     /// Each pattern, with the schema that holds it and its pointer.
-    pub fn patterns(&self) -> impl Iterator<Item = (&Part<'s>, String, &'s str)> {
+    pub fn patterns(&self) -> impl Iterator<Item = (&Subschema<'s>, String, &'s str)> {
         self.parts.iter().flat_map(|part| {
             let own = member(part.schema, "pattern")
                 .and_then(Value::as_str)
@@ -270,7 +270,7 @@ impl<'s> Schema<'s> {
     }
 }
 
-impl Part<'_> {
+impl Subschema<'_> {
     pub fn at(&self, keyword: &str) -> String {
         child_pointer(&self.pointer, keyword)
     }
@@ -399,7 +399,7 @@ impl<'s> Subject<'s> {
         [&self.input].into_iter().chain(&self.output)
     }
 
-    pub fn parts(&self) -> impl Iterator<Item = &Part<'s>> {
+    pub fn parts(&self) -> impl Iterator<Item = &Subschema<'s>> {
         self.schemas().flat_map(|schema| &schema.parts)
     }
 

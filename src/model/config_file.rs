@@ -34,38 +34,38 @@ const KEYS: [&str; 19] = [
     "server",
 ];
 
-type Text = Spanned<String>;
+type SpannedText = Spanned<String>;
 
 /// Turns the name of a rule or a group into rule ids, or says why it cannot.
 pub type RuleIds = fn(&str) -> Result<Vec<&'static str>, String>;
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "kebab-case", default)]
-struct Written {
-    snapshots: Vec<Text>,
+struct ConfigFile {
+    snapshots: Vec<SpannedText>,
     rename_threshold: Option<Spanned<f64>>,
-    unstable: Vec<Text>,
+    unstable: Vec<SpannedText>,
     fail_on_breaking: Option<bool>,
-    acknowledgments: Option<Text>,
-    tools: Vec<Text>,
-    calls: Vec<Text>,
-    references: Option<Vec<Text>>,
-    lint: Option<Text>,
-    clients: Vec<Text>,
+    acknowledgments: Option<SpannedText>,
+    tools: Vec<SpannedText>,
+    calls: Vec<SpannedText>,
+    references: Option<Vec<SpannedText>>,
+    lint: Option<SpannedText>,
+    clients: Vec<SpannedText>,
     server_name: Option<String>,
     token_budget: Option<usize>,
-    select: Vec<Text>,
-    ignore: Vec<Text>,
-    rules: BTreeMap<Text, Text>,
-    exemptions: BTreeMap<Text, Vec<Text>>,
-    changes: BTreeMap<Text, Text>,
-    release: Release,
+    select: Vec<SpannedText>,
+    ignore: Vec<SpannedText>,
+    rules: BTreeMap<SpannedText, SpannedText>,
+    exemptions: BTreeMap<SpannedText, Vec<SpannedText>>,
+    changes: BTreeMap<SpannedText, SpannedText>,
+    release: ReleaseTable,
     server: Vec<Spanned<Declaration>>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
-struct Release {
+struct ReleaseTable {
     deprecation_days: Option<u16>,
 }
 
@@ -73,7 +73,7 @@ pub fn read(file: &str, text: &str, rule_ids: RuleIds) -> Result<Config> {
     reject_conflict_markers(file, text)?;
     let reader = Reader { file, text };
     for key in reader
-        .parse::<BTreeMap<Text, serde::de::IgnoredAny>>()?
+        .parse::<BTreeMap<SpannedText, serde::de::IgnoredAny>>()?
         .keys()
     {
         let unknown = |key: &str| {
@@ -91,13 +91,13 @@ pub fn read(file: &str, text: &str, rule_ids: RuleIds) -> Result<Config> {
             }
         })?;
     }
-    let written: Written = reader.parse()?;
-    let rules = |names: &[Text]| {
+    let written: ConfigFile = reader.parse()?;
+    let rules = |names: &[SpannedText]| {
         reader
             .each(names, |it| rule_ids(it))
             .map(|ids| ids.concat())
     };
-    let paths = |globs: &[Text]| reader.each(globs, |it| Glob::for_paths(it));
+    let paths = |globs: &[SpannedText]| reader.each(globs, |it| Glob::for_paths(it));
     let exemptions = written
         .exemptions
         .iter()
@@ -230,7 +230,7 @@ impl Reader<'_> {
             .collect()
     }
 
-    fn selection(&self, globs: &[Text]) -> Result<Selection> {
+    fn selection(&self, globs: &[SpannedText]) -> Result<Selection> {
         let mut selection = Selection::default();
         self.each(globs, |glob| selection.add(glob))?;
         Ok(selection)
@@ -239,7 +239,7 @@ impl Reader<'_> {
     /// A level for all that each key stands for. The key that stands for the fewest wins, then the stricter level.
     fn levels<T: Ord>(
         &self,
-        table: &BTreeMap<Text, Text>,
+        table: &BTreeMap<SpannedText, SpannedText>,
         members: impl Fn(&str) -> Result<Vec<T>, String>,
     ) -> Result<BTreeMap<T, Option<Level>>> {
         let level = |name: &String| {

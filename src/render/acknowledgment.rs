@@ -2,7 +2,7 @@
 
 use super::field_wording::Subject;
 use super::wording;
-use crate::base::text::{clip, inert, is_invisible};
+use crate::base::text::{clip, is_invisible, printable};
 use crate::diff::Edit;
 use crate::gate::ack::MARK;
 use crate::gate::{Entry, fingerprint};
@@ -51,7 +51,7 @@ pub fn lines<'e>(
         format!(
             "{scope}{name}|{}|{}{mark}",
             change.topic().name(),
-            inert(&text)
+            printable(&text)
         )
     };
     entries

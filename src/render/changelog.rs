@@ -7,7 +7,7 @@ use super::markdown::{names, prose};
 use super::output::fill;
 use super::wording;
 use crate::base::error::Result;
-use crate::base::text::inert;
+use crate::base::text::printable;
 use crate::diff::{Change, Edit};
 use crate::gate::Verdict;
 use crate::model::topic::{Category, Topic};
@@ -48,7 +48,7 @@ pub fn changelog(verdict: &Verdict, heading: Option<&str>) -> Result<String> {
         .into_iter()
         .filter_map(section)
         .collect();
-    let heading = inert(
+    let heading = printable(
         heading
             .unwrap_or("[Unreleased]")
             .trim_start_matches('#')

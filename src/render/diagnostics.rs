@@ -6,7 +6,7 @@ use super::groups;
 use super::style::{Style, safe, safe_list};
 use crate::base::document::Location;
 use crate::base::ordered::grouped;
-use crate::base::text::{counted, inert};
+use crate::base::text::{counted, printable};
 use crate::lint::{Finding, Group};
 use crate::model::config::Level;
 
@@ -102,7 +102,7 @@ fn block(findings: &[&Finding], style: Style) -> String {
     renderer.render(&[report]) + "\n\n"
 }
 
-/// The line of a location, made inert, and the marked part within it.
+/// The line of a location, made printable, and the marked part within it.
 fn excerpt(location: &Location) -> (String, std::ops::Range<usize>) {
     let (text, start) = (&location.document.text, location.span.start);
     let before = text[text.floor_char_boundary(start.saturating_sub(CONTEXT))..start]
@@ -114,7 +114,7 @@ fn excerpt(location: &Location) -> (String, std::ops::Range<usize>) {
         .next()
         .unwrap_or_default();
     let marked = rest.floor_char_boundary(location.span.len());
-    let shown = |part: &str| inert(&part.replace('\t', "    "));
+    let shown = |part: &str| printable(&part.replace('\t', "    "));
     let line = shown(&format!("{before}{rest}"));
     let span = [
         shown(before).len(),

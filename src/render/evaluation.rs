@@ -11,7 +11,7 @@ use crate::base::ordered::grouped;
 use crate::base::text::{brief, capitalized, clip, counted, listing, quoted};
 use crate::base::yaml;
 use crate::eval::{
-    Case, Comparison, Draft, Evaluation, Flip, Outcome, Review, Score, Toolbox, Trial,
+    Case, Draft, Evaluation, Flip, Grade, ModelComparison, Review, Score, Toolbox, Trial,
 };
 use crate::io::llm::Model;
 
@@ -106,7 +106,7 @@ fn steps(evaluation: &Evaluation) -> impl Iterator<Item = [String; 4]> {
     let trials = evaluation
         .results
         .iter()
-        .filter(|it| it.repeat == 0 && it.outcome != Outcome::Error);
+        .filter(|it| it.repeat == 0 && it.outcome != Grade::Error);
     trials.filter_map(|it| {
         Some([
             it.case.clone(),
@@ -122,7 +122,7 @@ fn failures(evaluation: &Evaluation) -> impl Iterator<Item = (&Trial, usize)> {
     let wrong = evaluation
         .results
         .iter()
-        .filter(|trial| matches!(trial.outcome, Outcome::Failed | Outcome::Error));
+        .filter(|trial| matches!(trial.outcome, Grade::Failed | Grade::Error));
     grouped(wrong, |trial| (&trial.model, &trial.case, &trial.reason))
         .into_values()
         .map(|trials| (trials[0], trials.len()))
@@ -263,7 +263,7 @@ fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [Stri
 fn text(evaluation: &Evaluation, style: Style) -> String {
     let mut out = String::new();
     for (trial, times) in failures(evaluation) {
-        let label = if trial.outcome == Outcome::Error {
+        let label = if trial.outcome == Grade::Error {
             style.paint(Tone::Caution, "error")
         } else {
             style.paint(Tone::Bad, "failed")
@@ -288,9 +288,9 @@ fn text(evaluation: &Evaluation, style: Style) -> String {
     for trial in evaluation
         .results
         .iter()
-        .filter(|it| style.verbose && matches!(it.outcome, Outcome::Passed | Outcome::NotJudged))
+        .filter(|it| style.verbose && matches!(it.outcome, Grade::Passed | Grade::NotJudged))
     {
-        let label = if trial.outcome == Outcome::Passed {
+        let label = if trial.outcome == Grade::Passed {
             style.paint(Tone::Good, "passed")
         } else {
             "not judged".into()
@@ -337,7 +337,7 @@ fn text(evaluation: &Evaluation, style: Style) -> String {
     )
 }
 
-fn verdict(model: &Comparison) -> String {
+fn verdict(model: &ModelComparison) -> String {
     match model.lost_p0 {
         1.. => format!(
             "Regressed: {} lost on every repeat",
@@ -379,7 +379,7 @@ pub fn review_markdown(review: &Review) -> Result<Vec<String>> {
 }
 
 fn review_view(review: &Review) -> ReviewView {
-    let model = |it: &Comparison| {
+    let model = |it: &ModelComparison| {
         row([
             code(&it.model),
             fraction(&it.base),

@@ -5,7 +5,9 @@ use serde_json::Value;
 use crate::base::deprecation::Deprecation;
 use crate::base::text::{brief, clip, listing, quoted};
 use crate::diff::Change;
-use crate::schema::{Difference, Edit, Flow, Hazard, Kinds, Limit, Step, VariantLabel, Written};
+use crate::schema::{
+    Difference, Flow, Hazard, Kinds, Limit, SchemaEdit, Step, VariantLabel, Written,
+};
 
 const EXCERPT: usize = 160;
 
@@ -161,31 +163,33 @@ impl<'d> Words<'d> {
 
     pub fn transition(&self) -> ([Option<String>; 2], bool) {
         match &self.difference.edit {
-            Edit::Types { old, new } => ([old, new].map(|kinds| Some(kinds.to_string())), false),
-            Edit::Required { now, .. } => (
+            SchemaEdit::Types { old, new } => {
+                ([old, new].map(|kinds| Some(kinds.to_string())), false)
+            }
+            SchemaEdit::Required { now, .. } => (
                 [!now, *now].map(|it| Some(if it { "required" } else { "optional" }.into())),
                 false,
             ),
-            Edit::FieldRenamed { to } => (
+            SchemaEdit::FieldRenamed { to } => (
                 [
                     Step::names(&self.difference.route).last().map(String::from),
                     Some(to.clone()),
                 ],
                 false,
             ),
-            Edit::Limit(Limit::AdditionalProperties) => (
+            SchemaEdit::Limit(Limit::AdditionalProperties) => (
                 self.texts(),
                 !self
                     .difference
                     .written
                     .contains(&Some(Written::Value(false.into()))),
             ),
-            Edit::Limit(
+            SchemaEdit::Limit(
                 Limit::Pattern | Limit::Contains | Limit::PropertyNames | Limit::PatternProperties,
             )
-            | Edit::Rule(_)
-            | Edit::Meaning
-            | Edit::Prose(_) => (self.texts(), true),
+            | SchemaEdit::Rule(_)
+            | SchemaEdit::Meaning
+            | SchemaEdit::Prose(_) => (self.texts(), true),
             _ => (self.texts(), false),
         }
     }
@@ -204,7 +208,7 @@ impl<'d> Words<'d> {
             ),
         });
         match (&self.difference.edit, place) {
-            (Edit::VariantRemoved { alone } | Edit::VariantAdded { alone }, place) => {
+            (SchemaEdit::VariantRemoved { alone } | SchemaEdit::VariantAdded { alone }, place) => {
                 self.variant(*alone, place)
             }
             (_, Some(place)) => format!("{}, {place}", self.edit()),
@@ -216,7 +220,7 @@ impl<'d> Words<'d> {
     fn is_about(&self, tag: &str) -> bool {
         !matches!(
             self.difference.edit,
-            Edit::VariantRemoved { .. } | Edit::VariantAdded { .. }
+            SchemaEdit::VariantRemoved { .. } | SchemaEdit::VariantAdded { .. }
         ) && Step::names(&self.difference.route).last() == Some(tag)
     }
 
@@ -229,7 +233,7 @@ impl<'d> Words<'d> {
 
     fn variant(&self, alone: bool, place: Option<String>) -> String {
         let (subject, (gains, loses)) = (&self.subject, self.verbs());
-        let is_added = matches!(self.difference.edit, Edit::VariantAdded { .. });
+        let is_added = matches!(self.difference.edit, SchemaEdit::VariantAdded { .. });
         let verb = if is_added { gains } else { loses };
         let shape = self.difference.written.iter().flatten().find_map(|it| {
             if let Written::Value(schema) = it {
@@ -265,40 +269,42 @@ impl<'d> Words<'d> {
         let (gains, loses) = self.verbs();
         let verb = came_or_went(self.difference.written.each_ref().map(Option::is_some));
         match &self.difference.edit {
-            Edit::FieldAdded { required: true } => {
+            SchemaEdit::FieldAdded { required: true } => {
                 format!("{}{field} was added", self.either("required ", ""))
             }
-            Edit::FieldAdded { .. } if self.change.is_breaking() => {
+            SchemaEdit::FieldAdded { .. } if self.change.is_breaking() => {
                 format!("{field} was added, for a key that used to hold other values")
             }
-            Edit::FieldAdded { .. } => format!("{}{field} was added", self.either("optional ", "")),
-            Edit::FieldRemoved => format!("{field} was removed"),
-            Edit::FieldRenamed { to } => format!("{field} was renamed to {}", quoted(to)),
-            Edit::Types { old, new } => {
+            SchemaEdit::FieldAdded { .. } => {
+                format!("{}{field} was added", self.either("optional ", ""))
+            }
+            SchemaEdit::FieldRemoved => format!("{field} was removed"),
+            SchemaEdit::FieldRenamed { to } => format!("{field} was renamed to {}", quoted(to)),
+            SchemaEdit::Types { old, new } => {
                 format!("the type of {subject} changed from {old} to {new}")
             }
-            Edit::Required {
+            SchemaEdit::Required {
                 now: true,
                 by_default: true,
             } => {
                 format!("{field} lost its default, so it is now required")
             }
-            Edit::Required {
+            SchemaEdit::Required {
                 now: false,
                 by_default: true,
             } => {
                 format!("{field} gained a default, so it is now optional")
             }
-            Edit::Required { now: true, .. } => format!(
+            SchemaEdit::Required { now: true, .. } => format!(
                 "{field} is now {}",
                 self.either("required", "always present")
             ),
-            Edit::Required { .. } => format!(
+            SchemaEdit::Required { .. } => format!(
                 "{field} {}",
                 self.either("is now optional", "may now be missing")
             ),
-            Edit::Limit(limit) => self.limit(*limit),
-            Edit::Values { removed, added } => {
+            SchemaEdit::Limit(limit) => self.limit(*limit),
+            SchemaEdit::Values { removed, added } => {
                 let parts = [(loses, removed), (gains, added)]
                     .into_iter()
                     .filter(|(_, list)| !list.is_empty());
@@ -307,36 +313,38 @@ impl<'d> Words<'d> {
                     .collect();
                 format!("{subject} {}", parts.join(", and "))
             }
-            Edit::Overlap => format!(
+            SchemaEdit::Overlap => format!(
                 "a value of {subject} {} several oneOf branches, which rejects it",
                 self.either("can now match", "may be one that used to match")
             ),
-            Edit::Rule("")
-            | Edit::Meaning
-            | Edit::VariantRemoved { .. }
-            | Edit::VariantAdded { .. } => {
+            SchemaEdit::Rule("")
+            | SchemaEdit::Meaning
+            | SchemaEdit::VariantRemoved { .. }
+            | SchemaEdit::VariantAdded { .. } => {
                 format!(
                     "the values that {subject} {} changed",
                     self.either("accepts", "may hold")
                 )
             }
-            Edit::Rule(keyword) if self.difference.written == [None, None] => {
+            SchemaEdit::Rule(keyword) if self.difference.written == [None, None] => {
                 format!("the {} of {subject} changed", quoted(keyword))
             }
-            Edit::Rule(keyword) => format!("the {} rule of {subject} {verb}", quoted(keyword)),
-            Edit::Unpaired => format!("the schema of {subject} changed"),
-            Edit::Hazard(Hazard::ClosedObject) => {
+            SchemaEdit::Rule(keyword) => {
+                format!("the {} rule of {subject} {verb}", quoted(keyword))
+            }
+            SchemaEdit::Unpaired => format!("the schema of {subject} changed"),
+            SchemaEdit::Hazard(Hazard::ClosedObject) => {
                 format!("{field} was added to an object that allowed no other keys")
             }
-            Edit::Hazard(Hazard::RequiredDefault) => {
+            SchemaEdit::Hazard(Hazard::RequiredDefault) => {
                 format!("{field} has a default, and is now listed as required")
             }
-            Edit::Hazard(Hazard::StricterUuid) => {
+            SchemaEdit::Hazard(Hazard::StricterUuid) => {
                 format!("{field} has a new pattern that rejects some UUIDs")
             }
-            Edit::Default => self.moved("default"),
-            Edit::Deprecation => deprecation(field, &self.change.deprecations),
-            Edit::Prose(keywords) => {
+            SchemaEdit::Default => self.moved("default"),
+            SchemaEdit::Deprecation => deprecation(field, &self.change.deprecations),
+            SchemaEdit::Prose(keywords) => {
                 let verb = if keywords.len() == 1 { verb } else { "changed" };
                 format!(
                     "the {} of {subject} {}",
@@ -433,42 +441,42 @@ impl<'d> Words<'d> {
             .as_ref()
             .and_then(|it| it.successor.as_deref());
         let particular = match (&self.difference.edit, self.change.renamed_to().or(successor), self.flow) {
-            (Edit::FieldRenamed { to }, ..) => {
+            (SchemaEdit::FieldRenamed { to }, ..) => {
                 let parent = self.difference.new_route.split_last().map_or(&[][..], |(_, parent)| parent);
                 let new = Step::dotted(&[parent, &[Step::Property(to.clone())]].concat()).unwrap_or_default();
                 Some(format!("{} {} instead of {old}", self.either("Send", "Read"), quoted(&new)))
             }
-            (Edit::FieldRemoved, Some(to), _) => {
+            (SchemaEdit::FieldRemoved, Some(to), _) => {
                 Some(format!("{} {} instead of {old}", self.either("Send", "Read"), quoted(to)))
             }
-            (Edit::FieldRemoved, ..) => Some(format!("Stop {} {subject}", self.either("sending", "reading"))),
-            (Edit::Hazard(Hazard::ClosedObject), ..) => {
+            (SchemaEdit::FieldRemoved, ..) => Some(format!("Stop {} {subject}", self.either("sending", "reading"))),
+            (SchemaEdit::Hazard(Hazard::ClosedObject), ..) => {
                 Some("Clients that still hold the old tool list reject such results until they reconnect".into())
             }
-            (Edit::Hazard(Hazard::RequiredDefault), ..) => {
+            (SchemaEdit::Hazard(Hazard::RequiredDefault), ..) => {
                 Some("Clients that validate calls can no longer leave it out".into())
             }
-            (Edit::Hazard(Hazard::StricterUuid), ..) => {
+            (SchemaEdit::Hazard(Hazard::StricterUuid), ..) => {
                 Some("Holders of ids without a valid version digit are refused".into())
             }
-            (Edit::Default, ..) => Some("Callers that leave it out now get the opposite".into()),
-            (Edit::FieldAdded { required: true } | Edit::Required { .. }, _, Flow::Input) => {
+            (SchemaEdit::Default, ..) => Some("Callers that leave it out now get the opposite".into()),
+            (SchemaEdit::FieldAdded { required: true } | SchemaEdit::Required { .. }, _, Flow::Input) => {
                 Some(format!("Always send {subject}"))
             }
-            (Edit::Required { .. }, _, Flow::Output) => Some(format!("Handle results without {subject}")),
-            (Edit::Types { new, .. }, _, Flow::Input) if new.is_empty() => Some(format!("Stop sending {subject}")),
-            (Edit::Types { new, .. }, _, Flow::Input) => Some(format!("Send {subject} as {new}")),
-            (Edit::Types { new, .. }, _, Flow::Output) => Some(format!("Expect {new} in {subject}")),
-            (Edit::Values { .. }, _, Flow::Input) => self.limit_advice(Limit::Enum),
-            (Edit::Values { added, .. }, _, Flow::Output) => {
+            (SchemaEdit::Required { .. }, _, Flow::Output) => Some(format!("Handle results without {subject}")),
+            (SchemaEdit::Types { new, .. }, _, Flow::Input) if new.is_empty() => Some(format!("Stop sending {subject}")),
+            (SchemaEdit::Types { new, .. }, _, Flow::Input) => Some(format!("Send {subject} as {new}")),
+            (SchemaEdit::Types { new, .. }, _, Flow::Output) => Some(format!("Expect {new} in {subject}")),
+            (SchemaEdit::Values { .. }, _, Flow::Input) => self.limit_advice(Limit::Enum),
+            (SchemaEdit::Values { added, .. }, _, Flow::Output) => {
                 Some(format!("Handle {} in {subject}", values(added, added.len(), 6)))
             }
-            (Edit::VariantRemoved { .. }, _, Flow::Input) => {
+            (SchemaEdit::VariantRemoved { .. }, _, Flow::Input) => {
                 Some(format!("Send {subject} in a form that it still has"))
             }
-            (Edit::VariantAdded { .. }, _, Flow::Output) => Some(format!("Handle the new form of {subject}")),
-            (Edit::Overlap, _, Flow::Input) => Some(format!("Send a value of {subject} that fits exactly one branch")),
-            (Edit::Limit(limit), _, Flow::Input) => self.limit_advice(*limit),
+            (SchemaEdit::VariantAdded { .. }, _, Flow::Output) => Some(format!("Handle the new form of {subject}")),
+            (SchemaEdit::Overlap, _, Flow::Input) => Some(format!("Send a value of {subject} that fits exactly one branch")),
+            (SchemaEdit::Limit(limit), _, Flow::Input) => self.limit_advice(*limit),
             _ => None,
         };
         particular.unwrap_or_else(|| {

@@ -27,7 +27,7 @@ fn edit(change: &Change) -> impl std::hash::Hash + Eq + '_ {
     let detail = match &change.edit {
         Edit::Removed { heir } => json!(heir),
         Edit::Prose { keys, values } => json!([keys, values.each_ref().map(Option::is_some)]),
-        Edit::Schema(_, it) if matches!(it.edit, schema::Edit::Prose(_)) => {
+        Edit::Schema(_, it) if matches!(it.edit, schema::SchemaEdit::Prose(_)) => {
             json!(it.written.each_ref().map(Option::is_some))
         }
         Edit::RejectedCall { file, line } => json!([file, line]),
@@ -43,7 +43,9 @@ fn edit(change: &Change) -> impl std::hash::Hash + Eq + '_ {
         // The sentence about a field that came or went does not tell its schema, and those about lists only what changed.
         let is_told = !matches!(
             it.edit,
-            schema::Edit::FieldAdded { .. } | schema::Edit::FieldRemoved | schema::Edit::Prose(_)
+            schema::SchemaEdit::FieldAdded { .. }
+                | schema::SchemaEdit::FieldRemoved
+                | schema::SchemaEdit::Prose(_)
         );
         (flow, &it.edit, &it.variant, is_told.then_some(&it.written))
     });
@@ -68,7 +70,7 @@ fn edit(change: &Change) -> impl std::hash::Hash + Eq + '_ {
 fn is_alike_in_any_field(change: &Change) -> bool {
     use Category::{ConstraintChanged, DefaultChanged, TypeChanged};
     match change.difference().map(|(_, it)| (&it.edit, &it.written)) {
-        Some((schema::Edit::Prose(keywords), written)) => {
+        Some((schema::SchemaEdit::Prose(keywords), written)) => {
             keywords == &["title"] || written.contains(&None)
         }
         _ => matches!(

@@ -2,7 +2,7 @@
 //!
 //! Inside a code span nothing links, mentions or renders, so whatever is not a plain word goes into one.
 
-use crate::base::text::{clip, inert, listing};
+use crate::base::text::{clip, listing, printable};
 
 fn longest_backtick_run(text: &str) -> usize {
     text.split(|single| single != '`')
@@ -13,7 +13,7 @@ fn longest_backtick_run(text: &str) -> usize {
 
 pub fn code(text: &str) -> String {
     // Some tools look for these in the raw text, code or not.
-    let text = inert(&clip(text, 700)).replace("<!--", "<\\u0021--");
+    let text = printable(&clip(text, 700)).replace("<!--", "<\\u0021--");
     let fence = "`".repeat(longest_backtick_run(&text) + 1);
     let padding = if text.is_empty() || text.starts_with(['`', ' ']) || text.ends_with(['`', ' ']) {
         " "
@@ -23,7 +23,7 @@ pub fn code(text: &str) -> String {
     format!("{fence}{padding}{text}{padding}{fence}")
 }
 
-/// A fenced block of lines that are already inert.
+/// A fenced block of lines that are already printable.
 pub fn block(lines: &[String]) -> String {
     let text = lines.join("\n");
     let fence = "`".repeat(longest_backtick_run(&text).max(2) + 1);

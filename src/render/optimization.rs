@@ -8,7 +8,7 @@ use super::output::{self, Format, WithOk, fill};
 use super::style::safe;
 use crate::base::error::Result;
 use crate::base::text::{counted, listing, quoted};
-use crate::eval::optimize::{Edit, Gain, MIN_CASES_FOR_TEST, Optimization, Round};
+use crate::eval::optimize::{DescriptionEdit, Gain, MIN_CASES_FOR_TEST, Optimization, Round};
 
 #[derive(Template)]
 #[template(path = "optimization.md", escape = "none")]
@@ -18,7 +18,7 @@ struct Page {
     edits: Vec<String>,
 }
 
-fn target(edit: &Edit) -> String {
+fn target(edit: &DescriptionEdit) -> String {
     edit.argument.as_ref().map_or_else(
         || edit.tool.clone(),
         |argument| format!("{}.{argument}", edit.tool),
@@ -93,7 +93,7 @@ pub fn render(optimization: &Optimization, format: Format) -> Result<String> {
                     .map(|line| safe(line) + "\n")
                     .collect::<String>()
             };
-            let edit = |it: &Edit| {
+            let edit = |it: &DescriptionEdit| {
                 format!(
                     "{}\n  before: {}\n  after:  {}\n",
                     safe(&target(it)),

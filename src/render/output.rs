@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::base::error::{Error, Result};
-use crate::base::text::{inert_lines, is_inert};
+use crate::base::text::{is_printable, printable_lines};
 
 /// How a report is written. The format never changes a verdict.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -34,10 +34,10 @@ pub struct WithOk<T> {
 pub fn json(value: &impl Serialize) -> Result<String> {
     let text = serde_json::to_string_pretty(value)
         .map_err(|error| Error::Usage(format!("cannot write JSON: {error}")))?;
-    Ok(if is_inert(&text) {
+    Ok(if is_printable(&text) {
         text
     } else {
-        inert_lines(&text)
+        printable_lines(&text)
     } + "\n")
 }
 

@@ -1,6 +1,6 @@
 //! Colour and detail for a terminal, and untrusted text made safe for one.
 
-use crate::base::text::{clip, inert, inert_lines, listing};
+use crate::base::text::{clip, listing, printable, printable_lines};
 
 #[derive(Clone, Copy, Default)]
 pub struct Style {
@@ -40,7 +40,7 @@ impl Style {
 
 /// Untrusted text as part of one line, wherever in the line it stands.
 pub fn safe(text: &str) -> String {
-    inert_lines(&inert(text))
+    printable_lines(&printable(text))
 }
 
 pub fn safe_list(names: impl IntoIterator<Item = impl AsRef<str>>, limit: usize) -> String {

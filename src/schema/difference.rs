@@ -40,7 +40,7 @@ pub struct Comparison {
 
 #[derive(Clone, Debug)]
 pub struct Difference {
-    pub edit: Edit,
+    pub edit: SchemaEdit,
     /// From the root of a value to the part that the edit concerns.
     pub route: Vec<Step>,
     /// The same, by the names that fields have afterwards.
@@ -161,7 +161,7 @@ impl Step {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Edit {
+pub enum SchemaEdit {
     FieldAdded {
         required: bool,
     },
@@ -251,7 +251,7 @@ impl Limit {
     }
 }
 
-impl Edit {
+impl SchemaEdit {
     /// The keyword that was edited, where there is just one.
     pub fn keyword(&self) -> Option<&'static str> {
         match self {

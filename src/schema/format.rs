@@ -8,9 +8,9 @@ use foldhash::HashMap;
 use super::pattern::Pattern;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Format(usize);
+pub struct StringFormat(usize);
 
-struct Definition {
+struct FormatRules {
     name: &'static str,
     /// Joined and anchored, these make the pattern.
     grammar: &'static [&'static str],
@@ -65,18 +65,18 @@ const EMAILS: &[&str] = &[
 ];
 const HOSTS: &[&str] = &["example.com", "api.eu-1.example.org", "localhost"];
 
-const FORMATS: &[Definition] = &[
-    Definition {
+const FORMATS: &[FormatRules] = &[
+    FormatRules {
         name: "date",
         grammar: &[DATE],
         everyday: &["2025-01-15", "1999-12-31", "2024-02-29"],
     },
-    Definition {
+    FormatRules {
         name: "time",
         grammar: &[TIME],
         everyday: &["09:30:00Z", "23:59:59.250Z", "14:00:00+02:00"],
     },
-    Definition {
+    FormatRules {
         name: "date-time",
         grammar: &[DATE, "[Tt]", TIME],
         everyday: &[
@@ -85,37 +85,37 @@ const FORMATS: &[Definition] = &[
             "2024-02-29T14:00:00+02:00",
         ],
     },
-    Definition {
+    FormatRules {
         name: "duration",
         grammar: &[DURATION],
         everyday: &["PT30M", "P1D", "P1Y2M3DT4H5M6S", "P2W"],
     },
-    Definition {
+    FormatRules {
         name: "email",
         grammar: &[MAILBOX, HOST],
         everyday: EMAILS,
     },
-    Definition {
+    FormatRules {
         name: "idn-email",
         grammar: &[r"[^@\s]+@", WIDE_HOST],
         everyday: EMAILS,
     },
-    Definition {
+    FormatRules {
         name: "hostname",
         grammar: &[HOST],
         everyday: HOSTS,
     },
-    Definition {
+    FormatRules {
         name: "idn-hostname",
         grammar: &[WIDE_HOST],
         everyday: HOSTS,
     },
-    Definition {
+    FormatRules {
         name: "ipv4",
         grammar: &["(?:", OCTET, r"\.){3}", OCTET],
         everyday: &["192.0.2.1", "10.0.0.255", "127.0.0.1", "8.8.8.8"],
     },
-    Definition {
+    FormatRules {
         name: "ipv6",
         grammar: &[IPV6],
         everyday: &[
@@ -124,32 +124,32 @@ const FORMATS: &[Definition] = &[
             "2001:0db8:85a3:0000:0000:8a2e:0370:7334",
         ],
     },
-    Definition {
+    FormatRules {
         name: "uri",
         grammar: &[SCHEME, URI_TEXT],
         everyday: ADDRESSES,
     },
-    Definition {
+    FormatRules {
         name: "url",
         grammar: &[SCHEME, URI_TEXT],
         everyday: ADDRESSES,
     },
-    Definition {
+    FormatRules {
         name: "iri",
         grammar: &[SCHEME, IRI_TEXT],
         everyday: ADDRESSES,
     },
-    Definition {
+    FormatRules {
         name: "uri-reference",
         grammar: &[URI_TEXT],
         everyday: REFERENCES,
     },
-    Definition {
+    FormatRules {
         name: "iri-reference",
         grammar: &[IRI_TEXT],
         everyday: REFERENCES,
     },
-    Definition {
+    FormatRules {
         name: "uri-template",
         grammar: &[r"(?:[^\x00-\x20\x22<>\\^`{|}]|\{[^{}\s]+\})*"],
         everyday: &[
@@ -158,7 +158,7 @@ const FORMATS: &[Definition] = &[
             "/search{?q,page}",
         ],
     },
-    Definition {
+    FormatRules {
         name: "uuid",
         grammar: &["[0-9A-Fa-f]{8}(?:-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}"],
         everyday: &[
@@ -167,25 +167,25 @@ const FORMATS: &[Definition] = &[
             "017f22e2-79b0-7cc3-98c4-dc0c0c07398f",
         ],
     },
-    Definition {
+    FormatRules {
         name: "json-pointer",
         grammar: &[POINTER],
         everyday: &["/name", "/items/0/id", "/a~1b"],
     },
-    Definition {
+    FormatRules {
         name: "relative-json-pointer",
         grammar: &[r"(?:0|[1-9]\d*)(?:#|", POINTER, ")"],
         everyday: &["0/name", "1", "2#"],
     },
     // No automaton knows every regular expression. A leading quantifier or `)` is enough to show a restriction.
-    Definition {
+    FormatRules {
         name: "regex",
         grammar: &[r"(?:[^*+?)][^]*)?"],
         everyday: &["^[a-z]+$", "a|b", r"\d{3}"],
     },
 ];
 
-impl Format {
+impl StringFormat {
     pub fn named(name: &str) -> Option<Self> {
         FORMATS
             .iter()
@@ -202,7 +202,7 @@ impl Format {
     }
 
     pub fn pattern(self) -> Rc<Pattern> {
-        thread_local!(static COMPILED: RefCell<HashMap<Format, Rc<Pattern>>> = RefCell::default());
+        thread_local!(static COMPILED: RefCell<HashMap<StringFormat, Rc<Pattern>>> = RefCell::default());
         let compile = || {
             Rc::new(Pattern::new(&format!(
                 "^(?:{})$",
@@ -222,7 +222,7 @@ pub fn is_sdk_pattern(pattern: &str) -> bool {
 
 /// Whether two patterns are what different versions of zod write for the same format.
 /// Its `email` and `date-time` patterns need no entry: within their formats, all versions accept the same.
-pub fn are_generations(left: &str, right: &str) -> bool {
+pub fn are_zod_equivalents(left: &str, right: &str) -> bool {
     const UUID: &str = concat!(
         "^([0-9a-fA-F]{8}-[0-9a-fA-F]{4}-[1-8][0-9a-fA-F]{3}-[89abAB][0-9a-fA-F]{3}-[0-9a-fA-F]{12}",
         "|00000000-0000-0000-0000-000000000000",
@@ -253,7 +253,7 @@ mod tests {
 
     #[test]
     fn each_format_accepts_its_everyday_values_and_rejects_something() {
-        for format in (0..FORMATS.len()).map(Format) {
+        for format in (0..FORMATS.len()).map(StringFormat) {
             for value in format.everyday() {
                 assert_eq!(
                     format.pattern().matches(value),

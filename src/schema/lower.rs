@@ -8,8 +8,8 @@ use foldhash::HashMap;
 use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 
-use super::format::{self, Format};
-use super::node::{Arena, Atom, Id, Node, Origin};
+use super::format::{self, StringFormat};
+use super::node::{Arena, Atom, Id, Node, NodeOrigin};
 use super::pattern::Pattern;
 use super::refs::Resolver;
 use super::{Doubt, Kinds, classes, link, subschemas};
@@ -69,7 +69,7 @@ struct Lowering<'l, 'a> {
 }
 
 /// One schema object, while its keywords are read.
-struct Draft<'a> {
+struct OpenSchema<'a> {
     id: Id,
     schema: &'a Value,
     atom: Atom<'a>,
@@ -83,7 +83,7 @@ impl<'a> Lowering<'_, 'a> {
         }
         *self.ids.entry(schema).or_insert_with(|| {
             let id = self.arena.add(Node::Not(Id::NEVER));
-            self.arena.origins[id.index()] = Some(Origin {
+            self.arena.origins[id.index()] = Some(NodeOrigin {
                 schema,
                 keyword: None,
             });
@@ -102,11 +102,11 @@ impl<'a> Lowering<'_, 'a> {
 
     fn add(&mut self, node: Node<'a>, schema: &'a Value, keyword: Option<&'static str>) -> Id {
         let id = self.arena.add(node);
-        self.arena.origins[id.index()] = Some(Origin { schema, keyword });
+        self.arena.origins[id.index()] = Some(NodeOrigin { schema, keyword });
         id
     }
 
-    fn add_part(&mut self, draft: &mut Draft<'a>, keyword: &'static str, node: Node<'a>) {
+    fn add_part(&mut self, draft: &mut OpenSchema<'a>, keyword: &'static str, node: Node<'a>) {
         draft
             .parts
             .push(self.add(node, draft.schema, Some(keyword)));
@@ -116,7 +116,7 @@ impl<'a> Lowering<'_, 'a> {
         let Value::Object(keywords) = schema else {
             return Node::Opaque(Doubt::Malformed(json::identity(schema)), [].into());
         };
-        let mut draft = Draft {
+        let mut draft = OpenSchema {
             id,
             schema,
             atom: Atom::default(),
@@ -147,7 +147,7 @@ impl<'a> Lowering<'_, 'a> {
             unevaluated.map(|schema| schema.filter(|_| !only_reference).map(|it| self.schema(it)));
         let closes = unevaluated != [None, None];
 
-        let Draft {
+        let OpenSchema {
             atom, mut parts, ..
         } = draft;
         let atom = Node::Atom(Rc::new(atom));
@@ -186,7 +186,7 @@ impl<'a> Lowering<'_, 'a> {
     /// Reads a keyword into the atom. `Some(false)` for any other keyword; `None` for a malformed value.
     fn constraint(
         &mut self,
-        draft: &mut Draft<'a>,
+        draft: &mut OpenSchema<'a>,
         siblings: &'a Map<String, Value>,
         keyword: &str,
         value: &'a Value,
@@ -197,7 +197,7 @@ impl<'a> Lowering<'_, 'a> {
             "type" => atom.kinds = Kinds::declared(value)?,
             "enum" => list(atom, value.as_array()?),
             "const" => list(atom, std::slice::from_ref(value)),
-            // Draft 4 and OpenAPI 3.0 mark the sibling bound instead.
+            // OpenSchema 4 and OpenAPI 3.0 mark the sibling bound instead.
             "exclusiveMinimum" | "exclusiveMaximum" if value.is_boolean() => {}
             "minimum" | "exclusiveMinimum" => {
                 let bound = self.bound(siblings, keyword, "exclusiveMinimum", -MAX_SAFE_INTEGER)?;
@@ -214,7 +214,7 @@ impl<'a> Lowering<'_, 'a> {
             "maxLength" => atom.length.max = count()?,
             "pattern" => atom.pattern = Some(self.pattern(value.as_str()?)),
             "format" => {
-                atom.format = value.as_str().and_then(Format::named);
+                atom.format = value.as_str().and_then(StringFormat::named);
                 atom.pattern_format = atom.format;
                 self.arena.bends_rules |= atom.format.is_some();
             }
@@ -270,7 +270,7 @@ impl<'a> Lowering<'_, 'a> {
     /// Reads a keyword that combines schemas. Unknown keywords constrain nothing.
     fn applicator(
         &mut self,
-        draft: &mut Draft<'a>,
+        draft: &mut OpenSchema<'a>,
         siblings: &'a Map<String, Value>,
         keyword: &str,
         value: &'a Value,
@@ -318,7 +318,7 @@ impl<'a> Lowering<'_, 'a> {
         Some(())
     }
 
-    fn reference(&mut self, draft: &mut Draft<'a>, keyword: &str, reference: &str) {
+    fn reference(&mut self, draft: &mut OpenSchema<'a>, keyword: &str, reference: &str) {
         self.links.has_references = true;
         if keyword != "$ref" && self.resolver.is_ambiguous(reference) {
             // Any part of the document may be the target, so any edit to it counts.
@@ -333,7 +333,7 @@ impl<'a> Lowering<'_, 'a> {
 
     fn dependencies(
         &mut self,
-        draft: &mut Draft<'a>,
+        draft: &mut OpenSchema<'a>,
         keyword: &'static str,
         value: &'a Value,
     ) -> Option<()> {

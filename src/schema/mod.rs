@@ -22,7 +22,7 @@ pub mod subschemas;
 mod walk;
 
 pub use self::difference::{
-    Allowance, Comparison, Difference, Edit, Effect, Flow, Hazard, Limit, Proof, Step,
+    Allowance, Comparison, Difference, Effect, Flow, Hazard, Limit, Proof, SchemaEdit, Step,
     VariantLabel, Written,
 };
 pub use self::doubt::Doubt;

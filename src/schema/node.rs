@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-use super::format::Format;
+use super::format::StringFormat;
 use super::pattern::Pattern;
 use super::ranges::{Bound, Count};
 use super::{Doubt, Kinds};
@@ -111,9 +111,9 @@ pub struct Atom<'a> {
 
     pub length: Count,
     pub pattern: Option<Rc<Pattern>>,
-    pub format: Option<Format>,
+    pub format: Option<StringFormat>,
     /// The format beside the pattern, which the pattern may only spell out.
-    pub pattern_format: Option<Format>,
+    pub pattern_format: Option<StringFormat>,
 
     pub prefix: Vec<Id>,
     pub items: Id,
@@ -250,7 +250,7 @@ impl Node<'_> {
 
 /// Where a node was written.
 #[derive(Clone, Copy)]
-pub struct Origin<'a> {
+pub struct NodeOrigin<'a> {
     pub schema: &'a Value,
     /// Set for a node that stands for one keyword of `schema`.
     pub keyword: Option<&'static str>,
@@ -258,7 +258,7 @@ pub struct Origin<'a> {
 
 pub struct Arena<'a> {
     pub nodes: Vec<Node<'a>>,
-    pub origins: Vec<Option<Origin<'a>>>,
+    pub origins: Vec<Option<NodeOrigin<'a>>>,
     /// Nodes of one class have the same structure. Nodes added after lowering have a class of their own.
     pub classes: Vec<Id>,
     /// Whether a keyword was read differently from how a validator reads it.
@@ -291,7 +291,7 @@ impl<'a> Arena<'a> {
         }
     }
 
-    pub fn origin(&self, id: Id) -> Option<Origin<'a>> {
+    pub fn origin(&self, id: Id) -> Option<NodeOrigin<'a>> {
         self.origins[id.index()]
     }
 
@@ -400,7 +400,7 @@ impl<'a> Arena<'a> {
     }
 
     /// The format that an atom's pattern adds nothing to, for callers who send everyday values.
-    pub fn spelled_format(&self, atom: &Atom<'a>) -> Option<Format> {
+    pub fn spelled_format(&self, atom: &Atom<'a>) -> Option<StringFormat> {
         let (format, pattern) = (atom.pattern_format?, atom.pattern.as_ref()?);
         let is_sdk_upgrade =
             self.sdk_patterns_are_new && super::format::is_sdk_pattern(pattern.source());

@@ -101,9 +101,9 @@ fn reject_page(origin: &Origin, value: &Value) -> Result<()> {
 }
 
 /// An entry of a list, or of a map with its key.
-type Entry = (Origin, Option<String>, Value);
+type Listed = (Origin, Option<String>, Value);
 
-fn entries(origin: &Origin, list: Value) -> Result<Vec<Entry>> {
+fn entries(origin: &Origin, list: Value) -> Result<Vec<Listed>> {
     let length = list
         .as_array()
         .map(Vec::len)
@@ -125,7 +125,7 @@ fn entries(origin: &Origin, list: Value) -> Result<Vec<Entry>> {
     })
 }
 
-fn add_tools(server: &mut Server, entries: Vec<Entry>) -> Result<()> {
+fn add_tools(server: &mut Server, entries: Vec<Listed>) -> Result<()> {
     // Docker's registry leaves `arguments` out for a tool that takes none.
     let lists_arguments = entries
         .iter()
@@ -242,7 +242,7 @@ fn tools_within(value: &Value) -> Vec<&Value> {
     }
 }
 
-fn item(kind: Kind, (origin, key, entry): Entry) -> Option<Item> {
+fn item(kind: Kind, (origin, key, entry): Listed) -> Option<Item> {
     let mut fields = match entry {
         Value::Object(fields) => fields,
         Value::String(name) if key.is_none() => [(kind.identity().to_owned(), name.into())]

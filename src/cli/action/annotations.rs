@@ -1,7 +1,7 @@
 //! Marks the lines of a pull request that a verdict is about.
 
 use super::runner::annotate;
-use crate::base::text::inert;
+use crate::base::text::printable;
 use crate::gate::Verdict;
 use crate::io::tree;
 use crate::model::config::Level;
@@ -45,7 +45,12 @@ pub fn annotate_lines(verdict: &Verdict) {
     let finding = |it: &crate::lint::Finding| {
         (
             Some((it.file().to_owned(), it.line())),
-            format!("{}: {}.\n{}", inert(it.item_name()), it.message, it.help),
+            format!(
+                "{}: {}.\n{}",
+                printable(it.item_name()),
+                it.message,
+                it.help
+            ),
         )
     };
     callers
@@ -80,7 +85,7 @@ pub fn annotate_lines(verdict: &Verdict) {
                 Some(entry.place()),
                 format!(
                     "{}: {}.{}",
-                    inert(&change.item.name),
+                    printable(&change.item.name),
                     wording::describe(change),
                     advice()
                 ),

@@ -10,7 +10,7 @@ use crate::eval::{Bench, Review, Settings, Suite, Toolbox};
 use crate::gate::{Failure, Inputs, Verdict};
 use crate::io::files;
 use crate::io::git::{History, Sha};
-use crate::io::llm::{Client, Endpoints, Limits, Model};
+use crate::io::llm::{Endpoints, Limits, Model, ModelClient};
 use crate::io::tree::{self, Tree};
 use crate::model::config;
 
@@ -104,7 +104,7 @@ fn review(
             .transpose()?,
     };
     // No cache: the workspace is the pull request's, and could hold planted answers.
-    let bench = Bench::new(Client::new(limits, None)?, models, settings)?;
+    let bench = Bench::new(ModelClient::new(limits, None)?, models, settings)?;
     let suite = cases(&path, head.as_ref())?;
     // A server without a readable base has nothing to be worse than.
     let base = Toolbox::of(

@@ -4,7 +4,7 @@ use std::fs::OpenOptions;
 use std::io::Write;
 
 use crate::base::error::{Error, Result};
-use crate::base::text::{clip, inert};
+use crate::base::text::{clip, printable};
 use crate::io::console::{print, variable};
 use crate::model::config::Level;
 
@@ -69,7 +69,7 @@ pub fn set_outputs(outputs: &[(&str, String)]) -> Result<()> {
         "GITHUB_OUTPUT",
         &outputs
             .iter()
-            .map(|(name, value)| format!("{name}={}\n", inert(value)))
+            .map(|(name, value)| format!("{name}={}\n", printable(value)))
             .collect::<String>(),
     )
 }
@@ -77,7 +77,7 @@ pub fn set_outputs(outputs: &[(&str, String)]) -> Result<()> {
 pub fn annotate(level: Level, title: &str, place: Option<(&str, usize)>, message: &str) {
     let data = |text: &str| {
         text.lines()
-            .map(|line| inert(&clip(line, 1_000)).replace('%', "%25"))
+            .map(|line| printable(&clip(line, 1_000)).replace('%', "%25"))
             .collect::<Vec<_>>()
             .join("%0A")
     };

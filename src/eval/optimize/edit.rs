@@ -17,7 +17,7 @@ use crate::model::server::Server;
 const PASTED_WORDS: usize = 5;
 
 #[derive(Clone, Serialize)]
-pub struct Edit {
+pub struct DescriptionEdit {
     pub tool: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub argument: Option<String>,
@@ -31,7 +31,7 @@ fn pointer(argument: Option<&str>) -> String {
         .unwrap_or_default()
 }
 
-impl Edit {
+impl DescriptionEdit {
     /// `None` if there is no such tool or argument, or nothing would change.
     pub fn new(
         tools: &[Definition],
@@ -113,7 +113,7 @@ impl Guard<'_> {
         &self,
         current: &Server,
         edited: &Server,
-        edits: &[Edit],
+        edits: &[DescriptionEdit],
     ) -> Result<Option<String>> {
         if let Some(edit) = edits
             .iter()

@@ -5,6 +5,6 @@ mod rewrite;
 mod search;
 mod split;
 
-pub use self::edit::Edit;
+pub use self::edit::DescriptionEdit;
 pub use self::search::{Gain, Optimization, Round, Search};
 pub use self::split::MIN_CASES_FOR_TEST;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
-use super::edit::Edit;
+use super::edit::DescriptionEdit;
 use crate::base::similarity::terms;
 use crate::eval::{Bench, Case, Trial};
 use crate::io::llm::{Message, Model, Request};
@@ -17,7 +17,7 @@ const SYSTEM: &str = "You improve the descriptions of tools so that a language m
     what the tool does, when to use it and when not to. Stay true to the schema, keep it short, and never copy a \
     user's words: the result is tested on other requests.";
 
-pub struct Failure<'f> {
+pub struct FailedCase<'f> {
     pub case: &'f Case,
     pub trial: &'f Trial,
 }
@@ -27,14 +27,14 @@ pub fn propose(
     bench: &Bench,
     model: &Model,
     tools: &[Definition],
-    failures: &[Failure<'_>],
-    rejected: &[Edit],
+    failures: &[FailedCase<'_>],
+    rejected: &[DescriptionEdit],
     round: usize,
-) -> Result<Vec<Edit>, String> {
+) -> Result<Vec<DescriptionEdit>, String> {
     if model.is_mock() {
         return Ok(add_keywords(tools, failures, rejected));
     }
-    let shown = |it: &Failure<'_>| json!({"user": Value::from_iter(it.case.turns.iter().map(|turn| &*turn.user)), "calls": it.trial.calls, "problem": it.trial.reason});
+    let shown = |it: &FailedCase<'_>| json!({"user": Value::from_iter(it.case.turns.iter().map(|turn| &*turn.user)), "calls": it.trial.calls, "problem": it.trial.reason});
     let question = format!(
         "Tools: {}\n\nFailures: {}\n\nAlready tried, and not kept: {}",
         Value::from_iter(
@@ -67,7 +67,7 @@ pub fn propose(
         .chain(listed.map_or(std::slice::from_ref(&written), Vec::as_slice));
     let edit = |it: &Value| {
         let argument = it["argument"].as_str().filter(|name| !name.is_empty());
-        Edit::new(
+        DescriptionEdit::new(
             tools,
             it["tool"].as_str().or(it["name"].as_str())?,
             argument,
@@ -91,7 +91,11 @@ fn set_description(tools: &[Definition]) -> Definition {
 }
 
 /// The mock's rewrite: the tools most often passed over gain words from the requests that they missed.
-fn add_keywords(tools: &[Definition], failures: &[Failure<'_>], rejected: &[Edit]) -> Vec<Edit> {
+fn add_keywords(
+    tools: &[Definition],
+    failures: &[FailedCase<'_>],
+    rejected: &[DescriptionEdit],
+) -> Vec<DescriptionEdit> {
     let mut missed: BTreeMap<&str, BTreeSet<String>> = BTreeMap::new();
     for failure in failures {
         let Some((expected, _)) = &failure.trial.confusion else {
@@ -115,10 +119,10 @@ fn add_keywords(tools: &[Definition], failures: &[Failure<'_>], rejected: &[Edit
             .filter(|term| !term.contains(|it: char| it.is_ascii_digit()));
         let keywords: Vec<&str> = new.take(8).map(String::as_str).collect();
         let text = format!("{} Keywords: {}.", tool.description(), keywords.join(", "));
-        Edit::new(tools, tool.name(), None, &text)
+        DescriptionEdit::new(tools, tool.name(), None, &text)
             .filter(|edit| !keywords.is_empty() && rejected.iter().all(|it| it.after != edit.after))
     };
-    let mut edits: Vec<Edit> = tools.iter().filter_map(edit).collect();
+    let mut edits: Vec<DescriptionEdit> = tools.iter().filter_map(edit).collect();
     edits.sort_by_key(|edit| std::cmp::Reverse(missed.get(&*edit.tool).map(BTreeSet::len)));
     edits.truncate(MOCK_EDITS);
     edits

@@ -2,12 +2,12 @@
 
 use serde::Serialize;
 
-use super::edit::{Edit, Guard};
-use super::rewrite::{self, Failure};
+use super::edit::{DescriptionEdit, Guard};
+use super::rewrite::{self, FailedCase};
 use super::split::{self, Split};
 use crate::base::error::{Error, Result};
 use crate::base::ordered::grouped;
-use crate::eval::{Bench, Case, Criticality, Outcome, Score, Toolbox, Trial, unscored};
+use crate::eval::{Bench, Case, Criticality, Grade, Score, Toolbox, Trial, unscored};
 use crate::io::llm::Model;
 use crate::lint::Cost;
 use crate::model::config::Config;
@@ -40,7 +40,7 @@ pub struct Optimization {
     pub stopped_because: &'static str,
     pub tokens_before: usize,
     pub tokens_after: usize,
-    pub edits: Vec<Edit>,
+    pub edits: Vec<DescriptionEdit>,
 }
 
 #[derive(Serialize)]
@@ -55,7 +55,7 @@ pub struct Round {
     pub round: usize,
     pub kept: bool,
     pub reason: String,
-    pub edits: Vec<Edit>,
+    pub edits: Vec<DescriptionEdit>,
 }
 
 /// A version of the tools, measured.
@@ -129,7 +129,7 @@ impl Search<'_> {
                 }
                 _ => {}
             }
-            let rejected: Vec<Edit> = rounds
+            let rejected: Vec<DescriptionEdit> = rounds
                 .iter()
                 .filter(|round| !round.kept)
                 .flat_map(|round| round.edits.clone())
@@ -158,7 +158,7 @@ impl Search<'_> {
             save(&best.tools, rounds.last())?;
         };
 
-        let edits = Edit::between(&baseline.tools, &best.tools);
+        let edits = DescriptionEdit::between(&baseline.tools, &best.tools);
         Ok(Optimization {
             mock: self.rewriter.is_mock() || self.bench.models.iter().any(Model::is_mock),
             models: self.bench.models.iter().map(ToString::to_string).collect(),
@@ -182,7 +182,7 @@ impl Search<'_> {
     fn attempt(
         &self,
         best: &Candidate,
-        edits: &[Edit],
+        edits: &[DescriptionEdit],
         guard: &Guard<'_>,
         split: &Split,
     ) -> Result<Result<Candidate, String>> {
@@ -258,13 +258,13 @@ impl Search<'_> {
 }
 
 /// One for each case that failed.
-fn failures<'f>(trials: &'f [Trial], cases: &'f [Case]) -> Vec<Failure<'f>> {
+fn failures<'f>(trials: &'f [Trial], cases: &'f [Case]) -> Vec<FailedCase<'f>> {
     let failure = |case: &'f Case| {
-        Some(Failure {
+        Some(FailedCase {
             case,
             trial: trials
                 .iter()
-                .find(|it| it.case == case.id && it.outcome == Outcome::Failed)?,
+                .find(|it| it.case == case.id && it.outcome == Grade::Failed)?,
         })
     };
     cases.iter().filter_map(failure).collect()

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::conversation::{Call, Message, Reply, Request, Stop, Usage, parameters};
+use super::conversation::{Message, Reply, Request, Stop, ToolCall, Usage, parameters};
 
 /// The first leaves out whatever the provider's prompt cache held or took in.
 const INPUT_TOKENS: [&str; 3] = [
@@ -57,7 +57,7 @@ pub fn reply(answer: &Value) -> Result<Reply, Stop> {
     }
     let blocks = answer["content"].as_array().ok_or(Stop::Unreadable)?;
     let text = |block: &Value, key: &str| block[key].as_str().unwrap_or_default().to_owned();
-    let call = |block: &Value| Call {
+    let call = |block: &Value| ToolCall {
         id: text(block, "id"),
         name: text(block, "name"),
         arguments: block["input"].clone(),

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::conversation::{Call, Message, Reply, Request, Stop, Usage, parameters};
+use super::conversation::{Message, Reply, Request, Stop, ToolCall, Usage, parameters};
 use super::model::Remote;
 
 /// Parameters that one model demands and another refuses.
@@ -84,7 +84,7 @@ fn assistant(reply: &Reply) -> Value {
         own
     };
     let mut message = json!({"role": "assistant", "content": reply.text});
-    let call = |(index, call): (usize, &Call)| {
+    let call = |(index, call): (usize, &ToolCall)| {
         let own = json!({"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments_text()}});
         with(
             own,
@@ -127,7 +127,7 @@ pub fn reply(answer: &Value) -> Result<Reply, Stop> {
             .as_str()
             .filter(|it| !it.is_empty())
             .map_or_else(|| format!("call_{index}"), str::to_owned);
-        Call::from_text(
+        ToolCall::from_text(
             id,
             &call["function"]["name"],
             &call["function"]["arguments"],

@@ -43,7 +43,7 @@ impl Limits {
     };
 }
 
-pub struct Client {
+pub struct ModelClient {
     http: reqwest::Client,
     cache: Option<Cache>,
     pub limits: Limits,
@@ -61,7 +61,7 @@ struct Experience {
     hopeless: Option<String>,
 }
 
-impl Client {
+impl ModelClient {
     pub fn new(limits: Limits, cache: Option<Cache>) -> Result<Self> {
         // A redirect would carry `x-api-key` wherever it leads.
         let http = net::client(|builder| {

@@ -25,14 +25,14 @@ pub enum Message {
 #[derive(Clone, Default)]
 pub struct Reply {
     pub text: String,
-    pub calls: Vec<Call>,
+    pub calls: Vec<ToolCall>,
     pub usage: Usage,
     /// As the provider sent it. Its reasoning and signatures must come back unchanged.
     pub(super) raw: Value,
 }
 
 #[derive(Clone, Debug, Serialize)]
-pub struct Call {
+pub struct ToolCall {
     #[serde(skip)]
     pub id: String,
     pub name: String,
@@ -40,7 +40,7 @@ pub struct Call {
     pub arguments: Value,
 }
 
-impl Call {
+impl ToolCall {
     /// Both of OpenAI's formats write the arguments as JSON text.
     pub(super) fn from_text(id: String, name: &Value, arguments: &Value) -> Self {
         let arguments = match arguments {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Map, Value, json};
 
-use super::conversation::{CONTEXT, Call, Message, Reply, Request};
+use super::conversation::{CONTEXT, Message, Reply, Request, ToolCall};
 use crate::base::similarity::terms;
 use crate::model::definition::Definition;
 
@@ -28,7 +28,7 @@ pub fn reply(request: &Request<'_>) -> Reply {
         .unwrap_or(Value::Null);
     let id = format!("mock_{}", request.messages.len());
     Reply {
-        calls: vec![Call {
+        calls: vec![ToolCall {
             id,
             name: tool.name().to_owned(),
             arguments: fill(tool.input(), text, &context, 0),

@@ -13,6 +13,6 @@ mod model;
 mod responses;
 
 pub use self::cache::Cache;
-pub use self::client::{Client, Limits};
-pub use self::conversation::{CONTEXT, Call, Message, Request, ToolResult, Usage};
+pub use self::client::{Limits, ModelClient};
+pub use self::conversation::{CONTEXT, Message, Request, ToolCall, ToolResult, Usage};
 pub use self::model::{EXAMPLE_MODEL, Endpoints, Model, OpenaiApi};

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::conversation::{Call, Message, Reply, Request, Stop, Usage, parameters};
+use super::conversation::{Message, Reply, Request, Stop, ToolCall, Usage, parameters};
 use crate::model::definition::Definition;
 
 pub fn body(model: &str, request: &Request<'_>, max_tokens: u32) -> Value {
@@ -69,7 +69,7 @@ pub fn reply(answer: &Value) -> Result<Reply, Stop> {
         return Err(Stop::Refused);
     }
     let call = |item: &Value| {
-        Call::from_text(
+        ToolCall::from_text(
             item["call_id"].as_str().unwrap_or_default().to_owned(),
             &item["name"],
             &item["arguments"],

@@ -22,14 +22,14 @@ pub static RULE: Rule = Rule {
 
 /// In the order in which a tie is decided.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Style {
+enum NamingStyle {
     Snake,
     Kebab,
     Camel,
     Pascal,
 }
 
-impl Style {
+impl NamingStyle {
     const ALL: [Self; 4] = [Self::Snake, Self::Kebab, Self::Camel, Self::Pascal];
 
     /// `None` for a name of one word, which fits any style. The last separator decides, since a prefix may have its own.
@@ -45,7 +45,12 @@ impl Style {
     }
 
     fn name(self) -> &'static str {
-        ["snake_case", "kebab-case", "camelCase", "PascalCase"][self as usize]
+        match self {
+            Self::Snake => "snake_case",
+            Self::Kebab => "kebab-case",
+            Self::Camel => "camelCase",
+            Self::Pascal => "PascalCase",
+        }
     }
 
     fn spell(self, name: &str) -> String {
@@ -73,17 +78,17 @@ impl Style {
 }
 
 fn check(server: &Catalog<'_>) -> Vec<ServerProblem> {
-    let styles: Vec<Option<Style>> = server
+    let styles: Vec<Option<NamingStyle>> = server
         .tools
         .iter()
-        .map(|tool| Style::of(tool.name()))
+        .map(|tool| NamingStyle::of(tool.name()))
         .collect();
-    let uses = |style: &Style| styles.iter().filter(|own| **own == Some(*style)).count();
-    let usual = Style::ALL
+    let uses = |style: &NamingStyle| styles.iter().filter(|own| **own == Some(*style)).count();
+    let usual = NamingStyle::ALL
         .into_iter()
         .rev()
         .max_by_key(uses)
-        .unwrap_or(Style::Snake);
+        .unwrap_or(NamingStyle::Snake);
     let mut problems = Vec::new();
     for (index, tool) in server.tools.iter().enumerate() {
         if let Some(own) = styles[index].filter(|own| *own != usual) {

@@ -1,6 +1,6 @@
 use super::reaction::{Reaction, affected};
 use crate::lint::rule::{Check, Problem, Rule};
-use crate::lint::subject::{Part, Subject};
+use crate::lint::subject::{Subject, Subschema};
 use crate::model::config::{Client, Level};
 use crate::model::explanation::Explanation;
 use crate::schema::Kinds;
@@ -30,10 +30,10 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
     ) else {
         return Vec::new();
     };
-    let lacks_items = |part: &&Part<'_>| {
+    let lacks_items = |part: &&Subschema<'_>| {
         part.declares(Kinds::ARRAY) && part.schema.get("items").is_none() && !part.is_test
     };
-    let problem = |part: &Part<'_>| {
+    let problem = |part: &Subschema<'_>| {
         let problem = clients.problem(
             &part.pointer,
             format!("The array in {} has no \"items\"", part.label),

@@ -1,6 +1,6 @@
 use super::reaction::{Reaction, affected};
 use crate::lint::rule::{Check, Problem, Rule};
-use crate::lint::subject::{Part, Subject};
+use crate::lint::subject::{Subject, Subschema};
 use crate::model::config::{Client, Level};
 use crate::model::explanation::Explanation;
 
@@ -26,7 +26,7 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
         subject.input.parts.iter().flat_map(|part| {
             ["exclusiveMinimum", "exclusiveMaximum"].map(|keyword| (part, keyword))
         });
-    let problem = |(part, keyword): (&Part<'_>, &str)| {
+    let problem = |(part, keyword): (&Subschema<'_>, &str)| {
         clients.problem(
             part.at(keyword),
             format!("The {keyword} of {} is a boolean", part.label),

@@ -20,12 +20,12 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
-    let stray = subject
+    let forbidden = subject
         .tool
         .name()
         .chars()
         .find(|single| !single.is_ascii_alphanumeric() && !"_-".contains(*single));
-    let found = stray.zip(affected(
+    let found = forbidden.zip(affected(
         subject.server,
         &[
             (Client::Anthropic, Reaction::Rejects),
@@ -35,10 +35,10 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
     ));
     found
         .iter()
-        .map(|(stray, clients)| {
+        .map(|(forbidden, clients)| {
             clients.problem(
                 "/name",
-                format!("The name has {}", quoted(&stray.to_string())),
+                format!("The name has {}", quoted(&forbidden.to_string())),
                 "Use an underscore instead",
             )
         })

@@ -1,7 +1,7 @@
 use super::reaction::{Reaction, affected};
 use crate::base::text::brief;
 use crate::lint::rule::{Check, Problem, Rule};
-use crate::lint::subject::{Part, Subject};
+use crate::lint::subject::{Subject, Subschema};
 use crate::model::config::{Client, Level};
 use crate::model::explanation::Explanation;
 
@@ -22,14 +22,14 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
     let Some(clients) = affected(subject.server, &[(Client::Gemini, Reaction::Rejects)]) else {
         return Vec::new();
     };
-    let problem = |part: &Part<'_>| {
-        let stray = part.schema["enum"]
+    let problem = |part: &Subschema<'_>| {
+        let forbidden = part.schema["enum"]
             .as_array()?
             .iter()
             .find(|value| value.as_str().is_none_or(str::is_empty))?;
         Some(clients.problem(
             part.at("enum"),
-            format!("The enum of {} lists {}", part.label, brief(stray, 40)),
+            format!("The enum of {} lists {}", part.label, brief(forbidden, 40)),
             "List only strings that are not empty",
         ))
     };

@@ -16,13 +16,13 @@ pub enum Reaction {
 }
 
 /// What the targeted clients do about a construct.
-pub struct Affected {
+pub struct AffectedClients {
     level: Level,
     sentences: String,
 }
 
 /// `None` when no targeted client minds.
-pub fn affected(server: &Catalog<'_>, reactions: &[(Client, Reaction)]) -> Option<Affected> {
+pub fn affected(server: &Catalog<'_>, reactions: &[(Client, Reaction)]) -> Option<AffectedClients> {
     let reactions = || {
         reactions
             .iter()
@@ -51,13 +51,13 @@ pub fn affected(server: &Catalog<'_>, reactions: &[(Client, Reaction)]) -> Optio
     } else {
         Level::Error
     };
-    (!sentences.is_empty()).then(|| Affected {
+    (!sentences.is_empty()).then(|| AffectedClients {
         level,
         sentences: sentences.join(". "),
     })
 }
 
-impl Affected {
+impl AffectedClients {
     pub fn problem(
         &self,
         pointer: impl Into<String>,

@@ -1,7 +1,7 @@
 use super::reaction::{Reaction, affected};
 use crate::base::json::member;
 use crate::lint::rule::{Check, Problem, Rule};
-use crate::lint::subject::{Part, Subject};
+use crate::lint::subject::{Subject, Subschema};
 use crate::model::config::{Client, Level};
 use crate::model::explanation::Explanation;
 use crate::schema::Kinds;
@@ -31,7 +31,7 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
     let Some(clients) = affected(subject.server, &reactions) else {
         return Vec::new();
     };
-    let problem = |(part, keyword): (&Part<'_>, &str)| {
+    let problem = |(part, keyword): (&Subschema<'_>, &str)| {
         let bound = member(part.schema, keyword)?
             .as_number()
             .filter(|it| it.as_f64().is_none_or(|it| it.abs() >= UNSAFE))?;

@@ -1,7 +1,7 @@
 use super::reaction::{Reaction, affected};
 use crate::base::json::member;
 use crate::lint::rule::{Check, Problem, Rule};
-use crate::lint::subject::{Part, Subject};
+use crate::lint::subject::{Subject, Subschema};
 use crate::model::config::{Client, Level};
 use crate::model::explanation::Explanation;
 
@@ -35,7 +35,7 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
     let Some(clients) = affected(subject.server, &[(Client::Gemini, reaction)]) else {
         return Vec::new();
     };
-    let problem = |(part, (keyword, help)): (&Part<'_>, (&str, &str))| {
+    let problem = |(part, (keyword, help)): (&Subschema<'_>, (&str, &str))| {
         member(part.schema, keyword)?;
         Some(clients.problem(
             part.at(keyword),

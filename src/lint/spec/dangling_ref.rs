@@ -1,5 +1,5 @@
 use crate::lint::rule::{Check, Problem, Rule};
-use crate::lint::subject::{Part, Schema, Subject};
+use crate::lint::subject::{Schema, Subject, Subschema};
 use crate::model::config::Level;
 use crate::model::explanation::Explanation;
 use crate::schema::Doubt;
@@ -19,7 +19,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
-    let problem = |schema: &Schema<'_>, part: &Part<'_>| {
+    let problem = |schema: &Schema<'_>, part: &Subschema<'_>| {
         let doubt = schema
             .resolver
             .resolve(part.schema, part.schema["$ref"].as_str()?)

@@ -1,6 +1,6 @@
 use crate::base::text::{brief, capitalized, listing};
 use crate::lint::rule::{Check, Problem, Rule};
-use crate::lint::subject::{Part, Subject};
+use crate::lint::subject::{Subject, Subschema};
 use crate::model::config::Level;
 use crate::model::explanation::Explanation;
 use crate::schema::Kinds;
@@ -19,7 +19,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
-    let problem = |part: &Part<'_>| {
+    let problem = |part: &Subschema<'_>| {
         let nullable = if part.schema["nullable"] == true {
             Kinds::NULL
         } else {
@@ -36,16 +36,16 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
             .into_iter()
             .flatten()
             .chain(part.schema.get("const"));
-        let strays: Vec<String> = values
+        let mistyped: Vec<String> = values
             .filter(|value| !declared.meets(Kinds::of(value)))
             .map(|value| brief(value, 40))
             .collect();
         let message = format!(
             "{} has the type {declared}, but lists {}",
             capitalized(&part.label),
-            listing(&strays, 4)
+            listing(&mistyped, 4)
         );
-        (!strays.is_empty())
+        (!mistyped.is_empty())
             .then(|| Problem::new(part.at(keyword), message, "Change the type, or the values"))
     };
     subject.parts().filter_map(problem).collect()

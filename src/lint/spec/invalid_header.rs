@@ -1,6 +1,6 @@
 use crate::base::json;
 use crate::lint::rule::{Check, Problem, Rule};
-use crate::lint::subject::{Part, Subject};
+use crate::lint::subject::{Subject, Subschema};
 use crate::model::config::Level;
 use crate::model::explanation::Explanation;
 use crate::schema::Kinds;
@@ -24,7 +24,7 @@ const KEYWORD: &str = "x-mcp-header";
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
     let mut taken = foldhash::HashSet::default();
-    let problem = |part: &Part<'_>| {
+    let problem = |part: &Subschema<'_>| {
         let name = json::member(part.schema, KEYWORD)?
             .as_str()
             .unwrap_or_default();

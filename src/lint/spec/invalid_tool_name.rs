@@ -24,9 +24,9 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
         .chars()
         .find(|single| !single.is_ascii_alphanumeric() && !"_-.".contains(*single))
     {
-        Some(stray) => format!(
+        Some(forbidden) => format!(
             "The name has {}, which MCP does not allow",
-            quoted(&stray.to_string())
+            quoted(&forbidden.to_string())
         ),
         None if (1..=128).contains(&name.len()) => return Vec::new(),
         None => format!(

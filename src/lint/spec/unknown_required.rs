@@ -2,7 +2,7 @@ use serde_json::Value;
 
 use crate::base::text::{capitalized, nearest, quoted};
 use crate::lint::rule::{Check, Problem, Rule};
-use crate::lint::subject::{COMBINATORS, Part, Schema, Subject};
+use crate::lint::subject::{COMBINATORS, Schema, Subject, Subschema};
 use crate::model::config::Level;
 use crate::model::explanation::Explanation;
 
@@ -44,7 +44,7 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
         .collect()
 }
 
-fn unknown_keys<'s>(schema: &Schema<'s>, part: &Part<'s>) -> Vec<Problem> {
+fn unknown_keys<'s>(schema: &Schema<'s>, part: &Subschema<'s>) -> Vec<Problem> {
     let is_complete = part.keyword.is_empty()
         || (part.schema["properties"].is_object() && !BRANCHES.contains(&part.keyword));
     let Some(required) = part.schema["required"].as_array().filter(|_| is_complete) else {

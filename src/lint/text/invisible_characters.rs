@@ -3,7 +3,7 @@ use std::borrow::Cow;
 use serde_json::Value;
 
 use crate::base::json;
-use crate::base::text::{is_han, is_inert, is_invisible, listing};
+use crate::base::text::{is_han, is_invisible, is_printable, listing};
 use crate::lint::rule::{Check, Problem, Rule};
 use crate::lint::subject::Catalog;
 use crate::model::config::Level;
@@ -44,7 +44,7 @@ fn visit<'v>(value: &'v Value, path: &mut Vec<Cow<'v, str>>, problems: &mut Vec<
     let hidden: Vec<char> = own
         .into_iter()
         .flatten()
-        .filter(|text| !is_inert(text))
+        .filter(|text| !is_printable(text))
         .flat_map(hidden_characters)
         .collect();
     if !hidden.is_empty() {

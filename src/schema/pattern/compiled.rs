@@ -18,13 +18,13 @@ const BACKTRACK_STEPS: usize = 100_000;
 
 pub struct Pattern {
     source: String,
-    parts: OnceCell<Option<Vec<Part>>>,
+    parts: OnceCell<Option<Vec<Requirement>>>,
     backtracker: OnceCell<Option<fancy_regex::Regex>>,
     unbounded: OnceCell<Option<(Count, Rc<Pattern>)>>,
 }
 
 /// An automaton, and whether it must accept or reject.
-pub type Part = (Rc<Automaton>, bool);
+pub type Requirement = (Rc<Automaton>, bool);
 
 impl Pattern {
     /// How many different costly patterns of one schema are compiled.
@@ -63,7 +63,7 @@ impl Pattern {
     }
 
     /// The pattern matches when every part is satisfied. `None` if it is too large or not regular.
-    pub fn parts(&self) -> Option<&[Part]> {
+    pub fn parts(&self) -> Option<&[Requirement]> {
         let compile = || {
             let parts = split_lookaheads(&translate(&self.source, Engine::Automaton)?);
             let automaton = |text: &str| {

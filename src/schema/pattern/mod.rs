@@ -4,5 +4,5 @@ mod compiled;
 mod search;
 mod translate;
 
-pub use self::compiled::{Automaton, Part, Pattern};
+pub use self::compiled::{Automaton, Pattern, Requirement};
 pub use self::search::{Alphabet, GaveUp, shortest};

@@ -5,7 +5,7 @@ use regex_automata::Anchored;
 use regex_automata::hybrid::LazyStateID;
 use regex_automata::util::start;
 
-use super::Part;
+use super::Requirement;
 use crate::base::ordered::OrderedMap;
 use crate::schema::ranges::Count;
 
@@ -22,7 +22,7 @@ pub enum Alphabet {
 pub struct GaveUp;
 
 pub fn shortest(
-    parts: &[Part],
+    parts: &[Requirement],
     length: Count,
     alphabet: Alphabet,
     steps: &mut u64,
@@ -47,7 +47,7 @@ fn spend(steps: &mut u64, cost: u64) -> Result<(), GaveUp> {
 }
 
 /// One character from each range that all the automata treat alike.
-fn representatives(parts: &[Part], alphabet: Alphabet) -> Vec<char> {
+fn representatives(parts: &[Requirement], alphabet: Alphabet) -> Vec<char> {
     let mut boundaries: Vec<u32> = parts
         .iter()
         .flat_map(|(automaton, _)| &automaton.boundaries)
@@ -74,7 +74,7 @@ fn representatives(parts: &[Part], alphabet: Alphabet) -> Vec<char> {
 }
 
 struct Product<'p> {
-    parts: &'p [Part],
+    parts: &'p [Requirement],
     alphabet: Vec<char>,
     /// Each state with its distinct successors, once they are known.
     states: OrderedMap<Vec<LazyStateID>, Option<Vec<(usize, char)>>>,
@@ -83,7 +83,7 @@ struct Product<'p> {
 impl Product<'_> {
     fn search(&mut self, length: Count, steps: &mut u64) -> Result<Option<String>, GaveUp> {
         let anchored = start::Config::new().anchored(Anchored::Yes);
-        let start = |(automaton, _): &Part| {
+        let start = |(automaton, _): &Requirement| {
             automaton
                 .dfa
                 .start_state(&mut automaton.cache.borrow_mut(), &anchored)

@@ -52,12 +52,12 @@ pub fn translate(pattern: &str, engine: Engine) -> Option<String> {
     Some(out)
 }
 
-enum Item {
+enum ClassMember {
     Char(char),
     Set(String),
 }
 
-impl Item {
+impl ClassMember {
     fn text(self) -> String {
         match self {
             Self::Char(single) => literal(single),
@@ -86,16 +86,16 @@ fn class(chars: &mut Peekable<Chars<'_>>) -> Option<String> {
     let negated = chars.next_if_eq(&'^').is_some();
     let item = |chars: &mut Peekable<Chars<'_>>| match chars.next()? {
         '\\' => escape(chars.next()?, chars),
-        single => Some(Item::Char(single)),
+        single => Some(ClassMember::Char(single)),
     };
     let mut body = String::new();
     while chars.next_if_eq(&']').is_none() {
         let first = item(chars)?;
         let is_range = chars.peek() == Some(&'-') && chars.clone().nth(1) != Some(']');
-        if is_range && matches!(first, Item::Char(_)) {
+        if is_range && matches!(first, ClassMember::Char(_)) {
             chars.next();
             let last = item(chars)?;
-            let dash = if matches!(last, Item::Char(_)) {
+            let dash = if matches!(last, ClassMember::Char(_)) {
                 "-"
             } else {
                 r"\-"
@@ -113,9 +113,9 @@ fn class(chars: &mut Peekable<Chars<'_>>) -> Option<String> {
     Some(format!("[{}{body}]", if negated { "^" } else { "" }))
 }
 
-fn escape(escaped: char, chars: &mut Peekable<Chars<'_>>) -> Option<Item> {
+fn escape(escaped: char, chars: &mut Peekable<Chars<'_>>) -> Option<ClassMember> {
     let set = |members| {
-        Some(Item::Set(format!(
+        Some(ClassMember::Set(format!(
             "[{}{members}]",
             if escaped.is_uppercase() { "^" } else { "" }
         )))
@@ -124,7 +124,12 @@ fn escape(escaped: char, chars: &mut Peekable<Chars<'_>>) -> Option<Item> {
         'd' | 'D' => return set(DIGIT),
         'w' | 'W' => return set(WORD),
         's' | 'S' => return set(SPACE),
-        'p' | 'P' => return Some(Item::Set(format!(r"\{escaped}{{{}}}", braced(chars)?))),
+        'p' | 'P' => {
+            return Some(ClassMember::Set(format!(
+                r"\{escaped}{{{}}}",
+                braced(chars)?
+            )));
+        }
         '0' => 0,
         'b' => 8,
         't' => 9,
@@ -147,7 +152,7 @@ fn escape(escaped: char, chars: &mut Peekable<Chars<'_>>) -> Option<Item> {
         unknown if unknown.is_ascii_alphanumeric() => return None,
         punctuation => punctuation.into(),
     };
-    char::from_u32(code).map(Item::Char)
+    char::from_u32(code).map(ClassMember::Char)
 }
 
 fn braced(chars: &mut Peekable<Chars<'_>>) -> Option<String> {

@@ -157,7 +157,7 @@ impl<'a> Solver<'a> {
                     .collect(),
             );
         }
-        let mut matching = Matching {
+        let mut matching = Assignment {
             candidates,
             owners: vec![None; pool.len()],
         };
@@ -300,13 +300,13 @@ impl<'a> Solver<'a> {
     }
 }
 
-struct Matching {
+struct Assignment {
     /// The values open to each position. The last list serves all further positions.
     candidates: Vec<Vec<usize>>,
     owners: Vec<Option<usize>>,
 }
 
-impl Matching {
+impl Assignment {
     fn place(&mut self, position: usize, tried: &mut [bool]) -> bool {
         let mut candidates = self.candidates[position.min(self.candidates.len() - 1)].clone();
         candidates.sort_by_key(|value| self.owners[*value].is_some());

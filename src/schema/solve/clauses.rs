@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::state::{Clause, Fact, State};
 use super::{Outcome, Solver, Truth};
-use crate::schema::format::are_generations;
+use crate::schema::format::are_zod_equivalents;
 use crate::schema::node::{Atom, Id, Node, Role, Term};
 use crate::schema::ranges::Count;
 use crate::schema::{Doubt, Kinds};
@@ -239,7 +239,7 @@ impl<'a> Solver<'a> {
                         .iter()
                         .filter_map(|(_, atom)| atom.pattern.as_ref());
                     let is_new =
-                        others.all(|other| are_generations(other.source(), pattern.source()));
+                        others.all(|other| are_zod_equivalents(other.source(), pattern.source()));
                     let excuse = (is_new && term.role.is_lenient())
                         .then(|| self.arena.spelled_format(atom))
                         .flatten();

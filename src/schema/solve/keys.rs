@@ -165,7 +165,7 @@ impl<'a> Solver<'a> {
         static TEXT: std::sync::LazyLock<Value> =
             std::sync::LazyLock::new(|| serde_json::json!({"example": "extra"}));
         let text = self.arena.add(Node::Atom(Rc::new(Atom::of(Kinds::STRING))));
-        self.arena.origins[text.index()] = Some(crate::schema::node::Origin {
+        self.arena.origins[text.index()] = Some(crate::schema::node::NodeOrigin {
             schema: &TEXT,
             keyword: None,
         });

@@ -11,7 +11,7 @@ const SCAN: usize = 200;
 /// Finer than any bound that can be written.
 const MAX_PLACES: i32 = 820;
 
-struct Wanted<'s, 'a> {
+struct NumberDemands<'s, 'a> {
     state: &'s State<'a>,
     minimum: Option<Bound>,
     maximum: Option<Bound>,
@@ -42,7 +42,7 @@ pub fn number(state: &State<'_>) -> Outcome {
         &mut not_multiples
     }
     .push(&one);
-    let wanted = Wanted {
+    let wanted = NumberDemands {
         state,
         minimum: Bound::highest(floors),
         maximum: Bound::lowest(ceilings),
@@ -74,7 +74,7 @@ pub fn number(state: &State<'_>) -> Outcome {
         .unwrap_or(Outcome::Unknown(Doubt::Budget))
 }
 
-impl Wanted<'_, '_> {
+impl NumberDemands<'_, '_> {
     fn in_range(&self, number: &Decimal) -> bool {
         self.minimum
             .as_ref()

@@ -7,20 +7,20 @@ use serde_json::Value;
 use super::state::{Fact, State};
 use super::{Outcome, Solver, outcome::MAX_SAMPLE_SIZE};
 use crate::schema::Doubt;
-use crate::schema::pattern::{Alphabet, Automaton, GaveUp, Part, Pattern, shortest};
+use crate::schema::pattern::{Alphabet, Automaton, GaveUp, Pattern, Requirement, shortest};
 use crate::schema::ranges::Count;
 
 pub const PLACEHOLDER: &str = "text";
 const EVERYDAY: &[&str] = &[PLACEHOLDER, "example", "Example 1"];
 
-struct Wanted<'s, 'a> {
+struct StringDemands<'s, 'a> {
     state: &'s State<'a>,
     length: Count,
     /// Each pattern, and whether it must match.
     patterns: Vec<(Rc<Pattern>, bool)>,
 }
 
-impl Wanted<'_, '_> {
+impl StringDemands<'_, '_> {
     fn allows_unless_listed(&self, text: &str) -> bool {
         self.length.allows(text.chars().count())
             && self
@@ -62,7 +62,7 @@ impl<'a> Solver<'a> {
         let matching = atoms()
             .filter_map(|atom| atom.pattern.clone())
             .chain(formats().map(|format| format.pattern()));
-        let mut wanted = Wanted {
+        let mut wanted = StringDemands {
             state,
             length: state.sizes(|atom| atom.length),
             patterns: Vec::new(),
@@ -114,9 +114,9 @@ impl<'a> Solver<'a> {
         self.search_string(&wanted)
     }
 
-    fn search_string(&mut self, wanted: &Wanted<'_, 'a>) -> Outcome {
+    fn search_string(&mut self, wanted: &StringDemands<'_, 'a>) -> Outcome {
         // A pattern of several parts fails when any one does, so there may be several products to search.
-        let mut products: Vec<Vec<Part>> = vec![Vec::new()];
+        let mut products: Vec<Vec<Requirement>> = vec![Vec::new()];
         let mut ignored = None;
         for (pattern, matches) in &wanted.patterns {
             match pattern.parts() {
@@ -124,9 +124,10 @@ impl<'a> Solver<'a> {
                     .iter_mut()
                     .for_each(|product| product.extend_from_slice(parts)),
                 Some(parts) if products.len() * parts.len() <= 64 => {
-                    let failing = |product: &Vec<Part>, (automaton, accepts): &Part| {
-                        [product.as_slice(), &[(automaton.clone(), !accepts)]].concat()
-                    };
+                    let failing =
+                        |product: &Vec<Requirement>, (automaton, accepts): &Requirement| {
+                            [product.as_slice(), &[(automaton.clone(), !accepts)]].concat()
+                        };
                     products = products
                         .iter()
                         .flat_map(|all| parts.iter().map(move |it| failing(all, it)))
@@ -176,7 +177,11 @@ impl<'a> Solver<'a> {
         })
     }
 
-    fn readable_string(&mut self, parts: &[Part], length: Count) -> Result<Option<String>, GaveUp> {
+    fn readable_string(
+        &mut self,
+        parts: &[Requirement],
+        length: Count,
+    ) -> Result<Option<String>, GaveUp> {
         let Some(any) = shortest(parts, length, Alphabet::Unicode, &mut self.steps)? else {
             return Ok(None);
         };

@@ -9,9 +9,9 @@ use super::shape::Variant;
 use super::state::{NEW, OLD, Walk};
 use crate::base::deprecation::Deprecation;
 use crate::base::json;
-use crate::schema::format::Format;
+use crate::schema::format::StringFormat;
 use crate::schema::node::{Id, Node};
-use crate::schema::{Edit, Effect, Kinds};
+use crate::schema::{Effect, Kinds, SchemaEdit};
 
 const PROSE: [&str; 10] = [
     "description",
@@ -77,7 +77,7 @@ impl<'a> Walk<'a> {
             .filter_map(|keyword| Some((keyword, changed(keyword)?)))
             .collect();
         if let Some((_, (sources, values))) = prose.first() {
-            let edit = Edit::Prose(prose.iter().map(|(keyword, _)| *keyword).collect());
+            let edit = SchemaEdit::Prose(prose.iter().map(|(keyword, _)| *keyword).collect());
             self.report(
                 Note::new(edit, *sources).quoting(*values),
                 Some(Effect::Cosmetic),
@@ -85,7 +85,7 @@ impl<'a> Walk<'a> {
         }
         if let Some((sources, values)) = changed("default").filter(|_| !self.default_is_explained) {
             self.report(
-                Note::new(Edit::Default, sources).quoting(values),
+                Note::new(SchemaEdit::Default, sources).quoting(values),
                 Some(Effect::Cosmetic),
             );
         }
@@ -105,7 +105,7 @@ impl<'a> Walk<'a> {
                     .or(schemas[side].last().copied())
             });
             self.report(
-                Note::new(Edit::Deprecation, sources),
+                Note::new(SchemaEdit::Deprecation, sources),
                 Some(Effect::Compatible),
             );
         }
@@ -151,7 +151,7 @@ impl<'a> Walk<'a> {
         let reworded = [old.difference(&new).next(), new.difference(&old).next()]
             .map(|it| it.map(|it| Value::from(*it)));
         if reworded != [None, None] {
-            let note = Note::new(Edit::Prose(vec!["description"]), sources);
+            let note = Note::new(SchemaEdit::Prose(vec!["description"]), sources);
             self.report(
                 note.quoting(reworded.each_ref().map(Option::as_ref)),
                 Some(Effect::Cosmetic),
@@ -164,7 +164,7 @@ impl<'a> Walk<'a> {
 fn said<'v>(schema: &'v Value, keyword: &str) -> Option<&'v Value> {
     json::member(schema, keyword).filter(|value| match keyword {
         "default" | "example" => true,
-        "format" => value.as_str().and_then(Format::named).is_none(),
+        "format" => value.as_str().and_then(StringFormat::named).is_none(),
         _ => !value.is_null() && *value != false && *value != "",
     })
 }

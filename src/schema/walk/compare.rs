@@ -45,7 +45,7 @@ pub fn compare(
         trail: Vec::new(),
         kind_nodes: HashMap::default(),
         visits: HashMap::default(),
-        leaning: Vec::new(),
+        recursive_visits: Vec::new(),
         places: [0; 2],
         covered: HashMap::default(),
         successors: HashMap::default(),

@@ -13,8 +13,8 @@ use crate::base::ordered::OrderedSet;
 use crate::schema::node::{Arena, Atom, Id, Role, Values};
 use crate::schema::ranges::{Bound, Count};
 use crate::schema::solve::Truth;
-use crate::schema::{Edit, Kinds, Limit};
 use crate::schema::{Effect, Flow, Hazard, Written};
+use crate::schema::{Kinds, Limit, SchemaEdit};
 
 fn limits_of(kinds: Kinds) -> &'static [Limit] {
     use Limit::*;
@@ -159,12 +159,12 @@ impl<'a> Walk<'a> {
                 && let witness @ Some(_) = self.strictly_breaks(facets, kinds)
             {
                 self.report(
-                    Note::new(Edit::Hazard(Hazard::StricterUuid), sources),
+                    Note::new(SchemaEdit::Hazard(Hazard::StricterUuid), sources),
                     Some(Effect::Risky(witness)),
                 );
             }
             found |= self.report(
-                Note::new(Edit::Limit(limit), sources).showing(texts),
+                Note::new(SchemaEdit::Limit(limit), sources).showing(texts),
                 effect,
             );
         }
@@ -221,7 +221,10 @@ impl<'a> Walk<'a> {
             let texts = holders.map(|holder| Some(Written::of(&rule_text(holder?, name))));
             let facets = edited.map(|ids| self.solver.arena.add_all(&ids));
             let effect = self.judge(facets, kinds);
-            found |= self.report(Note::new(Edit::Rule(name), sources).showing(texts), effect);
+            found |= self.report(
+                Note::new(SchemaEdit::Rule(name), sources).showing(texts),
+                effect,
+            );
         }
         found
     }
@@ -245,13 +248,13 @@ impl<'a> Walk<'a> {
                 .collect()
         };
         let edit = match &lists {
-            [Some(old), Some(new)] => Edit::Values {
+            [Some(old), Some(new)] => SchemaEdit::Values {
                 removed: only_in(OLD, new),
                 added: only_in(NEW, old),
             },
-            _ => Edit::Limit(Limit::Enum),
+            _ => SchemaEdit::Limit(Limit::Enum),
         };
-        if matches!(&edit, Edit::Values { removed, added } if removed.is_empty() && added.is_empty())
+        if matches!(&edit, SchemaEdit::Values { removed, added } if removed.is_empty() && added.is_empty())
         {
             return Found::NOTHING;
         }

@@ -11,7 +11,7 @@ use super::shape::{Variant, variants};
 use super::state::{Coverage, NEW, OLD, Walk};
 use crate::base::ordered::{OrderedMap, OrderedSet};
 use crate::schema::node::{Arena, Atom, Id, Key, Node};
-use crate::schema::{Doubt, Edit, Effect, Kinds, Proof, Step};
+use crate::schema::{Doubt, Effect, Kinds, Proof, SchemaEdit, Step};
 
 /// Nodes and keys to look at, for each node of the two schemas.
 const WORK_PER_NODE: usize = 200;
@@ -45,7 +45,7 @@ fn fields<'s, 'a>(
 }
 
 /// The new side of a place.
-struct Heirs<'s, 'a> {
+struct NewSide<'s, 'a> {
     arena: &'s Arena<'a>,
     atoms: Vec<&'s Atom<'a>>,
     /// The atoms that apply in every branch.
@@ -54,7 +54,7 @@ struct Heirs<'s, 'a> {
     classes: HashSet<Id>,
 }
 
-impl<'s, 'a> Heirs<'s, 'a> {
+impl<'s, 'a> NewSide<'s, 'a> {
     fn of(arena: &'s Arena<'a>, schemas: &[Id]) -> Self {
         let nodes = describing(arena, schemas);
         let atoms = |ids: &[Id]| {
@@ -206,10 +206,10 @@ impl Walk<'_> {
             else {
                 break;
             };
-            let (heirs, nodes) = (Heirs::of(arena, new), describing(arena, old));
+            let (new_side, nodes) = (NewSide::of(arena, new), describing(arena, old));
             let nodes: Vec<Id> = nodes
                 .into_iter()
-                .filter(|id| !heirs.classes.contains(&arena.class(*id)))
+                .filter(|id| !new_side.classes.contains(&arena.class(*id)))
                 .collect();
             let holds_fields = |it: &Variant<'_>| it.kinds.meets(Kinds::OBJECT | Kinds::ARRAY);
             if nodes.is_empty()
@@ -220,12 +220,12 @@ impl Walk<'_> {
                 continue;
             }
             let Some(left) =
-                work.checked_sub(nodes.len() + heirs.classes.len() + heirs.declaring.len())
+                work.checked_sub(nodes.len() + new_side.classes.len() + new_side.declaring.len())
             else {
                 losses.push((
                     index,
                     None,
-                    Edit::Unpaired,
+                    SchemaEdit::Unpaired,
                     Proof::Unproven(Doubt::NotWalked),
                 ));
                 break;
@@ -252,7 +252,7 @@ impl Walk<'_> {
                         losses.push((
                             index,
                             Some((id, None)),
-                            Edit::Rule(keyword),
+                            SchemaEdit::Rule(keyword),
                             Proof::Unproven(doubt.clone()),
                         ));
                         continue;
@@ -263,25 +263,25 @@ impl Walk<'_> {
                 match if coverage.is_some() {
                     Some(Vec::new())
                 } else {
-                    heirs.lost(id, atom)
+                    new_side.lost(id, atom)
                 } {
                     None => losses.push((
                         index,
                         Some((id, None)),
-                        Edit::Unpaired,
+                        SchemaEdit::Unpaired,
                         Proof::Unproven(Doubt::NotWalked),
                     )),
                     Some(keys) => losses.extend(keys.into_iter().map(|key| {
                         (
                             index,
                             Some((atom.properties[key], Some(key.clone()))),
-                            Edit::FieldRemoved,
+                            SchemaEdit::FieldRemoved,
                             Proof::Rule,
                         )
                     })),
                 }
                 for (key, field) in fields(arena, atom) {
-                    let kept = heirs
+                    let kept = new_side
                         .declaring
                         .get(key)
                         .map(|all| all.iter().map(|(_, field)| *field).collect());
@@ -289,7 +289,7 @@ impl Walk<'_> {
                         enter(Step::Property(key.to_string()), field, new);
                     }
                 }
-                heirs
+                new_side
                     .unnamed(atom)
                     .into_iter()
                     .filter(|it| it.1 != Id::ANY)

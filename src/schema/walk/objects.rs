@@ -12,7 +12,7 @@ use crate::base::ordered::{OrderedMap, OrderedSet};
 use crate::base::similarity::Profile;
 use crate::schema::node::{Atom, Id, Key, Node, Role};
 use crate::schema::pattern::Pattern;
-use crate::schema::{Edit, Effect, Flow, Kinds, Limit, Proof};
+use crate::schema::{Effect, Flow, Kinds, Limit, Proof, SchemaEdit};
 use crate::schema::{Hazard, Written};
 
 const MAX_SPARED_SIBLINGS: usize = 16;
@@ -225,7 +225,7 @@ impl<'a> Walk<'a> {
         } else {
             Some(Effect::Compatible)
         };
-        let edit = Edit::Required {
+        let edit = SchemaEdit::Required {
             now: required[NEW],
             by_default: self.is_by_default(objects, keys),
         };
@@ -246,7 +246,11 @@ impl<'a> Walk<'a> {
         self.frame().subject = Some(key.clone());
         let witness = self.strictly_breaks(facets, Kinds::OBJECT);
         self.frame().subject = None;
-        let note = Note::new(Edit::Hazard(hazard), self.field_sources(objects, [key; 2])).at(key);
+        let note = Note::new(
+            SchemaEdit::Hazard(hazard),
+            self.field_sources(objects, [key; 2]),
+        )
+        .at(key);
         self.report(note, Some(Effect::Risky(witness)));
     }
 
@@ -297,7 +301,7 @@ impl<'a> Walk<'a> {
             ];
             self.hazard(Hazard::RequiredDefault, objects, key, facets);
         }
-        let edit = Edit::FieldAdded {
+        let edit = SchemaEdit::FieldAdded {
             required: objects.required[NEW].contains(key),
         };
         let note = Note::new(edit, self.field_sources(objects, [key; 2])).at(key);
@@ -331,14 +335,14 @@ impl<'a> Walk<'a> {
         let effect = Some(Effect::Breaking(witness.unwrap_or(Proof::Rule)));
         let sources = self.field_sources(objects, [key, successor.unwrap_or(key)]);
         let Some(successor) = successor else {
-            let note = Note::new(Edit::FieldRemoved, sources).at(key);
+            let note = Note::new(SchemaEdit::FieldRemoved, sources).at(key);
             return self.report(
                 note.quoting([self.declaration(objects.fields[OLD].get(key)), None]),
                 effect,
             );
         };
         let note = Note::new(
-            Edit::FieldRenamed {
+            SchemaEdit::FieldRenamed {
                 to: successor.to_string(),
             },
             sources,
@@ -357,10 +361,10 @@ impl<'a> Walk<'a> {
     ) -> Found {
         let arena = &self.solver.arena;
         let tags = variant.tags(arena);
-        let heirs = others
+        let successors = others
             .iter()
             .filter(|other| !other.tags(arena).clash(&tags));
-        let kept: OrderedSet<Key<'a>> = heirs
+        let kept: OrderedSet<Key<'a>> = successors
             .flat_map(|it| {
                 it.fields(arena)
                     .into_keys()
@@ -381,7 +385,7 @@ impl<'a> Walk<'a> {
     fn lost_field(&mut self, key: &str, view: &[Id]) -> Found {
         let sources = [self.declaration(Some(&view.to_vec())), None];
         self.report(
-            Note::new(Edit::FieldRemoved, sources)
+            Note::new(SchemaEdit::FieldRemoved, sources)
                 .at(key)
                 .quoting(sources),
             Some(Effect::Breaking(Proof::Rule)),
@@ -509,7 +513,7 @@ impl<'a> Walk<'a> {
         };
         let texts = sources.map(|source| Some(Written::of(written(source?)?)));
         self.report(
-            Note::new(Edit::Limit(limit), sources).showing(texts),
+            Note::new(SchemaEdit::Limit(limit), sources).showing(texts),
             effect,
         )
     }

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 
 use super::shape::{Tags, Variant, variants};
+use super::state::{NEW, OLD};
 use crate::base::similarity::{best_pairs, dice};
 use crate::schema::Kinds;
 use crate::schema::node::{Arena, Id};
@@ -48,7 +49,7 @@ pub fn pair<'v, 'a>(
     };
     pairing.take(&identical);
 
-    if pairing.unpaired[0].len() * pairing.unpaired[1].len() <= MAX_SCORED {
+    if pairing.unpaired[OLD].len() * pairing.unpaired[NEW].len() <= MAX_SCORED {
         let [old, new] = pairing.unpaired.each_ref().map(|side| {
             side.iter()
                 .map(|it| Traits::of(arena, it, kinds))
@@ -89,9 +90,9 @@ impl Pairing<'_, '_> {
         let mut sides = std::mem::take(&mut self.unpaired)
             .map(|side| side.into_iter().map(Some).collect::<Vec<_>>());
         self.pairs.extend(
-            pairs
-                .iter()
-                .filter_map(|(old, new)| Some([sides[0][*old].take()?, sides[1][*new].take()?])),
+            pairs.iter().filter_map(|(old, new)| {
+                Some([sides[OLD][*old].take()?, sides[NEW][*new].take()?])
+            }),
         );
         self.unpaired = sides.map(|side| side.into_iter().flatten().collect());
     }

@@ -8,7 +8,7 @@ use super::record::Note;
 use super::shape::{Variant, variants};
 use super::state::{Coverage, Found, NEW, OLD, Walk};
 use crate::schema::node::{Id, Node, Role};
-use crate::schema::{Doubt, Edit, Effect, Flow, Kinds, Proof};
+use crate::schema::{Doubt, Effect, Flow, Kinds, Proof, SchemaEdit};
 
 const MAX_DEPTH: usize = 300;
 const MAX_PLACES: usize = 60_000;
@@ -39,7 +39,7 @@ impl<'a> Walk<'a> {
         self.places[usize::from(same)] += 1;
         if self.trail.len() > MAX_DEPTH || self.places[usize::from(same)] > MAX_PLACES {
             let unproven = (!same).then_some(Effect::Breaking(Proof::Unproven(Doubt::NotWalked)));
-            return self.report(Note::new(Edit::Unpaired, [None; 2]), unproven);
+            return self.report(Note::new(SchemaEdit::Unpaired, [None; 2]), unproven);
         }
         let arena = &self.solver.arena;
         let shapes = views.each_ref().map(|view| variants(arena, view));
@@ -142,7 +142,7 @@ impl<'a> Walk<'a> {
             let effect = self.judge(facets, Kinds::ALL);
             let sources = views.each_ref().map(|view| self.anchor(view));
             let note = Note::new(
-                Edit::Types {
+                SchemaEdit::Types {
                     old: kinds[OLD],
                     new: kinds[NEW],
                 },
@@ -294,11 +294,12 @@ impl<'a> Walk<'a> {
         if let Some(visit) = self.visits.get(&key) {
             return *visit;
         }
-        let (depth, masked, first_leaning) = (self.trail.len(), self.masked, self.leaning.len());
+        let (depth, masked, first_recursive) =
+            (self.trail.len(), self.masked, self.recursive_visits.len());
         self.visits.insert(
             key.clone(),
             Found {
-                leans_on: depth,
+                recurs_to: depth,
                 ..Found::NOTHING
             },
         );
@@ -309,11 +310,11 @@ impl<'a> Walk<'a> {
         };
         found |= self.limits(pair, kinds);
 
-        self.leaning.push(key.clone());
+        self.recursive_visits.push(key.clone());
         self.visits.insert(key, found);
-        if found.leans_on >= depth {
-            found.leans_on = usize::MAX;
-            for key in self.leaning.drain(first_leaning..) {
+        if found.recurs_to >= depth {
+            found.recurs_to = usize::MAX;
+            for key in self.recursive_visits.drain(first_recursive..) {
                 // What was undone here may be a break at the next place that uses it.
                 if self.masked > masked && !found.broke {
                     self.visits.remove(&key);
@@ -349,9 +350,9 @@ impl<'a> Walk<'a> {
         let shown =
             [OLD, NEW].map(|at| on_side(at).and_then(|it| it.source(&self.solver.arena, "type")));
         let edit = if side == OLD {
-            Edit::VariantRemoved { alone }
+            SchemaEdit::VariantRemoved { alone }
         } else {
-            Edit::VariantAdded { alone }
+            SchemaEdit::VariantAdded { alone }
         };
         if side == OLD {
             let is_still_sent = is_covered && self.flow == Flow::Input;
@@ -392,14 +393,14 @@ impl<'a> Walk<'a> {
             .flatten();
         let sources = self.anchors();
         self.report(
-            Note::new(Edit::Overlap, sources),
+            Note::new(SchemaEdit::Overlap, sources),
             proof.map(Effect::Breaking),
         )
     }
 
     /// Asks about the place as a whole, for what its parts did not explain.
     fn whole(&mut self, kinds: Kinds, found: Found) -> Found {
-        if found.broke || found.leans_on < self.trail.len() {
+        if found.broke || found.recurs_to < self.trail.len() {
             return Found::NOTHING;
         }
         let facets = [Id::NEVER; 2];
@@ -412,7 +413,10 @@ impl<'a> Walk<'a> {
             return Found::NOTHING;
         }
         let sources = self.anchors();
-        self.report(Note::new(Edit::Meaning, sources).quoting(sources), effect)
+        self.report(
+            Note::new(SchemaEdit::Meaning, sources).quoting(sources),
+            effect,
+        )
     }
 
     /// The schema object that gives a place its meaning, past any that only refer to it.

@@ -9,11 +9,11 @@ use serde_json::Value;
 use crate::base::deprecation::Deprecation;
 use crate::base::json::{self, child_pointer};
 use crate::base::ordered::OrderedMap;
-use crate::schema::{Difference, Edit, Effect, Proof, Step, VariantLabel, Written};
+use crate::schema::{Difference, Effect, Proof, SchemaEdit, Step, VariantLabel, Written};
 
 /// An edit that has yet to be judged.
 pub struct Note<'a> {
-    pub edit: Edit,
+    pub edit: SchemaEdit,
     /// The schema objects that it was made in.
     sources: [Option<&'a Value>; 2],
     /// The field it concerns, when it was found while comparing the field's object.
@@ -22,7 +22,7 @@ pub struct Note<'a> {
 }
 
 impl<'a> Note<'a> {
-    pub fn new(edit: Edit, sources: [Option<&'a Value>; 2]) -> Self {
+    pub fn new(edit: SchemaEdit, sources: [Option<&'a Value>; 2]) -> Self {
         Self {
             edit,
             sources,
@@ -50,7 +50,7 @@ impl<'a> Note<'a> {
 /// The same edit reached by two routes, as through a shared definition, has one identity.
 type Identity = (
     [Option<*const Value>; 2],
-    Discriminant<Edit>,
+    Discriminant<SchemaEdit>,
     Option<&'static str>,
     Option<String>,
     [Option<Written>; 2],
@@ -109,8 +109,8 @@ impl<'a> Record<'a> {
             written.clone(),
         );
         let deprecations = match edit {
-            Edit::Deprecation => sources.map(|source| Deprecation::of(source?)),
-            Edit::FieldRemoved | Edit::FieldRenamed { .. } => {
+            SchemaEdit::Deprecation => sources.map(|source| Deprecation::of(source?)),
+            SchemaEdit::FieldRemoved | SchemaEdit::FieldRenamed { .. } => {
                 [sources[0].and_then(Deprecation::of), None]
             }
             _ => [None, None],

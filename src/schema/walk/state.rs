@@ -10,7 +10,7 @@ use super::record::{Note, Record};
 use crate::base::similarity::Renaming;
 use crate::schema::node::Id;
 use crate::schema::solve::Solver;
-use crate::schema::{Edit, Effect, Flow, Kinds};
+use crate::schema::{Effect, Flow, Kinds, SchemaEdit};
 
 pub const OLD: usize = 0;
 pub const NEW: usize = 1;
@@ -25,7 +25,7 @@ pub struct Walk<'a> {
     pub kind_nodes: HashMap<Kinds, Id>,
     pub visits: HashMap<VisitKey, Found>,
     /// Finished visits that lead back to an open one, whose findings they will share.
-    pub leaning: Vec<VisitKey>,
+    pub recursive_visits: Vec<VisitKey>,
     /// How many places were entered that differ, and how many that are alike.
     pub places: [usize; 2],
     /// For an old atom and a new schema at the same place.
@@ -56,14 +56,14 @@ pub struct Found {
     pub broke: bool,
     pub changed: bool,
     /// The outermost place that is still being compared and occurs again below this one.
-    pub leans_on: usize,
+    pub recurs_to: usize,
 }
 
 impl Found {
     pub const NOTHING: Self = Self {
         broke: false,
         changed: false,
-        leans_on: usize::MAX,
+        recurs_to: usize::MAX,
     };
 }
 
@@ -71,7 +71,7 @@ impl std::ops::BitOrAssign for Found {
     fn bitor_assign(&mut self, other: Self) {
         self.broke |= other.broke;
         self.changed |= other.changed;
-        self.leans_on = self.leans_on.min(other.leans_on);
+        self.recurs_to = self.recurs_to.min(other.recurs_to);
     }
 }
 
@@ -82,7 +82,10 @@ impl<'a> Walk<'a> {
         };
         let is_annotation = matches!(
             note.edit,
-            Edit::Default | Edit::Deprecation | Edit::Prose(_) | Edit::Hazard(_)
+            SchemaEdit::Default
+                | SchemaEdit::Deprecation
+                | SchemaEdit::Prose(_)
+                | SchemaEdit::Hazard(_)
         );
         let found = Found {
             broke: matches!(effect, Effect::Breaking(_)),

@@ -1,7 +1,7 @@
 //! From the bytes of a Python file to a server.
 
 use super::module::Module;
-use super::tool::{self, Found};
+use super::tool::{self, SourceTool};
 use crate::base::document::Document;
 use crate::base::error::{Error, Result};
 use crate::base::outline::Outline;
@@ -30,13 +30,13 @@ pub fn from_python(name: &str, bytes: &[u8]) -> Result<Server> {
     let root = Origin::root(Document::outlined(name, text, Outline::new(0..0, outlines)));
     let tool = |(
         index,
-        Found {
+        SourceTool {
             name,
             mut definition,
             unknowns,
             ..
         },
-    ): (usize, Found)| {
+    ): (usize, SourceTool)| {
         _ = definition
             .get_mut("annotations")
             .and_then(|it| it.as_object_mut())
@@ -55,7 +55,7 @@ pub fn from_python(name: &str, bytes: &[u8]) -> Result<Server> {
     Ok(server)
 }
 
-fn registrations(name: &str, text: &str) -> Result<Vec<Found>> {
+fn registrations(name: &str, text: &str) -> Result<Vec<SourceTool>> {
     let parsed = ruff_python_parser::parse_module(text).map_err(|error| {
         let line = encoding::line_at(text.as_bytes(), error.location.start().into());
         Error::malformed(

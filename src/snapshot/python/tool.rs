@@ -14,7 +14,7 @@ use crate::base::outline::Outline;
 use crate::base::text::{clip, quoted};
 use crate::model::item::Unknown;
 
-pub struct Found {
+pub struct SourceTool {
     pub name: String,
     pub definition: Map<String, Value>,
     pub outline: Outline,
@@ -28,7 +28,7 @@ struct Reading<'m, 'p> {
     unknowns: Vec<Unknown>,
 }
 
-pub fn read<'p>(module: &Module<'p>, registration: &Registration<'p>) -> Found {
+pub fn read<'p>(module: &Module<'p>, registration: &Registration<'p>) -> SourceTool {
     let mut reading = Reading {
         module,
         definition: Map::new(),
@@ -61,7 +61,7 @@ pub fn read<'p>(module: &Module<'p>, registration: &Registration<'p>) -> Found {
         .and_then(Value::as_str)
         .unwrap_or_default()
         .to_owned();
-    Found {
+    SourceTool {
         name,
         definition: reading.definition,
         outline: Outline::new(mark, reading.marks),
