@@ -13,5 +13,7 @@ pub mod parallel;
 pub mod similarity;
 pub mod text;
 pub mod tokens;
+pub mod toml_text;
 pub mod uri_template;
+pub mod version;
 pub mod yaml;

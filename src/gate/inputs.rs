@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::ack::Line;
-use super::version::Version;
+use super::version::StatedVersion;
 use crate::base::document::Document;
 use crate::base::error::Result;
 use crate::model::config::Config;
@@ -74,7 +74,7 @@ pub struct Release {
     /// The server that it belongs to, or `None` for all.
     pub snapshot: Option<String>,
     pub file: String,
-    pub versions: [Version; 2],
+    pub versions: [StatedVersion; 2],
 }
 
 #[derive(Default)]

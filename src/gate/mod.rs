@@ -23,4 +23,4 @@ pub use self::novelty::differ as findings_differ;
 pub use self::pairing::{Sides, pairs};
 pub use self::run::{check, diff, lint};
 pub use self::verdict::{Failure, Scope, Status, Summary, Verdict};
-pub use self::version::{Version, VersionStep};
+pub use self::version::{StatedVersion, VersionStep};

@@ -5,39 +5,29 @@ use serde::Serialize;
 use crate::base::document::{Document, Syntax};
 use crate::base::encoding::line_at;
 use crate::base::error::{Error, Result};
-use crate::base::json;
 use crate::base::text::quoted;
+use crate::base::version::{Standard, Version};
+use crate::base::{json, toml_text};
 use crate::diff::Bump;
 
-/// Semantic, or as PEP 440 has it. The fields are in the order of their weight.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct Rank {
-    numbers: [u64; 4],
-    stage: Stage,
-    pre_release: Vec<Part>,
-}
+/// Where manifests keep their version, as dotted keys.
+const JSON_KEYS: [&str; 2] = ["version", "version_detail.version"];
+const TOML_KEYS: [(&str, Standard); 4] = [
+    ("package.version", Standard::Semver),
+    ("workspace.package.version", Standard::Semver),
+    ("project.version", Standard::Pep440),
+    ("tool.poetry.version", Standard::Pep440),
+];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Stage {
-    Development,
-    Preview,
-    Release,
-    Post,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Part {
-    Number(u64),
-    Word(String),
-}
-
+/// The version that a manifest states.
 #[derive(Clone, Debug)]
-pub struct Version {
-    pub text: String,
-    pub line: usize,
-    rank: Rank,
+pub struct StatedVersion {
+    text: String,
+    line: usize,
+    version: Version,
 }
 
+/// How a version moved between the base and the head.
 #[derive(Clone, Debug, Serialize)]
 pub struct VersionStep {
     pub file: String,
@@ -50,106 +40,67 @@ pub struct VersionStep {
     pub ok: bool,
 }
 
-impl Rank {
-    fn parse(text: &str) -> Option<Self> {
-        let text = text
-            .trim()
-            .trim_start_matches('v')
-            .split('+')
-            .next()?
-            .to_lowercase();
-        let (release, rest) = text.split_at(
-            text.find(|it: char| !it.is_ascii_digit() && it != '.')
-                .unwrap_or(text.len()),
-        );
-        let written = release
-            .strip_suffix('.')
-            .filter(|_| !rest.is_empty())
-            .unwrap_or(release)
-            .split('.');
-        let mut numbers = [0; 4];
-        for (index, number) in written.enumerate() {
-            *numbers.get_mut(index)? = number.parse().ok()?;
-        }
-        let stage = match rest.trim_end_matches(|it: char| !it.is_alphabetic()) {
-            _ if rest.is_empty() => Stage::Release,
-            "post" => Stage::Post,
-            "dev" => Stage::Development,
-            word if rest.starts_with('-')
-                || ["a", "b", "rc", "alpha", "beta"]
-                    .iter()
-                    .any(|it| word.split(|it: char| !it.is_alphabetic()).next() == Some(it)) =>
-            {
-                Stage::Preview
-            }
-            _ => return None,
-        };
-        let runs = rest.as_bytes().chunk_by(|a, b| {
-            a.is_ascii_digit() == b.is_ascii_digit()
-                && b.is_ascii_alphanumeric()
-                && a.is_ascii_alphanumeric()
-        });
-        let words = runs
-            .filter(|run| run[0].is_ascii_alphanumeric())
-            .map(String::from_utf8_lossy);
-        Some(Self {
-            numbers,
-            stage,
-            pre_release: words
-                .map(|it| it.parse().map_or(Part::Word(it.to_string()), Part::Number))
-                .collect(),
-        })
-    }
-}
-
-impl Version {
-    /// From package.json, server.json, pyproject.toml or Cargo.toml.
+impl StatedVersion {
+    /// Reads package.json, server.json, pyproject.toml or Cargo.toml.
     pub fn read(file: &str, text: String) -> Result<Self> {
         let found = if file.ends_with(".toml") {
-            in_toml(file, &text)?
+            Self::in_toml(file, &text)?
         } else {
-            in_json(file, text)?
+            Self::in_json(file, text)?
         };
-        let missing = "has no version written in it. Name the package.json, server.json, pyproject.toml or Cargo.toml that has one.";
-        let (text, line) = found.ok_or_else(|| Error::malformed(file, 1, missing))?;
-        let invalid = || {
-            Error::malformed(
-                file,
-                line,
-                format!(
-                    "{} is not a version. Write it as MAJOR.MINOR.PATCH.",
-                    quoted(&text)
-                ),
-            )
+        found.ok_or_else(|| {
+            let cause = "has no version written in it. Name the package.json, server.json, \
+                pyproject.toml or Cargo.toml that has one.";
+            Error::malformed(file, 1, cause)
+        })
+    }
+
+    fn in_json(file: &str, text: String) -> Result<Option<Self>> {
+        let (document, root) = Document::parse(file, text, Syntax::Json)?;
+        for dotted in JSON_KEYS {
+            let keys: Vec<String> = dotted.split('.').map(str::to_owned).collect();
+            if let Some(value) = root.pointer(&json::pointer(&keys)) {
+                let line = document.locate(&keys).line();
+                return Self::new(file, json::as_text(value), line, Standard::Semver).map(Some);
+            }
+        }
+        Ok(None)
+    }
+
+    fn in_toml(file: &str, text: &str) -> Result<Option<Self>> {
+        let root = toml_text::parse(file, text)?;
+        for (dotted, standard) in TOML_KEYS {
+            let Some(value) = toml_text::find(&root, dotted) else {
+                continue;
+            };
+            if let Some(version) = value.get_ref().as_str() {
+                let line = line_at(text.as_bytes(), value.span().start);
+                return Self::new(file, version.to_owned(), line, standard).map(Some);
+            }
+        }
+        Ok(None)
+    }
+
+    fn new(file: &str, text: String, line: usize, standard: Standard) -> Result<Self> {
+        let Some(version) = Version::parse(&text, standard) else {
+            let cause = format!(
+                "{} is not a version. Write it as MAJOR.MINOR.PATCH.",
+                quoted(&text)
+            );
+            return Err(Error::malformed(file, line, cause));
         };
         Ok(Self {
-            rank: Rank::parse(&text).ok_or_else(invalid)?,
             text,
             line,
+            version,
         })
     }
 
     pub fn step_to(&self, head: &Self, needed: Bump, file: &str) -> VersionStep {
-        let [major, minor, patch, fourth] = self.rank.numbers;
-        // A pre-release has promised nothing yet about the release that it leads to.
-        let is_open = self.rank.stage < Stage::Release && (patch == 0 || needed == Bump::Patch);
-        let least = match (needed, major) {
-            (Bump::None, _) => None,
-            (Bump::Major, 1..) if !(is_open && minor == 0) => {
-                Some([major.saturating_add(1), 0, 0, 0])
-            }
-            _ if is_open => None,
-            (Bump::Major, _) | (Bump::Minor, 1..) => Some([major, minor.saturating_add(1), 0, 0]),
-            _ if fourth > 0 => Some([major, minor, patch, fourth.saturating_add(1)]),
-            _ => Some([major, minor, patch.saturating_add(1), 0]),
-        };
-        let spelled = |numbers: [u64; 4]| {
-            numbers[..if numbers[3] > 0 { 4 } else { 3 }]
-                .iter()
-                .map(u64::to_string)
-                .collect::<Vec<_>>()
-                .join(".")
-        };
+        let has_fallen = head.version.compare(&self.version).is_lt();
+        let least = least_numbers(&self.version, needed);
+        let is_high_enough = head.version.epoch() > self.version.epoch()
+            || least.is_none_or(|least| numbers(&head.version) >= least);
         VersionStep {
             file: file.to_owned(),
             line: head.line,
@@ -157,42 +108,88 @@ impl Version {
             head: head.text.clone(),
             needed,
             least: least.map_or_else(|| self.text.clone(), spelled),
-            ok: head.rank >= self.rank && least.is_none_or(|least| head.rank.numbers >= least),
+            ok: is_high_enough && !has_fallen,
         }
     }
 }
 
-fn in_json(file: &str, text: String) -> Result<Option<(String, usize)>> {
-    let (document, value) = Document::parse(file, text, Syntax::Json)?;
-    let paths: [&[&str]; 2] = [&["version"], &["version_detail", "version"]];
-    Ok(paths.iter().find_map(|path| {
-        let version = path.iter().try_fold(&value, |value, key| value.get(key))?;
-        let line = document
-            .locate(&path.iter().map(|key| (*key).to_owned()).collect::<Vec<_>>())
-            .line();
-        Some((json::as_text(version), line))
-    }))
+/// Major, minor, patch, and the fourth number that some projects add.
+type Numbers = [u64; 4];
+
+fn numbers(version: &Version) -> Numbers {
+    std::array::from_fn(|position| version.number(position))
 }
 
-fn in_toml(file: &str, text: &str) -> Result<Option<(String, usize)>> {
-    let line = |offset| line_at(text.as_bytes(), offset);
-    let table = toml::de::DeTable::parse(text).map_err(|error| {
-        Error::malformed(
-            file,
-            error.span().map(|span| line(span.start)),
-            format!("is not valid TOML: {}. Fix that line.", error.message()),
-        )
-    })?;
-    Ok(["package", "workspace.package", "project", "tool.poetry"]
-        .iter()
-        .find_map(|path| {
-            let holder = path.split('.').try_fold(table.get_ref(), |table, key| {
-                table.get(key)?.get_ref().as_table()
-            })?;
-            let version = holder.get("version")?;
-            Some((
-                version.get_ref().as_str()?.to_owned(),
-                line(version.span().start),
-            ))
-        }))
+/// The lowest numbers that cover a bump. `None` if those of the base already do.
+fn least_numbers(base: &Version, needed: Bump) -> Option<Numbers> {
+    let [major, minor, patch, fourth] = numbers(base);
+    // A pre-release has promised nothing yet about the release that it leads to. So 2.0.0-rc.1
+    // may still break, and 2.1.0-rc.1 may still add.
+    let may_still_add = base.is_pre_release() && patch == 0;
+    let may_still_break = may_still_add && (minor == 0 || major == 0);
+    let next_major = [major.saturating_add(1), 0, 0, 0];
+    let next_minor = [major, minor.saturating_add(1), 0, 0];
+    let next_patch = match fourth {
+        0 => [major, minor, patch.saturating_add(1), 0],
+        _ => [major, minor, patch, fourth.saturating_add(1)],
+    };
+    match needed {
+        Bump::None => None,
+        Bump::Major if may_still_break => None,
+        Bump::Minor if may_still_add => None,
+        Bump::Patch if base.is_pre_release() => None,
+        // Below 1.0, each kind of change needs one step less.
+        Bump::Major if major == 0 => Some(next_minor),
+        Bump::Minor if major == 0 => Some(next_patch),
+        Bump::Major => Some(next_major),
+        Bump::Minor => Some(next_minor),
+        Bump::Patch => Some(next_patch),
+    }
+}
+
+fn spelled([major, minor, patch, fourth]: Numbers) -> String {
+    match fourth {
+        0 => format!("{major}.{minor}.{patch}"),
+        _ => format!("{major}.{minor}.{patch}.{fourth}"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_bump_has_its_lowest_version() {
+        let table = [
+            ("1.2.3", Bump::Major, "1.3.0", "2.0.0", false),
+            ("1.2.3", Bump::Major, "2.0.0rc1", "2.0.0", true),
+            ("0.2.3", Bump::Major, "0.3.0", "0.3.0", true),
+            ("0.2.3", Bump::Minor, "0.2.4", "0.2.4", true),
+            ("2.0.0rc1", Bump::Major, "2.0.0rc2", "2.0.0rc1", true),
+            ("2.1.0rc1", Bump::Major, "2.1.0rc2", "3.0.0", false),
+            ("2.1.1rc1", Bump::Minor, "2.1.1", "2.2.0", false),
+            (
+                "1.0.0rc1.dev1",
+                Bump::None,
+                "1.0.0rc1",
+                "1.0.0rc1.dev1",
+                true,
+            ),
+            ("1.0.0.post1", Bump::None, "1.0.0", "1.0.0.post1", false),
+            ("1.2.3.4", Bump::Patch, "1.2.3.5", "1.2.3.5", true),
+            ("2026.1", Bump::Major, "1!1.0", "2027.0.0", true),
+        ];
+        let stated = |version: &str| {
+            let text = format!("[project]\nversion = \"{version}\"");
+            StatedVersion::read("pyproject.toml", text).unwrap()
+        };
+        for (base, needed, head, least, ok) in table {
+            let step = stated(base).step_to(&stated(head), needed, "pyproject.toml");
+            assert_eq!(
+                (step.least.as_str(), step.ok, step.line),
+                (least, ok, 2),
+                "{base} to {head}"
+            );
+        }
+    }
 }

@@ -14,7 +14,7 @@ use super::tree::{self, Tree};
 use crate::base::error::{Error, Result};
 use crate::base::{encoding, parallel};
 use crate::gate::ack::{self, Line};
-use crate::gate::{self, Circumstances, Inputs, Pair, Release, Version};
+use crate::gate::{self, Circumstances, Inputs, Pair, Release, StatedVersion};
 use crate::model::config::{self, Config, Counted};
 use crate::model::glob::Glob;
 
@@ -425,7 +425,7 @@ impl Gathering<'_> {
         for (snapshot, file) in named {
             let version = |tree: &Tree| {
                 tree.read(&file)?
-                    .map(|bytes| Version::read(&file, encoding::decode(&file, &bytes)?))
+                    .map(|bytes| StatedVersion::read(&file, encoding::decode(&file, &bytes)?))
                     .transpose()
             };
             let head = version(&self.head)?

@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::runner::input;
 use crate::base::error::{Error, Result};
+use crate::base::version::Version;
 use crate::io::console::variable;
 use crate::io::git::{History, Sha, short};
 use crate::io::github::Api;
@@ -239,58 +240,31 @@ impl Event {
     }
 }
 
-/// The highest version below `tag`, among tags with the same prefix. A release skips its own pre-releases.
+/// The highest version below `tag`, among the tags with the same prefix.
 fn earlier_tag(history: &History, tag: &str, head: Sha) -> Result<Revision> {
-    let own = Version::of(tag);
-    let tags = history.tags()?;
-    let is_earlier = |other: &Version<'_>| {
-        own.as_ref().is_some_and(|own| {
-            other.prefix == own.prefix && other < own && (other.is_release || !own.is_release)
-        })
+    let no_base = || {
+        Error::Usage(format!(
+            "no earlier version tag comes before {tag}. Set base-ref to the release to compare with."
+        ))
     };
-    let mut earlier: Vec<_> = tags
-        .iter()
-        .filter_map(|name| Some((Version::of(name).filter(is_earlier)?, name)))
-        .collect();
-    earlier.sort();
-    for (_, name) in earlier.into_iter().rev() {
-        let revision = Revision::named(history, name)?;
+    let (prefix, own) = Version::of_tag(tag).ok_or_else(no_base)?;
+    let mut earlier = Vec::new();
+    for name in history.tags()? {
+        let Some((other_prefix, other)) = Version::of_tag(&name) else {
+            continue;
+        };
+        // A release is compared with the last release, not with its own candidates.
+        let is_skipped = other.is_pre_release() && !own.is_pre_release();
+        if other_prefix == prefix && other.compare(&own).is_lt() && !is_skipped {
+            earlier.push((other, name));
+        }
+    }
+    while let Some((_, name)) = earlier.iter().max_by(|a, b| a.0.compare(&b.0)).cloned() {
+        let revision = Revision::named(history, &name)?;
         if revision.commit != head {
             return Ok(revision);
         }
+        earlier.retain(|(_, other)| *other != name);
     }
-    Err(Error::Usage(format!(
-        "no earlier version tag comes before {tag}. Set base-ref to the release to compare with."
-    )))
-}
-
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Version<'t> {
-    prefix: &'t str,
-    numbers: Vec<u64>,
-    is_release: bool,
-    pre_release: (String, Vec<u64>),
-}
-
-impl<'t> Version<'t> {
-    fn of(tag: &'t str) -> Option<Self> {
-        let numbers = |text: &str| {
-            text.split(|it: char| !it.is_ascii_digit())
-                .filter_map(|it| it.parse().ok())
-                .collect()
-        };
-        let (prefix, version) = tag.split_at(tag.find(|first: char| first.is_ascii_digit())?);
-        let (release, rest) = version.split_at(
-            version
-                .find(|it: char| !it.is_ascii_digit() && it != '.')
-                .unwrap_or(version.len()),
-        );
-        let stage = rest.chars().filter(char::is_ascii_alphabetic).collect();
-        Some(Self {
-            prefix,
-            numbers: numbers(release),
-            is_release: rest.is_empty() || rest.starts_with('+'),
-            pre_release: (stage, numbers(rest)),
-        })
-    }
+    Err(no_base())
 }
