@@ -35,18 +35,21 @@ mod snapshot;
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::base::before_after::BeforeAfter;
 pub use crate::base::error::{Error, Result};
 #[doc(hidden)]
 pub use crate::cli::main as run_command_line;
 pub use crate::diff::{Bump, ChangeType};
-use crate::gate::{Circumstances, Inputs, Pair, ack};
+use crate::gate::{Comparison, Inputs, Warning, ack};
 pub use crate::model::config::{Config, Level};
-use crate::model::item::Kind;
+pub use crate::model::item::Kind;
 use crate::model::server::Server;
 pub use crate::model::topic::Category;
+use crate::render::Contents;
 pub use crate::render::{
-    Change, Diff, Evidence, Finding, Format, Lint, Migration, Report, Severity, Side, Witness,
+    Caution, Change, Diff, Evidence, Finding, Format, Lint, Migration, Report, Severity, Witness,
 };
+pub use crate::schema::Flow as Side;
 
 /// What one server offers.
 #[derive(Clone, Debug)]
@@ -81,16 +84,9 @@ pub fn load(path: impl AsRef<Path>) -> Result<Snapshot> {
 /// # Errors
 /// When the analysis runs out of memory.
 pub fn diff(old: &Snapshot, new: &Snapshot, config: &Config) -> Result<Diff> {
-    let config = Config {
-        rename_threshold: config.rename_threshold,
-        ..Config::default()
-    };
-    gate::diff(&Inputs {
-        pairs: vec![Pair::new(old.0.clone(), new.0.clone())],
-        config,
-        ..Inputs::default()
-    })
-    .map(Diff::of)
+    let servers = BeforeAfter::new(old.0.clone(), new.0.clone());
+    let verdict = gate::diff(&Inputs::of_servers(servers, config.for_diff()))?;
+    Ok(Diff::of(&Contents::of(&verdict)))
 }
 
 /// Runs every rule that `config` leaves on, and counts tokens.
@@ -98,10 +94,12 @@ pub fn diff(old: &Snapshot, new: &Snapshot, config: &Config) -> Result<Diff> {
 /// # Errors
 /// When the analysis runs out of memory.
 pub fn lint(snapshot: &Snapshot, config: &Config) -> Result<Lint> {
-    gate::lint(vec![snapshot.0.clone()], config).map(Lint::of)
+    let verdict = gate::lint(vec![snapshot.0.clone()], config)?;
+    Ok(Lint::of(&Contents::of(&verdict)))
 }
 
-/// Runs the gate on two snapshots. `acknowledgments` is the text of an acknowledgment file; every line counts.
+/// Runs the gate on two snapshots. `acknowledgments` is the text of an acknowledgment file, in
+/// which every line counts. It reads no files, so it warns if `config` has `calls` or `references`.
 ///
 /// # Errors
 /// For a malformed acknowledgment, and for a name under `tools` that matches nothing.
@@ -111,21 +109,35 @@ pub fn check(
     acknowledgments: &str,
     config: &Config,
 ) -> Result<Report> {
-    let (base, head) = (base.0.clone(), head.0.clone());
-    let inputs = Inputs {
-        circumstances: Circumstances {
-            base: base.name.clone(),
-            head: head.name.clone(),
+    let mut inputs = Inputs {
+        comparison: Comparison {
+            base: base.0.name.clone(),
+            head: head.0.name.clone(),
             acknowledgment_file: ack::FILE.into(),
-            ..Circumstances::default()
+            ..Comparison::default()
         },
-        pairs: vec![Pair::new(base, head)],
-        config: config.clone(),
         acknowledgments: ack::parse(ack::FILE, acknowledgments)
             .into_iter()
             .collect::<Result<_>>()?,
-        today: io::settings::Overrides::default().today(),
-        ..Inputs::default()
+        today: io::settings::today_in_utc(),
+        ..Inputs::of_servers(
+            BeforeAfter::new(base.0.clone(), head.0.clone()),
+            config.clone(),
+        )
     };
-    gate::check(&inputs).map(Report::of)
+    if !config.calls.is_empty() {
+        inputs
+            .warnings
+            .push(Warning::FilesNotRead { setting: "calls" });
+    }
+    if config
+        .references
+        .as_ref()
+        .is_some_and(|globs| !globs.is_empty())
+    {
+        inputs.warnings.push(Warning::FilesNotRead {
+            setting: "references",
+        });
+    }
+    Ok(Report::of(&Contents::of(&gate::check(&inputs)?)))
 }

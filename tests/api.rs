@@ -2,8 +2,9 @@
 //! so in every later release.
 
 use mcp_evolution::{
-    Bump, Category, Change, ChangeType, Config, Diff, Error, Evidence, Finding, Format, Level,
-    Lint, Migration, Report, Result, Severity, Side, Snapshot, Witness, check, diff, lint, load,
+    Bump, Category, Caution, Change, ChangeType, Config, Diff, Error, Evidence, Finding, Format,
+    Kind, Level, Lint, Migration, Report, Result, Severity, Side, Snapshot, Witness, check, diff,
+    lint, load,
 };
 use serde_json::{Value, json};
 
@@ -172,5 +173,89 @@ fn every_result_renders_and_can_cross_threads() -> Result<()> {
     assert_eq!(serde_json::to_value(&report).unwrap()["ok"], false);
     assert_eq!(serde_json::to_value(&changes).unwrap()["bump"], "major");
     assert!(serde_json::to_value(&findings).unwrap()["findings"].is_array());
+    Ok(())
+}
+
+#[test]
+fn a_report_shows_what_its_public_fields_hold() -> Result<()> {
+    let (old, new) = narrowed();
+    let mut report = check(&old, &new, "", &Config::default())?;
+    report.changes[0].description = "Pages are smaller".into();
+    report.acknowledgment_lines = vec!["search|constraint_changed|Pages are smaller".into()];
+    for format in FORMATS {
+        let shown = report.render(format)?;
+        assert!(shown.contains("Pages are smaller"), "{shown}");
+        assert!(!shown.contains("fell from 100 to 50"), "{shown}");
+    }
+
+    report.changes.clear();
+    report.ok = true;
+    let shown = report.render(Format::Text)?;
+    assert!(shown.contains("Passed") && !shown.contains("limit\" fell"));
+
+    let mut changes = diff(&old, &new, &Config::default())?;
+    changes.changes[0].tool_name = "find".into();
+    assert!(changes.render(Format::Text)?.contains("find"));
+    Ok(())
+}
+
+#[test]
+fn findings_that_a_caller_collects_decide_the_verdict() -> Result<()> {
+    let mut collected = Lint::default();
+    assert!(collected.render(Format::Text)?.contains("Passed"));
+
+    let selected = Config::parse("settings.toml", "select = [\"portability\"]")?;
+    collected.findings = lint(&with_a_lint_error(), &selected)?.findings;
+    collected.findings[0].message = "Say what the tags are".into();
+    assert!(!collected.passed());
+    for format in [Format::Text, Format::GithubMarkdown] {
+        let shown = collected.render(format)?;
+        assert!(shown.to_lowercase().contains("failed") && shown.contains("Say what the tags are"));
+    }
+
+    collected.findings[0].level = Level::Warning;
+    assert!(collected.render(Format::Text)?.contains("Passed"));
+    Ok(())
+}
+
+#[test]
+fn check_warns_of_the_files_that_it_does_not_read() -> Result<()> {
+    let (old, _) = narrowed();
+    let settings = "calls = [\"calls.jsonl\"]\nreferences = [\"README.md\"]";
+    let report = check(&old, &old, "", &Config::parse("settings.toml", settings)?)?;
+    assert!(report.warnings[0].contains("calls"), "{report:?}");
+    assert!(report.warnings[1].contains("references"), "{report:?}");
+    assert!(report.render(Format::Text)?.contains(&report.warnings[0]));
+    Ok(())
+}
+
+#[test]
+fn cautions_and_kinds_can_be_read() -> Result<()> {
+    let with_default = |name: &str, default: bool| {
+        snapshot(
+            name,
+            json!({"exact": {"type": "boolean", "default": default}}),
+        )
+    };
+    let (old, new) = (
+        with_default("old.json", true),
+        with_default("new.json", false),
+    );
+    let cautions: Vec<Caution> = diff(&old, &new, &Config::default())?.cautions;
+    assert_eq!(
+        (cautions[0].kind, &*cautions[0].tool_name),
+        (Kind::Tool, "search")
+    );
+    assert!(cautions[0].description.contains("default"));
+    let report = check(&old, &new, "", &Config::default())?;
+    assert_eq!(report.cautions[0].name, cautions[0].name);
+
+    let with_prompt = Snapshot::parse(
+        "old.json",
+        r#"{"tools": [], "prompts": [{"name": "plan"}]}"#,
+    )?;
+    let without = Snapshot::parse("new.json", r#"{"tools": [], "prompts": []}"#)?;
+    let changes = diff(&with_prompt, &without, &Config::default())?.changes;
+    assert_eq!(changes[0].kind, Kind::Prompt);
     Ok(())
 }

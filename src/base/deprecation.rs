@@ -6,14 +6,24 @@ use jiff::civil::Date;
 use regex::Regex;
 use serde_json::Value;
 
+use super::before_after::BeforeAfter;
 use super::json;
 use super::text::{clip, words};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Deprecation {
     pub successor: Option<String>,
-    /// The day from which it may be removed. The error holds what stands there instead of a date.
-    pub sunset: Option<Result<Date, String>>,
+    pub sunset: Sunset,
+}
+
+/// The day from which something may be removed.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Sunset {
+    #[default]
+    Unstated,
+    On(Date),
+    /// What stands there in place of a date.
+    Unreadable(String),
 }
 
 const SUCCESSOR_KEYS: &[&str] = &[
@@ -112,18 +122,25 @@ impl Deprecation {
                 .or_else(|| prose.iter().copied().find_map(date))
                 .map(|text| {
                     let day = text.split(['T', ' ']).next().unwrap_or_default();
-                    day.parse().map_err(|_| clip(&text, 60).into())
-                }),
+                    day.parse()
+                        .map_or_else(|_| Sunset::Unreadable(clip(&text, 60).into()), Sunset::On)
+                })
+                .unwrap_or_default(),
         })
     }
 
     /// Whether it came, went or has another sunset. A new successor is only a rewording.
-    pub fn differs([old, new]: [Option<&Self>; 2]) -> bool {
-        old.map(|it| &it.sunset) != new.map(|it| &it.sunset)
+    pub fn differs(sides: BeforeAfter<Option<&Self>>) -> bool {
+        sides
+            .map(|side| side.map(|deprecation| &deprecation.sunset))
+            .differ()
     }
 
     pub fn date(&self) -> Option<Date> {
-        self.sunset.clone()?.ok()
+        match self.sunset {
+            Sunset::On(date) => Some(date),
+            Sunset::Unstated | Sunset::Unreadable(_) => None,
+        }
     }
 }
 

@@ -23,11 +23,33 @@ pub enum Syntax {
     Yaml,
 }
 
-/// A place in a file.
+/// A span of a file's text.
 #[derive(Clone, Debug)]
 pub struct Location {
     pub document: Arc<Document>,
     pub span: Range<usize>,
+}
+
+/// A file and a line, counted from 1.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Place {
+    pub file: String,
+    pub line: usize,
+}
+
+impl Place {
+    pub fn new(file: &str, line: usize) -> Self {
+        Self {
+            file: file.to_owned(),
+            line,
+        }
+    }
+}
+
+impl std::fmt::Display for Place {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "{}:{}", self.file, self.line)
+    }
 }
 
 impl Document {
@@ -99,6 +121,10 @@ impl Location {
         let breaks =
             line_breaks.get_or_init(|| memchr::memchr_iter(b'\n', text.as_bytes()).collect());
         1 + breaks.partition_point(|at| *at < self.span.start)
+    }
+
+    pub fn place(&self) -> Place {
+        Place::new(self.file(), self.line())
     }
 
     pub fn error(&self, cause: impl std::fmt::Display) -> Error {

@@ -3,9 +3,6 @@
 use serde_json::Value;
 
 use super::decimal::Decimal;
-use super::text::clip;
-
-const ABRIDGED_VALUES: usize = 100;
 
 /// Equality that ignores key order and the spelling of numbers.
 pub fn equal(left: &Value, right: &Value) -> bool {
@@ -67,6 +64,16 @@ pub fn member<'v>(object: &'v Value, key: &str) -> Option<&'v Value> {
     }
 }
 
+/// The members of an object. Any other value has none.
+pub fn members(value: &Value) -> impl Iterator<Item = (&String, &Value)> + Clone {
+    value.as_object().into_iter().flatten()
+}
+
+/// The items of an array. Any other value has none.
+pub fn items(value: &Value) -> impl Iterator<Item = &Value> + Clone {
+    value.as_array().into_iter().flatten()
+}
+
 /// `pointer` with one more segment.
 pub fn child_pointer(pointer: &str, segment: &str) -> String {
     if segment.bytes().any(|byte| matches!(byte, b'~' | b'/')) {
@@ -113,28 +120,6 @@ pub fn embedded(text: &str) -> Option<Value> {
                 .ok()
         })
         .next()
-}
-
-/// The start of a value: enough to show it, however large it is.
-pub fn abridged(value: &Value) -> Value {
-    fn keep(value: &Value, room: &mut usize) -> Option<Value> {
-        *room = room.checked_sub(1)?;
-        Some(match value {
-            Value::String(text) => clip(text, 1_000).into(),
-            Value::Array(items) => items.iter().map_while(|item| keep(item, room)).collect(),
-            Value::Object(map) => map
-                .iter()
-                .map_while(|(key, it)| Some((clip(key, 200), keep(it, room)?)))
-                .collect(),
-            other => other.clone(),
-        })
-    }
-    keep(value, &mut { ABRIDGED_VALUES }).unwrap_or_default()
-}
-
-/// Whether [`abridged`] could have cut something from it. A value takes at least two bytes.
-pub fn may_be_abridged(value: &Value) -> bool {
-    value.to_string().len() >= 2 * ABRIDGED_VALUES
 }
 
 /// Whether a value holds, at any depth, what looks like the declaration of fields.

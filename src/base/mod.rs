@@ -1,5 +1,7 @@
-//! What every other folder needs: errors, safe text, JSON and YAML with positions, exact numbers, and similarity.
+//! What every other folder needs: errors, safe text, JSON and YAML with positions, exact numbers,
+//! and similarity.
 
+pub mod before_after;
 pub mod decimal;
 pub mod deprecation;
 pub mod document;
@@ -10,6 +12,8 @@ pub mod json_text;
 pub mod ordered;
 pub mod outline;
 pub mod parallel;
+pub mod paths;
+pub mod sentence;
 pub mod similarity;
 pub mod text;
 pub mod tokens;

@@ -13,8 +13,8 @@ pub fn grouped<T, K: Hash + Eq>(
     key: impl Fn(&T) -> K,
 ) -> OrderedMap<K, Vec<T>> {
     let mut groups = OrderedMap::<K, Vec<T>>::default();
-    items
-        .into_iter()
-        .for_each(|item| groups.entry(key(&item)).or_default().push(item));
+    for item in items {
+        groups.entry(key(&item)).or_default().push(item);
+    }
     groups
 }

@@ -6,11 +6,16 @@ use std::hash::BuildHasher;
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
 
+use crate::base::before_after::BeforeAfter;
 use crate::base::text::{clip, spaced_words, words};
 
 /// Up to this many pairs are all scored. Past it, only those that share a rare word are.
 const ALL_PAIRS: usize = 10_000;
+/// How many candidates one removed thing then gets.
 const RARE: usize = 12;
+/// How much of a name and of a description is compared.
+const MAX_NAME_CHARS: usize = 200;
+const MAX_DESCRIPTION_CHARS: usize = 2_000;
 /// Words that every description has.
 const FILLER: &[&str] = &[
     "a", "an", "the", "of", "to", "for", "in", "on", "and", "or", "is", "by", "with", "this",
@@ -52,7 +57,7 @@ impl Profile {
         description: Option<&str>,
         shape: impl IntoIterator<Item = String>,
     ) -> Self {
-        let name = words(&clip(name, 200));
+        let name = words(&clip(name, MAX_NAME_CHARS));
         Self {
             name,
             description: content_words(description.unwrap_or_default()),
@@ -127,7 +132,7 @@ impl Profile {
 
 /// The distinct words of a text that say something.
 pub fn content_words(text: &str) -> BTreeSet<String> {
-    spaced_words(&clip(text, 2_000))
+    spaced_words(&clip(text, MAX_DESCRIPTION_CHARS))
         .split_ascii_whitespace()
         .filter(|word| !FILLER.contains(word))
         .map(str::to_owned)
@@ -182,7 +187,7 @@ fn name_likeness(left: &[String], right: &[String]) -> f64 {
 pub struct Renaming {
     pub threshold: f64,
     /// Old and new names, as words, that are a rename elsewhere in the same change.
-    pub precedents: foldhash::HashSet<[Vec<String>; 2]>,
+    pub precedents: foldhash::HashSet<BeforeAfter<Vec<String>>>,
 }
 
 impl Renaming {
@@ -192,7 +197,7 @@ impl Renaming {
             let has_precedent = !self.precedents.is_empty()
                 && self
                     .precedents
-                    .contains(&[old, new].map(|it| it.name.clone()));
+                    .contains(&BeforeAfter::new(old.name.clone(), new.name.clone()));
             old.score(new)
                 .max(if has_precedent { self.threshold } else { 0.0 })
         };

@@ -5,6 +5,9 @@ use std::io;
 
 use serde_json::Value;
 
+/// How much of a name a sentence shows.
+pub const MAX_NAME_CHARS: usize = 120;
+
 /// At most `limit` characters, with an ellipsis where some were cut.
 pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
     let end = match text.as_bytes().split_at_checked(limit) {
@@ -17,7 +20,7 @@ pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
 
 /// A name or phrase in double quotes.
 pub fn quoted(text: &str) -> String {
-    quoted_up_to(text, 120)
+    quoted_up_to(text, MAX_NAME_CHARS)
 }
 
 fn quoted_up_to(text: &str, limit: usize) -> String {
@@ -47,11 +50,10 @@ pub fn listing(items: impl IntoIterator<Item = impl AsRef<str>>, limit: usize) -
         .take(limit)
         .map(|item| item.as_ref().to_owned())
         .collect();
-    shown.extend(
-        Some(items.count())
-            .filter(|rest| *rest > 0)
-            .map(|rest| format!("{rest} more")),
-    );
+    let more = items.count();
+    if more > 0 {
+        shown.push(format!("{more} more"));
+    }
     match shown.split_last() {
         Some((last, others)) if !others.is_empty() => format!("{} and {last}", others.join(", ")),
         _ => shown.concat(),

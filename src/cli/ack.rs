@@ -1,106 +1,104 @@
 //! `ack`.
 
-use std::path::PathBuf;
+use std::path::Path;
+use std::sync::Arc;
 
 use clap::Args;
-use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use super::flags::{Comparison, Ending, Output, UP_TO_JSON};
+use super::ending::Ending;
+use super::flags::{ComparisonFlags, Gathered, OutputFlags, TextOrJson};
 use crate::base::error::{Error, Result};
-use crate::base::text::{counted, words};
-use crate::gate::{self, ack};
+use crate::base::text::words;
+use crate::gate::{self, Entry, ack};
 use crate::io::console::print;
-use crate::io::files;
-use crate::io::gather::Acknowledgments;
-use crate::io::settings::Overrides;
 use crate::io::tree::Tree;
-use crate::model::config::LintMode;
-use crate::render::{self, Format, acknowledgment};
+use crate::io::{files, gather};
+use crate::render::acknowledgment;
 
-const HEADER: &str = "# Intended breaking changes, one a line: TOOL|CATEGORY|REASON\n# A line counts only for the change that adds it.\n";
+/// The parts of the name of a file in the acknowledgment folder.
+const MAX_LABEL_CHARS: usize = 40;
+const DIGEST_DIGITS: usize = 8;
 
 #[derive(Args)]
-pub struct Ack {
+pub struct AckCommand {
     /// Why the breaks are intended; it appears in the comment and the release notes
     #[arg(long, value_name = "TEXT")]
     reason: String,
     #[command(flatten)]
-    comparison: Comparison,
+    comparison: ComparisonFlags,
     #[command(flatten)]
-    pub output: Output<UP_TO_JSON>,
+    pub output: OutputFlags<TextOrJson>,
 }
 
-impl Ack {
+impl AckCommand {
     pub fn run(&self) -> Result<Ending> {
         if self.reason.trim().is_empty() {
             return Err(Error::Usage(
                 "--reason is empty. Say why the break is intended.".into(),
             ));
         }
-        let (mut inputs, root) = self.comparison.gather(|others| Overrides {
-            lint: Some(LintMode::Off),
-            ..others
-        })?;
-        let mut name = inputs.circumstances.acknowledgment_file.clone();
-        let _lock = files::lock(&root.join(&name))?;
-        // Another `ack` may have written since, and with --head-ref, lines may not be committed yet.
-        let on_disk = Acknowledgments::read(&Tree::Working(root.clone()), &name)?
-            .lines()
-            .into_iter()
-            .collect::<Result<Vec<_>>>()?;
+        let Gathered { mut inputs, root } = self.comparison.gather(&self.comparison.overrides())?;
+        let mut file = inputs.comparison.acknowledgment_file.clone();
+        let _lock = files::lock(&root.join(&file))?;
+        // Another `ack` may have written since, and with --head-ref, lines may be uncommitted.
+        let on_disk = gather::acknowledgments(&Tree::Working(root.clone()), &file)?;
         inputs
             .acknowledgments
-            .extend(ack::added_since(on_disk, &inputs.spent).0);
+            .extend(ack::by_age(on_disk.lines()?, &inputs.spent).added);
 
-        let verdict = gate::check(&inputs)?;
+        let open = gate::open_entries(&inputs)?;
         let lines = acknowledgment::lines(
-            verdict.each(),
-            inputs.circumstances.scopes_lines,
+            open.iter().map(Arc::as_ref),
+            &inputs.comparison,
             Some(&self.reason),
         );
-        if let Some(first) = verdict.each().find(|entry| entry.is_open()) {
-            let folder = ack::folder_of(&name);
-            if root.join(&folder).is_dir() {
-                // Named by its content and its base, so that two pull requests never write the same file.
-                let digest = format!(
-                    "{:x}",
-                    Sha256::digest(format!(
-                        "{}\n{}",
-                        inputs.circumstances.base,
-                        lines.join("\n")
-                    ))
-                );
-                let label: String = words(&first.change.item.name)
-                    .join("-")
-                    .chars()
-                    .filter(char::is_ascii)
-                    .take(40)
-                    .collect();
-                name = format!(
-                    "{folder}/{}{}.txt",
-                    if label.is_empty() { label } else { label + "-" },
-                    &digest[..8]
+        if let Some(first) = open.first() {
+            if on_disk.has_folder {
+                file = format!(
+                    "{}/{}",
+                    ack::folder_of(&file),
+                    new_file_name(first, &inputs.comparison.base, &lines)
                 );
             }
-            append(root.join(&name), &lines)?;
+            append(&root.join(&file), &lines)?;
         }
-        print(&match self.output.format() {
-            Format::Json => render::json(&json!({"ok": true, "file": name, "lines": lines}))?,
-            _ if lines.is_empty() => "Nothing to acknowledge.\n".into(),
-            _ => format!(
-                "Added {} to {name}. Commit it with the change.\n\n{}\n",
-                counted(lines.len(), "line"),
-                lines.join("\n")
-            ),
-        })?;
+        print(&acknowledgment::report(
+            &file,
+            &lines,
+            self.output.format(),
+        )?)?;
         Ok(Ending::Passed)
     }
 }
 
-fn append(path: PathBuf, lines: &[String]) -> Result<()> {
-    let mut text = files::read_text(&path)?.unwrap_or_else(|| HEADER.into());
-    let ending = if text.contains("\r\n") { "\r\n" } else { "\n" };
-    text.extend((!text.is_empty() && !text.ends_with('\n')).then_some(ending));
-    files::write(&path, &(text + &lines.join(ending) + ending))
+/// It depends on the lines and on the base, so that two pull requests never write the same file.
+fn new_file_name(first: &Entry, base: &str, lines: &[String]) -> String {
+    let digest = format!(
+        "{:x}",
+        Sha256::digest(format!("{base}\n{}", lines.join("\n")))
+    );
+    let item = words(&first.change.item.name).join("-");
+    let mut label: String = item
+        .chars()
+        .filter(char::is_ascii)
+        .take(MAX_LABEL_CHARS)
+        .collect();
+    if !label.is_empty() {
+        label.push('-');
+    }
+    format!("{label}{}.txt", &digest[..DIGEST_DIGITS])
+}
+
+fn append(path: &Path, lines: &[String]) -> Result<()> {
+    let mut text = files::read_text(path)?.unwrap_or(acknowledgment::HEADER.into());
+    let line_ending = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    if !text.is_empty() && !text.ends_with('\n') {
+        text += line_ending;
+    }
+    for line in lines {
+        text += line;
+        text += line_ending;
+    }
+    files::write(path, &text)
 }

@@ -1,19 +1,21 @@
 //! `check`.
 
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
 use clap::Args;
 
-use super::flags::{Comparison, EVERY_FORMAT, Ending, Output};
+use super::ending::Ending;
+use super::flags::{ComparisonFlags, EveryFormat, OutputFlags};
 use crate::base::error::Result;
 use crate::base::tokens;
 use crate::gate;
 use crate::io::settings::Overrides;
 
 #[derive(Args)]
-pub struct Check {
+pub struct CheckCommand {
     #[command(flatten)]
-    comparison: Comparison,
+    comparison: ComparisonFlags,
     /// Files that may name tools, such as skills and allow-lists; repeatable [default: the usual agent files]
     #[arg(long, value_name = "GLOB")]
     references: Vec<String>,
@@ -27,27 +29,21 @@ pub struct Check {
     #[arg(long, value_name = "TEXT", help_heading = "Release")]
     heading: Option<String>,
     #[command(flatten)]
-    pub output: Output<EVERY_FORMAT>,
+    pub output: OutputFlags<EveryFormat>,
 }
 
-impl Check {
+impl CheckCommand {
     pub fn run(&self) -> Result<Ending> {
         tokens::prepare();
-        let (references, version_file, check_version) = (
-            self.references.clone(),
-            self.version_file.clone(),
-            self.check_version,
-        );
-        let (inputs, _) = self.comparison.gather(|others| Overrides {
-            references,
-            version_file,
-            check_version,
-            ..others
-        })?;
-        // The process ends next, and freeing a large server takes a while.
-        self.output.report(
-            gate::check(&std::mem::ManuallyDrop::new(inputs))?,
-            self.heading.as_deref(),
-        )
+        let overrides = Overrides {
+            references: self.references.clone(),
+            version_file: self.version_file.clone(),
+            check_version: self.check_version,
+            ..self.comparison.overrides()
+        };
+        // The process ends next, and freeing a large server would take a while.
+        let inputs = ManuallyDrop::new(self.comparison.gather(&overrides)?.inputs);
+        self.output
+            .report(gate::check(&inputs)?, self.heading.as_deref())
     }
 }

@@ -5,8 +5,8 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 use serde_json::json;
 
-use super::flags::Ending;
-use super::{ack, action, analyze, check, evaluate, init, snapshot};
+use super::ending::Ending;
+use super::{ack, action, check, diff, evaluate, explain, init, lint, optimize, snapshot};
 use crate::io::console::{note, print};
 use crate::io::llm::EXAMPLE_MODEL;
 use crate::render::{self, Format};
@@ -28,41 +28,41 @@ Example:
 )]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: AnyCommand,
 }
 
 #[derive(Subcommand)]
 #[command(defer = true)]
-enum Command {
+enum AnyCommand {
     /// Set a repository up: capture the server, and write the configuration and a workflow
     #[command(after_help = "\
 Examples:
   mcp-evolution init -- node build/server.js
   mcp-evolution init --url https://example.com/mcp
   mcp-evolution init --from .mcp.json")]
-    Init(init::Init),
+    Init(init::InitCommand),
     /// Run the gate: diff, lint, acknowledgments, verdict
     #[command(after_help = "\
 Examples:
   mcp-evolution check
   mcp-evolution check --base old.json --head new.json
   mcp-evolution check --base-ref v1.2.0 --fail-on-breaking false --format changelog")]
-    Check(check::Check),
+    Check(check::CheckCommand),
     /// Classify the changes between two snapshots
     #[command(
         after_help = "Example:\n  git show main:mcp-tools.json | mcp-evolution diff - mcp-tools.json"
     )]
-    Diff(analyze::Diff),
+    Diff(diff::DiffCommand),
     /// Check snapshots or Python server source
     #[command(
         after_help = "Example:\n  mcp-evolution lint mcp-tools.json server.py --client anthropic,gemini"
     )]
-    Lint(analyze::Lint),
+    Lint(lint::LintCommand),
     /// Acknowledge the breaks that `check` reports
     #[command(
         after_help = "Example:\n  mcp-evolution ack --reason \"Version 2 takes q instead of query\""
     )]
-    Ack(ack::Ack),
+    Ack(ack::AckCommand),
     /// Capture what a running server offers
     #[command(after_help = "\
 Examples:
@@ -70,10 +70,10 @@ Examples:
   mcp-evolution snapshot --all -- node build/server.js
   mcp-evolution snapshot --check -- uv run server.py
   MCP_TOKEN=... mcp-evolution snapshot --url https://example.com/mcp")]
-    Snapshot(snapshot::Snapshot),
+    Snapshot(snapshot::SnapshotCommand),
     /// Say what a lint rule, a change category or a caution means
     #[command(after_help = "Example:\n  mcp-evolution explain C9")]
-    Explain(analyze::Explain),
+    Explain(explain::ExplainCommand),
     /// Measure how well models use the tools
     #[command(
         after_help = format!("\
@@ -81,12 +81,12 @@ Examples:
   mcp-evolution eval --draft cases.yaml --model {EXAMPLE_MODEL}
   mcp-evolution eval --cases cases.yaml --model {EXAMPLE_MODEL}")
     )]
-    Eval(evaluate::Eval),
+    Eval(evaluate::EvalCommand),
     /// Improve descriptions by trying rewrites on models
     #[command(
         after_help = "Example:\n  mcp-evolution optimize --tools mcp-tools.json --cases cases/ --mock --output better.json"
     )]
-    Optimize(evaluate::Optimize),
+    Optimize(optimize::OptimizeCommand),
     /// Run `check` as a GitHub Action, with its inputs in the environment
     #[command(
         after_help = "Example:\n  env INPUT_BASE=old.json INPUT_HEAD=new.json mcp-evolution action"
@@ -105,17 +105,17 @@ Examples:
 /// Runs the command line. It is public only for the binary, and no part of the API.
 pub fn main() -> ExitCode {
     let (outcome, format) = match Cli::parse().command {
-        Command::Init(command) => (command.run(), command.output.format()),
-        Command::Check(command) => (command.run(), command.output.format()),
-        Command::Diff(command) => (command.run(), command.output.format()),
-        Command::Lint(command) => (command.run(), command.output.format()),
-        Command::Ack(command) => (command.run(), command.output.format()),
-        Command::Snapshot(command) => (command.run(), command.report.format()),
-        Command::Explain(command) => (command.run(), command.output.format()),
-        Command::Eval(command) => (command.run(), command.setup.report.format()),
-        Command::Optimize(command) => (command.run(), command.setup.report.format()),
-        Command::Action => (action::run(), Format::Text),
-        Command::Completions { shell } => {
+        AnyCommand::Init(command) => (command.run(), command.output.format()),
+        AnyCommand::Check(command) => (command.run(), command.output.format()),
+        AnyCommand::Diff(command) => (command.run(), command.output.format()),
+        AnyCommand::Lint(command) => (command.run(), command.output.format()),
+        AnyCommand::Ack(command) => (command.run(), command.output.format()),
+        AnyCommand::Snapshot(command) => (command.run(), command.report.format()),
+        AnyCommand::Explain(command) => (command.run(), command.output.format()),
+        AnyCommand::Eval(command) => (command.run(), command.models.report.format()),
+        AnyCommand::Optimize(command) => (command.run(), command.models.report.format()),
+        AnyCommand::Action => (action::run(), Format::Text),
+        AnyCommand::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "mcp-evolution", &mut script);
             (
@@ -133,5 +133,5 @@ pub fn main() -> ExitCode {
         note(&format!("error: {error}"));
         Ending::NoVerdict
     });
-    ExitCode::from(ending as u8)
+    ending.exit_code()
 }

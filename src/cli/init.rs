@@ -1,22 +1,21 @@
 //! `init`.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use serde_json::json;
 
-use super::flags::{Ending, Output, Reaching, UP_TO_JSON};
-use super::snapshot::{contents, skipped};
+use super::ending::Ending;
+use super::flags::{OutputFlags, ServerFlags, TextOrJson};
+use super::snapshot::skipped;
 use crate::base::error::{Error, Result};
-use crate::base::text::{listing, printable_lines, quoted, suggestion, words};
+use crate::base::text::{quoted, suggestion, words};
 use crate::io::capture::{Connection, Extent, Form, capture, secrets};
 use crate::io::console::print;
 use crate::io::{client_file, files, project};
 use crate::model::config::{self, DEFAULT_SNAPSHOT, Declaration};
-use crate::model::item::Kind;
-use crate::render::setup::{self, Workflow};
-use crate::render::{self, Format};
-use crate::snapshot;
+use crate::render::setup::{self, SetupReport, Workflow};
+use crate::{render, snapshot};
 
 const WORKFLOW: &str = ".github/workflows/mcp-evolution.yml";
 const VERSION_FILES: [&str; 4] = [
@@ -28,7 +27,7 @@ const VERSION_FILES: [&str; 4] = [
 
 #[derive(Args)]
 #[command(group = clap::ArgGroup::new("source").required(true).args(["url", "command", "from"]))]
-pub struct Init {
+pub struct InitCommand {
     /// Take the servers from a client's file, such as .mcp.json or .vscode/mcp.json
     #[arg(long, value_name = "FILE")]
     from: Option<PathBuf>,
@@ -36,129 +35,88 @@ pub struct Init {
     #[arg(long, value_name = "NAME", requires = "from")]
     server: Vec<String>,
     #[command(flatten)]
-    pub output: Output<UP_TO_JSON>,
+    pub output: OutputFlags<TextOrJson>,
     #[command(flatten)]
-    reaching: Reaching,
+    connection: ServerFlags,
 }
 
-impl Init {
+impl InitCommand {
     pub fn run(&self) -> Result<Ending> {
-        let root = files::repository_root();
-        let up = root.clone().unwrap_or_default();
-        let here = std::env::current_dir().map_err(|error| Error::io(".", error))?;
+        let repository_root = files::repository_root();
+        let root = repository_root.clone().unwrap_or_default();
+        let here = files::current_folder()?;
         let absolute_root = here
             .ancestors()
-            .nth(up.components().count())
+            .nth(root.components().count())
             .unwrap_or(&here);
         let folder = here
             .strip_prefix(absolute_root)
             .map(files::slashed)
             .unwrap_or_default();
         let servers = self.servers()?;
-        let config_path = up.join(config::FILE);
-        let paths = || {
-            servers
-                .iter()
-                .map(|it| Path::new(&it.snapshot))
-                .chain([&*config_path])
-        };
-        if let Some(path) = paths().find(|it| it.symlink_metadata().is_ok()) {
-            let way_out = "Add a [[server]] entry to mcp-evolution.toml and run `mcp-evolution snapshot --all`, or move the file away.";
-            return Err(Error::io(
-                path,
-                format!("already exists, and init overwrites nothing. {way_out}"),
-            ));
-        }
-
-        let (mut planned, mut entries) = (Vec::new(), Vec::new());
+        refuse_to_overwrite(&root.join(config::FILE))?;
         for server in &servers {
-            let connection = if self.from.is_some() {
-                Connection::declared
-            } else {
-                Connection::literal
-            }(server, Path::new(""))?;
-            let value = Form::whole().shape(
-                capture(&connection, Extent::Whole, self.reaching.timeout)?,
-                &skipped(&server.skip_resources)?,
-            );
-            snapshot::from_value("the server's answer", &value)?;
-            planned.push((
-                PathBuf::from(&server.snapshot),
-                format!("{value:#}\n"),
-                contents(&value, &Kind::LISTED),
-            ));
-            entries.push(portable(server, &here, &folder));
+            refuse_to_overwrite(Path::new(&server.snapshot))?;
         }
-        let secrets: Vec<String> = entries
-            .iter()
-            .flat_map(secrets::variables)
-            .collect::<std::collections::BTreeSet<_>>()
-            .into_iter()
-            .collect();
-        let (toolchain, build) = project::detect(
-            &servers
-                .iter()
-                .map(|it| it.command.clone())
-                .find(|it| !it.is_empty())
-                .unwrap_or_default(),
-        );
-        let workflow = Workflow {
-            toolchain,
-            build: build.filter(|_| servers.iter().any(|it| it.url.is_none())),
-            folder,
-            secrets: secrets.clone(),
-        };
-        planned.push((
-            config_path,
-            setup::configuration(&entries)?,
-            "how to start the server".into(),
-        ));
-        let has_workflow = up.join(WORKFLOW).symlink_metadata().is_ok();
-        if !has_workflow {
-            planned.push((
-                up.join(WORKFLOW),
-                workflow.text()?,
-                "the gate on pull requests".into(),
-            ));
-        }
-        planned
-            .iter()
-            .try_for_each(|(path, text, _)| files::create(path, text))?;
 
-        let names: Vec<String> = planned
+        let mut planned = servers
             .iter()
-            .map(|(path, ..)| files::slashed(path))
-            .collect();
-        if self.output.format() == Format::Json {
-            return print(&render::json(
-                &json!({"ok": true, "files": names, "variables": secrets}),
-            )?)
-            .map(|()| Ending::Passed);
-        }
-        let mut lines: Vec<String> = names
+            .map(|server| self.snapshot_of(server))
+            .collect::<Result<Vec<_>>>()?;
+        let entries: Vec<Declaration> = servers
             .iter()
-            .zip(&planned)
-            .map(|(name, (.., what))| format!("Wrote {name}: {what}."))
+            .map(|server| portable(server, &here, &folder))
             .collect();
-        lines.extend(has_workflow.then(|| format!("Left {WORKFLOW} as it is.")));
-        lines.extend((!secrets.is_empty()).then(|| {
-            format!(
-                "No secret was copied. Set {} in your shell, and in the repository's secrets.",
-                listing(&secrets, 20)
-            )
-        }));
-        lines.extend(
-            root.is_none().then(|| {
-                "This folder is not a git repository yet. Run `git init` first.".to_owned()
-            }),
+        let variables = Vec::from_iter(
+            entries
+                .iter()
+                .flat_map(secrets::variables)
+                .collect::<BTreeSet<_>>(),
         );
-        lines.push("\nAfter you change the server, run `mcp-evolution snapshot`, then `mcp-evolution check`,\nwith npx or uvx in front if it is not installed. Now commit these files:\n".into());
-        lines.push(format!(
-            "    git add {}",
-            shlex::try_join(names.iter().map(String::as_str)).unwrap_or_default()
-        ));
-        lines.push("    git commit -m \"Gate changes to the MCP server\"\n".into());
-        print(&printable_lines(&lines.join("\n"))).map(|()| Ending::Passed)
+        planned.push(PlannedFile {
+            path: root.join(config::FILE),
+            text: setup::configuration(&entries)?,
+            purpose: "how to start the server".into(),
+        });
+        let has_workflow = root.join(WORKFLOW).symlink_metadata().is_ok();
+        if !has_workflow {
+            let text = workflow(&servers, folder, &variables).text()?;
+            planned.push(PlannedFile {
+                path: root.join(WORKFLOW),
+                text,
+                purpose: "the gate on pull requests".into(),
+            });
+        }
+
+        let mut report = SetupReport {
+            files: Vec::new(),
+            kept_workflow: has_workflow.then(|| WORKFLOW.to_owned()),
+            variables,
+            is_in_repository: repository_root.is_some(),
+        };
+        for file in planned {
+            files::create(&file.path, &file.text)?;
+            report
+                .files
+                .push((files::slashed(&file.path), file.purpose));
+        }
+        print(&setup::report(&report, self.output.format())?)?;
+        Ok(Ending::Passed)
+    }
+
+    fn snapshot_of(&self, server: &Declaration) -> Result<PlannedFile> {
+        let connection = match self.from {
+            Some(_) => Connection::declared(server, Path::new(""))?,
+            None => Connection::literal(server, Path::new(""))?,
+        };
+        let answer = capture(&connection, Extent::Whole, self.connection.timeout)?;
+        let value = Form::whole().shape(answer, &skipped(&server.skip_resources)?);
+        let read = snapshot::from_value("the server's answer", &value)?;
+        Ok(PlannedFile {
+            path: PathBuf::from(&server.snapshot),
+            text: format!("{value:#}\n"),
+            purpose: render::snapshot::inventory(&read),
+        })
     }
 
     /// Each with its snapshot's path from the current folder.
@@ -166,7 +124,7 @@ impl Init {
         let mut named = match &self.from {
             Some(path) => client_file::servers(path)?,
             None => Vec::from_iter(
-                self.reaching
+                self.connection
                     .declaration()?
                     .map(|entry| (String::new(), entry)),
             ),
@@ -195,11 +153,37 @@ impl Init {
             };
             Declaration {
                 snapshot,
-                skip_resources: self.reaching.skip_resources.clone(),
+                skip_resources: self.connection.skip_resources.clone(),
                 ..entry
             }
         };
         Ok(named.into_iter().enumerate().map(place).collect())
+    }
+}
+
+struct PlannedFile {
+    path: PathBuf,
+    text: String,
+    purpose: String,
+}
+
+fn refuse_to_overwrite(path: &Path) -> Result<()> {
+    if path.symlink_metadata().is_ok() {
+        let cause = "already exists, and init overwrites nothing. Add a [[server]] entry to \
+            mcp-evolution.toml and run `mcp-evolution snapshot --all`, or move the file away.";
+        return Err(Error::io(path, cause));
+    }
+    Ok(())
+}
+
+fn workflow(servers: &[Declaration], folder: String, variables: &[String]) -> Workflow {
+    let started = servers.iter().find(|server| !server.command.is_empty());
+    let (toolchain, build) = project::detect(started.map_or(&[], |server| &server.command));
+    Workflow {
+        toolchain,
+        build: started.and(build),
+        folder,
+        secrets: variables.to_vec(),
     }
 }
 

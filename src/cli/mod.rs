@@ -2,12 +2,16 @@
 
 mod ack;
 mod action;
-mod analyze;
 mod check;
 mod commands;
+mod diff;
+mod ending;
 mod evaluate;
+mod explain;
 mod flags;
 mod init;
+mod lint;
+mod optimize;
 mod snapshot;
 
 pub use self::commands::main;

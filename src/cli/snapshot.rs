@@ -1,15 +1,15 @@
 //! `snapshot`.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use clap::Args;
 use serde_json::{Value, json};
 
-use super::flags::{Ending, Output, Reaching, UP_TO_MARKDOWN};
+use super::ending::Ending;
+use super::flags::{OutputFlags, ServerFlags, WithMarkdown};
 use crate::base::error::{Error, Result};
-use crate::base::text::{counted, listing, printable};
-use crate::gate::{self, Inputs, Pair};
+use crate::base::json;
+use crate::base::text::printable;
 use crate::io::capture::{Connection, Extent, Form, capture};
 use crate::io::console::{note, print};
 use crate::io::settings::Overrides;
@@ -18,11 +18,12 @@ use crate::model::config::{Config, DEFAULT_SNAPSHOT, Declaration};
 use crate::model::glob::Glob;
 use crate::model::item::Kind;
 use crate::model::server::Server;
-use crate::render::{self, Diff, Format, Options};
-use crate::snapshot;
+use crate::render::snapshot::{CheckedSnapshot, SavedSnapshot, Unrecorded};
+use crate::render::{self, Format};
+use crate::{gate, snapshot};
 
 #[derive(Args)]
-pub struct Snapshot {
+pub struct SnapshotCommand {
     /// The file to write or check; - is standard output [default: mcp-tools.json, or each [[server]]'s own]
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -39,367 +40,295 @@ pub struct Snapshot {
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
     #[command(flatten)]
-    pub report: Output<UP_TO_MARKDOWN>,
+    pub report: OutputFlags<WithMarkdown>,
     #[command(flatten)]
-    server: Reaching,
+    server: ServerFlags,
 }
 
 /// One server, and its file.
-struct Job {
+struct Target {
     connection: Connection,
     path: PathBuf,
-    skipped: Vec<String>,
+    skipped_resources: Vec<String>,
+    /// The command that captures it again.
     refresh: String,
 }
 
-struct Captured {
-    value: Value,
-    server: Server,
-    saved: Option<Server>,
-    /// What the server has and the form leaves out.
-    more: String,
+impl Target {
+    fn is_standard_output(&self) -> bool {
+        self.path == Path::new("-")
+    }
 }
 
-/// How many items of each kind a capture has, as a phrase. Empty for none.
-pub fn contents(captured: &Value, kinds: &[Kind]) -> String {
-    let counts = kinds.iter().map(|kind| {
-        (
-            captured[kind.section()].as_array().map_or(0, Vec::len),
-            *kind,
-        )
-    });
-    listing(
-        counts
-            .filter(|(count, kind)| *count > 0 || *kind == Kind::Tool)
-            .map(|(count, kind)| counted(count, kind.noun())),
-        9,
-    )
+struct Captured {
+    /// In the form of the file.
+    value: Value,
+    live: Server,
+    /// `None` if there is no file, or it cannot be read.
+    saved: Option<Server>,
+    unrecorded: Unrecorded,
 }
 
 pub fn skipped(globs: &[String]) -> Result<Vec<Glob>> {
     globs
         .iter()
-        .map(|glob| Glob::for_names(glob))
-        .collect::<Result<_, _>>()
-        .map_err(Error::Usage)
+        .map(|glob| Glob::for_names(glob).map_err(Error::Usage))
+        .collect()
 }
 
-impl Snapshot {
+impl SnapshotCommand {
     pub fn run(&self) -> Result<Ending> {
-        let settings = Overrides {
+        let overrides = Overrides {
             config: self.config.clone(),
             ..Overrides::default()
-        }
-        .load();
-        let jobs = match self.server.declaration()? {
-            Some(entry) => {
-                let (connection, path) = (
-                    Connection::literal(&entry, Path::new(""))?,
-                    self.output.clone().unwrap_or(DEFAULT_SNAPSHOT.into()),
-                );
-                vec![Job {
-                    refresh: self.refresh_command(Some(&entry), &connection.secrets),
-                    connection,
-                    path,
-                    skipped: entry.skip_resources,
-                }]
+        };
+        let targets = match self.server.declaration()? {
+            Some(entry) => vec![self.named_target(entry)?],
+            None => {
+                let (config, folder) = overrides.load()?;
+                self.declared_targets(&config, &folder)?
             }
-            None => settings
-                .clone()
-                .and_then(|(config, folder)| self.declared(&config, &folder))?,
         };
         // No file is touched until every server has answered.
-        let named = |job: &Job, error: Error| match error {
-            Error::Unavailable(cause) if jobs.len() > 1 => {
-                Error::Unavailable(format!("{}: {cause}", files::name_of(&job.path)))
-            }
-            other => other,
-        };
-        let captures = jobs
-            .iter()
-            .map(|job| self.capture(job).map_err(|error| named(job, error)))
-            .collect::<Result<Vec<_>>>()?;
+        let mut captures = Vec::new();
+        for target in &targets {
+            captures.push(self.capture(target).map_err(|error| match error {
+                Error::Unavailable(cause) if targets.len() > 1 => {
+                    Error::Unavailable(format!("{}: {cause}", files::name_of(&target.path)))
+                }
+                other => other,
+            })?);
+        }
         if self.check {
-            self.compare(&jobs, captures, &settings?.0)
+            let (config, _) = overrides.load()?;
+            self.compare(&targets, captures, &config)
         } else {
-            self.save(&jobs, &captures)
+            self.save(&targets, &captures)
         }
     }
 
-    fn declared(&self, config: &Config, folder: &Path) -> Result<Vec<Job>> {
-        let is_named = |entry: &&Declaration| {
-            let same = |path: &Path| std::path::absolute(path).ok();
-            self.output.as_ref().is_none_or(|it| {
-                same(it) == same(&folder.join(&entry.snapshot))
-                    || (it == "-" && config.servers.len() == 1)
-            })
-        };
-        let job = |entry: &Declaration| {
-            Ok(Job {
-                connection: Connection::declared(entry, folder)?,
-                path: self.output.clone().unwrap_or(folder.join(&entry.snapshot)),
-                skipped: [&entry.skip_resources[..], &self.server.skip_resources].concat(),
-                refresh: self.refresh_command(None, &[]),
-            })
-        };
-        let jobs = config
-            .servers
-            .iter()
-            .filter(is_named)
-            .map(job)
-            .collect::<Result<Vec<_>>>()?;
-        let cause = if config.servers.is_empty() {
-            "the configuration has no [[server]]"
-        } else {
-            "no [[server]] has that --output as its snapshot"
-        };
-        let none = || {
-            Error::Usage(format!(
+    fn named_target(&self, entry: Declaration) -> Result<Target> {
+        let connection = Connection::literal(&entry, Path::new(""))?;
+        Ok(Target {
+            refresh: self.refresh_command(&entry, &connection.secrets),
+            connection,
+            path: self.output.clone().unwrap_or(DEFAULT_SNAPSHOT.into()),
+            skipped_resources: entry.skip_resources,
+        })
+    }
+
+    fn declared_targets(&self, config: &Config, folder: &Path) -> Result<Vec<Target>> {
+        let mut targets = Vec::new();
+        for entry in &config.servers {
+            let own_path = folder.join(&entry.snapshot);
+            let is_chosen = match &self.output {
+                None => true,
+                Some(output) if output == "-" => config.servers.len() == 1,
+                Some(output) => {
+                    std::path::absolute(output).ok() == std::path::absolute(&own_path).ok()
+                }
+            };
+            if is_chosen {
+                targets.push(Target {
+                    connection: Connection::declared(entry, folder)?,
+                    path: self.output.clone().unwrap_or(own_path),
+                    skipped_resources: [&entry.skip_resources[..], &self.server.skip_resources]
+                        .concat(),
+                    refresh: self.refresh_command(&Declaration::default(), &[]),
+                });
+            }
+        }
+        if targets.is_empty() {
+            let cause = if config.servers.is_empty() {
+                "the configuration has no [[server]]"
+            } else {
+                "no [[server]] has that --output as its snapshot"
+            };
+            return Err(Error::Usage(format!(
                 "no server is named, and {cause}. Pass -- COMMAND or --url, or run `mcp-evolution init`."
-            ))
-        };
-        if jobs.is_empty() {
-            Err(none())
-        } else {
-            Ok(jobs)
+            )));
         }
+        Ok(targets)
     }
 
-    fn capture(&self, job: &Job) -> Result<Captured> {
-        let is_stream = job.path == Path::new("-");
-        if self.check && !is_stream && !job.path.exists() {
-            return Err(Error::io(
-                &job.path,
-                format!(
-                    "no such file, so there is nothing to check. Capture it: {}",
-                    job.refresh
-                ),
-            ));
-        }
+    fn capture(&self, target: &Target) -> Result<Captured> {
+        let path = &target.path;
         // Reading a pipe or a device such as /dev/stdout would wait for ever.
-        let is_saved = !is_stream && (job.path.is_file() || job.path.is_dir());
-        let saved = if self.check {
-            Some(files::load(&job.path)?)
-        } else {
-            is_saved.then(|| files::load(&job.path).ok()).flatten()
-        };
+        let has_file = !target.is_standard_output() && (path.is_file() || path.is_dir());
+        let saved = self.saved(target, has_file)?;
         let form = match &saved {
             _ if self.all => Form::whole(),
             Some(saved) => Form::of(saved),
-            None if is_saved => Form::of_damaged(&job.path),
+            None if has_file => Form::of_damaged(path),
             None => Form::Array,
         };
-        let only_tools = if is_saved || self.check {
+        let extent = if !form.has_only_tools() {
+            Extent::Whole
+        } else if saved.is_some() || has_file {
             Extent::Tools
         } else {
-            Extent::Glance
+            Extent::ToolsAndHint
         };
-        let skipped = skipped(&job.skipped)?;
-        let captured = capture(
-            &job.connection,
-            if form.has_only_tools() {
-                only_tools
-            } else {
-                Extent::Whole
-            },
-            self.server.timeout,
-        )?;
-        let instructions = (captured["instructions"] != "" && only_tools == Extent::Glance)
-            .then(|| "instructions".to_owned());
-        let more = [contents(&captured, &Kind::LISTED[1..])]
-            .into_iter()
-            .filter(|it| !it.is_empty())
-            .chain(instructions);
-        let more = if form.has_only_tools() {
-            more.collect::<Vec<_>>().join(", and ")
+        let skipped = skipped(&target.skipped_resources)?;
+        let answer = capture(&target.connection, extent, self.server.timeout)?;
+        let unrecorded = if extent == Extent::ToolsAndHint {
+            besides_tools(&answer)
         } else {
-            String::new()
+            Unrecorded::default()
         };
-        let value = form.shape(captured, &skipped);
+        let value = form.shape(answer, &skipped);
         let whole = if value.is_array() {
             &json!({"tools": value})
         } else {
             &value
         };
+        let live = snapshot::from_value("the server's answer", whole)?;
         Ok(Captured {
-            server: snapshot::from_value("the server's answer", whole)?,
             value,
+            live,
             saved,
-            more,
+            unrecorded,
         })
     }
 
-    fn save(&self, jobs: &[Job], captures: &[Captured]) -> Result<Ending> {
-        for (Job { path, .. }, Captured { server, saved, .. }) in jobs.iter().zip(captures) {
-            let had_tools = saved.as_ref().map_or_else(
-                || path.metadata().is_ok_and(|it| it.is_file() && it.len() > 0),
-                |it| it.tools().next().is_some(),
+    /// With `--check` the file must be readable. Otherwise a damaged one is simply replaced.
+    fn saved(&self, target: &Target, has_file: bool) -> Result<Option<Server>> {
+        let path = &target.path;
+        if !self.check {
+            return Ok(if has_file {
+                files::load(path).ok()
+            } else {
+                None
+            });
+        }
+        if !target.is_standard_output() && !path.exists() {
+            let cause = format!(
+                "no such file, so there is nothing to check. Capture it: {}",
+                target.refresh
             );
-            if had_tools && server.tools().next().is_none() && !self.allow_empty {
-                return Err(Error::io(
-                    path,
-                    "was left as it is, because the server lists no tools. If that is right, pass --allow-empty.",
-                ));
-            }
+            return Err(Error::io(path, cause));
+        }
+        files::load(path).map(Some)
+    }
+
+    fn save(&self, targets: &[Target], captures: &[Captured]) -> Result<Ending> {
+        for (target, captured) in targets.iter().zip(captures) {
+            self.refuse_to_empty(&target.path, captured)?;
         }
         let mut written = Vec::new();
-        for (
-            Job { path, .. },
-            Captured {
-                value,
-                server,
-                more,
-                ..
-            },
-        ) in jobs.iter().zip(captures)
-        {
-            if path == Path::new("-") {
-                return print(&render::json(value)?).map(|()| Ending::Passed);
+        for (target, captured) in targets.iter().zip(captures) {
+            if target.is_standard_output() {
+                print(&render::json(&captured.value)?)?;
+                return Ok(Ending::Passed);
             }
-            files::write(path, &files::snapshot_text(path, value)?)?;
-            let (name, tools) = (files::name_of(path), server.tools().count());
-            note(&format!(
-                "Wrote {} to {name}.",
-                if value.is_array() {
-                    counted(tools, "tool")
-                } else {
-                    contents(value, &Kind::LISTED)
-                }
-            ));
-            if !more.is_empty() {
-                note(&format!(
-                    "The server also has {more}. Pass --all to record and gate those too."
-                ));
+            files::write(
+                &target.path,
+                &files::snapshot_text(&target.path, &captured.value)?,
+            )?;
+            let saved = SavedSnapshot {
+                file: files::name_of(&target.path),
+                server: &captured.live,
+                unrecorded: &captured.unrecorded,
+            };
+            for line in render::snapshot::saved_notes(&saved) {
+                note(&line);
             }
-            written.push(json!({"ok": true, "file": name, "tools": tools}));
+            written.push(saved);
         }
         if self.report.format() == Format::Json {
-            print(&render::json(&combined(written))?)?;
+            print(&render::snapshot::saved_json(&written)?)?;
         }
         Ok(Ending::Passed)
     }
 
-    fn compare(&self, jobs: &[Job], captures: Vec<Captured>, config: &Config) -> Result<Ending> {
-        let (mut results, mut stale) = (Vec::new(), Vec::new());
-        for (job, Captured { server, saved, .. }) in jobs.iter().zip(captures) {
-            let saved = Arc::new(saved.unwrap_or_else(|| Server::empty("")));
-            let (name, live) = (
-                printable(&saved.name),
-                Arc::new(Server {
-                    name: saved.name.clone(),
-                    ..server
-                }),
-            );
-            let lints_alike = !gate::findings_differ([&saved, &live], config)?;
-            let is_whole = Kind::LISTED
-                .iter()
-                .all(|kind| saved.records(*kind) || live.items(*kind).is_empty());
-            let config = Config {
-                rename_threshold: config.rename_threshold,
-                ..Config::default()
-            };
-            let verdict = gate::diff(&Inputs {
-                pairs: vec![Pair::new(saved, live)],
-                config,
-                ..Inputs::default()
-            })?;
-            let is_fresh = verdict.entries.is_empty() && lints_alike && is_whole;
-            let text = match self.report.format() {
-                Format::Json => String::new(),
-                _ if is_fresh => format!("{name} is up to date.\n"),
-                _ if !verdict.entries.is_empty() => {
-                    let changes = render::render(
-                        &verdict,
-                        self.report.format(),
-                        Options {
-                            style: self.report.style(),
-                            ..Options::default()
-                        },
-                    )?;
-                    format!("{changes}\n{name} is stale.\n")
-                }
-                _ if is_whole => {
-                    format!(
-                        "{name} is stale: it means the same as the server, but has other lint findings.\n"
-                    )
-                }
-                _ => format!("{name} is stale: it does not record all that the server lists.\n"),
-            };
-            print(&text)?;
-            stale.extend((!is_fresh).then_some(&job.refresh));
-            let mut result = json!({"ok": is_fresh, "file": name, "lintDiffers": !lints_alike, "refreshCommand": job.refresh});
-            json!(Diff::of(verdict))
-                .as_object()
-                .into_iter()
-                .flatten()
-                .for_each(|(key, value)| result[key] = value.clone());
-            results.push(result);
+    /// A server that lacks a setting often lists no tools, and that must not erase its snapshot.
+    fn refuse_to_empty(&self, path: &Path, captured: &Captured) -> Result<()> {
+        let had_tools = match &captured.saved {
+            Some(saved) => saved.tools().next().is_some(),
+            None => path
+                .metadata()
+                .is_ok_and(|file| file.is_file() && file.len() > 0),
+        };
+        if had_tools && captured.live.tools().next().is_none() && !self.allow_empty {
+            let cause = "was left as it is, because the server lists no tools. If that is right, \
+                pass --allow-empty.";
+            return Err(Error::io(path, cause));
         }
-        match (self.report.format(), stale.first()) {
-            (Format::Json, _) => print(&render::json(&combined(results))?)?,
-            (_, Some(refresh)) => print(&format!(
-                "Refresh it, and commit the result:\n\n    {refresh}\n"
-            ))?,
-            (_, None) => {}
-        }
-        Ok(stale.is_empty().into())
+        Ok(())
     }
 
-    fn refresh_command(&self, entry: Option<&Declaration>, secrets: &[String]) -> String {
-        let mut words: Vec<String> = ["mcp-evolution", "snapshot"]
-            .into_iter()
-            .chain(self.all.then_some("--all"))
-            .map(String::from)
-            .collect();
-        let mut add = |flag: &str, value: String| words.extend([flag.to_owned(), value]);
-        self.output
-            .iter()
-            .filter(|path| *path != DEFAULT_SNAPSHOT)
-            .for_each(|path| add("--output", files::slashed(path)));
-        self.config
-            .iter()
-            .for_each(|path| add("--config", files::slashed(path)));
-        self.server
-            .skip_resources
-            .iter()
-            .for_each(|glob| add("--skip-resources", glob.clone()));
-        if let Some(Declaration {
-            url,
-            token_env,
-            headers,
-            command,
-            ..
-        }) = entry
-        {
-            url.iter().for_each(|url| add("--url", url.clone()));
-            token_env
-                .iter()
-                .for_each(|name| add("--token-env", name.clone()));
-            headers
-                .keys()
-                .for_each(|name| add("--header", format!("{name}: ***")));
-            words.extend(
-                (!command.is_empty())
-                    .then(|| "--".to_owned())
-                    .into_iter()
-                    .chain(command.clone()),
-            );
+    fn compare(
+        &self,
+        targets: &[Target],
+        captures: Vec<Captured>,
+        config: &Config,
+    ) -> Result<Ending> {
+        let mut checked = Vec::new();
+        for (target, Captured { live, saved, .. }) in targets.iter().zip(captures) {
+            let saved = saved.unwrap_or_else(|| Server::empty(""));
+            checked.push(CheckedSnapshot {
+                freshness: gate::freshness(saved, live, config)?,
+                refresh: target.refresh.clone(),
+            });
         }
-        let words: Vec<String> = words
+        print(&render::snapshot::checked(
+            &checked,
+            self.report.format(),
+            self.report.style(),
+        )?)?;
+        Ok(Ending::of(
+            checked.iter().all(|snapshot| snapshot.freshness.is_fresh()),
+        ))
+    }
+
+    /// This command without `--check`. `named` is the server that its flags name, if any.
+    fn refresh_command(&self, named: &Declaration, secrets: &[String]) -> String {
+        let mut words = vec!["mcp-evolution".to_owned(), "snapshot".to_owned()];
+        if self.all {
+            words.push("--all".into());
+        }
+        if let Some(path) = &self.output
+            && path != DEFAULT_SNAPSHOT
+        {
+            words.extend(["--output".into(), files::slashed(path)]);
+        }
+        if let Some(path) = &self.config {
+            words.extend(["--config".into(), files::slashed(path)]);
+        }
+        for glob in &self.server.skip_resources {
+            words.extend(["--skip-resources".into(), glob.clone()]);
+        }
+        if let Some(url) = &named.url {
+            words.extend(["--url".into(), url.clone()]);
+        }
+        if let Some(variable) = &named.token_env {
+            words.extend(["--token-env".into(), variable.clone()]);
+        }
+        for name in named.headers.keys() {
+            words.extend(["--header".into(), format!("{name}: ***")]);
+        }
+        if !named.command.is_empty() {
+            words.push("--".into());
+            words.extend(named.command.clone());
+        }
+        let redacted: Vec<String> = words
             .iter()
             .map(|word| net::redact(word, secrets))
             .collect();
-        printable(&shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default())
+        printable(&shlex::try_join(redacted.iter().map(String::as_str)).unwrap_or_default())
     }
 }
 
-/// The first result that failed, or else the first, with all of them under `snapshots`.
-fn combined(results: Vec<Value>) -> Value {
-    let mut first = results
-        .iter()
-        .min_by_key(|result| result["ok"] == true)
-        .cloned()
-        .unwrap_or_default();
-    first["snapshots"] = results.into();
-    first
+fn besides_tools(answer: &Value) -> Unrecorded {
+    let mut unrecorded = Unrecorded {
+        has_instructions: answer["instructions"] != "",
+        counts: Vec::new(),
+    };
+    for kind in [Kind::Prompt, Kind::Resource, Kind::ResourceTemplate] {
+        let count = json::items(&answer[kind.section()]).count();
+        if count > 0 {
+            unrecorded.counts.push((kind, count));
+        }
+    }
+    unrecorded
 }

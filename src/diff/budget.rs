@@ -1,51 +1,62 @@
-//! The solver steps of a whole run. Counting steps, not time, keeps verdicts the same on every machine.
+//! The solver steps of a whole run. Counting steps, not time, keeps verdicts the same on every
+//! machine.
 
 use super::change::Change;
 use crate::base::error::Result;
 use crate::base::parallel;
 use crate::schema::Allowance;
 
-/// What the comparisons that outgrow their ordinary allowance share.
+/// The steps that are shared by the comparisons that outgrow their ordinary allowance.
 const SHARED_STEPS: u64 = 4 * Allowance::MOST;
 
 pub struct Budget {
-    left: u64,
+    steps_left: u64,
 }
 
 /// The changes to one item, and what finding them took.
 #[derive(Default)]
-pub struct Compared {
+pub struct ItemChanges {
     pub changes: Vec<Change>,
-    pub spent: u64,
+    pub steps_spent: u64,
     /// The allowance that was too small, if one was.
-    pub outgrown: Option<u64>,
+    pub outgrown_allowance: Option<u64>,
 }
 
 impl Budget {
     pub fn new() -> Self {
-        Self { left: SHARED_STEPS }
+        Self {
+            steps_left: SHARED_STEPS,
+        }
     }
 
-    /// Compares the hard items again, each with an equal share. The others keep what they have.
+    /// Compares the items that ran out of steps again, each with an equal share of what is left.
+    /// `compare` gets the item's position in `items`.
     pub fn retry(
         &mut self,
-        compared: &mut [Compared],
-        compare: impl Fn(usize, Allowance) -> Compared + Sync,
+        items: &mut [ItemChanges],
+        compare: impl Fn(usize, Allowance) -> ItemChanges + Sync,
     ) -> Result<()> {
-        let mut hard: Vec<usize> = (0..compared.len())
-            .filter(|index| compared[*index].outgrown.is_some())
-            .collect();
-        let share = (self.left / hard.len().max(1) as u64).min(Allowance::MOST);
-        hard.retain(|index| {
-            compared[*index]
-                .outgrown
+        let hard_items = items
+            .iter()
+            .filter(|item| item.outgrown_allowance.is_some())
+            .count();
+        let share = (self.steps_left / hard_items.max(1) as u64).min(Allowance::MOST);
+        let mut worth_retrying = Vec::new();
+        for (index, item) in items.iter().enumerate() {
+            // Less than twice the steps seldom decides more.
+            if item
+                .outgrown_allowance
                 .is_some_and(|earlier| share >= earlier * 2)
-        });
-        for (index, again) in hard.iter().zip(parallel::map(&hard, |index| {
+            {
+                worth_retrying.push(index);
+            }
+        }
+        let results = parallel::map(&worth_retrying, |index| {
             compare(*index, Allowance::Steps(share))
-        })?) {
-            self.left = self.left.saturating_sub(again.spent);
-            compared[*index] = again;
+        })?;
+        for (index, result) in worth_retrying.into_iter().zip(results) {
+            self.steps_left = self.steps_left.saturating_sub(result.steps_spent);
+            items[index] = result;
         }
         Ok(())
     }

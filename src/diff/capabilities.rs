@@ -4,101 +4,110 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::change::{Change, Edit};
-use super::common;
-use super::tools::breaks_if;
+use super::change::{Change, Edit, EditedValue};
+use super::common::{self, breaks_if};
+use crate::base::before_after::BeforeAfter;
 use crate::base::json;
 use crate::model::definition::canonical_key;
 use crate::model::item::Item;
 use crate::schema::Effect;
 
-pub fn compare(pair: [&Item; 2]) -> Vec<Change> {
+/// These only hold other capabilities, and SDKs differ on writing them when they are empty.
+const HOLDERS: [&str; 2] = ["experimental", "extensions"];
+
+/// The keys that lead to each thing that is declared.
+type Declared = BTreeSet<Vec<String>>;
+
+/// Only the keys that the old snapshot recorded are compared. Any other is a first baseline.
+pub fn compare(servers: BeforeAfter<&Item>) -> Vec<Change> {
+    let values = |key: &str| servers.map(|server| server.definition.0.get(key));
     let mut changes = Vec::new();
-    // What the old snapshot did not record is a first baseline.
-    let recorded = |key: &str| {
-        Some(pair.map(|server| server.definition.0.get(key))).filter(|[old, _]| old.is_some())
-    };
-    let [old, new] = recorded("capabilities")
-        .unwrap_or_default()
-        .map(|capabilities| {
-            let mut declared = BTreeSet::new();
-            capabilities
-                .into_iter()
-                .for_each(|it| collect(it, &mut Vec::new(), &mut declared));
-            declared
-        });
-    for (own, other, now) in [(&old, &new, false), (&new, &old, true)] {
-        let outermost = own.difference(other).filter(|keys| {
-            keys.len() == 1
-                || other.contains(&keys[..keys.len() - 1])
-                || !own.contains(&keys[..keys.len() - 1])
-        });
-        changes.extend(outermost.map(|keys| {
-            let pointer = format!("/capabilities{}", json::pointer(keys));
-            Change::between(
-                pair,
-                pointer,
-                Edit::Capability {
-                    keys: keys.clone(),
-                    now,
-                },
-                breaks_if(!now),
-            )
-        }));
+    if values("capabilities").before.is_some() {
+        changes.extend(capability_changes(servers, values("capabilities")));
     }
-    let [old, new] = recorded("instructions")
-        .unwrap_or_default()
-        .map(|text| text.filter(|it| !json::is_blank(it)));
-    if old != new {
-        let edit = Edit::Prose {
-            keys: vec![vec!["instructions".into()]],
-            values: [old, new].map(|it| it.map(json::abridged)),
-        };
-        changes.push(Change::between(
-            pair,
-            "/instructions",
-            edit,
-            Effect::Cosmetic,
-        ));
+    if values("instructions").before.is_some() {
+        changes.extend(instructions_change(servers, values("instructions")));
     }
-    let is_edited =
-        |key: &&str| recorded(key).is_some_and(|[old, new]| !json::equal_or_absent(old, new));
-    let keys = pair[0]
-        .definition
-        .0
-        .as_object()
-        .into_iter()
-        .flatten()
-        .map(|(key, _)| key.as_str());
-    let unread = keys.filter(|key| !["capabilities", "instructions"].contains(key));
-    changes.extend(
-        unread
-            .filter(is_edited)
-            .map(|key| common::opaque(pair, key)),
-    );
+    // Any other key holds a list that could not be read.
+    for (key, value) in json::members(&servers.before.definition.0) {
+        let is_known = key == "capabilities" || key == "instructions";
+        if !is_known && !json::equal_or_absent(Some(value), values(key).after) {
+            changes.push(common::opaque(servers, key));
+        }
+    }
     changes
 }
 
-/// The keys that lead to each thing that is declared.
-fn collect(value: &Value, keys: &mut Vec<String>, declared: &mut BTreeSet<Vec<String>>) {
-    // These two only hold other capabilities, and SDKs differ on writing them when empty.
-    let is_holder = matches!(&keys[..], [key] if key == "experimental" || key == "extensions");
+fn instructions_change(
+    servers: BeforeAfter<&Item>,
+    texts: BeforeAfter<Option<&Value>>,
+) -> Option<Change> {
+    let value = texts.map(|text| text.filter(|text| !json::is_blank(text)).cloned());
+    if !value.differ() {
+        return None;
+    }
+    let edit = Edit::Prose(vec![EditedValue {
+        keys: vec!["instructions".into()],
+        value,
+    }]);
+    Some(Change::between(
+        servers,
+        "/instructions",
+        edit,
+        Effect::Cosmetic,
+    ))
+}
+
+fn capability_changes(
+    servers: BeforeAfter<&Item>,
+    capabilities: BeforeAfter<Option<&Value>>,
+) -> Vec<Change> {
+    let BeforeAfter { before, after } = capabilities.map(|capabilities| {
+        let mut declared = Declared::new();
+        if let Some(capabilities) = capabilities {
+            collect(capabilities, &mut Vec::new(), &mut declared);
+        }
+        declared
+    });
+    let change = |keys: &Vec<String>, now: bool| {
+        let pointer = format!("/capabilities{}", json::pointer(keys));
+        Change::between(
+            servers,
+            pointer,
+            Edit::Capability {
+                keys: keys.clone(),
+                now,
+            },
+            breaks_if(!now),
+        )
+    };
+    let lost = outermost_only_in(&before, &after).map(|keys| change(keys, false));
+    let gained = outermost_only_in(&after, &before).map(|keys| change(keys, true));
+    lost.chain(gained).collect()
+}
+
+/// When a capability goes with all that is inside it, that is one change.
+fn outermost_only_in<'d>(
+    own: &'d Declared,
+    other: &'d Declared,
+) -> impl Iterator<Item = &'d Vec<String>> {
+    own.difference(other).filter(|keys| {
+        let parent = &keys[..keys.len() - 1];
+        other.contains(parent) || !own.contains(parent)
+    })
+}
+
+fn collect(value: &Value, keys: &mut Vec<String>, declared: &mut Declared) {
+    let is_holder = matches!(&keys[..], [key] if HOLDERS.contains(&key.as_str()));
     if !keys.is_empty() && !is_holder && !value.is_null() && *value != false {
         declared.insert(keys.clone());
     }
-    let members = value
-        .as_object()
-        .into_iter()
-        .flatten()
-        .map(|(key, member)| (canonical_key(key).to_owned(), member));
-    let items = value
-        .as_array()
-        .into_iter()
-        .flatten()
-        .map(|item| (json::as_text(item), &Value::Bool(true)));
-    for (key, member) in members.chain(items) {
-        keys.push(key);
+    for (key, member) in json::members(value) {
+        keys.push(canonical_key(key).to_owned());
         collect(member, keys, declared);
         keys.pop();
+    }
+    for item in json::items(value) {
+        declared.insert([&keys[..], &[json::as_text(item)]].concat());
     }
 }

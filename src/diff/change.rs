@@ -1,17 +1,19 @@
 //! One edit to one item.
 
+use std::sync::Arc;
+
 use jiff::civil::Date;
 use serde::Serialize;
 use serde_json::Value;
-use sha2::{Digest, Sha256};
 
+use crate::base::before_after::BeforeAfter;
 use crate::base::deprecation::Deprecation;
-use crate::base::document::Location;
+use crate::base::document::{Location, Place};
 use crate::base::error::Error;
-use crate::model::definition::{Audience, Hint};
+use crate::model::definition::{Audience, Definition, Hint};
 use crate::model::item::{Item, ItemId, Kind, Origin};
-use crate::model::topic::{Category, Caution, Topic};
-use crate::schema::{self, Difference, Effect, Flow, Hazard, Proof, Step};
+use crate::model::topic::{Category, CautionKind, Topic};
+use crate::schema::{Difference, Effect, Flow, Proof, SchemaEdit, Step};
 
 /// What a change means for callers. Ordered from harmless to harmful.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -43,26 +45,34 @@ pub enum Bump {
 pub struct Change {
     /// By its name before the change.
     pub item: ItemId,
-    /// Of all that the head has there, where the edit holds only a part of it.
-    pub digest: Option<[u8; 32]>,
     /// The file of a feature-flag variant.
     pub variant: Option<String>,
     pub edit: Edit,
     pub effect: Effect,
-    /// Before and after, of the item or field that is deprecated or gone.
-    pub deprecations: [Option<Deprecation>; 2],
+    /// Of the item or field whose deprecation was edited, or that is gone.
+    pub deprecation: BeforeAfter<Option<Deprecation>>,
     /// What is wrong with the sunset, under `deprecation-days`.
-    pub notice: Option<Notice>,
-    /// The item at the head, and a pointer into it.
-    pub target: Option<(ItemId, Origin, String)>,
+    pub short_notice: Option<ShortNotice>,
+    /// `None` for what is gone.
+    pub at_head: Option<AtHead>,
+}
+
+/// Where an edit is to be seen after the change.
+#[derive(Clone, Debug)]
+pub struct AtHead {
+    pub item: ItemId,
+    pub definition: Arc<Definition>,
+    pub origin: Origin,
+    /// Into the definition.
+    pub pointer: String,
 }
 
 #[derive(Clone, Debug)]
 pub enum Edit {
     Added,
-    /// `heir` took over its job, or serves its URIs.
+    /// The successor took over its job, or serves its URIs.
     Removed {
-        heir: Option<String>,
+        successor: Option<String>,
     },
     Renamed {
         to: String,
@@ -76,22 +86,19 @@ pub enum Edit {
         hint: Hint,
         now: bool,
     },
-    TaskSupport([String; 2]),
+    TaskSupport(BeforeAfter<String>),
     Visibility {
         audience: Audience,
         now: bool,
     },
     Deprecation,
-    /// The keys that lead to each edited value, and the first value before and after.
-    Prose {
-        keys: Vec<Vec<String>>,
-        values: [Option<Value>; 2],
-    },
+    /// Values that only describe. There is at least one.
+    Prose(Vec<EditedValue>),
     /// A key that may hold a contract in a form that is not understood.
     Opaque {
         key: String,
     },
-    MimeType([Option<String>; 2]),
+    MimeType(BeforeAfter<Option<String>>),
     Template {
         to: String,
     },
@@ -99,18 +106,23 @@ pub enum Edit {
         keys: Vec<String>,
         now: bool,
     },
-    UiAddress([Option<Value>; 2]),
+    UiAddress(BeforeAfter<Option<Value>>),
+    /// `count` of `of` arguments lost the same thing.
     Wiped {
         what: Lost,
         count: usize,
         of: usize,
     },
     /// The first recorded call that the head rejects, for a reason that no other change gives.
-    RejectedCall {
-        file: String,
-        line: usize,
-    },
+    RejectedCall(Place),
     BaselineUnreadable(Error),
+}
+
+#[derive(Clone, Debug)]
+pub struct EditedValue {
+    /// The way to it from the item.
+    pub keys: Vec<String>,
+    pub value: BeforeAfter<Option<Value>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -120,32 +132,12 @@ pub enum Lost {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Notice {
+pub enum ShortNotice {
     /// The sunset is missing, or before this day.
-    TooShort {
+    TooSoon {
         earliest: Date,
     },
     BroughtForward,
-}
-
-impl Edit {
-    fn is_abridged(&self) -> bool {
-        use schema::SchemaEdit::{Limit, Meaning, Rule, Unpaired};
-        match self {
-            Self::Opaque { .. } => true,
-            Self::Schema(_, it) if matches!(it.edit, Limit(_) | Rule(_) | Meaning | Unpaired) => {
-                match &it.written[1] {
-                    Some(schema::Written::List { first, total }) => first.len() < *total,
-                    Some(
-                        schema::Written::Value(value)
-                        | schema::Written::Matches { schema: value, .. },
-                    ) => crate::base::json::may_be_abridged(value),
-                    _ => false,
-                }
-            }
-            _ => false,
-        }
-    }
 }
 
 impl Change {
@@ -156,67 +148,83 @@ impl Change {
             variant: None,
             edit,
             effect,
-            deprecations: [None, None],
-            notice: None,
-            target: None,
-            digest: None,
+            deprecation: BeforeAfter::default(),
+            short_notice: None,
+            at_head: None,
         }
     }
 
+    /// `pointer` leads into the item as it is afterwards.
     pub fn between(
-        [old, new]: [&Item; 2],
+        items: BeforeAfter<&Item>,
         pointer: impl Into<String>,
         edit: Edit,
         effect: Effect,
     ) -> Self {
-        let pointer = pointer.into();
-        let whole = edit
-            .is_abridged()
-            .then(|| new.definition.0.pointer(&pointer))
-            .flatten();
-        let digest = whole.map(|value| Sha256::digest(crate::base::json::identity(value)).into());
-        let target = Some((new.id.clone(), new.origin.clone(), pointer));
+        let BeforeAfter { before, after } = items;
         Self {
-            variant: old.variant.clone().or(new.variant.clone()),
-            target,
-            digest,
-            ..Self::new(old.id.clone(), edit, effect)
+            variant: before.variant.clone().or(after.variant.clone()),
+            at_head: Some(AtHead {
+                item: after.id.clone(),
+                definition: after.definition.clone(),
+                origin: after.origin.clone(),
+                pointer: pointer.into(),
+            }),
+            ..Self::new(before.id.clone(), edit, effect)
         }
     }
 
-    pub fn removal(old: &Item, heir: Option<String>, effect: Effect) -> Self {
-        let deprecations = [Deprecation::of(&old.definition.0), None];
+    pub fn removal(item: &Item, successor: Option<String>, effect: Effect) -> Self {
         Self {
-            variant: old.variant.clone(),
-            deprecations,
-            ..Self::new(old.id.clone(), Edit::Removed { heir }, effect)
+            variant: item.variant.clone(),
+            deprecation: BeforeAfter::new(Deprecation::of(&item.definition.0), None),
+            ..Self::new(item.id.clone(), Edit::Removed { successor }, effect)
         }
     }
 
-    pub fn addition(new: &Item) -> Self {
-        Self::between([new; 2], "", Edit::Added, Effect::Compatible)
+    pub fn addition(item: &Item) -> Self {
+        Self::between(
+            BeforeAfter::new(item, item),
+            "",
+            Edit::Added,
+            Effect::Compatible,
+        )
     }
 
-    pub fn difference(&self) -> Option<(Flow, &Difference)> {
-        if let Edit::Schema(flow, difference) = &self.edit {
-            Some((*flow, difference))
-        } else {
-            None
+    pub fn difference(&self) -> Option<&Difference> {
+        match &self.edit {
+            Edit::Schema(_, difference) => Some(difference),
+            _ => None,
+        }
+    }
+
+    pub fn schema_edit(&self) -> Option<&SchemaEdit> {
+        self.difference().map(|difference| &difference.edit)
+    }
+
+    /// Which schema was edited, if one was.
+    pub fn flow(&self) -> Option<Flow> {
+        match self.edit {
+            Edit::Schema(flow, _) => Some(flow),
+            _ => None,
         }
     }
 
     /// The way to the field that it concerns. Empty for the item as a whole.
     pub fn route(&self) -> &[Step] {
         self.difference()
-            .map_or(&[], |(_, difference)| &difference.route)
+            .map_or(&[], |difference| &difference.route)
+    }
+
+    /// The last name on the route.
+    pub fn field_name(&self) -> Option<&str> {
+        Step::names(self.route()).last()
     }
 
     /// The new name of the item or field.
     pub fn renamed_to(&self) -> Option<&str> {
-        match (&self.edit, self.difference().map(|(_, it)| &it.edit)) {
-            (Edit::Renamed { to }, _) | (_, Some(schema::SchemaEdit::FieldRenamed { to })) => {
-                Some(to)
-            }
+        match (&self.edit, self.schema_edit()) {
+            (Edit::Renamed { to }, _) | (_, Some(SchemaEdit::FieldRenamed { to })) => Some(to),
             _ => None,
         }
     }
@@ -224,10 +232,12 @@ impl Change {
     /// Whether an item or a field no longer answers to its name.
     pub fn is_departure(&self) -> bool {
         let is_removal = matches!(self.edit, Edit::Removed { .. })
-            || self
-                .difference()
-                .is_some_and(|(_, it)| it.edit == schema::SchemaEdit::FieldRemoved);
+            || self.schema_edit() == Some(&SchemaEdit::FieldRemoved);
         self.is_breaking() && (is_removal || self.renamed_to().is_some())
+    }
+
+    pub fn is_unreadable_baseline(&self) -> bool {
+        matches!(self.edit, Edit::BaselineUnreadable(_))
     }
 
     /// `None` for a caution.
@@ -236,7 +246,7 @@ impl Change {
             Effect::Cosmetic => Some(ChangeType::Patch),
             Effect::Compatible => Some(ChangeType::NonBreaking),
             Effect::Breaking(_) => Some(ChangeType::Breaking),
-            Effect::Risky(_) => None,
+            Effect::Caution(_) => None,
         }
     }
 
@@ -245,117 +255,121 @@ impl Change {
     }
 
     pub fn is_caution(&self) -> bool {
-        matches!(self.effect, Effect::Risky(_))
+        matches!(self.effect, Effect::Caution(_))
     }
 
     pub fn witness(&self) -> Option<&Value> {
         match &self.effect {
-            Effect::Breaking(Proof::Witness(value)) | Effect::Risky(Some(value)) => Some(value),
+            Effect::Breaking(Proof::Witness(value)) | Effect::Caution(Some(value)) => Some(value),
             _ => None,
         }
     }
 
     pub fn location(&self) -> Option<Location> {
-        self.target
-            .as_ref()
-            .map(|(_, origin, pointer)| origin.locate(pointer))
+        let at_head = self.at_head.as_ref()?;
+        Some(at_head.origin.locate(&at_head.pointer))
     }
 
     pub fn topic(&self) -> Topic {
         use Category::*;
-        let by_kind = |[tool, prompt, resource]: [Category; 3]| match self.item.kind {
+        let by_kind = |tool, prompt, resource| match self.item.kind {
             Kind::Tool => tool,
             Kind::Prompt => prompt,
             Kind::Resource | Kind::ResourceTemplate => resource,
             Kind::Server => ServerChanged,
         };
-        Topic::Category(match &self.edit {
-            Edit::Added => by_kind([ToolAdded, PromptAdded, ResourceAdded]),
-            Edit::Removed { .. } => by_kind([ToolRemoved, PromptRemoved, ResourceRemoved]),
-            Edit::Renamed { .. } => by_kind([ToolRenamed, PromptRenamed, ResourceChanged]),
-            Edit::Schema(_, difference) => match difference.edit {
-                schema::SchemaEdit::Hazard(Hazard::ClosedObject) => {
-                    return Topic::Caution(Caution::ClosedResult);
-                }
-                schema::SchemaEdit::Hazard(Hazard::RequiredDefault) => {
-                    return Topic::Caution(Caution::RequiredDefault);
-                }
-                schema::SchemaEdit::Hazard(Hazard::StricterUuid) => {
-                    return Topic::Caution(Caution::StricterFormat);
-                }
-                schema::SchemaEdit::Default if self.is_caution() => {
-                    return Topic::Caution(Caution::FlippedDefault);
-                }
-                schema::SchemaEdit::Deprecation => Deprecated,
-                schema::SchemaEdit::Prose(_) => DescriptionChanged,
-                _ if self.item.kind == Kind::Prompt => PromptChanged,
-                schema::SchemaEdit::FieldAdded { .. } => FieldAdded,
-                schema::SchemaEdit::FieldRemoved => FieldRemoved,
-                schema::SchemaEdit::FieldRenamed { .. } => FieldRenamed,
-                schema::SchemaEdit::Types { .. } => TypeChanged,
-                schema::SchemaEdit::Required { .. } => RequiredChanged,
-                schema::SchemaEdit::Default => DefaultChanged,
-                _ => ConstraintChanged,
-            },
+        let category = match &self.edit {
+            Edit::Schema(_, difference) => return self.topic_in_schema(&difference.edit),
+            Edit::UiAddress(_) => return Topic::Caution(CautionKind::UiMoved),
+            Edit::Wiped { .. } => return Topic::Caution(CautionKind::DefinitionsWiped),
+            Edit::Added => by_kind(ToolAdded, PromptAdded, ResourceAdded),
+            Edit::Removed { .. } => by_kind(ToolRemoved, PromptRemoved, ResourceRemoved),
+            Edit::Renamed { .. } => by_kind(ToolRenamed, PromptRenamed, ResourceChanged),
             Edit::OutputSchema { .. } => OutputSchemaChanged,
             Edit::Hint { .. } | Edit::TaskSupport(_) | Edit::Visibility { .. } => AnnotationChanged,
             Edit::Deprecation => Deprecated,
-            Edit::Prose { .. } => by_kind([DescriptionChanged; 3]),
-            Edit::Opaque { .. } | Edit::RejectedCall { .. } => {
-                by_kind([ConstraintChanged, PromptChanged, ResourceChanged])
+            Edit::Prose(_) if self.item.kind == Kind::Server => ServerChanged,
+            Edit::Prose(_) => DescriptionChanged,
+            Edit::Opaque { .. } | Edit::RejectedCall(_) => {
+                by_kind(ConstraintChanged, PromptChanged, ResourceChanged)
             }
             Edit::MimeType(_) | Edit::Template { .. } => ResourceChanged,
             Edit::Capability { .. } => ServerChanged,
-            Edit::UiAddress(_) => return Topic::Caution(Caution::UiMoved),
-            Edit::Wiped { .. } => return Topic::Caution(Caution::DefinitionsWiped),
             Edit::BaselineUnreadable(_) => BaselineUnreadable,
-        })
+        };
+        Topic::Category(category)
+    }
+
+    fn topic_in_schema(&self, edit: &SchemaEdit) -> Topic {
+        let category = match edit {
+            SchemaEdit::Caution(caution) => return Topic::Caution(*caution),
+            SchemaEdit::Default if self.is_caution() => {
+                return Topic::Caution(CautionKind::FlippedDefault);
+            }
+            SchemaEdit::Deprecation => Category::Deprecated,
+            SchemaEdit::Prose(_) => Category::DescriptionChanged,
+            _ if self.item.kind == Kind::Prompt => Category::PromptChanged,
+            SchemaEdit::FieldAdded { .. } => Category::FieldAdded,
+            SchemaEdit::FieldRemoved => Category::FieldRemoved,
+            SchemaEdit::FieldRenamed { .. } => Category::FieldRenamed,
+            SchemaEdit::Types(_) => Category::TypeChanged,
+            SchemaEdit::Required { .. } => Category::RequiredChanged,
+            SchemaEdit::Default => Category::DefaultChanged,
+            _ => Category::ConstraintChanged,
+        };
+        Topic::Category(category)
     }
 
     /// The keys that lead from the item to the edit, with references followed.
     pub fn keys(&self) -> Vec<String> {
-        let keys: &[&str] = match &self.edit {
-            Edit::Schema(_, difference) if self.item.kind == Kind::Prompt => {
-                return ["arguments"]
-                    .into_iter()
-                    .chain(Step::names(&difference.route))
-                    .map(str::to_owned)
-                    .collect();
-            }
+        let keys: Vec<&str> = match &self.edit {
+            Edit::Schema(_, difference) if self.item.kind == Kind::Prompt => ["arguments"]
+                .into_iter()
+                .chain(Step::names(&difference.route))
+                .collect(),
             Edit::Schema(flow, difference) => {
-                let schema = if *flow == Flow::Input {
-                    "inputSchema"
-                } else {
-                    "outputSchema"
-                };
-                let inner = difference
-                    .route
-                    .iter()
-                    .flat_map(Step::keywords)
-                    .chain(difference.edit.keyword().map(String::from));
-                return [schema.to_owned()].into_iter().chain(inner).collect();
+                let mut keys = vec![schema_key(*flow).to_owned()];
+                keys.extend(difference.route.iter().flat_map(Step::keywords));
+                keys.extend(difference.edit.keyword().map(str::to_owned));
+                return keys;
             }
-            Edit::Prose { keys, .. } => return keys.first().cloned().unwrap_or_default(),
-            Edit::Capability { keys, .. } => {
-                return [&["capabilities".to_owned()], &keys[..]].concat();
-            }
-            Edit::OutputSchema { .. } => &["outputSchema"],
-            Edit::Hint { hint, .. } => &["annotations", hint.key()],
-            Edit::TaskSupport(_) => &["execution", "taskSupport"],
-            Edit::Visibility { .. } => &["_meta", "ui", "visibility"],
-            Edit::UiAddress(_) => &["_meta", "ui", "resourceUri"],
-            Edit::Deprecation => &["deprecated"],
-            Edit::Opaque { key } => &[key],
-            Edit::MimeType(_) => &["mimeType"],
-            Edit::Template { .. } => &["uriTemplate"],
-            Edit::RejectedCall { .. } => &["inputSchema"],
-            Edit::Wiped { .. } => &["tools"],
+            Edit::Prose(edited) => return edited[0].keys.clone(),
+            Edit::Capability { keys, .. } => ["capabilities"]
+                .into_iter()
+                .chain(keys.iter().map(String::as_str))
+                .collect(),
+            Edit::OutputSchema { .. } => vec!["outputSchema"],
+            Edit::Hint { hint, .. } => vec!["annotations", hint.key()],
+            Edit::TaskSupport(_) => vec!["execution", "taskSupport"],
+            Edit::Visibility { .. } => vec!["_meta", "ui", "visibility"],
+            Edit::UiAddress(_) => vec!["_meta", "ui", "resourceUri"],
+            Edit::Deprecation => vec!["deprecated"],
+            Edit::Opaque { key } => vec![key],
+            Edit::MimeType(_) => vec!["mimeType"],
+            Edit::Template { .. } => vec!["uriTemplate"],
+            Edit::RejectedCall(_) => vec!["inputSchema"],
+            Edit::Wiped { .. } => vec!["tools"],
             Edit::Added
             | Edit::Removed { .. }
             | Edit::Renamed { .. }
-            | Edit::BaselineUnreadable(_) => &[],
+            | Edit::BaselineUnreadable(_) => Vec::new(),
         };
-        keys.iter().map(|key| (*key).to_owned()).collect()
+        keys.into_iter().map(str::to_owned).collect()
+    }
+
+    /// The item's name and the keys, joined with dots.
+    pub fn path(&self) -> String {
+        let mut parts = self.keys();
+        parts.insert(0, self.item.name.to_string());
+        parts.join(".")
+    }
+}
+
+/// The key under which a tool has one of its schemas.
+pub fn schema_key(flow: Flow) -> &'static str {
+    match flow {
+        Flow::Input => "inputSchema",
+        Flow::Output => "outputSchema",
     }
 }
 
@@ -370,6 +384,11 @@ impl Bump {
     }
 
     pub(crate) fn name(self) -> &'static str {
-        ["none", "patch", "minor", "major"][self as usize]
+        match self {
+            Self::None => "none",
+            Self::Patch => "patch",
+            Self::Minor => "minor",
+            Self::Major => "major",
+        }
     }
 }

@@ -1,108 +1,45 @@
 //! What every kind of item has: a name, a deprecation, and keys that only describe.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use serde_json::Value;
 
-use super::change::{Change, Edit};
+use super::change::{Change, Edit, EditedValue};
+use crate::base::before_after::BeforeAfter;
 use crate::base::deprecation::Deprecation;
 use crate::base::json;
-use crate::base::ordered::OrderedMap;
 use crate::model::definition::Hint;
 use crate::model::item::{Item, Kind};
 use crate::schema::{Doubt, Effect, Proof};
 
-pub fn rename(pair: [&Item; 2]) -> Option<Change> {
-    let [old, new] = pair;
-    (old.id != new.id).then(|| Change {
-        deprecations: [Deprecation::of(&old.definition.0), None],
-        ..Change::between(
-            pair,
-            "",
-            Edit::Renamed {
-                to: new.id.name.to_string(),
-            },
-            Effect::Breaking(Proof::Rule),
-        )
+/// Whatever these keys hold, it is no contract.
+const DESCRIPTIVE_KEYS: [&str; 5] = ["description", "title", "icons", "_meta", "examples"];
+
+pub fn breaks_if(breaks: bool) -> Effect {
+    if breaks {
+        Effect::Breaking(Proof::Rule)
+    } else {
+        Effect::Compatible
+    }
+}
+
+pub fn rename(items: BeforeAfter<&Item>) -> Option<Change> {
+    if items.before.id == items.after.id {
+        return None;
+    }
+    let edit = Edit::Renamed {
+        to: items.after.id.name.to_string(),
+    };
+    Some(Change {
+        deprecation: BeforeAfter::new(Deprecation::of(&items.before.definition.0), None),
+        ..Change::between(items, "", edit, Effect::Breaking(Proof::Rule))
     })
 }
 
-/// The description is a change of its own. Titles, icons and metadata share one.
-pub fn descriptive(pair: [&Item; 2]) -> Vec<Change> {
-    let mut changes = Vec::new();
-    let deprecations = pair.map(|item| Deprecation::of(&item.definition.0));
-    if Deprecation::differs(deprecations.each_ref().map(Option::as_ref)) {
-        let has = |key: &&str| {
-            pair[1]
-                .definition
-                .0
-                .get(key)
-                .is_some_and(|it| it.to_string().to_lowercase().contains("deprecat"))
-        };
-        let key = ["_meta", "description", "title"]
-            .into_iter()
-            .find(has)
-            .unwrap_or("deprecated");
-        changes.push(Change {
-            deprecations,
-            ..Change::between(
-                pair,
-                format!("/{key}"),
-                Edit::Deprecation,
-                Effect::Compatible,
-            )
-        });
-    }
-    let sides = pair.map(descriptive_values);
-    let values = |keys: &[&str]| sides.each_ref().map(|side| side.get(keys).copied());
-    let mut edited: Vec<&[&str]> = sides
-        .iter()
-        .flat_map(|side| side.keys())
-        .map(Vec::as_slice)
-        .collect();
-    edited.sort_unstable();
-    edited.dedup();
-    edited.retain(|keys| !matches!(values(keys), [old, new] if json::equal_or_absent(old, new)));
-
-    let may_be_contract = |keys: &&[&str]| {
-        let is_unknown = |key: &str| {
-            !["description", "title", "icons", "_meta", "examples"].contains(&key)
-                && !key.starts_with("x-")
-        };
-        // A tool has its schemas under known keys, so a new one beside them takes nothing away.
-        let sides = if pair[0].id.kind == Kind::Tool { 1 } else { 2 };
-        matches!(keys, [key] if is_unknown(key))
-            && values(keys)
-                .into_iter()
-                .take(sides)
-                .flatten()
-                .any(json::resembles_schema)
-    };
-    let (opaque, edited): (Vec<_>, Vec<_>) = edited.into_iter().partition(may_be_contract);
-    changes.extend(opaque.iter().map(|keys| self::opaque(pair, keys[0])));
-    let (description, others): (Vec<_>, Vec<_>) = edited
-        .into_iter()
-        .partition(|keys| *keys == ["description"]);
-    for group in [description, others]
-        .into_iter()
-        .filter(|group| !group.is_empty())
-    {
-        let pointer = json::pointer(group[0]);
-        let keys = group
-            .iter()
-            .map(|keys| keys.iter().map(|key| (*key).to_owned()).collect())
-            .collect();
-        let edit = Edit::Prose {
-            keys,
-            values: values(group[0]).map(|value| value.map(json::abridged)),
-        };
-        changes.push(Change::between(pair, pointer, edit, Effect::Cosmetic));
-    }
-    changes
-}
-
-pub fn opaque(pair: [&Item; 2], key: &str) -> Change {
+pub fn opaque(items: BeforeAfter<&Item>, key: &str) -> Change {
     let effect = Effect::Breaking(Proof::Unproven(Doubt::UnknownForm));
     Change::between(
-        pair,
+        items,
         json::child_pointer("", key),
         Edit::Opaque {
             key: key.to_owned(),
@@ -111,45 +48,141 @@ pub fn opaque(pair: [&Item; 2], key: &str) -> Change {
     )
 }
 
-fn descriptive_values(item: &Item) -> OrderedMap<Vec<&str>, &Value> {
-    let contract: &[&str] = match item.id.kind {
-        Kind::Tool => &["inputSchema", "outputSchema"],
-        Kind::Prompt => &["arguments"],
-        // The size follows the content.
-        _ => &["mimeType", "size"],
+/// The description is a change of its own. Titles, icons and metadata share one.
+pub fn descriptive(items: BeforeAfter<&Item>) -> Vec<Change> {
+    let mut changes = Vec::from_iter(deprecation(items));
+    let mut description = Vec::new();
+    let mut others = Vec::new();
+    for edited in edited_values(items) {
+        if may_be_contract(&edited, items.before.id.kind) {
+            changes.push(opaque(items, &edited.keys[0]));
+        } else if edited.keys == ["description"] {
+            description.push(edited);
+        } else {
+            others.push(edited);
+        }
+    }
+    for group in [description, others] {
+        if let Some(first) = group.first() {
+            let pointer = json::pointer(&first.keys);
+            changes.push(Change::between(
+                items,
+                pointer,
+                Edit::Prose(group),
+                Effect::Cosmetic,
+            ));
+        }
+    }
+    changes
+}
+
+fn deprecation(items: BeforeAfter<&Item>) -> Option<Change> {
+    let deprecation = items.map(|item| Deprecation::of(&item.definition.0));
+    if !Deprecation::differs(deprecation.as_ref().map(Option::as_ref)) {
+        return None;
+    }
+    let holds_notice = |key: &&str| {
+        items.after.definition.0[key]
+            .to_string()
+            .to_lowercase()
+            .contains("deprecat")
     };
-    let mut values = OrderedMap::default();
-    for (key, value) in item.definition.0.as_object().into_iter().flatten() {
-        match (key.as_str(), value) {
-            (key, _)
-                if contract.contains(&key)
-                    || key == item.id.kind.identity()
-                    || key == "deprecated" => {}
-            ("annotations" | "execution", Value::Object(members)) => {
-                let is_known = |key: &str| {
-                    ["taskSupport", "lastModified", "last_modified"].contains(&key)
-                        || Hint::ALL.iter().any(|hint| hint.key() == key)
-                };
-                let others = members.iter().filter(|(member, _)| !is_known(member));
-                values.extend(others.map(|(member, value)| (vec![key.as_str(), member], value)));
-            }
-            ("_meta", Value::Object(members)) => {
-                let ui = members.get("ui").and_then(Value::as_object);
-                let others = members
-                    .iter()
-                    .filter(|(member, _)| ui.is_none() || *member != "ui");
-                values.extend(others.map(|(member, value)| (vec!["_meta", member], value)));
-                let of_ui = ui
-                    .into_iter()
-                    .flatten()
-                    .filter(|(member, _)| *member != "visibility");
-                values.extend(of_ui.map(|(member, value)| (vec!["_meta", "ui", member], value)));
-            }
+    let key = ["_meta", "description", "title"]
+        .into_iter()
+        .find(holds_notice)
+        .unwrap_or("deprecated");
+    Some(Change {
+        deprecation,
+        ..Change::between(
+            items,
+            format!("/{key}"),
+            Edit::Deprecation,
+            Effect::Compatible,
+        )
+    })
+}
+
+/// Sorted by their keys.
+fn edited_values(items: BeforeAfter<&Item>) -> Vec<EditedValue> {
+    let sides = items.map(descriptive_values);
+    let all_keys: BTreeSet<&Vec<&str>> = sides.both().flat_map(BTreeMap::keys).collect();
+    let mut edited = Vec::new();
+    for keys in all_keys {
+        let value = sides.as_ref().map(|side| side.get(keys).copied());
+        if !json::equal_or_absent(value.before, value.after) {
+            let keys = keys.iter().map(|key| (*key).to_owned()).collect();
+            edited.push(EditedValue {
+                keys,
+                value: value.map(|side| side.cloned()),
+            });
+        }
+    }
+    edited
+}
+
+fn may_be_contract(edited: &EditedValue, kind: Kind) -> bool {
+    let [key] = &edited.keys[..] else {
+        return false;
+    };
+    if DESCRIPTIVE_KEYS.contains(&key.as_str()) || key.starts_with("x-") {
+        return false;
+    }
+    let is_schema = edited
+        .value
+        .as_ref()
+        .map(|value| value.as_ref().is_some_and(json::resembles_schema));
+    // A tool has its schemas under known keys, so a new one beside them takes nothing away.
+    is_schema.before || (is_schema.after && kind != Kind::Tool)
+}
+
+/// All that an item says and that no other comparison covers, by the keys that lead to it.
+fn descriptive_values(item: &Item) -> BTreeMap<Vec<&str>, &Value> {
+    let mut values = BTreeMap::new();
+    for (key, value) in json::members(&item.definition.0) {
+        let key = key.as_str();
+        match (key, value) {
+            _ if is_compared_elsewhere(item.id.kind, key) => {}
             // OpenAI's flat form marks a tool with this.
             ("type", _) if value == "function" => {}
-            _ => _ = values.insert(vec![key.as_str()], value),
+            ("annotations" | "execution" | "_meta", Value::Object(members)) => {
+                for (member, value) in members {
+                    insert_member(&mut values, key, member, value);
+                }
+            }
+            _ => {
+                values.insert(vec![key], value);
+            }
         }
     }
     values.retain(|_, value| !json::is_blank(value));
     values
+}
+
+fn insert_member<'i>(
+    values: &mut BTreeMap<Vec<&'i str>, &'i Value>,
+    holder: &'i str,
+    member: &'i str,
+    value: &'i Value,
+) {
+    if holder == "_meta" && member == "ui" && value.is_object() {
+        for (key, value) in json::members(value).filter(|(key, _)| *key != "visibility") {
+            values.insert(vec![holder, member, key], value);
+        }
+        return;
+    }
+    let is_behaviour = member == "taskSupport" || Hint::ALL.iter().any(|hint| hint.key() == member);
+    let follows_content = member == "lastModified" || member == "last_modified";
+    if holder == "_meta" || !(is_behaviour || follows_content) {
+        values.insert(vec![holder, member], value);
+    }
+}
+
+fn is_compared_elsewhere(kind: Kind, key: &str) -> bool {
+    let contract: &[&str] = match kind {
+        Kind::Tool => &["inputSchema", "outputSchema"],
+        Kind::Prompt => &["arguments"],
+        // The size follows the content, so it is not compared at all.
+        Kind::Resource | Kind::ResourceTemplate | Kind::Server => &["mimeType", "size"],
+    };
+    contract.contains(&key) || key == kind.identity() || key == "deprecated"
 }

@@ -4,13 +4,15 @@ mod budget;
 mod capabilities;
 mod change;
 mod common;
-mod heirs;
+mod matching;
 mod prompts;
 mod resources;
 mod servers;
+mod successors;
+mod templates;
 mod tools;
 mod wiped;
 
 pub use self::budget::Budget;
-pub use self::change::{Bump, Change, ChangeType, Edit, Lost, Notice};
+pub use self::change::{Bump, Change, ChangeType, Edit, EditedValue, Lost, ShortNotice};
 pub use self::servers::changes;

@@ -1,61 +1,68 @@
 //! The changes to a prompt's arguments, which compare as a closed object of strings.
 
+use foldhash::HashMap;
+use indexmap::IndexSet;
 use serde_json::{Map, Value, json};
 
 use super::change::Change;
-use super::tools::of_schema;
+use super::tools::schema_change;
+use crate::base::before_after::BeforeAfter;
 use crate::base::similarity::Renaming;
 use crate::model::item::Item;
-use crate::schema::{self, Allowance, Flow, Step};
+use crate::schema::{self, Allowance, Flow, SchemaEdit, Step};
 
-pub fn compare(pair: [&Item; 2], renaming: &Renaming) -> Vec<Change> {
-    let [old, new] = pair.map(schema_of);
-    let positions: foldhash::HashMap<_, _> = pair[1]
-        .definition
-        .arguments()
-        .iter()
-        .map(|it| it["name"].as_str())
-        .zip(0..)
-        .collect();
-    let differences =
-        schema::compare(&old, &new, Flow::Input, renaming, Allowance::Ordinary).differences;
-    let change = |(difference, effect): (schema::Difference, _)| {
-        let name = if let schema::SchemaEdit::FieldRenamed { to } = &difference.edit {
-            Some(&**to)
-        } else {
-            Step::names(&difference.new_route).next()
+pub fn compare(prompts: BeforeAfter<&Item>, renaming: &Renaming) -> Vec<Change> {
+    let schemas = prompts.map(schema_of);
+    let comparison = schema::compare(
+        &schemas.before,
+        &schemas.after,
+        Flow::Input,
+        renaming,
+        Allowance::Ordinary,
+    );
+    let names = prompts.after.definition.arguments().iter().map(name_of);
+    let positions: HashMap<&str, usize> = names.zip(0..).collect();
+
+    let mut changes = Vec::new();
+    for (difference, effect) in comparison.differences {
+        let name_at_head = match &difference.edit {
+            SchemaEdit::FieldRenamed { to } => Some(to.as_str()),
+            _ => Step::names(&difference.new_route).next(),
         };
-        let pointer = positions
-            .get(&name)
-            .map_or("/arguments".into(), |index: &usize| {
-                format!("/arguments/{index}")
-            });
-        of_schema(pair, &pointer, Flow::Input, &difference, effect)
-    };
-    differences.into_iter().map(change).collect()
+        let pointer = match name_at_head.and_then(|name| positions.get(name)) {
+            Some(position) => format!("/arguments/{position}"),
+            None => "/arguments".to_owned(),
+        };
+        changes.push(schema_change(
+            prompts,
+            &pointer,
+            Flow::Input,
+            difference,
+            effect,
+        ));
+    }
+    changes
+}
+
+fn name_of(argument: &Value) -> &str {
+    argument["name"].as_str().unwrap_or_default()
 }
 
 fn schema_of(prompt: &Item) -> Value {
-    let arguments = prompt.definition.arguments();
-    let property = |argument: &Value| {
-        let said =
-            ["title", "description", "deprecated", "_meta"].map(|key| (key, argument[key].clone()));
-        let schema = said
-            .into_iter()
-            .filter(|(_, it)| !it.is_null())
-            .chain([("type", "string".into())]);
-        (
-            argument["name"].as_str().unwrap_or_default().to_owned(),
-            schema.collect(),
-        )
-    };
-    let is_required =
-        |argument: &&Value| !argument["required"].is_null() && argument["required"] != false;
-    let required: indexmap::IndexSet<&Value> = arguments
-        .iter()
-        .filter(is_required)
-        .map(|it| &it["name"])
-        .collect();
-    let properties: Map<String, Value> = arguments.iter().map(property).collect();
+    let mut properties = Map::new();
+    let mut required = IndexSet::new();
+    for argument in prompt.definition.arguments() {
+        let mut property = json!({});
+        for key in ["title", "description", "deprecated", "_meta"] {
+            if !argument[key].is_null() {
+                property[key] = argument[key].clone();
+            }
+        }
+        property["type"] = "string".into();
+        properties.insert(name_of(argument).to_owned(), property);
+        if !argument["required"].is_null() && argument["required"] != false {
+            required.insert(name_of(argument));
+        }
+    }
     json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
 }

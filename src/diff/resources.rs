@@ -1,212 +1,196 @@
 //! Resources and templates, compared by the URIs that they serve.
 
-use std::cell::OnceCell;
-use std::collections::{BTreeMap, BTreeSet};
-
 use foldhash::HashMap;
-use regex::Regex;
 
 use super::change::{Change, Edit};
-use super::common;
-use super::tools::breaks_if;
-use crate::base::uri_template::UriTemplate;
+use super::common::{self, breaks_if};
+use super::templates::{Matcher, TemplateIndex};
+use crate::base::before_after::BeforeAfter;
 use crate::model::item::{Item, Kind};
 use crate::model::server::Server;
 use crate::schema::{self, Effect, Proof};
 
-/// How many templates are tried for the URIs of a template that is gone, and for a resource. Past that, it is a break.
-const MAX_RIVALS: usize = 50;
-const MAX_CANDIDATES: usize = 500;
+/// How many templates of the head are tried for what is gone. Past that, it is a break.
+const MAX_TRIED_FOR_TEMPLATE: usize = 50;
+const MAX_TRIED_FOR_RESOURCE: usize = 500;
 
-struct Served<'s> {
-    item: &'s Item,
-    template: UriTemplate,
-    pattern: String,
-    compiled: OnceCell<Option<Regex>>,
+pub fn mime_type(items: BeforeAfter<&Item>) -> Option<Change> {
+    let types = items.map(|item| item.definition.text("mimeType").map(str::to_owned));
+    let normalized = types.as_ref().map(|text| {
+        text.as_ref()
+            .map(|text| text.replace(' ', "").to_lowercase())
+    });
+    if !normalized.differ() {
+        return None;
+    }
+    let effect = breaks_if(types.before.is_some());
+    Some(Change::between(
+        items,
+        "/mimeType",
+        Edit::MimeType(types),
+        effect,
+    ))
 }
 
-impl<'s> Served<'s> {
-    fn of(item: &'s Item) -> Option<Self> {
-        let template = UriTemplate::parse(&item.id.name).ok()?;
-        Some(Self {
-            item,
-            pattern: format!("^{}$", template.pattern()),
-            template,
-            compiled: OnceCell::new(),
-        })
+/// The changes for resources and templates whose address is gone, and for the new templates.
+pub fn departures(
+    resources: &[&Item],
+    templates: &[&Item],
+    added: &[&Item],
+    head: &Server,
+) -> Vec<Change> {
+    let at_head: Vec<Matcher<'_>> = head
+        .items(Kind::ResourceTemplate)
+        .iter()
+        .filter_map(Matcher::of)
+        .collect();
+    let index = TemplateIndex::new(&at_head);
+    let mut changes = Vec::new();
+    for resource in resources {
+        let uri = &resource.id.name;
+        let mut candidates = index.with_prefix_of(uri).take(MAX_TRIED_FOR_RESOURCE);
+        let successor = candidates
+            .find(|candidate| candidate.matches(uri))
+            .map(|found| found.item);
+        changes.extend(removal(resource, successor, breaks_if(successor.is_none())));
     }
-
-    fn matches(&self, uri: &str) -> bool {
-        let compiled = || self.compiled.get_or_init(|| Regex::new(&self.pattern).ok());
-        uri.starts_with(self.template.prefix())
-            && compiled().as_ref().is_some_and(|it| it.is_match(uri))
+    let mut unpaired = NewTemplates::new(added);
+    for template in templates {
+        changes.extend(template_departure(template, &index, &mut unpaired));
     }
-}
-
-/// The templates of the head, by the text before their first variable.
-#[derive(Default)]
-struct Shelf<'s> {
-    by_prefix: BTreeMap<&'s str, Vec<&'s Served<'s>>>,
-    by_pattern: HashMap<&'s str, &'s Served<'s>>,
-    lengths: BTreeSet<usize>,
-}
-
-impl<'s> Shelf<'s> {
-    fn new(all: &'s [Served<'s>]) -> Self {
-        let mut shelf = Self::default();
-        for served in all {
-            shelf
-                .by_prefix
-                .entry(served.template.prefix())
-                .or_default()
-                .push(served);
-            shelf.by_pattern.entry(&served.pattern).or_insert(served);
-            shelf.lengths.insert(served.template.prefix().len());
-        }
-        shelf
-    }
-
-    /// Those whose prefix `text` starts with, the longest first.
-    fn above(&self, text: &str) -> impl Iterator<Item = &'s Served<'s>> {
-        self.lengths
-            .range(..=text.len())
-            .rev()
-            .filter_map(|end| self.by_prefix.get(text.get(..*end)?))
+    changes.extend(
+        unpaired
+            .templates
+            .into_iter()
             .flatten()
-            .copied()
-    }
+            .map(Change::addition),
+    );
+    changes
+}
 
-    /// Those that may share a URI with a template that has this prefix.
-    fn rivals(&self, prefix: &'s str) -> impl Iterator<Item = &'s Served<'s>> {
-        let below = self
-            .by_prefix
-            .range(prefix..)
-            .take_while(move |(other, _)| other.starts_with(prefix));
-        self.above(prefix).chain(
-            below
-                .filter(move |(other, _)| **other != prefix)
-                .flat_map(|(_, all)| all)
-                .copied(),
-        )
+fn template_departure<'s>(
+    item: &'s Item,
+    index: &TemplateIndex<'s>,
+    unpaired: &mut NewTemplates<'s>,
+) -> Vec<Change> {
+    let Some(old) = Matcher::of(item) else {
+        return removal(item, None, breaks_if(true));
+    };
+    let equivalent = index.with_pattern(&old.pattern);
+    let overlapping = index.overlapping(prefix_of(item));
+    let candidates: Vec<&Matcher<'_>> = equivalent
+        .into_iter()
+        .chain(overlapping)
+        .take(MAX_TRIED_FOR_TEMPLATE)
+        .collect();
+    let effect = match equivalent {
+        Some(_) => Effect::Cosmetic,
+        None => effect_on_uris(&old, &candidates),
+    };
+    if let Some(new) = unpaired.take_for(item, equivalent.map(|found| found.item)) {
+        let items = BeforeAfter::new(item, new);
+        let edit = Edit::Template {
+            to: new.id.name.to_string(),
+        };
+        let mut changes = vec![Change::between(items, "/uriTemplate", edit, effect)];
+        changes.extend(mime_type(items));
+        changes.extend(common::descriptive(items));
+        return changes;
+    }
+    if matches!(effect, Effect::Breaking(_)) {
+        return removal(item, None, effect);
+    }
+    let example = old.template.example(false);
+    let successor = candidates
+        .iter()
+        .find(|candidate| candidate.matches(&example));
+    removal(item, successor.map(|found| found.item), effect)
+}
+
+fn effect_on_uris(old: &Matcher<'_>, candidates: &[&Matcher<'_>]) -> Effect {
+    let patterns: Vec<&str> = candidates
+        .iter()
+        .map(|candidate| candidate.pattern.as_str())
+        .collect();
+    let examples = [old.template.example(false), old.template.example(true)];
+    match schema::unmatched(&old.pattern, &patterns, &examples) {
+        Ok(None) => Effect::Compatible,
+        Ok(Some(uri)) => Effect::Breaking(Proof::Witness(uri)),
+        Err(doubt) => Effect::Breaking(Proof::Unproven(doubt)),
     }
 }
 
-/// What ties a new template to an old one, from the surest to the least sure.
+/// `successor` is the template that serves its URIs from now on.
+fn removal(old: &Item, successor: Option<&Item>, effect: Effect) -> Vec<Change> {
+    let name = successor.map(|template| template.id.name.to_string());
+    let mut changes = vec![Change::removal(old, name, effect)];
+    // A template without a MIME type may serve any.
+    if let Some(successor) = successor
+        && successor.definition.text("mimeType").is_some()
+    {
+        changes.extend(mime_type(BeforeAfter::new(old, successor)));
+    }
+    changes
+}
+
+fn prefix_of(template: &Item) -> &str {
+    template.id.name.split('{').next().unwrap_or_default()
+}
+
+/// What a new template may have in common with the one that it continues.
 #[derive(PartialEq, Eq, Hash)]
-enum Tie<'s> {
+enum Likeness<'s> {
     Address(&'s str),
     Name(&'s str),
     Prefix(&'s str),
 }
 
-fn ties<'s>(address: Option<&'s str>, item: &'s Item) -> impl Iterator<Item = Tie<'s>> {
-    let (name, prefix) = (item.definition.text("name"), item.id.name.split('{').next());
-    [
-        address.map(Tie::Address),
-        name.map(Tie::Name),
-        prefix.map(Tie::Prefix),
-    ]
-    .into_iter()
-    .flatten()
+/// From the surest to the least sure.
+fn likenesses<'s>(
+    address: Option<&'s Item>,
+    template: &'s Item,
+) -> impl Iterator<Item = Likeness<'s>> {
+    let address = address.map(|item| Likeness::Address(&item.id.name));
+    let name = template.definition.text("name").map(Likeness::Name);
+    address
+        .into_iter()
+        .chain(name)
+        .chain([Likeness::Prefix(prefix_of(template))])
 }
 
-pub fn mime_type(pair: [&Item; 2]) -> Option<Change> {
-    let types = pair.map(|item| item.definition.text("mimeType"));
-    let [old, new] = types.map(|it| it.map(|it| it.replace(' ', "").to_lowercase()));
-    let edit = Edit::MimeType(types.map(|it| it.map(str::to_owned)));
-    (old != new).then(|| Change::between(pair, "/mimeType", edit, breaks_if(old.is_some())))
+/// The new templates that continue no old one so far.
+struct NewTemplates<'s> {
+    templates: Vec<Option<&'s Item>>,
+    /// Positions in `templates`, the first one last.
+    by_likeness: HashMap<Likeness<'s>, Vec<usize>>,
 }
 
-/// `heir` is the template that serves its URIs from now on.
-fn removal(old: &Item, heir: Option<&Item>, effect: Effect) -> impl Iterator<Item = Change> {
-    // A template without a MIME type may serve any.
-    let retyped = heir
-        .filter(|it| it.definition.text("mimeType").is_some())
-        .and_then(|heir| mime_type([old, heir]));
-    [Change::removal(
-        old,
-        heir.map(|it| it.id.name.to_string()),
-        effect,
-    )]
-    .into_iter()
-    .chain(retyped)
-}
-
-/// The changes for resources and templates whose address is gone, and for the templates that are new.
-pub fn departures(
-    resources: &[&Item],
-    templates: &[&Item],
-    added: Vec<&Item>,
-    head: &Server,
-) -> Vec<Change> {
-    let served: Vec<Served<'_>> = head
-        .items(Kind::ResourceTemplate)
-        .iter()
-        .filter_map(Served::of)
-        .collect();
-    let (shelf, mut changes) = (Shelf::new(&served), Vec::new());
-    let mut tied = HashMap::<Tie<'_>, Vec<usize>>::default();
-    for (index, new) in added.iter().enumerate().rev() {
-        ties(Some(&new.id.name), new).for_each(|tie| tied.entry(tie).or_default().push(index));
-    }
-    let mut added: Vec<Option<&Item>> = added.iter().copied().map(Some).collect();
-    for old in resources {
-        let heir = shelf
-            .above(&old.id.name)
-            .take(MAX_CANDIDATES)
-            .find(|it| it.matches(&old.id.name))
-            .map(|it| it.item);
-        changes.extend(removal(old, heir, breaks_if(heir.is_none())));
-    }
-    for item in templates {
-        let Some(old) = Served::of(item) else {
-            changes.push(Change::removal(item, None, breaks_if(true)));
-            continue;
-        };
-        let twin = shelf.by_pattern.get(&*old.pattern).copied();
-        let prefix = item.id.name.split('{').next().unwrap_or_default();
-        let rivals: Vec<&Served<'_>> = twin
-            .into_iter()
-            .chain(shelf.rivals(prefix))
-            .take(MAX_RIVALS)
-            .collect();
-        let patterns: Vec<&str> = rivals.iter().map(|it| it.pattern.as_str()).collect();
-        let examples = [old.template.example(false), old.template.example(true)];
-        let effect = match twin
-            .is_none()
-            .then(|| schema::unmatched(&old.pattern, &patterns, &examples))
-        {
-            None => Effect::Cosmetic,
-            Some(Ok(None)) => Effect::Compatible,
-            Some(Ok(Some(uri))) => Effect::Breaking(Proof::Witness(uri)),
-            Some(Err(doubt)) => Effect::Breaking(Proof::Unproven(doubt)),
-        };
-        let successor = ties(twin.map(|it| &*it.item.id.name), item).find_map(|tie| {
-            let waiting = tied.get_mut(&tie)?;
-            std::iter::from_fn(|| waiting.pop()).find_map(|index| added[index].take())
-        });
-        match successor.map(|new| [*item, new]) {
-            Some(pair) => {
-                changes.push(Change::between(
-                    pair,
-                    "/uriTemplate",
-                    Edit::Template {
-                        to: pair[1].id.name.to_string(),
-                    },
-                    effect,
-                ));
-                changes.extend(mime_type(pair).into_iter().chain(common::descriptive(pair)));
-            }
-            None => {
-                let is_served = !matches!(effect, Effect::Breaking(_));
-                let heir = rivals
-                    .iter()
-                    .find(|it| is_served && it.matches(&examples[0]))
-                    .map(|it| it.item);
-                changes.extend(removal(item, heir, effect));
+impl<'s> NewTemplates<'s> {
+    fn new(added: &[&'s Item]) -> Self {
+        let mut by_likeness = HashMap::<_, Vec<usize>>::default();
+        for (position, template) in added.iter().enumerate().rev() {
+            for likeness in likenesses(Some(template), template) {
+                by_likeness.entry(likeness).or_default().push(position);
             }
         }
+        Self {
+            templates: added.iter().copied().map(Some).collect(),
+            by_likeness,
+        }
     }
-    changes.extend(added.into_iter().flatten().map(Change::addition));
-    changes
+
+    /// The one that continues `old`. `equivalent` matches the same URIs as `old`.
+    fn take_for(&mut self, old: &'s Item, equivalent: Option<&'s Item>) -> Option<&'s Item> {
+        for likeness in likenesses(equivalent, old) {
+            let Some(positions) = self.by_likeness.get_mut(&likeness) else {
+                continue;
+            };
+            while let Some(position) = positions.pop() {
+                if let Some(template) = self.templates[position].take() {
+                    return Some(template);
+                }
+            }
+        }
+        None
+    }
 }

@@ -1,243 +1,179 @@
-//! Pairs the items of two servers, and compares each pair.
+//! Compares two servers, item by item.
+
+use std::cmp::Reverse;
 
 use foldhash::HashSet;
 
-use super::budget::{Budget, Compared};
+use super::budget::{Budget, ItemChanges};
 use super::change::{Change, Edit};
-use super::heirs::Heirs;
+use super::matching::Matching;
+use super::successors::Successors;
 use super::{capabilities, common, prompts, resources, tools, wiped};
+use crate::base::before_after::BeforeAfter;
 use crate::base::error::Result;
-use crate::base::ordered::grouped;
 use crate::base::parallel;
-use crate::base::similarity::{Profile, Renaming};
+use crate::base::similarity::Renaming;
 use crate::base::text::words;
 use crate::model::item::{Item, Kind};
 use crate::model::server::Server;
-use crate::schema::{Allowance, Effect, Proof, Step};
-
-#[derive(Default)]
-struct Matching<'s> {
-    pairs: Vec<[&'s Item; 2]>,
-    removed: Vec<&'s Item>,
-    added: Vec<&'s Item>,
-}
+use crate::schema::{Allowance, Effect, Proof};
 
 /// Breaks first, then by item. Cautions come last.
 pub fn changes(
-    old: &Server,
-    new: &Server,
+    servers: BeforeAfter<&Server>,
     rename_threshold: f64,
     budget: &mut Budget,
 ) -> Result<Vec<Change>> {
+    let head = servers.after;
     let renaming = Renaming {
         threshold: rename_threshold,
         precedents: HashSet::default(),
     };
-    // A list that the old snapshot did not record is a first baseline.
-    let [mut tools, mut prompts, resources, templates] = Kind::LISTED.map(|kind| {
-        if old.records(kind) {
-            by_name(old.items(kind), new.items(kind))
-        } else {
-            Matching::default()
-        }
-    });
-    take_renames(&mut tools, &renaming)?;
-    take_renames(&mut prompts, &renaming)?;
+    let mut tools = Matching::by_name(servers, Kind::Tool);
+    let mut prompts = Matching::by_name(servers, Kind::Prompt);
+    let resources = Matching::by_name(servers, Kind::Resource);
+    let templates = Matching::by_name(servers, Kind::ResourceTemplate);
+    tools.pair_renames(&renaming)?;
+    prompts.pair_renames(&renaming)?;
 
-    let is_edited = |[old, new]: &[&Item; 2]| old.definition != new.definition;
-    let edited: Vec<_> = [&tools, &prompts, &resources, &templates]
+    let mut edited = Vec::new();
+    for matching in [&tools, &prompts, &resources, &templates] {
+        edited.extend(
+            matching
+                .pairs
+                .iter()
+                .filter(|pair| pair.before.definition != pair.after.definition),
+        );
+    }
+    let mut changes = compare_all(&edited, head, renaming, budget)?;
+
+    if !tools.removed.is_empty() || !prompts.removed.is_empty() {
+        let successors = Successors::new(&tools.added, &edited, head);
+        for item in tools.removed.iter().chain(&prompts.removed) {
+            changes.push(Change::removal(
+                item,
+                successors.of(item),
+                Effect::Breaking(Proof::Rule),
+            ));
+        }
+    }
+    for item in tools
+        .added
         .iter()
-        .flat_map(|it| &it.pairs)
-        .copied()
-        .filter(is_edited)
-        .collect();
-    let mut changes = compare_all(&edited, new, renaming, budget)?;
-    let heirs = Heirs::new(&tools.removed, &tools.added, &edited, new);
-    let removed = tools.removed.iter().chain(&prompts.removed);
-    changes.extend(
-        removed.map(|item| Change::removal(item, heirs.of(item), Effect::Breaking(Proof::Rule))),
-    );
-    changes.extend(
-        [tools.added, prompts.added, resources.added]
-            .concat()
-            .into_iter()
-            .map(Change::addition),
-    );
+        .chain(&prompts.added)
+        .chain(&resources.added)
+    {
+        changes.push(Change::addition(item));
+    }
     changes.extend(parallel::deep(|| {
-        resources::departures(&resources.removed, &templates.removed, templates.added, new)
+        resources::departures(
+            &resources.removed,
+            &templates.removed,
+            &templates.added,
+            head,
+        )
     })?);
-    changes.extend(capabilities::compare([&old.itself, &new.itself]));
+    changes.extend(capabilities::compare(servers.map(|server| &server.itself)));
     changes.extend(wiped::cautions(&tools.pairs));
+
     changes.sort_by(|a, b| {
-        b.change_type()
-            .cmp(&a.change_type())
-            .then_with(|| a.item.cmp(&b.item))
+        (Reverse(a.change_type()), &a.item).cmp(&(Reverse(b.change_type()), &b.item))
     });
     Ok(changes)
 }
 
-fn by_name<'s>(old: &'s [Item], new: &'s [Item]) -> Matching<'s> {
-    let mut matching = Matching::default();
-    let mut new = grouped(new, |item| item.id.name.clone());
-    for (name, old) in grouped(old, |item| item.id.name.clone()) {
-        match new.swap_remove(&name) {
-            Some(new) => pair_variants(&old, new, &mut matching),
-            None => matching
-                .removed
-                .extend(old.into_iter().min_by_key(|item| item.variant.is_some())),
-        }
-    }
-    matching.added.extend(
-        new.into_values()
-            .filter_map(|all| all.into_iter().min_by_key(|item| item.variant.is_some())),
-    );
-    // So that the order of a file never decides a tie between renames.
-    matching.removed.sort_by_key(|item| &item.id);
-    matching.added.sort_by_key(|item| (&item.id, &item.variant));
-    matching
+/// Compares the two versions of one item.
+struct ItemComparer<'s> {
+    renaming: Renaming,
+    /// The URIs that the head lists.
+    resources: HashSet<&'s str>,
 }
 
-/// Items of one name pair by file. One whose file is gone is continued by the new files, or else by the main one.
-fn pair_variants<'s>(old: &[&'s Item], new: Vec<&'s Item>, matching: &mut Matching<'s>) {
-    let file = |item: &&'s Item| item.origin.document.name.rsplit('/').next();
-    if let ([old], [new]) = (old, &new[..]) {
-        return matching.pairs.push([old, new]);
-    }
-    let main = new
-        .iter()
-        .copied()
-        .min_by_key(|item| item.variant.is_some());
-    let mut unpaired = grouped(new.into_iter().rev(), file);
-    let mut orphans = Vec::new();
-    for item in old {
-        match unpaired.get_mut(&file(item)).and_then(Vec::pop) {
-            Some(new) => matching.pairs.push([item, new]),
-            None => orphans.push(*item),
+impl ItemComparer<'_> {
+    fn compare(&self, items: BeforeAfter<&Item>, allowance: Allowance) -> ItemChanges {
+        let mut found = ItemChanges::default();
+        found.changes.extend(common::rename(items));
+        match items.before.id.kind {
+            Kind::Tool => {
+                tools::compare_schemas(items, &self.renaming, allowance, &mut found);
+                found
+                    .changes
+                    .extend(tools::compare_behaviour(items, &self.resources));
+            }
+            Kind::Prompt => found
+                .changes
+                .extend(prompts::compare(items, &self.renaming)),
+            Kind::Resource | Kind::ResourceTemplate | Kind::Server => {
+                found.changes.extend(resources::mime_type(items))
+            }
         }
+        found.changes.extend(common::descriptive(items));
+        found
     }
-    let mut rest: Vec<&Item> = unpaired.into_values().flatten().collect();
-    if orphans.is_empty() {
-        // A client may get either of two items with one name, so a second one must fit what the first was.
-        let (variants, doubles): (Vec<_>, Vec<_>) =
-            rest.into_iter().partition(|item| item.variant.is_some());
-        let is_double = |item: &&Item| item.id.kind != Kind::Tool;
-        matching.pairs.extend(
-            doubles
-                .into_iter()
-                .filter(is_double)
-                .map(|new| [old[0], new]),
-        );
-        return matching.added.extend(variants);
-    }
-    rest.extend(main.filter(|_| rest.is_empty()));
-    for orphan in orphans {
-        // A file that was only renamed has its copy among them.
-        let copy = rest
-            .iter()
-            .take(100)
-            .position(|new| new.definition == orphan.definition);
-        let heirs = copy
-            .filter(|_| rest.len() <= old.len())
-            .map_or(&rest[..], |at| &rest[at..=at]);
-        matching
-            .pairs
-            .extend(heirs.iter().take(100).map(|new| [orphan, new]));
-    }
-}
-
-fn take_renames(matching: &mut Matching<'_>, renaming: &Renaming) -> Result<()> {
-    let Matching {
-        pairs,
-        removed,
-        added,
-    } = matching;
-    if removed.is_empty() || added.is_empty() {
-        return Ok(());
-    }
-    let profile = |item: &&Item| {
-        let definition = &item.definition;
-        let fields = definition.input()["properties"]
-            .as_object()
-            .into_iter()
-            .flatten()
-            .map(|(name, _)| name.as_str());
-        let arguments = fields
-            .chain(
-                definition
-                    .arguments()
-                    .iter()
-                    .filter_map(|it| it["name"].as_str()),
-            )
-            .take(200);
-        Profile::new(
-            &item.id.name,
-            Some(definition.description()),
-            arguments.map(|name| words(name).concat()),
-        )
-    };
-    let renames = renaming.pairs(
-        &parallel::map(removed, profile)?,
-        &parallel::map(added, profile)?,
-    );
-    let renames: Vec<_> = renames
-        .into_iter()
-        .map(|(old, new)| [removed[old], added[new]])
-        .collect();
-    let taken: HashSet<_> = renames.iter().flatten().map(|item| &item.id).collect();
-    removed.retain(|item| !taken.contains(&item.id));
-    added.retain(|item| !taken.contains(&item.id));
-    pairs.extend(renames);
-    Ok(())
 }
 
 fn compare_all(
-    pairs: &[[&Item; 2]],
+    pairs: &[BeforeAfter<&Item>],
     head: &Server,
-    mut renaming: Renaming,
+    renaming: Renaming,
     budget: &mut Budget,
 ) -> Result<Vec<Change>> {
-    let listed: HashSet<&str> = head
+    let resources = head
         .items(Kind::Resource)
         .iter()
-        .map(|it| &*it.id.name)
+        .map(|item| &*item.id.name)
         .collect();
-    let compare = |pair: [&Item; 2], renaming: &Renaming, allowance| {
-        let mut compared = Compared::default();
-        compared.changes.extend(common::rename(pair));
-        match pair[0].id.kind {
-            Kind::Tool => tools::compare(pair, &listed, renaming, allowance, &mut compared),
-            Kind::Prompt => compared.changes.extend(prompts::compare(pair, renaming)),
-            _ => compared.changes.extend(resources::mime_type(pair)),
-        }
-        compared.changes.extend(common::descriptive(pair));
-        compared
+    let mut comparer = ItemComparer {
+        renaming,
+        resources,
     };
-    let mut compared = parallel::map(pairs, |pair| compare(*pair, &renaming, Allowance::Ordinary))?;
+    let mut found = parallel::map(pairs, |pair| comparer.compare(*pair, Allowance::Ordinary))?;
 
-    // A field that is renamed in one tool is renamed in the others too, however its description changed there.
-    let field = |change: &Change| Step::names(change.route()).last().map(words);
-    let renames = compared
-        .iter()
-        .flat_map(|it| &it.changes)
-        .filter_map(|it| Some([field(it)?, words(it.renamed_to()?)]));
-    renaming.precedents = renames.collect();
-    let old_names: HashSet<_> = renaming.precedents.iter().map(|[old, _]| old).collect();
-    let may_follow = |it: &Change| {
-        matches!(it.edit, Edit::Schema(..))
-            && it.is_departure()
-            && it.renamed_to().is_none()
-            && field(it).is_some_and(|name| old_names.contains(&name))
-    };
-    let again: Vec<usize> = (0..pairs.len())
-        .filter(|index| compared[*index].changes.iter().any(may_follow))
-        .collect();
-    for (index, result) in again.iter().zip(parallel::map(&again, |index| {
-        compare(pairs[*index], &renaming, Allowance::Ordinary)
-    })?) {
-        compared[*index] = result;
-    }
-    budget.retry(&mut compared, |index, allowance| {
-        compare(pairs[index], &renaming, allowance)
+    // A field that is renamed in one tool is renamed in the others too, however its description
+    // changed there. So the tools that lost a field of that name are compared again.
+    comparer.renaming.precedents = field_renames(&found);
+    let again = losing_a_renamed_field(&found, &comparer.renaming);
+    let results = parallel::map(&again, |index| {
+        comparer.compare(pairs[*index], Allowance::Ordinary)
     })?;
-    Ok(compared.into_iter().flat_map(|it| it.changes).collect())
+    for (index, result) in again.into_iter().zip(results) {
+        found[index] = result;
+    }
+
+    budget.retry(&mut found, |index, allowance| {
+        comparer.compare(pairs[index], allowance)
+    })?;
+    Ok(found.into_iter().flat_map(|item| item.changes).collect())
+}
+
+/// The old and new names, as words.
+fn field_renames(found: &[ItemChanges]) -> HashSet<BeforeAfter<Vec<String>>> {
+    let mut renames = HashSet::default();
+    for change in found.iter().flat_map(|item| &item.changes) {
+        if let (Some(old), Some(new)) = (change.field_name(), change.renamed_to()) {
+            renames.insert(BeforeAfter::new(words(old), words(new)));
+        }
+    }
+    renames
+}
+
+/// The positions of the items that lost a field which is renamed elsewhere.
+fn losing_a_renamed_field(found: &[ItemChanges], renaming: &Renaming) -> Vec<usize> {
+    let old_names: HashSet<&Vec<String>> = renaming
+        .precedents
+        .iter()
+        .map(|names| &names.before)
+        .collect();
+    let loses_one = |change: &Change| {
+        let is_removed_field = matches!(change.edit, Edit::Schema(..))
+            && change.is_departure()
+            && change.renamed_to().is_none();
+        is_removed_field
+            && change
+                .field_name()
+                .is_some_and(|name| old_names.contains(&words(name)))
+    };
+    (0..found.len())
+        .filter(|index| found[*index].changes.iter().any(loses_one))
+        .collect()
 }

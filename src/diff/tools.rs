@@ -3,165 +3,187 @@
 use foldhash::HashSet;
 use serde_json::Value;
 
-use super::budget::Compared;
-use super::change::{Change, Edit};
-use crate::base::json;
+use super::budget::ItemChanges;
+use super::change::{Change, Edit, schema_key};
+use super::common::breaks_if;
+use crate::base::before_after::BeforeAfter;
 use crate::base::similarity::Renaming;
 use crate::model::definition::{Audience, Hint};
 use crate::model::item::Item;
-use crate::schema::{self, Allowance, Difference, Effect, Flow, Proof, Written};
+use crate::schema::{self, Allowance, Difference, Effect, Flow, SchemaEdit, Written};
 
-/// `resources` are the URIs that the head lists.
-pub fn compare(
-    pair: [&Item; 2],
-    resources: &HashSet<&str>,
+pub fn compare_schemas(
+    tools: BeforeAfter<&Item>,
     renaming: &Renaming,
     allowance: Allowance,
-    out: &mut Compared,
+    found: &mut ItemChanges,
 ) {
-    let [old, new] = pair.map(|tool| &tool.definition);
-    let schemas = [
-        (
-            Flow::Input,
-            "/inputSchema",
-            Some(old.input()),
-            Some(new.input()),
-        ),
-        (Flow::Output, "/outputSchema", old.output(), new.output()),
-    ];
-    for (flow, root, old, new) in schemas {
-        match (old, new) {
-            (Some(old), Some(new)) if old != new => {
-                let comparison = schema::compare(old, new, flow, renaming, allowance);
-                out.spent += comparison.spent;
-                out.outgrown = out
-                    .outgrown
-                    .or(comparison.ran_out.then_some(comparison.granted));
-                for (difference, effect) in comparison.differences {
-                    let pointer = format!(
-                        "{root}{}",
-                        difference.pointer.as_deref().unwrap_or_default()
-                    );
-                    let flipped = (flow == Flow::Input && flips_default(&difference))
-                        .then_some(Effect::Risky(None));
-                    let effects = [effect].into_iter().chain(flipped);
-                    out.changes.extend(
-                        effects.map(|effect| of_schema(pair, &pointer, flow, &difference, effect)),
-                    );
-                }
-            }
-            (Some(_), None) | (None, Some(_)) => {
-                out.changes.push(Change::between(
-                    pair,
-                    root,
-                    Edit::OutputSchema { now: new.is_some() },
-                    breaks_if(new.is_none()),
-                ));
-            }
-            _ => {}
+    let mut compare = |flow: Flow, old: &Value, new: &Value| {
+        if old == new {
+            return;
+        }
+        let comparison = schema::compare(old, new, flow, renaming, allowance);
+        found.steps_spent += comparison.spent;
+        if comparison.ran_out {
+            found.outgrown_allowance.get_or_insert(comparison.granted);
+        }
+        for (difference, effect) in comparison.differences {
+            found
+                .changes
+                .extend(changes_for(tools, flow, difference, effect));
+        }
+    };
+    compare(
+        Flow::Input,
+        tools.before.definition.input(),
+        tools.after.definition.input(),
+    );
+    match (
+        tools.before.definition.output(),
+        tools.after.definition.output(),
+    ) {
+        (Some(old), Some(new)) => compare(Flow::Output, old, new),
+        (None, None) => {}
+        (_, new) => {
+            let edit = Edit::OutputSchema { now: new.is_some() };
+            found.changes.push(Change::between(
+                tools,
+                "/outputSchema",
+                edit,
+                breaks_if(new.is_none()),
+            ));
         }
     }
-    out.changes.extend(
-        hints(pair)
-            .chain(task_support(pair))
-            .chain(visibility(pair))
-            .chain(ui_address(pair, resources)),
-    );
 }
 
-pub fn of_schema(
-    pair: [&Item; 2],
+/// A flipped default is both a patch and a caution.
+fn changes_for(
+    tools: BeforeAfter<&Item>,
+    flow: Flow,
+    difference: Difference,
+    effect: Effect,
+) -> Vec<Change> {
+    let inner = difference.pointer.as_deref().unwrap_or_default();
+    let pointer = format!("/{}{inner}", schema_key(flow));
+    let is_flipped = flow == Flow::Input && flips_default(&difference);
+    let change = schema_change(tools, &pointer, flow, difference, effect);
+    if is_flipped {
+        return vec![
+            change.clone(),
+            Change {
+                effect: Effect::Caution(None),
+                ..change
+            },
+        ];
+    }
+    vec![change]
+}
+
+pub fn schema_change(
+    items: BeforeAfter<&Item>,
     pointer: &str,
     flow: Flow,
-    difference: &Difference,
+    difference: Difference,
     effect: Effect,
 ) -> Change {
-    let edit = Edit::Schema(flow, difference.clone().into());
+    let deprecation = difference.deprecation.clone();
+    let edit = Edit::Schema(flow, Box::new(difference));
     Change {
-        deprecations: difference.deprecations.clone(),
-        ..Change::between(pair, pointer, edit, effect)
-    }
-}
-
-pub fn breaks_if(breaks: bool) -> Effect {
-    if breaks {
-        Effect::Breaking(Proof::Rule)
-    } else {
-        Effect::Compatible
+        deprecation,
+        ..Change::between(items, pointer, edit, effect)
     }
 }
 
 fn flips_default(difference: &Difference) -> bool {
     let is_boolean =
         |written: &Option<Written>| matches!(written, Some(Written::Value(Value::Bool(_))));
-    difference.edit == schema::SchemaEdit::Default && difference.written.iter().all(is_boolean)
+    difference.edit == SchemaEdit::Default && difference.written.both().all(is_boolean)
 }
 
-fn hints(pair: [&Item; 2]) -> impl Iterator<Item = Change> {
-    let [old, new] = pair.map(|tool| &tool.definition);
-    let is_read_only = old.hint(Hint::ReadOnly) || new.hint(Hint::ReadOnly);
-    // A read-only tool's other hints mean nothing, and losing that is one change, not three.
-    let applies =
-        move |hint: &Hint| !is_read_only || matches!(hint, Hint::ReadOnly | Hint::OpenWorld);
-    Hint::ALL
-        .into_iter()
-        .filter(applies)
-        .filter(|hint| old.hint(*hint) != new.hint(*hint))
-        .map(move |hint| {
-            let now = new.hint(hint);
-            let breaks = hint != Hint::OpenWorld && now == (hint == Hint::Destructive);
-            Change::between(
-                pair,
-                format!("/annotations/{}", hint.key()),
-                Edit::Hint { hint, now },
-                breaks_if(breaks),
-            )
-        })
+/// `resources` are the URIs that the head lists.
+pub fn compare_behaviour(tools: BeforeAfter<&Item>, resources: &HashSet<&str>) -> Vec<Change> {
+    let mut changes = Vec::new();
+    for hint in Hint::ALL {
+        changes.extend(hint_change(tools, hint));
+    }
+    changes.extend(task_support_change(tools));
+    for audience in [Audience::Model, Audience::App] {
+        changes.extend(visibility_change(tools, audience));
+    }
+    changes.extend(ui_address_change(tools, resources));
+    changes
 }
 
-fn task_support(pair: [&Item; 2]) -> Option<Change> {
-    let support = pair.map(|tool| {
+fn hint_change(tools: BeforeAfter<&Item>, hint: Hint) -> Option<Change> {
+    let values = tools.map(|tool| tool.definition.hint(hint));
+    // These two hints mean nothing on a read-only tool, so ceasing to be one is a single change.
+    let is_read_only = tools
+        .both()
+        .any(|tool| tool.definition.hint(Hint::ReadOnly));
+    let is_meaningless = is_read_only && matches!(hint, Hint::Destructive | Hint::Idempotent);
+    if !values.differ() || is_meaningless {
+        return None;
+    }
+    let now = values.after;
+    // Clients approve and retry calls by these hints, so a tool breaks by becoming less safe.
+    let breaks = match hint {
+        Hint::ReadOnly | Hint::Idempotent => !now,
+        Hint::Destructive => now,
+        Hint::OpenWorld => false,
+    };
+    let pointer = format!("/annotations/{}", hint.key());
+    Some(Change::between(
+        tools,
+        pointer,
+        Edit::Hint { hint, now },
+        breaks_if(breaks),
+    ))
+}
+
+fn task_support_change(tools: BeforeAfter<&Item>) -> Option<Change> {
+    let support = tools.map(|tool| {
         tool.definition.0["execution"]["taskSupport"]
             .as_str()
             .unwrap_or("forbidden")
     });
-    let edit = Edit::TaskSupport(support.map(str::to_owned));
-    (support[0] != support[1]).then(|| {
-        Change::between(
-            pair,
-            "/execution/taskSupport",
-            edit,
-            breaks_if(support[1] != "optional"),
-        )
-    })
+    if !support.differ() {
+        return None;
+    }
+    // Only "optional" allows both ways of calling.
+    let effect = breaks_if(support.after != "optional");
+    Some(Change::between(
+        tools,
+        "/execution/taskSupport",
+        Edit::TaskSupport(support.map(str::to_owned)),
+        effect,
+    ))
 }
 
-fn visibility(pair: [&Item; 2]) -> impl Iterator<Item = Change> {
-    [Audience::Model, Audience::App]
-        .into_iter()
-        .filter_map(move |audience| {
-            let [before, now] = pair.map(|tool| tool.definition.is_visible_to(audience));
-            (before != now).then(|| {
-                Change::between(
-                    pair,
-                    "/_meta/ui/visibility",
-                    Edit::Visibility { audience, now },
-                    breaks_if(!now),
-                )
-            })
-        })
+fn visibility_change(tools: BeforeAfter<&Item>, audience: Audience) -> Option<Change> {
+    let is_visible = tools.map(|tool| tool.definition.is_visible_to(audience));
+    if !is_visible.differ() {
+        return None;
+    }
+    let edit = Edit::Visibility {
+        audience,
+        now: is_visible.after,
+    };
+    Some(Change::between(
+        tools,
+        "/_meta/ui/visibility",
+        edit,
+        breaks_if(!is_visible.after),
+    ))
 }
 
-fn ui_address(pair: [&Item; 2], resources: &HashSet<&str>) -> Option<Change> {
-    let [old, new] = pair.map(|tool| tool.definition.ui_address());
-    let addresses = [old, new].map(|it| it.map(|(_, address)| json::abridged(address)));
-    let is_lost = addresses[0] != addresses[1] && !resources.contains(old?.1.as_str()?);
-    is_lost.then(|| {
-        Change::between(
-            pair,
-            new.map_or("", |(pointer, _)| pointer),
-            Edit::UiAddress(addresses),
-            Effect::Risky(None),
-        )
-    })
+fn ui_address_change(tools: BeforeAfter<&Item>, resources: &HashSet<&str>) -> Option<Change> {
+    let found = tools.map(|tool| tool.definition.ui_address());
+    let addresses = found.map(|found| found.map(|(_, address)| address));
+    let is_still_served = resources.contains(addresses.before?.as_str()?);
+    if !addresses.differ() || is_still_served {
+        return None;
+    }
+    let pointer = found.after.map_or("", |(pointer, _)| pointer);
+    let edit = Edit::UiAddress(addresses.map(|address| address.cloned()));
+    Some(Change::between(tools, pointer, edit, Effect::Caution(None)))
 }

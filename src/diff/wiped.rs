@@ -1,67 +1,78 @@
-//! Notices when nearly all arguments lose something at once, which is a generator's doing and seldom an author's.
+//! Notices when nearly all arguments lose something at once, which is a generator's doing and
+//! seldom an author's.
 
 use serde_json::Value;
 
 use super::change::{Change, Edit, Lost};
+use crate::base::before_after::BeforeAfter;
+use crate::base::json;
 use crate::model::item::{Item, ItemId};
 use crate::schema::Effect;
 
-const FEWEST: usize = 3;
+/// It takes this many arguments, and this share of those that had the keyword.
+const MIN_ARGUMENTS: usize = 3;
+const MIN_PERCENT: usize = 80;
+/// How far a keyword is looked for through references and unions.
+const MAX_DEPTH: usize = 3;
+const MAX_BRANCHES: usize = 8;
 
-pub fn cautions(tools: &[[&Item; 2]]) -> Vec<Change> {
-    let kinds: [(Lost, &[&str]); 2] = [
-        (Lost::Descriptions, &["description"]),
-        (
-            Lost::Types,
-            &["type", "enum", "const", "properties", "items"],
-        ),
-    ];
-    let caution = |(what, keywords)| {
-        let (mut count, mut of) = (0, 0);
-        for pair in tools {
-            let [old, new] = pair.map(|tool| tool.definition.input());
-            for (name, _) in old["properties"]
-                .as_object()
-                .into_iter()
-                .flatten()
-                .filter(|(_, it)| says(old, it, keywords, 3))
+pub fn cautions(tools: &[BeforeAfter<&Item>]) -> Vec<Change> {
+    let descriptions = caution(tools, Lost::Descriptions, &["description"]);
+    let types = caution(
+        tools,
+        Lost::Types,
+        &["type", "enum", "const", "properties", "items"],
+    );
+    descriptions.into_iter().chain(types).collect()
+}
+
+fn caution(tools: &[BeforeAfter<&Item>], what: Lost, keywords: &[&str]) -> Option<Change> {
+    let mut had = 0;
+    let mut lost = 0;
+    for tool in tools {
+        let BeforeAfter { before, after } = tool.map(|tool| tool.definition.input());
+        for (name, old) in json::members(&before["properties"]) {
+            if !has_any(before, old, keywords, MAX_DEPTH) {
+                continue;
+            }
+            had += 1;
+            if let Some(new) = after["properties"].get(name)
+                && !has_any(after, new, keywords, MAX_DEPTH)
             {
-                of += 1;
-                count += usize::from(
-                    new["properties"]
-                        .get(name)
-                        .is_some_and(|it| !says(new, it, keywords, 3)),
-                );
+                lost += 1;
             }
         }
-        (count >= FEWEST && count * 10 >= of * 8).then(|| {
-            Change::new(
-                ItemId::server(),
-                Edit::Wiped { what, count, of },
-                Effect::Risky(None),
-            )
-        })
+    }
+    if lost < MIN_ARGUMENTS || lost * 100 < had * MIN_PERCENT {
+        return None;
+    }
+    let edit = Edit::Wiped {
+        what,
+        count: lost,
+        of: had,
     };
-    kinds.into_iter().filter_map(caution).collect()
+    Some(Change::new(ItemId::server(), edit, Effect::Caution(None)))
 }
 
 /// Whether a schema has one of the keywords, itself or in what it refers to or combines.
-fn says(root: &Value, schema: &Value, keywords: &[&str], depth: usize) -> bool {
-    let further = || {
-        let target = schema["$ref"]
-            .as_str()
-            .and_then(|it| root.pointer(it.strip_prefix('#')?));
-        let branches = ["allOf", "anyOf", "oneOf"]
-            .into_iter()
-            .filter_map(|key| schema[key].as_array())
-            .flatten();
-        target
-            .into_iter()
-            .chain(branches.take(8))
-            .any(|it| says(root, it, keywords, depth - 1))
-    };
-    keywords
+fn has_any(root: &Value, schema: &Value, keywords: &[&str], depth: usize) -> bool {
+    if keywords
         .iter()
-        .any(|key| !schema[key].is_null() && schema[key] != "")
-        || (depth > 0 && further())
+        .any(|keyword| !schema[keyword].is_null() && schema[keyword] != "")
+    {
+        return true;
+    }
+    if depth == 0 {
+        return false;
+    }
+    let target = schema["$ref"]
+        .as_str()
+        .and_then(|reference| root.pointer(reference.strip_prefix('#')?));
+    let branches = ["allOf", "anyOf", "oneOf"]
+        .into_iter()
+        .flat_map(|keyword| json::items(&schema[keyword]));
+    target
+        .into_iter()
+        .chain(branches.take(MAX_BRANCHES))
+        .any(|inner| has_any(root, inner, keywords, depth - 1))
 }

@@ -9,13 +9,13 @@ use crate::base::error::{Error, Result};
 use crate::base::similarity::{Profile, candidates, dice, terms};
 use crate::base::text::{clip, words};
 use crate::base::{json, parallel};
-use crate::io::llm::{Message, Model, Request, ToolCall};
+use crate::io::llm::{Message, Model, NoReply, Request, ToolCall};
 use crate::model::definition::Definition;
 use crate::schema;
 
 /// The share of terms from which two tools may be confused.
 const ALIKE: f64 = 0.45;
-const SYSTEM: &str = "You write test cases for an assistant that has tools. ToolCall write_case once. The request is what \
+const SYSTEM: &str = "You write test cases for an assistant that has tools. Call write_case once. The request is what \
     a real user would type: plain words, with concrete values for all that the tool needs, and never the tool's name. \
     The arguments are those that the right call would have.";
 
@@ -150,7 +150,7 @@ async fn ask(bench: &Bench, model: &Model, brief: &Brief<'_>) -> Result<Value, S
     )];
     let reply = bench
         .client
-        .attempt(
+        .ask(
             model,
             &Request {
                 system: SYSTEM,
@@ -159,10 +159,12 @@ async fn ask(bench: &Bench, model: &Model, brief: &Brief<'_>) -> Result<Value, S
                 repeat: 0,
             },
         )
-        .await?;
-    // One reply that rambles until it is cut off should not cost the other cases.
-    let Ok(reply) = reply else {
-        return Ok(Value::Null);
+        .await;
+    let reply = match reply {
+        Ok(reply) => reply,
+        // One reply that rambles until it is cut off should not cost the other cases.
+        Err(NoReply::Stopped(_)) => return Ok(Value::Null),
+        Err(NoReply::ProviderFailed(cause)) => return Err(cause),
     };
     // A model without tool calls may write the same object as text.
     Ok(reply
@@ -176,7 +178,7 @@ async fn ask(bench: &Bench, model: &Model, brief: &Brief<'_>) -> Result<Value, S
 
 /// The mock's case: the description's own words, and the smallest arguments that fit.
 fn from_description(Brief { tool, rival }: &Brief<'_>) -> Value {
-    let arguments = parallel::deep(|| schema::example(tool.input(), false))
+    let arguments = parallel::deep(|| schema::smallest_example(tool.input()))
         .ok()
         .flatten()
         .filter(Value::is_object)

@@ -37,7 +37,8 @@ pub async fn ask(
                 repeat,
             },
         )
-        .await?;
+        .await
+        .map_err(|no_reply| no_reply.to_string())?;
     let as_json = crate::base::json::embedded(&reply.text).unwrap_or_default();
     let stated = as_json["verdict"].as_str().unwrap_or(&reply.text);
     let by_word = match words(&clip(stated, 60))

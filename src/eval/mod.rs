@@ -3,6 +3,7 @@
 mod bench;
 mod case;
 mod draft;
+mod dry_run;
 mod evaluation;
 mod judge;
 pub mod optimize;
@@ -17,6 +18,7 @@ mod trial;
 pub use self::bench::{Bench, Settings};
 pub use self::case::{Case, Criticality};
 pub use self::draft::{Draft, draft};
+pub use self::dry_run::{DryRun, ListedCase};
 pub use self::evaluation::Evaluation;
 pub use self::review::{Flip, ModelComparison, Review};
 pub use self::score::{Score, unscored};

@@ -8,7 +8,7 @@ use super::judge;
 use super::toolbox::{Miss, Toolbox};
 use super::trial::{Grade, Trial};
 use crate::base::json;
-use crate::base::text::quoted;
+use crate::base::sentence::{Sentence, named, sentence};
 use crate::io::llm::{CONTEXT, Message, Model, ModelClient, Request, ToolCall, ToolResult, Usage};
 
 const CASE_REPLIES: usize = 5;
@@ -67,7 +67,7 @@ pub async fn play(
         model: model.to_string(),
         repeat,
         outcome: Grade::Passed,
-        reason: String::new(),
+        reason: Sentence::default(),
         calls: Vec::new(),
         replies: 0,
         optimal_steps: case.optimal_steps,
@@ -97,13 +97,13 @@ pub async fn play(
         },
         Some(Interruption::Error(reason)) => Trial {
             outcome: Grade::Error,
-            reason,
+            reason: reason.into(),
             ..trial
         },
     }
 }
 
-fn failure(reason: String) -> Interruption {
+fn failure(reason: Sentence) -> Interruption {
     Interruption::Miss(Miss {
         reason,
         confusion: None,
@@ -118,17 +118,18 @@ impl Conversation<'_> {
             return Ok(());
         }
         if let Some(tool) = self.toolbox.lacks(case) {
-            return Err(failure(format!(
-                "it expects {}, which is not among the tools",
-                quoted(tool)
-            )));
+            return Err(failure(sentence![
+                "it expects ",
+                named(tool),
+                ", which is not among the tools"
+            ]));
         }
         for (index, turn) in case.turns.iter().enumerate() {
             self.turn(turn, index + 1 == case.turns.len())
                 .await
                 .map_err(|stop| match stop {
                     Interruption::Miss(miss) if case.turns.len() > 1 => Interruption::Miss(Miss {
-                        reason: format!("turn {}: {}", index + 1, miss.reason),
+                        reason: sentence!["turn ", index + 1, ": ", miss.reason],
                         ..miss
                     }),
                     other => other,
@@ -181,7 +182,7 @@ impl Conversation<'_> {
                 .client
                 .ask(self.model, &request)
                 .await
-                .map_err(Interruption::Error)?;
+                .map_err(|no_reply| Interruption::Error(no_reply.to_string()))?;
             self.trial.usage.add(reply.usage);
             self.trial.replies += 1;
             self.trial.calls.extend(reply.calls.iter().cloned());
@@ -270,13 +271,13 @@ impl Conversation<'_> {
                 verdict.map_err(|cause| Interruption::Error(format!("the judge: {cause}")))?;
             self.trial.usage.add(usage);
             objection.map_or(Ok(()), |objection| {
-                Err(failure(format!("the judge says: {objection}")))
+                Err(failure(sentence!["the judge says: ", objection]))
             })?;
         }
         Ok(())
     }
 
     fn not_judged(&mut self, reason: &str) {
-        (self.trial.outcome, self.trial.reason) = (Grade::NotJudged, reason.to_owned());
+        (self.trial.outcome, self.trial.reason) = (Grade::NotJudged, reason.into());
     }
 }

@@ -63,12 +63,10 @@ impl Suite {
     pub fn load(paths: &[PathBuf]) -> Result<Self> {
         let mut suite = Self::default();
         for path in paths {
-            for entry in files::below(path) {
-                let entry =
-                    entry.map_err(|_| Error::io(path, "cannot be read. Check the path."))?;
-                let name = files::slashed(entry.path());
-                if !entry.path().is_dir() && (entry.depth() == 0 || Self::is_case_file(&name)) {
-                    suite.add_file(&name, files::read_existing(entry.path())?)?;
+            for file in files::below(path)? {
+                let name = files::slashed(&file);
+                if file == *path || Self::is_case_file(&name) {
+                    suite.add_file(&name, files::read_existing(&file)?)?;
                 }
             }
         }

@@ -7,11 +7,13 @@ use super::case::{Case, Expected};
 use crate::base::error::{Error, Result};
 use crate::base::json;
 use crate::base::parallel;
-use crate::base::text::{brief, clip, listing, quoted};
+use crate::base::sentence::{Sentence, named, named_list, sentence, shown};
+use crate::base::text::{clip, quoted};
 use crate::io::llm::ToolCall;
 use crate::model::definition::{Audience, Definition};
 use crate::model::server::Server;
 use crate::schema::{self, referee};
+use indexmap::IndexSet;
 use jsonschema::error::ValidationErrorKind;
 
 pub struct Toolbox {
@@ -37,7 +39,7 @@ impl Toolbox {
             );
             for tool in snapshot
                 .tools()
-                .map(|it| &it.definition)
+                .map(|it| &*it.definition)
                 .filter(|it| it.is_visible_to(Audience::Model))
             {
                 let validator = referee::validator(tool.input()).map_err(|cause| {
@@ -75,11 +77,11 @@ impl Toolbox {
     /// A result that fits the tool's output schema.
     pub fn plausible_result(&self, name: &str) -> Option<Value> {
         let schema = self.tool(name)?.output()?;
-        parallel::deep(|| schema::example(schema, true)).ok()?
+        parallel::deep(|| schema::full_example(schema)).ok()?
     }
 
     /// Why no call to an expected tool can have a case's `expected_params`.
-    pub fn stale_params(&self, case: &Case) -> Option<String> {
+    pub fn stale_params(&self, case: &Case) -> Option<Sentence> {
         case.expectations().find_map(|expected| {
             let mut params = expected.params.as_ref()?.as_object()?.clone();
             params.retain(|_, value| !value.is_null());
@@ -108,10 +110,10 @@ impl Toolbox {
                     validator
                         .iter_errors(&params)
                         .find(|error| !is_about_absence(error))
-                        .map(|error| clip(&error.to_string(), 120).into_owned())
+                        .map(|error| clip(&error.to_string(), 120).into_owned().into())
                 };
                 unknown
-                    .map(|key| format!("{} has no argument {}", quoted(tool.name()), quoted(key)))
+                    .map(|key| sentence![named(tool.name()), " has no argument ", named(key)])
                     .or_else(rejected)
             });
             faults.collect::<Option<Vec<_>>>()?.into_iter().next()
@@ -119,20 +121,25 @@ impl Toolbox {
     }
 
     /// Why a server would refuse the call.
-    pub fn fault(&self, call: &ToolCall) -> Option<String> {
-        let name = quoted(&call.name);
-        match self.validators.get(&call.name) {
-            None => Some(format!("called {name}, which does not exist")),
-            Some(_) if !call.arguments.is_object() => Some(format!(
-                "the arguments for {name} are malformed: not a JSON object"
-            )),
-            Some(validator) => validator.validate(&call.arguments).err().map(|it| {
-                format!(
-                    "the arguments for {name} fail its schema: {}",
-                    clip(&it.to_string(), 200)
-                )
-            }),
+    pub fn fault(&self, call: &ToolCall) -> Option<Sentence> {
+        let name = named(&call.name);
+        let Some(validator) = self.validators.get(&call.name) else {
+            return Some(sentence!["called ", name, ", which does not exist"]);
+        };
+        if !call.arguments.is_object() {
+            return Some(sentence![
+                "the arguments for ",
+                name,
+                " are malformed: not a JSON object"
+            ]);
         }
+        let error = validator.validate(&call.arguments).err()?.to_string();
+        Some(sentence![
+            "the arguments for ",
+            name,
+            " fail its schema: ",
+            &*clip(&error, 200)
+        ])
     }
 
     /// The first expectation that is not met. `decisive` are the calls that must hold the expected one.
@@ -142,7 +149,7 @@ impl Toolbox {
         decisive: &[ToolCall],
         all: &[ToolCall],
     ) -> Option<Miss> {
-        let miss = |reason: String| {
+        let miss = |reason: Sentence| {
             Some(Miss {
                 reason,
                 confusion: None,
@@ -165,7 +172,7 @@ impl Toolbox {
         {
             let confusion = absent.map(|wanted| (wanted.clone(), Some(call.name.clone())));
             return Some(Miss {
-                reason: format!("called {}, which it must not", quoted(&call.name)),
+                reason: sentence!["called ", named(&call.name), ", which it must not"],
                 confusion,
             });
         }
@@ -174,23 +181,13 @@ impl Toolbox {
             let instead = if decisive.is_empty() {
                 "no tool".into()
             } else {
-                listing(
-                    decisive
-                        .iter()
-                        .map(|it| quoted(&it.name))
-                        .collect::<indexmap::IndexSet<_>>(),
-                    3,
-                )
+                let names: IndexSet<&str> = decisive.iter().map(|call| &*call.name).collect();
+                named_list(names, 3)
             };
-            let reason = format!(
-                "called {instead} instead of {}",
-                expected
-                    .tools
-                    .iter()
-                    .map(|it| quoted(it))
-                    .collect::<Vec<_>>()
-                    .join(" or ")
-            );
+            let mut reason = sentence!["called ", instead, " instead of ", named(wanted)];
+            for other in &expected.tools[1..] {
+                reason.push(sentence![" or ", named(other)]);
+            }
             return Some(Miss {
                 reason,
                 confusion: Some((wanted.clone(), called)),
@@ -207,7 +204,7 @@ impl Toolbox {
             .params
             .as_ref()
             .filter(|params| !candidates().any(|call| is_subset(params, &call.arguments)))?;
-        miss(format!("the arguments do not match {}", brief(params, 200)))
+        miss(sentence!["the arguments do not match ", shown(params, 200)])
     }
 }
 
@@ -229,7 +226,7 @@ fn is_about_absence(error: &jsonschema::ValidationError<'_>) -> bool {
 }
 
 pub struct Miss {
-    pub reason: String,
+    pub reason: Sentence,
     /// The tool that was expected, and the one that was called.
     pub confusion: Option<(String, Option<String>)>,
 }

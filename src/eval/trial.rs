@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::case::Criticality;
+use crate::base::sentence::Sentence;
 use crate::io::llm::{ToolCall, Usage};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -25,8 +26,8 @@ pub struct Trial {
     pub model: String,
     pub repeat: usize,
     pub outcome: Grade,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub reason: String,
+    #[serde(skip_serializing_if = "Sentence::is_empty")]
+    pub reason: Sentence,
     /// In the order in which they were made.
     pub calls: Vec<ToolCall>,
     pub replies: usize,

@@ -2,54 +2,109 @@
 
 use jiff::civil::Date;
 
-use super::calls::Affected;
+use crate::base::document::Place;
 use crate::diff::Change;
+use serde::Serialize;
 
 #[derive(Clone, Debug)]
 pub struct Entry {
     pub change: Change,
     /// The snapshot at the head.
     pub snapshot: String,
-    /// Whether it fails the gate unless something excuses it.
-    pub is_gated: bool,
-    /// The reason of the line that acknowledges it.
-    pub reason: Option<String>,
-    pub excuse: Option<Excuse>,
+    pub standing: Standing,
+    /// The recorded calls that it would fail.
     pub affected: Option<Affected>,
 }
 
-/// Why a break needs no acknowledgment.
+/// Where an entry stands with the gate. The first three are breaks, or other changes that
+/// `[changes]` makes an error.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Standing {
+    /// It needs an acknowledgment, and has none.
+    Open,
+    Acknowledged {
+        reason: String,
+        /// Why it would have passed without the line too.
+        excuse: Option<Excuse>,
+    },
+    Allowed(Excuse),
+    Caution,
+    /// A compatible change or a patch.
+    Plain,
+}
+
+/// Why a change needs no acknowledgment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Excuse {
     Unstable,
     /// `[changes]` lets its category pass.
-    Level,
-    /// It was deprecated, and its sunset has come, or none was needed.
-    Sunset(Option<Date>),
+    Tolerated,
+    SunsetPassed(Date),
+    /// It was deprecated without a date, and the policy asks for none.
+    Deprecated,
+}
+
+impl Standing {
+    /// Where a change stands before any configuration or acknowledgment applies.
+    pub fn of(change: &Change) -> Self {
+        if change.is_breaking() {
+            Self::Open
+        } else if change.is_caution() {
+            Self::Caution
+        } else {
+            Self::Plain
+        }
+    }
+
+    /// Whether it would fail the gate if nothing excused it.
+    pub fn is_gated(&self) -> bool {
+        !matches!(self, Self::Caution | Self::Plain)
+    }
+
+    pub fn reason(&self) -> Option<&str> {
+        match self {
+            Self::Acknowledged { reason, .. } => Some(reason),
+            _ => None,
+        }
+    }
+
+    pub fn excuse(&self) -> Option<Excuse> {
+        match self {
+            Self::Acknowledged { excuse, .. } => *excuse,
+            Self::Allowed(excuse) => Some(*excuse),
+            Self::Open | Self::Caution | Self::Plain => None,
+        }
+    }
 }
 
 impl Entry {
     pub fn new(change: Change, snapshot: &str) -> Self {
         Self {
-            is_gated: change.is_breaking(),
+            standing: Standing::of(&change),
             change,
             snapshot: snapshot.to_owned(),
-            reason: None,
-            excuse: None,
             affected: None,
         }
     }
 
-    /// Whether it fails the gate.
     pub fn is_open(&self) -> bool {
-        self.is_gated && self.reason.is_none() && self.excuse.is_none()
+        self.standing == Standing::Open
     }
 
     /// Its file and line at the head. What is gone has only its snapshot.
-    pub fn place(&self) -> (String, usize) {
-        self.change.location().map_or_else(
-            || (self.snapshot.clone(), 1),
-            |it| (it.file().to_owned(), it.line()),
-        )
+    pub fn place(&self) -> Place {
+        match self.change.location() {
+            Some(location) => location.place(),
+            None => Place::new(&self.snapshot, 1),
+        }
     }
+}
+/// How many recorded calls something would fail.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Affected {
+    pub count: usize,
+    /// All calls that it could have hit.
+    pub of: usize,
+    #[serde(skip)]
+    pub first: Option<Place>,
 }

@@ -1,102 +1,247 @@
 //! Tells one break from any other, whatever its wording.
 //!
-//! Stored acknowledgments hold these digests, so what goes into one must never change.
+//! Stored acknowledgments hold these digests. So every number, name and byte of the encoding is
+//! written down here, and none may change. `tests/cli/fingerprints.rs` pins them.
 
-use serde_json::{Value, json};
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+use serde_json::{Map, Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::base::json;
+use super::ack::FINGERPRINT_DIGITS;
+use crate::base::decimal::Decimal;
+use crate::base::deprecation::Deprecation;
 use crate::diff::{Change, Edit, Lost};
-use crate::schema::{self, VariantLabel, Written};
+use crate::model::item::Kind;
+use crate::schema::{Difference, Flow, Kinds, SchemaEdit, VariantLabel, Written};
+
+/// How much of a large value is encoded.
+const MAX_VALUES: usize = 100;
+const MAX_STRING_CHARS: usize = 1_000;
+const MAX_KEY_CHARS: usize = 200;
+const MAX_LISTED: usize = 8;
+
+const KIND_CODES: [(Kinds, u8); 7] = [
+    (Kinds::STRING, 1),
+    (Kinds::INTEGER, 2),
+    (Kinds::FRACTION, 4),
+    (Kinds::BOOLEAN, 8),
+    (Kinds::OBJECT, 16),
+    (Kinds::ARRAY, 32),
+    (Kinds::NULL, 64),
+];
 
 pub fn fingerprint(change: &Change) -> String {
-    let identity = json!([
-        change.item.kind,
+    let kind = match change.item.kind {
+        Kind::Tool => "tool",
+        Kind::Prompt => "prompt",
+        Kind::Resource => "resource",
+        Kind::ResourceTemplate => "resource_template",
+        Kind::Server => "server",
+    };
+    let sunset = change
+        .deprecation
+        .after
+        .as_ref()
+        .and_then(Deprecation::date);
+    let what = json!([
+        change.topic().name(),
+        outcome(change),
+        sunset.map(|date| date.to_string())
+    ]);
+    let whole = json!([
+        kind,
         &*change.item.name,
         change.variant,
         change.keys(),
-        substance(change),
-        change.digest
+        what,
+        digest_at_head(change)
     ]);
-    format!("{:x}", Sha256::digest(json::identity(&identity)))[..8].to_owned()
+    let digest = format!("{:x}", Sha256::digest(encoded(&whole)));
+    digest[..FINGERPRINT_DIGITS].to_owned()
 }
 
-/// What the edit does, apart from where.
-pub fn substance(change: &Change) -> Value {
-    let outcome = match &change.edit {
+/// What the edit leaves behind.
+fn outcome(change: &Change) -> Value {
+    match &change.edit {
         Edit::Added
         | Edit::Removed { .. }
         | Edit::Deprecation
         | Edit::Opaque { .. }
         | Edit::BaselineUnreadable(_) => Value::Null,
-        Edit::RejectedCall { .. } => "call".into(),
+        Edit::RejectedCall(_) => json!("call"),
         Edit::Renamed { to } | Edit::Template { to } => json!(to),
         Edit::OutputSchema { now } | Edit::Hint { now, .. } | Edit::Capability { now, .. } => {
             json!(now)
         }
         Edit::Visibility { audience, now } => json!([audience.name(), now]),
-        Edit::TaskSupport([_, after]) => json!(after),
-        Edit::MimeType([_, after]) => json!(after),
-        Edit::UiAddress([_, after])
-        | Edit::Prose {
-            values: [_, after], ..
-        } => json!(after),
+        Edit::TaskSupport(support) => json!(support.after),
+        Edit::MimeType(types) => json!(types.after),
+        Edit::UiAddress(addresses) => json!(addresses.after.as_ref().map(shortened)),
+        Edit::Prose(edited) => json!(edited[0].value.after.as_ref().map(shortened)),
         Edit::Wiped { what, .. } => json!(*what == Lost::Types),
-        Edit::Schema(_, difference) => {
-            let [before, after] = difference
-                .written
-                .each_ref()
-                .map(|it| it.as_ref().map(written));
-            let outcome = match &difference.edit {
-                schema::SchemaEdit::FieldAdded { required } => json!(required),
-                schema::SchemaEdit::FieldRemoved => Value::Null,
-                schema::SchemaEdit::FieldRenamed { to } => json!(to),
-                schema::SchemaEdit::Types { new, .. } => json!(new.bits()),
-                schema::SchemaEdit::Required { now, .. } => json!(now),
-                schema::SchemaEdit::Values { removed, added } => {
-                    let mut values: Vec<_> = if change
-                        .difference()
-                        .is_some_and(|it| it.0 == schema::Flow::Input)
-                    {
-                        removed
-                    } else {
-                        added
-                    }
-                    .iter()
-                    .map(json::identity)
-                    .collect();
-                    values.sort_unstable();
-                    json!(values)
-                }
-                schema::SchemaEdit::VariantRemoved { .. } => json!([before]),
-                _ => json!(after),
-            };
+        Edit::Schema(flow, difference) => {
             let variant = difference.variant.as_ref().map(|label| match label {
-                VariantLabel::Tag { key, value } => json!({key: value}),
+                VariantLabel::Tag { key, value } => json!({key: shortened(value)}),
                 VariantLabel::Keys(keys) => json!(keys),
             });
-            json!([outcome, variant])
+            json!([outcome_in_schema(*flow, difference), variant])
         }
-    };
-    let sunset = change.deprecations[1]
-        .as_ref()
-        .and_then(|it| it.date())
-        .map(|date| date.to_string());
-    json!([change.topic().name(), outcome, sunset])
+    }
 }
 
-fn written(written: &Written) -> Value {
+fn outcome_in_schema(flow: Flow, difference: &Difference) -> Value {
+    match &difference.edit {
+        SchemaEdit::FieldAdded { required } => json!(required),
+        SchemaEdit::FieldRemoved => Value::Null,
+        SchemaEdit::FieldRenamed { to } => json!(to),
+        SchemaEdit::Types(kinds) => {
+            let present = KIND_CODES
+                .iter()
+                .filter(|(kind, _)| kinds.after.meets(*kind));
+            json!(present.map(|(_, code)| code).sum::<u8>())
+        }
+        SchemaEdit::Required { now, .. } => json!(now),
+        SchemaEdit::Values { removed, added } => {
+            let breaking = if flow == Flow::Input { removed } else { added };
+            let mut values: Vec<String> = breaking.iter().map(encoded).collect();
+            values.sort_unstable();
+            json!(values)
+        }
+        SchemaEdit::VariantRemoved { .. } => {
+            json!([difference.written.before.as_ref().map(keyword_value)])
+        }
+        _ => json!(difference.written.after.as_ref().map(keyword_value)),
+    }
+}
+
+fn keyword_value(written: &Written) -> Value {
     match written {
-        Written::Value(value) => value.clone(),
+        Written::Value(value) => shortened(value),
         Written::Bound { value, exclusive } => json!([value.to_json(), exclusive]),
-        Written::List { first, total } => json!([first, total]),
+        Written::List(values) => {
+            let first: Value = values.iter().take(MAX_LISTED).map(shortened).collect();
+            json!([first, values.len()])
+        }
         Written::Pattern(source) => json!(source),
         Written::Format(name) => json!(name),
         Written::Matches {
             least,
             most,
             schema,
-        } => json!([least, most, schema]),
-        Written::Each(each) => each.iter().map(self::written).collect(),
+        } => json!([least, most, shortened(schema)]),
+        Written::Each(each) => each.iter().map(keyword_value).collect(),
     }
+}
+
+/// The digest of all that the head has at the edit, where its outcome may hold only a part.
+fn digest_at_head(change: &Change) -> Option<[u8; 32]> {
+    let is_partial = match &change.edit {
+        Edit::Opaque { .. } => true,
+        Edit::Schema(_, difference) => is_partial_constraint(difference),
+        _ => false,
+    };
+    if !is_partial {
+        return None;
+    }
+    let at_head = change.at_head.as_ref()?;
+    let value = at_head.definition.0.pointer(&at_head.pointer)?;
+    Some(Sha256::digest(encoded(value)).into())
+}
+
+fn is_partial_constraint(difference: &Difference) -> bool {
+    let is_constraint = matches!(
+        difference.edit,
+        SchemaEdit::Limit(_) | SchemaEdit::Rule(_) | SchemaEdit::Meaning | SchemaEdit::Unpaired
+    );
+    let is_partial = match &difference.written.after {
+        Some(Written::List(values)) => values.len() > MAX_LISTED,
+        // A value takes at least two bytes, so a shorter text has lost nothing.
+        Some(Written::Value(value) | Written::Matches { schema: value, .. }) => {
+            shortened(value).to_string().len() >= 2 * MAX_VALUES
+        }
+        _ => false,
+    };
+    is_constraint && is_partial
+}
+
+/// The start of a value, in the order in which it is written.
+fn shortened(value: &Value) -> Value {
+    let mut room = MAX_VALUES;
+    keep(value, &mut room).unwrap_or_default()
+}
+
+fn keep(value: &Value, room: &mut usize) -> Option<Value> {
+    *room = room.checked_sub(1)?;
+    Some(match value {
+        Value::String(text) => cut(text, MAX_STRING_CHARS).into(),
+        Value::Array(items) => items.iter().map_while(|item| keep(item, room)).collect(),
+        Value::Object(members) => {
+            let mut kept = Map::new();
+            for (key, member) in members {
+                let Some(member) = keep(member, room) else {
+                    break;
+                };
+                kept.insert(cut(key, MAX_KEY_CHARS), member);
+            }
+            kept.into()
+        }
+        other => other.clone(),
+    })
+}
+
+fn cut(text: &str, limit: usize) -> String {
+    match text.char_indices().nth(limit) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// Compact JSON with sorted members, and with each number in plain decimal digits.
+fn encoded(value: &Value) -> String {
+    match value {
+        Value::Number(number) => match Decimal::from_json(number) {
+            Some(decimal) => decimal.to_string(),
+            None => number.to_string(),
+        },
+        Value::Array(items) => {
+            let items: Vec<String> = items.iter().map(encoded).collect();
+            format!("[{}]", items.join(","))
+        }
+        Value::Object(members) => {
+            let member =
+                |(key, value): (&String, _)| format!("\"{}\":{}", encoded_key(key), encoded(value));
+            let mut members: Vec<String> = members.iter().map(member).collect();
+            members.sort_unstable();
+            format!("{{{}}}", members.join(","))
+        }
+        Value::Null | Value::Bool(_) | Value::String(_) => value.to_string(),
+    }
+}
+
+/// Keys have escapes of their own, for whatever does not show as a character by itself.
+fn encoded_key(key: &str) -> String {
+    static ESCAPED: LazyLock<Option<Regex>> =
+        LazyLock::new(|| Regex::new(r#"["\\\p{Other}\p{Separator}\p{Grapheme_Extend}--[ ]]"#).ok());
+    let is_plain = |single: char| single.is_ascii_alphanumeric() || "$_-".contains(single);
+    if key.chars().all(is_plain) {
+        return key.to_owned();
+    }
+    let Some(pattern) = &*ESCAPED else {
+        return key.to_owned();
+    };
+    let escape = |found: &Captures<'_>| match &found[0] {
+        "\"" => r#"\""#.to_owned(),
+        "\\" => r"\\".to_owned(),
+        "\0" => r"\0".to_owned(),
+        "\t" => r"\t".to_owned(),
+        "\n" => r"\n".to_owned(),
+        "\r" => r"\r".to_owned(),
+        other => other
+            .chars()
+            .map(|single| format!("\\u{{{:x}}}", u32::from(single)))
+            .collect(),
+    };
+    pattern.replace_all(key, escape).into_owned()
 }

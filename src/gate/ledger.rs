@@ -1,178 +1,198 @@
-//! Finds the lines that cover a change, without trying every line on every change.
+//! Finds the acknowledgments that cover a change, without trying every line on every change.
 
 use foldhash::{HashMap, HashSet};
 
-use super::ack::Line;
+use super::ack::Acknowledgment;
 use super::entry::Entry;
 use super::fingerprint::fingerprint;
 use crate::base::error::{Error, Result};
+use crate::diff::Change;
 use crate::model::glob::ItemGlob;
 use crate::model::topic::{Category, Topic};
 use crate::schema::Step;
 
-/// Each of these is tried on every item that has a break.
+/// Each wildcard is tried on every item that has a break.
 const MAX_WILDCARDS: usize = 1_000;
 
-/// What a line says about fields, or what a change offers to match that.
+/// The fields that a line covers.
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Subject {
-    Fingerprint(String),
+enum Reach {
     AnyField,
     Field(String),
     /// A line that names fields also covers a change that has none.
     NoField,
 }
 
-type Key = (usize, Topic, Subject);
+/// The lines that have the same item glob and the same fingerprint, or none.
+struct LineSet<'l> {
+    items: &'l ItemGlob,
+    /// Positions among all lines.
+    lines: HashMap<(Topic, Reach), Vec<usize>>,
+    used: HashSet<(Topic, Reach)>,
+}
 
+/// A position in `Ledger::sets`.
+type SetId = usize;
+
+#[derive(Default)]
 pub struct Ledger<'l> {
-    lines: &'l [Line],
-    globs: Vec<&'l ItemGlob>,
-    by_name: HashMap<&'l str, Vec<usize>>,
-    by_fingerprint: HashMap<&'l str, Vec<usize>>,
-    wildcards: Vec<usize>,
-    /// The globs without a fingerprint that match a snapshot's item.
-    matched: HashMap<(String, String), Vec<usize>>,
-    shelves: HashMap<Key, Vec<usize>>,
-    used: HashSet<Key>,
+    lines: &'l [Acknowledgment],
+    sets: Vec<LineSet<'l>>,
+    by_fingerprint: HashMap<&'l str, Vec<SetId>>,
+    by_name: HashMap<&'l str, Vec<SetId>>,
+    with_wildcard: Vec<SetId>,
+    /// Remembers which sets without a fingerprint match a snapshot and an item's name.
+    matched: HashMap<(String, String), Vec<SetId>>,
 }
 
 impl<'l> Ledger<'l> {
-    pub fn new(lines: &'l [Line]) -> Result<Self> {
-        let (mut globs, mut wildcards, mut known) = (Vec::new(), Vec::new(), HashMap::default());
-        let [mut by_name, mut by_fingerprint] =
-            [(); 2].map(|()| HashMap::<&str, Vec<usize>>::default());
-        let mut shelves = HashMap::<Key, Vec<usize>>::default();
-        for (index, line) in lines.iter().enumerate() {
-            let glob = *known
-                .entry((line.items.as_str(), &line.fingerprint))
-                .or_insert_with(|| {
-                    match (&line.fingerprint, line.items.literal_names()) {
-                        (Some(fingerprint), _) => by_fingerprint
-                            .entry(fingerprint)
-                            .or_default()
-                            .push(globs.len()),
-                        (None, Some(names)) => names
-                            .for_each(|name| by_name.entry(name).or_default().push(globs.len())),
-                        (None, None) => wildcards.push(globs.len()),
-                    }
-                    globs.push(&line.items);
-                    globs.len() - 1
-                });
-            if wildcards.len() > MAX_WILDCARDS {
-                let cause = "is past the limit of 1,000 different wildcard patterns. Delete spent lines, or name the tools.";
-                return Err(Error::malformed(&line.file, line.number, cause));
-            }
-            let subjects = match &line.fingerprint {
-                Some(fingerprint) => vec![Subject::Fingerprint(fingerprint.clone())],
-                None if line.fields.is_empty() => vec![Subject::AnyField],
-                None => line
-                    .fields
-                    .iter()
-                    .cloned()
-                    .map(Subject::Field)
-                    .chain([Subject::NoField])
-                    .collect(),
-            };
-            for (topic, subject) in line
-                .topics
-                .iter()
-                .flat_map(|topic| subjects.iter().map(move |it| (*topic, it.clone())))
-            {
-                shelves
-                    .entry((glob, topic, subject))
-                    .or_default()
-                    .push(index);
-            }
-        }
-        Ok(Self {
+    pub fn new(lines: &'l [Acknowledgment]) -> Result<Self> {
+        let mut ledger = Self {
             lines,
-            globs,
-            by_name,
-            by_fingerprint,
-            wildcards,
-            matched: HashMap::default(),
-            shelves,
-            used: HashSet::default(),
-        })
-    }
-
-    /// The first line that covers an entry. All that do count as used.
-    pub fn covering(&mut self, entry: &Entry) -> Option<&'l Line> {
-        self.lines.first()?;
-        let (change, name) = (&entry.change, &*entry.change.item.name);
-        let matches = |glob: &&usize| self.globs[**glob].matches(&entry.snapshot, name);
-        let own = fingerprint(change);
-        let pinned: Vec<usize> = self
-            .by_fingerprint
-            .get(&*own)
-            .into_iter()
-            .flatten()
-            .filter(matches)
-            .copied()
-            .collect();
-        let general = self
-            .matched
-            .entry((entry.snapshot.clone(), name.to_owned()))
-            .or_insert_with(|| {
-                self.by_name
-                    .get(name)
-                    .into_iter()
-                    .flatten()
-                    .chain(&self.wildcards)
-                    .filter(matches)
-                    .copied()
-                    .collect()
-            });
-
-        let names: Vec<&str> = Step::names(change.route()).collect();
-        let mut subjects = vec![Subject::AnyField, Subject::Fingerprint(own)];
-        match Step::dotted(change.route()) {
-            Some(field) => {
-                let path = [vec![name.to_owned()], change.keys()].concat().join(".");
-                let spellings = [field, names.join("."), path]
-                    .into_iter()
-                    .chain(names.last().map(|it| (*it).to_owned()));
-                subjects.extend(spellings.map(Subject::Field));
-            }
-            None => subjects.push(Subject::NoField),
-        }
-        let removal = match change.topic() {
-            Topic::Category(Category::ToolRenamed) => Some(Category::ToolRemoved),
-            Topic::Category(Category::PromptRenamed) => Some(Category::PromptRemoved),
-            Topic::Category(Category::FieldRenamed) => Some(Category::FieldRemoved),
-            _ => None,
+            ..Self::default()
         };
-        let mut first = None::<usize>;
-        for topic in [change.topic()]
-            .into_iter()
-            .chain(removal.map(Topic::Category))
-        {
-            for key in pinned
-                .iter()
-                .chain(&*general)
-                .flat_map(|glob| subjects.iter().map(move |it| (*glob, topic, it.clone())))
-            {
-                if let Some(shelf) = self.shelves.get(&key) {
-                    first = first.into_iter().chain(shelf.first().copied()).min();
-                    self.used.insert(key);
+        let mut known_sets = HashMap::default();
+        for (position, line) in lines.iter().enumerate() {
+            let key = (line.items.as_str(), &line.fingerprint);
+            let set = *known_sets
+                .entry(key)
+                .or_insert_with(|| ledger.add_set(line));
+            if ledger.with_wildcard.len() > MAX_WILDCARDS {
+                let cause = "is past the limit of 1,000 different wildcard patterns. \
+                    Delete spent lines, or name the tools.";
+                return Err(Error::malformed(&line.place.file, line.place.line, cause));
+            }
+            for reach in reaches_of(line) {
+                for topic in &line.topics {
+                    let positions = ledger.sets[set].lines.entry((*topic, reach.clone()));
+                    positions.or_default().push(position);
                 }
             }
         }
-        first.map(|index| &self.lines[index])
+        Ok(ledger)
     }
 
-    /// Each line, and whether it covered anything.
-    pub fn usage(&self) -> impl Iterator<Item = (&'l Line, bool)> {
-        let used: HashSet<usize> = self
-            .used
-            .iter()
-            .flat_map(|key| &self.shelves[key])
-            .copied()
-            .collect();
-        self.lines
-            .iter()
-            .enumerate()
-            .map(move |(index, line)| (line, used.contains(&index)))
+    fn add_set(&mut self, line: &'l Acknowledgment) -> SetId {
+        let set = self.sets.len();
+        self.sets.push(LineSet {
+            items: &line.items,
+            lines: HashMap::default(),
+            used: HashSet::default(),
+        });
+        if let Some(fingerprint) = &line.fingerprint {
+            self.by_fingerprint
+                .entry(fingerprint)
+                .or_default()
+                .push(set);
+        } else if let Some(names) = line.items.literal_names() {
+            for name in names {
+                self.by_name.entry(name).or_default().push(set);
+            }
+        } else {
+            self.with_wildcard.push(set);
+        }
+        set
     }
+
+    /// The first line that covers an entry. All that do count as used.
+    pub fn cover(&mut self, entry: &Entry) -> Option<&'l Acknowledgment> {
+        if self.lines.is_empty() {
+            return None;
+        }
+        let mut keys = Vec::new();
+        for topic in topics_covering(entry.change.topic()) {
+            keys.extend(
+                reaches_covering(&entry.change)
+                    .into_iter()
+                    .map(|reach| (topic, reach)),
+            );
+        }
+        let mut covering = Vec::new();
+        for set in self.sets_matching(entry) {
+            let set = &mut self.sets[set];
+            for key in &keys {
+                if let Some(positions) = set.lines.get(key) {
+                    covering.extend(positions.first());
+                    set.used.insert(key.clone());
+                }
+            }
+        }
+        covering
+            .into_iter()
+            .min()
+            .map(|position: usize| &self.lines[position])
+    }
+
+    fn sets_matching(&mut self, entry: &Entry) -> Vec<SetId> {
+        let name = &*entry.change.item.name;
+        let matches = |set: &&SetId| self.sets[**set].items.matches(&entry.snapshot, name);
+        let item = (entry.snapshot.clone(), name.to_owned());
+        let general = self.matched.entry(item).or_insert_with(|| {
+            let named = self.by_name.get(name).into_iter().flatten();
+            named
+                .chain(&self.with_wildcard)
+                .filter(matches)
+                .copied()
+                .collect()
+        });
+        let mut sets = general.clone();
+        if let Some(pinned) = self.by_fingerprint.get(fingerprint(&entry.change).as_str()) {
+            sets.extend(pinned.iter().filter(matches));
+        }
+        sets
+    }
+
+    /// The lines that covered something so far, and those that did not.
+    pub fn used_and_idle(&self) -> (Vec<&'l Acknowledgment>, Vec<&'l Acknowledgment>) {
+        let mut is_used = vec![false; self.lines.len()];
+        for set in &self.sets {
+            for position in set.used.iter().flat_map(|key| &set.lines[key]) {
+                is_used[*position] = true;
+            }
+        }
+        let mut used = Vec::new();
+        let mut idle = Vec::new();
+        for (line, is_used) in self.lines.iter().zip(is_used) {
+            if is_used {
+                used.push(line)
+            } else {
+                idle.push(line)
+            }
+        }
+        (used, idle)
+    }
+}
+
+fn reaches_of(line: &Acknowledgment) -> Vec<Reach> {
+    // A fingerprint already says which field is meant.
+    if line.fingerprint.is_some() || line.fields.is_empty() {
+        return vec![Reach::AnyField];
+    }
+    let mut reaches: Vec<Reach> = line.fields.iter().cloned().map(Reach::Field).collect();
+    reaches.push(Reach::NoField);
+    reaches
+}
+
+/// A line may spell a field as `items[].size`, `items.size`, `size`, or as the change's path.
+fn reaches_covering(change: &Change) -> Vec<Reach> {
+    let Some(dotted) = Step::dotted(change.route()) else {
+        return vec![Reach::AnyField, Reach::NoField];
+    };
+    let names: Vec<&str> = Step::names(change.route()).collect();
+    let mut spellings = vec![dotted, names.join("."), change.path()];
+    spellings.extend(change.field_name().map(str::to_owned));
+    let mut reaches: Vec<Reach> = spellings.into_iter().map(Reach::Field).collect();
+    reaches.push(Reach::AnyField);
+    reaches
+}
+
+/// A line for a removal also covers a rename, since telling them apart is a guess.
+fn topics_covering(topic: Topic) -> Vec<Topic> {
+    let removal = match topic {
+        Topic::Category(Category::ToolRenamed) => Category::ToolRemoved,
+        Topic::Category(Category::PromptRenamed) => Category::PromptRemoved,
+        Topic::Category(Category::FieldRenamed) => Category::FieldRemoved,
+        _ => return vec![topic],
+    };
+    vec![topic, Topic::Category(removal)]
 }

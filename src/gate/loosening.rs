@@ -2,106 +2,150 @@
 
 use clap::ValueEnum;
 
-use crate::base::text::{listing, quoted};
-use crate::lint;
-use crate::model::config::{Client, Config, Declaration, Level, LintMode};
+use crate::base::before_after::BeforeAfter;
+use crate::lint::{self, Rule};
+use crate::model::config::{Client, Config, Level, LintMode, Setting};
+use crate::model::glob::Glob;
 
-/// A phrase for each, such as "switches lint off".
-pub fn loosenings(base: &Config, head: &Config) -> Vec<String> {
-    let mut found = Vec::new();
-    match [base, head].map(|config| config.lint.unwrap_or(LintMode::New)) {
-        [LintMode::New | LintMode::All, LintMode::Off] => {
-            found.push("switches lint off".to_owned())
+#[derive(Clone, Debug)]
+pub enum Loosening {
+    LintOff,
+    OldErrorsPass,
+    RulesOff(Vec<&'static str>),
+    RulesLowered {
+        to: Level,
+        rules: Vec<&'static str>,
+    },
+    /// The globs of the items that are exempt from more rules.
+    Exemptions(Vec<String>),
+    ClientsDropped(Vec<Client>),
+    CallsDropped(Vec<String>),
+    /// The snapshots of the servers that no longer have one.
+    VersionFilesDropped(Vec<String>),
+    ShorterServerName,
+    OtherReferences,
+    BudgetRaised(BeforeAfter<usize>),
+    BudgetRemoved,
+}
+
+pub fn loosenings(configs: BeforeAfter<&Config>) -> Vec<Loosening> {
+    let found = [
+        lint_mode(configs),
+        rules_lowered_to(Setting::Off, configs),
+        rules_lowered_to(Setting::At(Level::Info), configs),
+        rules_lowered_to(Setting::At(Level::Warning), configs),
+        new_exemptions(configs),
+        dropped_clients(configs),
+        dropped_calls(configs),
+        dropped_version_files(configs),
+        server_name(configs),
+        references(configs),
+        token_budget(configs),
+    ];
+    found.into_iter().flatten().collect()
+}
+
+fn unless_empty<T>(items: impl Iterator<Item = T>) -> Option<Vec<T>> {
+    let items: Vec<T> = items.collect();
+    if items.is_empty() { None } else { Some(items) }
+}
+
+fn lint_mode(configs: BeforeAfter<&Config>) -> Option<Loosening> {
+    match (configs.before.lint_mode(), configs.after.lint_mode()) {
+        (LintMode::New | LintMode::All, LintMode::Off) => Some(Loosening::LintOff),
+        (LintMode::All, LintMode::New) => Some(Loosening::OldErrorsPass),
+        _ => None,
+    }
+}
+
+fn rules_lowered_to(now: Setting, configs: BeforeAfter<&Config>) -> Option<Loosening> {
+    let setting = |config: &Config, rule: &Rule| {
+        if config.has_rule_on(rule.id) {
+            Setting::At(config.level_for(rule.id).unwrap_or(rule.level))
+        } else {
+            Setting::Off
         }
-        [LintMode::All, LintMode::New] => found.push("lets older lint errors pass".to_owned()),
-        _ => {}
-    }
-    let mut add = |before: &str, names: Vec<String>| {
-        found.extend((!names.is_empty()).then(|| format!("{before} {}", listing(names, 8))))
     };
-    let level = |config: &Config, rule: &lint::Rule| {
-        config.runs(rule.id).then(|| {
-            config
-                .levels
-                .get(rule.id)
-                .copied()
-                .flatten()
-                .unwrap_or(rule.level)
-        })
+    let lowered = lint::rules()
+        .filter(|rule| setting(configs.after, rule) == now && now < setting(configs.before, rule));
+    let rules = unless_empty(lowered.map(|rule| rule.id))?;
+    Some(match now {
+        Setting::Off => Loosening::RulesOff(rules),
+        Setting::At(to) => Loosening::RulesLowered { to, rules },
+    })
+}
+
+fn new_exemptions(configs: BeforeAfter<&Config>) -> Option<Loosening> {
+    let was_exempt = |items: &str, rule: &&str| {
+        let mut earlier = configs.before.exemptions.iter();
+        earlier.any(|(known, rules)| known.as_str() == items && rules.contains(rule))
     };
-    for (now, phrase) in [
-        (None, "switches off the lint rule"),
-        (Some(Level::Info), "lowers to info the lint rule"),
-        (Some(Level::Warning), "lowers to a warning the lint rule"),
-    ] {
-        let lowered =
-            lint::rules().filter(|(_, rule)| level(head, rule) == now && now < level(base, rule));
-        add(phrase, lowered.map(|(_, rule)| quoted(rule.id)).collect());
-    }
-    let was_exempt = |items: &str, rule| {
-        base.exemptions
-            .iter()
-            .any(|(known, rules)| known.as_str() == items && rules.contains(rule))
-    };
-    let exempted = head
-        .exemptions
-        .iter()
+    let exemptions = configs.after.exemptions.iter();
+    let added = exemptions
         .filter(|(items, rules)| rules.iter().any(|rule| !was_exempt(items.as_str(), rule)));
-    add(
-        "adds lint exemptions for",
-        exempted.map(|(items, _)| quoted(items.as_str())).collect(),
-    );
-    let dropped = Client::value_variants()
-        .iter()
-        .filter(|client| base.targets(**client) && !head.targets(**client));
-    add(
-        "no longer lints for",
-        dropped.map(|client| client.name().to_owned()).collect(),
-    );
-    let unread = base
-        .calls
-        .iter()
-        .filter(|glob| head.calls.iter().all(|it| it.as_str() != glob.as_str()));
-    add(
-        "stops later checks from replaying the calls in",
-        unread.map(|glob| quoted(glob.as_str())).collect(),
-    );
-    let is_versioned = |entry: &Declaration| {
-        head.servers
-            .iter()
-            .any(|it| it.snapshot == entry.snapshot && it.version_file.is_some())
-    };
-    let unversioned = base
-        .servers
-        .iter()
-        .filter(|entry| entry.version_file.is_some() && !is_versioned(entry));
-    add(
-        "drops the version-file of",
-        unversioned.map(|entry| quoted(&entry.snapshot)).collect(),
-    );
+    unless_empty(added.map(|(items, _)| items.as_str().to_owned())).map(Loosening::Exemptions)
+}
 
-    let length = |config: &Config| config.server_name.as_ref().map(String::len);
-    found.extend(
-        (length(head) < length(base))
-            .then(|| "shortens the server name that lint counts".to_owned()),
-    );
-    let references = |config: &Config| {
-        config.references.as_ref().map(|all| {
-            all.iter()
-                .map(|it| it.as_str().to_owned())
-                .collect::<Vec<_>>()
-        })
+fn dropped_clients(configs: BeforeAfter<&Config>) -> Option<Loosening> {
+    let clients = Client::value_variants().iter().copied();
+    let dropped =
+        clients.filter(|client| configs.before.targets(*client) && !configs.after.targets(*client));
+    unless_empty(dropped).map(Loosening::ClientsDropped)
+}
+
+fn dropped_globs(globs: BeforeAfter<&[Glob]>) -> Option<Vec<String>> {
+    let is_kept = |glob: &Glob| {
+        globs
+            .after
+            .iter()
+            .any(|other| other.as_str() == glob.as_str())
     };
-    let is_narrower = references(head).is_some_and(|now| {
-        references(base).is_none_or(|before| before.iter().any(|it| !now.contains(it)))
+    let dropped = globs.before.iter().filter(|glob| !is_kept(glob));
+    unless_empty(dropped.map(|glob| glob.as_str().to_owned()))
+}
+
+fn dropped_calls(configs: BeforeAfter<&Config>) -> Option<Loosening> {
+    dropped_globs(configs.map(|config| config.calls.as_slice())).map(Loosening::CallsDropped)
+}
+
+fn dropped_version_files(configs: BeforeAfter<&Config>) -> Option<Loosening> {
+    let versioned = configs.map(|config| {
+        let with_file = config
+            .servers
+            .iter()
+            .filter(|server| server.version_file.is_some());
+        with_file.map(|server| &server.snapshot).collect::<Vec<_>>()
     });
-    found.extend(is_narrower.then(|| "changes which files lint searches for old names".to_owned()));
-    match (base.token_budget, head.token_budget) {
-        (Some(before), Some(now)) if now > before => {
-            found.push(format!("raises the token budget from {before} to {now}"))
+    let dropped = versioned
+        .before
+        .into_iter()
+        .filter(|snapshot| !versioned.after.contains(snapshot));
+    unless_empty(dropped.cloned()).map(Loosening::VersionFilesDropped)
+}
+
+fn server_name(configs: BeforeAfter<&Config>) -> Option<Loosening> {
+    let length = configs.map(|config| config.server_name.as_ref().map(String::len));
+    (length.after < length.before).then_some(Loosening::ShorterServerName)
+}
+
+fn references(configs: BeforeAfter<&Config>) -> Option<Loosening> {
+    let now = configs.after.references.as_deref()?;
+    match configs.before.references.as_deref() {
+        // The head's globs replace the default ones.
+        None => Some(Loosening::OtherReferences),
+        Some(earlier) => {
+            dropped_globs(BeforeAfter::new(earlier, now)).map(|_| Loosening::OtherReferences)
         }
-        (Some(_), None) => found.push("removes the token budget".to_owned()),
-        _ => {}
     }
-    found
+}
+
+fn token_budget(configs: BeforeAfter<&Config>) -> Option<Loosening> {
+    let before = configs.before.token_budget?;
+    match configs.after.token_budget {
+        Some(after) if after > before => {
+            Some(Loosening::BudgetRaised(BeforeAfter::new(before, after)))
+        }
+        Some(_) => None,
+        None => Some(Loosening::BudgetRemoved),
+    }
 }

@@ -1,26 +1,44 @@
-//! The gate: pairs of servers, acknowledgments and policy in, one verdict out.
+//! The gate: the two sides of a change in, one verdict out.
 
 pub mod ack;
+mod ack_files;
 mod calls;
+mod combine;
+mod compare;
+mod config_file;
 mod entry;
+mod findings;
 mod fingerprint;
+mod freshness;
 mod inputs;
 mod ledger;
 mod loosening;
 mod novelty;
 mod pairing;
+mod policy;
+mod rejections;
 mod run;
+mod search;
+mod side;
+mod standing;
 mod sunset;
 mod verdict;
 mod version;
+mod warning;
 
-pub use self::calls::Affected;
-pub use self::entry::{Entry, Excuse};
-pub use self::fingerprint::{fingerprint, substance};
-pub use self::inputs::{Call, Callers, Circumstances, Inputs, Pair, Release};
-pub use self::loosening::loosenings;
-pub use self::novelty::differ as findings_differ;
-pub use self::pairing::{Sides, pairs};
-pub use self::run::{check, diff, lint};
-pub use self::verdict::{Failure, Scope, Status, Summary, Verdict};
+pub use self::ack_files::AcknowledgmentFiles;
+pub use self::combine::{Commits, combine};
+pub use self::entry::{Affected, Entry, Excuse, Standing};
+pub use self::fingerprint::fingerprint;
+pub use self::freshness::{Freshness, freshness};
+pub use self::inputs::{CallerFiles, Comparison, Inputs, RecordedCall, RecordedCalls};
+pub use self::loosening::Loosening;
+pub use self::policy::{ConfigFile, Policy};
+pub use self::run::{check, diff, lint, open_entries};
+pub use self::search::{Places, Search, Wanted, places};
+pub use self::side::{Side, VersionFile, VersionedServer};
+pub use self::verdict::{
+    Command, EvaluationOutcome, Failure, SnapshotStatus, SnapshotSummary, Verdict,
+};
 pub use self::version::{StatedVersion, VersionStep};
+pub use self::warning::{SkipReason, Warning};

@@ -2,173 +2,209 @@
 
 use foldhash::HashMap;
 
+use super::entry::Entry;
+use crate::base::before_after::BeforeAfter;
 use crate::base::error::Result;
 use crate::base::json;
-use crate::diff::{Change, Edit};
-use crate::lint::{self, Departed, Finding, Group, Occasion, Recheck};
-use crate::model::config::Config;
+use crate::lint::{self, Age, ChosenRules, Context, Departed, Finding};
+use crate::model::config::{Config, Level};
 use crate::model::item::Kind;
 use crate::model::server::Server;
-use crate::schema::{Flow, Step};
 
-/// Positions in a list and definition names shift under a respelling, so they are no part of a finding's identity.
-fn route(finding: &Finding) -> Vec<String> {
-    let segments: Vec<String> = json::segments(&finding.pointer).collect();
-    let is_incidental = |at: usize| {
-        segments[at].parse::<usize>().is_ok()
-            || (at > 0 && ["$defs", "definitions"].contains(&&*segments[at - 1]))
-    };
-    let is_spelling =
-        |at: usize| ["$defs", "definitions", "anyOf", "oneOf", "allOf"].contains(&&*segments[at]);
-    (0..segments.len())
-        .filter(|at| !is_incidental(*at) && !is_spelling(*at))
-        .map(|at| segments[at].clone())
-        .collect()
+const DEFINITION_KEYWORDS: [&str; 2] = ["$defs", "definitions"];
+const COMBINATORS: [&str; 3] = ["anyOf", "oneOf", "allOf"];
+
+/// What a finding keeps when its schema is only respelled.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct FindingIdentity {
+    rule: &'static str,
+    level: Level,
+    item: String,
+    keys: Vec<String>,
+}
+
+impl FindingIdentity {
+    fn of(finding: &Finding) -> Self {
+        let mut keys = Vec::new();
+        let mut names_a_definition = false;
+        for segment in json::segments(&finding.pointer) {
+            let holds_definitions = DEFINITION_KEYWORDS.contains(&segment.as_str());
+            let is_spelling =
+                holds_definitions || names_a_definition || COMBINATORS.contains(&segment.as_str());
+            let is_position = segment.parse::<usize>().is_ok();
+            if !is_spelling && !is_position {
+                keys.push(segment);
+            }
+            names_a_definition = holds_definitions;
+        }
+        Self {
+            rule: finding.rule.id,
+            level: finding.level,
+            item: finding.item_name().to_owned(),
+            keys,
+        }
+    }
 }
 
 /// Whether two versions of a server have other findings.
-pub fn differ(servers: [&Server; 2], config: &Config) -> Result<bool> {
-    let occasion = Occasion::Check {
-        departed: &Departed::default(),
+pub fn findings_differ(servers: BeforeAfter<&Server>, config: &Config) -> Result<bool> {
+    let context = Context {
+        tokens: 0,
+        departed: Some(&Departed::default()),
     };
-    let [old, new] = servers.map(|server| -> Result<_> {
-        let identity = |it: &Finding| (it.rule.id, it.level, it.item.clone(), route(it));
-        let mut identities: Vec<_> = lint::findings(server, config, occasion)?
+    let identities = servers.try_map(|server| -> Result<_> {
+        let mut identities: Vec<_> = lint::findings(server, config, context)?
             .iter()
-            .map(identity)
+            .map(FindingIdentity::of)
             .collect();
         identities.sort_unstable();
         Ok(identities)
-    });
-    Ok(old? != new?)
+    })?;
+    Ok(identities.differ())
 }
 
-/// Lints the base only as far as the head's findings ask: the rules that fired, on the tools that changed.
-pub fn mark_new(
+/// Lints the base only as far as the head's findings ask: the rules that fired, on the tools that
+/// changed.
+pub fn set_ages(
     findings: &mut [Finding],
-    [base, head]: [&Server; 2],
-    changes: &[&Change],
+    servers: BeforeAfter<&Server>,
+    entries: &[Entry],
     config: &Config,
 ) -> Result<()> {
-    let (mut items, mut fields) = (HashMap::default(), HashMap::default());
-    for (change, new) in changes
+    let old_names = OldNames::of(entries);
+    let unchanged = UnchangedTools::of(servers);
+    let mut chosen = ChosenRules::default();
+    for finding in findings
         .iter()
-        .filter_map(|change| Some((change, change.renamed_to()?)))
+        .filter(|finding| !unchanged.explain(finding))
     {
-        match Step::names(change.route()).last() {
-            Some(old) => fields.insert((&*change.item.name, new), old),
-            None => items.insert(new, &*change.item.name),
-        };
+        if finding.rule.is_per_tool() {
+            let tool = old_names.of_item(finding.item_name());
+            chosen
+                .for_tool
+                .entry(tool)
+                .or_default()
+                .insert(finding.rule.id);
+        } else {
+            chosen.for_server.insert(finding.rule.id);
+        }
     }
-    let before: HashMap<_, _> = base.tools().map(|tool| (&tool.id, tool)).collect();
-    let mut is_unchanged: HashMap<&str, bool> = HashMap::default();
-    for tool in head.items(Kind::Tool) {
-        let is_same = before
-            .get(&tool.id)
-            .is_some_and(|old| old.definition == tool.definition && old.nulls == tool.nulls);
-        *is_unchanged.entry(&tool.id.name).or_insert(true) &= is_same;
-    }
-    // Advice on design also depends on which other tools there are.
-    let has_same_tools = base
-        .tools()
-        .map(|tool| &tool.id)
-        .eq(head.tools().map(|tool| &tool.id));
-    let is_settled = |it: &Finding| {
-        it.rule.is_per_tool()
-            && is_unchanged.get(it.item_name()) == Some(&true)
-            && (has_same_tools || Group::of(it.rule).breaks_clients())
+    let context = Context {
+        tokens: 0,
+        departed: Some(&Departed::default()),
     };
-    let old_name = |finding: &Finding| {
-        items
-            .get(finding.item_name())
-            .map_or(finding.item_name(), |old| old)
-            .to_owned()
-    };
-    let open: Vec<(usize, String)> = (0..findings.len())
-        .filter(|at| !is_settled(&findings[*at]))
-        .map(|at| (at, old_name(&findings[at])))
-        .collect();
-    let mut wanted = Recheck::default();
-    for (at, name) in &open {
-        let rule = findings[*at].rule;
-        wanted
-            .entry(rule.is_per_tool().then_some(name.as_str()))
-            .or_default()
-            .insert(rule.id);
+    let mut at_base = HashMap::<FindingIdentity, usize>::default();
+    for finding in lint::chosen_findings(servers.before, config, context, &chosen)? {
+        *at_base.entry(FindingIdentity::of(&finding)).or_default() += 1;
     }
 
-    let earlier = lint::recheck(
-        base,
-        config,
-        Occasion::Check {
-            departed: &Departed::default(),
-        },
-        &wanted,
-    )?;
-    let mut unmatched: HashMap<_, usize> = HashMap::default();
-    for finding in &earlier {
-        *unmatched
-            .entry((
-                finding.rule.id,
-                finding.level,
-                finding.item_name(),
-                route(finding),
-            ))
-            .or_default() += 1;
-    }
-    findings
-        .iter_mut()
-        .for_each(|finding| finding.is_new = Some(false));
-    for (at, name) in &open {
-        let finding = &mut findings[*at];
-        let old_field = |segment: &String| {
-            fields
-                .get(&(name.as_str(), segment.as_str()))
-                .map_or(segment.clone(), |old| (*old).to_owned())
-        };
-        let own = route(finding);
-        let is_old = [own.iter().map(old_field).collect(), own]
-            .into_iter()
-            .any(|route| {
-                let left =
-                    unmatched.get_mut(&(finding.rule.id, finding.level, name.as_str(), route));
-                left.filter(|left| **left > 0)
-                    .map(|left| *left -= 1)
-                    .is_some()
-            });
-        finding.is_new = Some(!is_old);
+    for finding in findings {
+        let is_old = unchanged.explain(finding)
+            || old_names
+                .identities(finding)
+                .iter()
+                .any(|identity| take_one(&mut at_base, identity));
+        finding.age = if is_old { Age::Old } else { Age::New };
     }
     Ok(())
 }
 
-pub fn departed<'c>(changes: impl IntoIterator<Item = &'c Change>) -> Departed {
-    let mut departed = Departed::default();
-    for change in changes.into_iter().filter(|change| change.is_departure()) {
-        let heir = if let Edit::Removed { heir } = &change.edit {
-            heir.as_deref()
-        } else {
-            change.renamed_to()
+/// One finding of the base accounts for one of the head, so a second of its kind is new.
+fn take_one(counts: &mut HashMap<FindingIdentity, usize>, identity: &FindingIdentity) -> bool {
+    match counts.get_mut(identity) {
+        Some(count) if *count > 0 => {
+            *count -= 1;
+            true
+        }
+        _ => false,
+    }
+}
+
+/// The names that renamed items and fields had at the base.
+#[derive(Default)]
+struct OldNames<'e> {
+    items: HashMap<&'e str, &'e str>,
+    /// By the old name of the item, and the new name of the field.
+    fields: HashMap<(&'e str, &'e str), &'e str>,
+}
+
+impl<'e> OldNames<'e> {
+    fn of(entries: &'e [Entry]) -> Self {
+        let mut names = Self::default();
+        for Entry { change, .. } in entries {
+            let Some(new) = change.renamed_to() else {
+                continue;
+            };
+            match change.field_name() {
+                Some(old) => names.fields.insert((&change.item.name, new), old),
+                None => names.items.insert(new, &change.item.name),
+            };
+        }
+        names
+    }
+
+    fn of_item<'n>(&'n self, name: &'n str) -> &'n str {
+        self.items.get(name).copied().unwrap_or(name)
+    }
+
+    /// What a finding may have been at the base: with the old names of fields, or with the new.
+    fn identities(&self, finding: &Finding) -> [FindingIdentity; 2] {
+        let item = self.of_item(finding.item_name());
+        let as_is = FindingIdentity {
+            item: item.to_owned(),
+            ..FindingIdentity::of(finding)
         };
-        let successor = heir.map(str::to_owned);
-        match (
-            change.difference(),
-            Step::names(change.route()).last(),
-            &change.target,
-        ) {
-            (None, ..) => {
-                _ = departed
-                    .items
-                    .insert(change.item.name.to_string(), (change.item.kind, successor))
-            }
-            (Some((Flow::Input, _)), Some(field), Some((item, ..))) => {
-                departed
-                    .arguments
-                    .entry(item.name.to_string())
-                    .or_default()
-                    .insert(field.to_owned(), successor);
-            }
-            _ => {}
+        let old_key = |key: &String| {
+            self.fields
+                .get(&(item, key.as_str()))
+                .copied()
+                .unwrap_or(key)
+                .to_owned()
+        };
+        let keys = as_is.keys.iter().map(old_key).collect();
+        [
+            FindingIdentity {
+                keys,
+                ..as_is.clone()
+            },
+            as_is,
+        ]
+    }
+}
+
+struct UnchangedTools<'s> {
+    is_unchanged: HashMap<&'s str, bool>,
+    has_same_names: bool,
+}
+
+impl<'s> UnchangedTools<'s> {
+    fn of(servers: BeforeAfter<&'s Server>) -> Self {
+        let at_base: HashMap<_, _> = servers
+            .before
+            .tools()
+            .map(|tool| (&tool.id, tool))
+            .collect();
+        let mut is_unchanged = HashMap::default();
+        for tool in servers.after.items(Kind::Tool) {
+            let is_same = at_base
+                .get(&tool.id)
+                .is_some_and(|old| old.definition == tool.definition && old.nulls == tool.nulls);
+            // Every variant of a tool must be the same.
+            *is_unchanged.entry(&*tool.id.name).or_insert(true) &= is_same;
+        }
+        let ids = servers.map(|server| server.tools().map(|tool| &tool.id));
+        Self {
+            is_unchanged,
+            has_same_names: ids.before.eq(ids.after),
         }
     }
-    departed
+
+    /// Whether the base must have had the same finding, so that it need not be linted for it.
+    fn explain(&self, finding: &Finding) -> bool {
+        // Advice on design also depends on which other tools there are.
+        let has_same_context = self.has_same_names || finding.rule.group.breaks_clients();
+        finding.rule.is_per_tool()
+            && has_same_context
+            && self.is_unchanged.get(finding.item_name()) == Some(&true)
+    }
 }

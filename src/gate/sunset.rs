@@ -3,58 +3,74 @@
 use jiff::Span;
 use jiff::civil::Date;
 
-use crate::base::error::Result;
+use super::entry::Excuse;
+use crate::base::deprecation::{Deprecation, Sunset};
+use crate::base::error::Error;
 use crate::base::text::quoted;
-use crate::diff::{Change, Notice};
+use crate::diff::{Change, ShortNotice};
 use crate::model::topic::{Category, Topic};
 use crate::schema::{Effect, Proof};
 
-/// What is wrong with a new sunset that is not a date.
-pub fn unreadable(change: &Change) -> Result<()> {
-    let Some(Err(text)) = change.deprecations[1]
-        .as_ref()
-        .and_then(|it| it.sunset.as_ref())
-    else {
-        return Ok(());
+/// The error for a new sunset that is not a date.
+pub fn unreadable(change: &Change) -> Option<Error> {
+    let Sunset::Unreadable(text) = &change.deprecation.after.as_ref()?.sunset else {
+        return None;
     };
     let cause = format!(
         "has the sunset {}, which is not a date. Write it as YYYY-MM-DD.",
         quoted(text)
     );
-    change
-        .location()
-        .map_or(Ok(()), |place| Err(place.error(cause)))
+    Some(change.location()?.error(cause))
 }
 
 /// Makes a break of a deprecation that gives callers too little time.
-pub fn hold_to_notice(change: &mut Change, days: u16, today: Date) {
-    let (Topic::Category(Category::Deprecated), [old, Some(new)]) =
-        (change.topic(), &change.deprecations)
-    else {
+pub fn require_notice(change: &mut Change, days: u16, today: Date) {
+    if change.topic() != Topic::Category(Category::Deprecated) {
+        return;
+    }
+    let Some(deprecation) = &change.deprecation.after else {
         return;
     };
-    let earliest = today.saturating_add(Span::new().days(days));
-    change.notice = match (old.as_ref().and_then(|it| it.date()), new.date()) {
-        (Some(before), Some(now)) => (now < before).then_some(Notice::BroughtForward),
-        // With no days of notice, a deprecation without a date may be removed at once.
-        (Some(before), None) if days == 0 => (before > today).then_some(Notice::BroughtForward),
-        (_, now) => (days > 0 && now.is_none_or(|now| now < earliest))
-            .then_some(Notice::TooShort { earliest }),
-    };
-    if change.notice.is_some() {
+    let announced = change
+        .deprecation
+        .before
+        .as_ref()
+        .and_then(Deprecation::date);
+    change.short_notice = short_notice(announced, deprecation.date(), days, today);
+    if change.short_notice.is_some() {
         change.effect = Effect::Breaking(Proof::Rule);
     }
 }
 
-/// The sunset that lets a removal pass, if one does. The inner `None` is a deprecation that needed no date.
-pub fn passed(change: &Change, days: u16, today: Date) -> Option<Option<Date>> {
-    match &change.deprecations[0]
-        .as_ref()
-        .filter(|_| change.is_departure())?
-        .sunset
-    {
-        Some(Ok(sunset)) => (*sunset <= today).then_some(Some(*sunset)),
-        Some(Err(_)) => None,
-        None => (days == 0).then_some(None),
+/// `announced` is the sunset at the base.
+pub fn short_notice(
+    announced: Option<Date>,
+    sunset: Option<Date>,
+    days: u16,
+    today: Date,
+) -> Option<ShortNotice> {
+    let earliest = today.saturating_add(Span::new().days(days));
+    match (announced, sunset) {
+        (Some(announced), Some(sunset)) if sunset < announced => Some(ShortNotice::BroughtForward),
+        (Some(_), Some(_)) => None,
+        // With no days of notice, a deprecation without a date may be removed at once.
+        (Some(announced), None) if days == 0 && announced > today => {
+            Some(ShortNotice::BroughtForward)
+        }
+        _ if days == 0 => None,
+        (_, Some(sunset)) if sunset >= earliest => None,
+        _ => Some(ShortNotice::TooSoon { earliest }),
+    }
+}
+
+/// Why a removal may pass, if it was announced and its time has come.
+pub fn excuse(change: &Change, days: u16, today: Date) -> Option<Excuse> {
+    if !change.is_departure() {
+        return None;
+    }
+    match change.deprecation.before.as_ref()?.sunset {
+        Sunset::On(sunset) if sunset <= today => Some(Excuse::SunsetPassed(sunset)),
+        Sunset::Unstated if days == 0 => Some(Excuse::Deprecated),
+        Sunset::On(_) | Sunset::Unstated | Sunset::Unreadable(_) => None,
     }
 }

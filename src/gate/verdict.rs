@@ -2,46 +2,52 @@
 
 use std::sync::Arc;
 
-use serde::Serialize;
-
-use super::calls::Affected;
-use super::entry::Entry;
-use super::inputs::Circumstances;
+use super::entry::{Affected, Entry, Standing};
+use super::findings::is_budget;
+use super::inputs::Comparison;
 use super::version::VersionStep;
+use super::warning::Warning;
+use crate::base::error::Result;
 use crate::diff::Bump;
-use crate::lint::{Cost, Finding};
+use crate::lint::{Age, Cost, Finding};
 use crate::model::config::Level;
 use crate::model::server::Server;
 
+/// Whether it passes follows from its parts, by [`Verdict::failures`].
 #[derive(Clone, Debug, Default)]
 pub struct Verdict {
-    pub scope: Scope,
+    pub command: Command,
+    pub comparison: Comparison,
     /// Breaks first, and cautions last.
     pub entries: Vec<Arc<Entry>>,
     /// At the head, old and new.
     pub findings: Vec<Arc<Finding>>,
-    pub snapshots: Vec<Summary>,
+    pub snapshots: Vec<SnapshotSummary>,
     pub versions: Vec<VersionStep>,
+    pub evaluation: EvaluationOutcome,
     /// The recorded calls that any break hits, among all calls of known tools.
     pub calls: Option<Affected>,
-    /// The files that [`Affected::first`] numbers.
-    pub call_files: Vec<String>,
     /// How many changes concern only items that `tools` leaves out.
     pub ignored: usize,
-    pub circumstances: Circumstances,
-    pub warnings: Vec<String>,
-    pub failures: Vec<(Failure, usize)>,
+    pub warnings: Vec<Warning>,
     pub lets_breaks_pass: bool,
     pub fails_on_old_findings: bool,
 }
 
 /// The command whose verdict it is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Scope {
+pub enum Command {
     #[default]
     Check,
     Diff,
     Lint,
+}
+
+/// What running the evaluation cases on both sides came to.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct EvaluationOutcome {
+    pub regressed_models: usize,
+    pub is_unscored: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,71 +63,134 @@ pub enum Failure {
 }
 
 #[derive(Clone, Debug)]
-pub struct Summary {
+pub struct SnapshotSummary {
     pub head: Arc<Server>,
-    pub status: Status,
-    pub moved_from: Option<String>,
+    pub status: SnapshotStatus,
     pub bump: Bump,
     pub cost: Cost,
     pub base_tokens: Option<usize>,
     pub token_budget: Option<usize>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Status {
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum SnapshotStatus {
     Compared,
+    MovedFrom(String),
     FirstBaseline,
     Removed,
     BaselineUnreadable,
 }
 
-impl Verdict {
-    pub fn passed(&self) -> bool {
-        self.failures.is_empty()
+impl SnapshotSummary {
+    /// Each tool's name, with its tokens.
+    pub fn tool_costs(&self) -> impl Iterator<Item = (&str, usize)> {
+        self.head
+            .tools()
+            .map(|tool| &*tool.id.name)
+            .zip(self.cost.0.iter().copied())
     }
 
-    pub fn fail(&mut self, failure: Failure, count: usize) {
-        self.failures
-            .extend((count > 0).then_some((failure, count)));
+    /// Of a server by itself.
+    pub(super) fn of(head: Arc<Server>) -> Result<Self> {
+        Ok(Self {
+            cost: Cost::of(&head)?,
+            head,
+            status: SnapshotStatus::Compared,
+            bump: Bump::None,
+            base_tokens: None,
+            token_budget: None,
+        })
+    }
+}
+
+impl Verdict {
+    pub fn entries(&self) -> impl Iterator<Item = &Entry> + Clone {
+        self.entries.iter().map(Arc::as_ref)
+    }
+
+    pub fn findings(&self) -> impl Iterator<Item = &Finding> + Clone {
+        self.findings.iter().map(Arc::as_ref)
+    }
+
+    pub fn breaking_count(&self) -> usize {
+        self.entries()
+            .filter(|entry| entry.change.is_breaking())
+            .count()
+    }
+
+    pub fn open_count(&self) -> usize {
+        self.entries().filter(|entry| entry.is_open()).count()
     }
 
     pub fn bump(&self) -> Bump {
-        Bump::of(self.each().map(|entry| &entry.change))
+        Bump::of(self.entries().map(|entry| &entry.change))
     }
 
-    pub fn each(&self) -> impl Iterator<Item = &Entry> + Clone {
-        self.entries.iter().map(|entry| &**entry)
+    pub fn failed_versions(&self) -> impl Iterator<Item = &VersionStep> {
+        self.versions.iter().filter(|step| !step.ok)
     }
 
-    pub fn count(&self, belongs: impl Fn(&Entry) -> bool) -> usize {
-        self.each().filter(|entry| belongs(entry)).count()
+    /// How serious an entry is, for every format that has levels. `None` for a plain change.
+    pub fn level_of(&self, entry: &Entry) -> Option<Level> {
+        match entry.standing {
+            Standing::Open if self.lets_breaks_pass => Some(Level::Warning),
+            Standing::Open => Some(Level::Error),
+            Standing::Caution => Some(Level::Warning),
+            Standing::Acknowledged { .. } | Standing::Allowed(_) => Some(Level::Info),
+            Standing::Plain => None,
+        }
     }
 
     /// Whether a finding is shown in full, and fails the gate if it is an error.
     pub fn is_current(&self, finding: &Finding) -> bool {
-        finding.is_new != Some(false)
-            || (self.fails_on_old_findings && finding.level == Level::Error)
+        finding.age != Age::Old || (self.fails_on_old_findings && finding.level == Level::Error)
     }
 
-    /// Whether the change touches a server, the configuration or an acknowledgment.
+    /// Each way in which it fails, with how often.
+    pub fn failures(&self) -> Vec<(Failure, usize)> {
+        let failing = self
+            .entries()
+            .filter(|entry| self.level_of(entry) == Some(Level::Error));
+        let breaks = failing
+            .clone()
+            .filter(|entry| entry.change.is_breaking())
+            .count();
+        let errors = self
+            .findings()
+            .filter(|finding| finding.level == Level::Error && self.is_current(finding));
+        let budgets = errors.clone().filter(|finding| is_budget(finding)).count();
+        let mut failures = vec![
+            (Failure::Break, breaks),
+            (Failure::GatedChange, failing.count() - breaks),
+            (Failure::LintError, errors.count() - budgets),
+            (Failure::TokenBudget, budgets),
+            (Failure::Version, self.failed_versions().count()),
+            (Failure::ModelRegression, self.evaluation.regressed_models),
+            (
+                Failure::UnscoredEvaluation,
+                usize::from(self.evaluation.is_unscored),
+            ),
+        ];
+        failures.retain(|(_, count)| *count > 0);
+        failures
+    }
+
+    /// Whether it deserves a comment: the change touches a server, the configuration or an
+    /// acknowledgment, or it brings an error.
     pub fn is_notable(&self) -> bool {
-        let Circumstances {
-            acknowledgments_edited,
-            configuration_edited,
-            ..
-        } = self.circumstances;
+        let is_new_or_gone = |summary: &SnapshotSummary| {
+            !matches!(
+                summary.status,
+                SnapshotStatus::Compared | SnapshotStatus::MovedFrom(_)
+            )
+        };
         !self.entries.is_empty()
-            || acknowledgments_edited
-            || configuration_edited
+            || self.comparison.acknowledgments_edited
+            || self.comparison.configuration_edited
+            || self.snapshots.iter().any(is_new_or_gone)
             || self
-                .snapshots
-                .iter()
-                .any(|it| it.status != Status::Compared)
-            || self
-                .findings
-                .iter()
-                .any(|it| it.is_new == Some(true) && it.level == Level::Error)
-            || self.versions.iter().any(|it| !it.ok)
+                .findings()
+                .any(|finding| finding.age == Age::New && finding.level == Level::Error)
+            || self.failed_versions().next().is_some()
     }
 }

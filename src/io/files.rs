@@ -4,79 +4,80 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
+use tempfile::NamedTempFile;
+
 use crate::base::encoding::{self, MAX_BYTES};
 use crate::base::error::{Error, Result};
-use crate::base::text::listing;
-use crate::model::server::Server;
+use crate::model::server::{Gap, Server};
 use crate::snapshot;
 
 /// Reads a snapshot from a file, from a folder of one tool a file, or from standard input for `-`.
 pub fn load(path: &Path) -> Result<Server> {
     let name = name_of(path);
     if name == "-" {
-        let bytes = read_limited(io::stdin(), 0).map_err(|error| Error::io("stdin", error));
-        return snapshot::from_files("stdin", [bytes.map(|bytes| ("stdin".into(), bytes))]);
+        let bytes = read_limited(io::stdin(), 0).map_err(|error| Error::io("stdin", error))?;
+        return snapshot::from_files("stdin", [Ok(("stdin".into(), bytes))]);
     }
-    let read_all = |paths: &[PathBuf]| {
-        snapshot::from_files(
-            name.trim_end_matches('/'),
-            paths
-                .iter()
-                .map(|path| Ok((name_of(path), read_existing(path)?))),
-        )
-    };
-    if !path.is_dir() {
-        return read_all(&[path.to_owned()]);
+    if path.is_dir() {
+        return load_folder(name.trim_end_matches('/'), path);
     }
-    let paths: Vec<_> = names_in(path)?
-        .iter()
-        .filter(|name| snapshot::is_member(name))
-        .map(|name| path.join(name))
-        .collect();
-    if paths.is_empty() {
-        return Err(Error::io(
-            path,
-            "is a folder without .json or .snap files. Name the snapshot itself.",
-        ));
+    snapshot::from_files(&name, [named_bytes(path)])
+}
+
+fn load_folder(name: &str, folder: &Path) -> Result<Server> {
+    let mut names = names_in(folder)?;
+    names.retain(|name| snapshot::is_member(name));
+    if names.is_empty() {
+        let cause = "is a folder without .json or .snap files. Name the snapshot itself.";
+        return Err(Error::io(folder, cause));
     }
-    let mut server = read_all(&paths)?;
-    let unread = below(path)
-        .flatten()
-        .map(ignore::DirEntry::into_path)
-        .filter(|it| !it.is_dir() && paths.binary_search(it).is_err());
-    let unread = listing(
-        unread
-            .map(|it| name_of(&it))
-            .filter(|it| snapshot::has_data_ending(it)),
-        3,
-    );
-    server.warnings.extend((!unread.is_empty()).then(|| {
-        format!(
-            "Not read: {unread}. A folder's snapshot is the .json and .snap files directly in it."
-        )
-    }));
+    let members: Vec<PathBuf> = names.iter().map(|name| folder.join(name)).collect();
+    let mut server = snapshot::from_files(name, members.iter().map(|path| named_bytes(path)))?;
+
+    let mut unread = Vec::new();
+    for path in below(folder)? {
+        let name = name_of(&path);
+        if members.binary_search(&path).is_err() && snapshot::has_data_ending(&name) {
+            unread.push(name);
+        }
+    }
+    if !unread.is_empty() {
+        server.gaps.push(Gap::UnreadFiles(unread));
+    }
     Ok(server)
 }
 
-/// `path` and all below it that is not hidden, sorted, whatever git ignores.
-pub fn below(path: &Path) -> ignore::Walk {
-    ignore::WalkBuilder::new(path)
+fn named_bytes(path: &Path) -> Result<(String, Vec<u8>)> {
+    Ok((name_of(path), read_existing(path)?))
+}
+
+/// The files at or below `path` that are not hidden, sorted, whatever git ignores.
+pub fn below(path: &Path) -> Result<Vec<PathBuf>> {
+    let mut walker = ignore::WalkBuilder::new(path);
+    walker
         .standard_filters(false)
         .hidden(true)
-        .sort_by_file_name(Ord::cmp)
-        .build()
+        .sort_by_file_name(Ord::cmp);
+    let mut found = Vec::new();
+    for entry in walker.build() {
+        let entry = entry.map_err(|_| Error::io(path, "cannot be read. Check the path."))?;
+        if !entry.path().is_dir() {
+            found.push(entry.into_path());
+        }
+    }
+    Ok(found)
 }
 
 /// The files directly in a folder, sorted.
 pub fn names_in(folder: &Path) -> Result<Vec<String>> {
-    let entries = fs::read_dir(folder)
-        .and_then(Iterator::collect::<io::Result<Vec<_>>>)
-        .map_err(|error| Error::io(folder, error))?;
-    let mut names: Vec<String> = entries
-        .iter()
-        .filter(|it| !it.path().is_dir())
-        .map(|it| it.file_name().to_string_lossy().into())
-        .collect();
+    let unlisted = |error| Error::io(folder, error);
+    let mut names = Vec::new();
+    for entry in fs::read_dir(folder).map_err(unlisted)? {
+        let entry = entry.map_err(unlisted)?;
+        if !entry.path().is_dir() {
+            names.push(entry.file_name().to_string_lossy().into_owned());
+        }
+    }
     names.sort();
     Ok(names)
 }
@@ -103,17 +104,27 @@ pub fn read(path: &Path) -> Result<Option<Vec<u8>>> {
         }
         opened => opened.map_err(|error| Error::io(path, error))?,
     };
+    // A pipe has no size, so the limit is checked again after reading.
     let size = file.metadata().map_or(0, |metadata| metadata.len());
-    let bytes = (size <= MAX_BYTES as u64)
-        .then(|| read_limited(file, size as usize).map_err(|error| Error::io(path, error)));
-    match bytes.transpose()? {
-        Some(bytes) if bytes.len() <= MAX_BYTES => Ok(Some(bytes)),
-        _ => Err(encoding::too_large(&name_of(path))),
+    if size <= MAX_BYTES as u64 {
+        let bytes = read_limited(file, size as usize).map_err(|error| Error::io(path, error))?;
+        if bytes.len() <= MAX_BYTES {
+            return Ok(Some(bytes));
+        }
     }
+    Err(encoding::too_large(&name_of(path)))
 }
 
 pub fn read_existing(path: &Path) -> Result<Vec<u8>> {
     read(path)?.ok_or_else(|| Error::io(path, "no such file. Check the path."))
+}
+
+pub fn read_existing_text(path: &Path) -> Result<String> {
+    encoding::decode(&name_of(path), &read_existing(path)?)
+}
+
+pub fn current_folder() -> Result<PathBuf> {
+    std::env::current_dir().map_err(|error| Error::io(".", error))
 }
 
 pub fn read_text(path: &Path) -> Result<Option<String>> {
@@ -133,72 +144,71 @@ pub fn repository_root() -> Option<PathBuf> {
 
 /// Waits until no other process holds the lock for a file. It ends when the result is dropped.
 pub fn lock(path: &Path) -> Result<File> {
-    let attempt = || {
-        // The file itself is replaced, so something that stays is locked. Windows cannot lock a folder.
-        let folder = std::path::absolute(path)?
-            .ancestors()
-            .skip(1)
-            .find(|it| it.is_dir())
-            .map(Path::to_owned)
-            .unwrap_or_default();
-        let holder = if cfg!(unix) {
-            File::open(folder)?
-        } else {
-            File::create(std::env::temp_dir().join("mcp-evolution.lock"))?
-        };
-        holder.lock().map(|()| holder)
-    };
-    attempt().map_err(|error| Error::io(path, format!("cannot be locked: {error}")))
+    let locked = lock_holder(path).and_then(|holder| holder.lock().map(|()| holder));
+    locked.map_err(|error| Error::io(path, format!("cannot be locked: {error}")))
 }
 
-/// Replaces a file in one step, so that no reader and no crash ever sees half of it. A link is replaced, not followed.
+/// The file itself gets replaced, so something that stays is locked for it.
+fn lock_holder(path: &Path) -> io::Result<File> {
+    if cfg!(windows) {
+        // Windows cannot lock a folder.
+        return File::create(std::env::temp_dir().join("mcp-evolution.lock"));
+    }
+    let path = std::path::absolute(path)?;
+    let folder = path.ancestors().skip(1).find(|folder| folder.is_dir());
+    File::open(folder.unwrap_or(Path::new("/")))
+}
+
+/// Replaces a file in one step, so that no reader and no crash ever sees half of it. A link is
+/// replaced, not followed.
 pub fn replace(path: &Path, content: &str) -> Result<()> {
-    put(path, content, |draft| draft.persist(path))
+    let draft = draft_beside(path, content).map_err(|error| unwritable(path, error))?;
+    draft
+        .persist(path)
+        .map_err(|error| unwritable(path, error.error))?;
+    Ok(())
 }
 
 /// [`replace`] for a file that must not exist yet.
 pub fn create(path: &Path, content: &str) -> Result<()> {
-    put(path, content, |draft| draft.persist_noclobber(path))
+    let draft = draft_beside(path, content).map_err(|error| unwritable(path, error))?;
+    draft
+        .persist_noclobber(path)
+        .map_err(|error| unwritable(path, error.error))?;
+    Ok(())
 }
 
-fn put(
-    path: &Path,
-    content: &str,
-    persist: impl FnOnce(tempfile::NamedTempFile) -> Result<File, tempfile::PersistError>,
-) -> Result<()> {
-    let attempt = || {
-        let folder = path
-            .parent()
-            .filter(|folder| !folder.as_os_str().is_empty())
-            .unwrap_or(Path::new("."));
-        fs::create_dir_all(folder)?;
-        // Opened like any file, for the permissions that the umask gives.
-        let mut draft = tempfile::Builder::new()
-            .prefix(".mcp-evolution")
-            .make_in(folder, |path| File::create_new(path))?;
-        if let Some(earlier) = fs::symlink_metadata(path)
-            .ok()
-            .filter(fs::Metadata::is_file)
-        {
-            draft.as_file().set_permissions(earlier.permissions())?;
-        }
-        draft.write_all(content.as_bytes())?;
-        draft.as_file().sync_all()?;
-        persist(draft).map(drop).map_err(io::Error::from)
-    };
-    attempt().map_err(|error| Error::io(path, format!("cannot be written: {error}")))
-}
-
-/// [`replace`] for a path that the user named, which may be a link or a device such as `/dev/stdout`.
+/// [`replace`] for a path that the user named, which may be a link or a device such as
+/// `/dev/stdout`.
 pub fn write(path: &Path, content: &str) -> Result<()> {
     if fs::metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
-        return fs::write(path, content)
-            .map_err(|error| Error::io(path, format!("cannot be written: {error}")));
+        return fs::write(path, content).map_err(|error| unwritable(path, error));
     }
     replace(
         &fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()),
         content,
     )
+}
+
+fn draft_beside(path: &Path, content: &str) -> io::Result<NamedTempFile> {
+    let folder = Path::new(".").join(path.parent().unwrap_or(Path::new("")));
+    fs::create_dir_all(&folder)?;
+    // It is opened like any file, so that it gets the permissions that the umask gives.
+    let mut draft = tempfile::Builder::new()
+        .prefix(".mcp-evolution")
+        .make_in(folder, |path| File::create_new(path))?;
+    if let Ok(earlier) = fs::symlink_metadata(path)
+        && earlier.is_file()
+    {
+        draft.as_file().set_permissions(earlier.permissions())?;
+    }
+    draft.write_all(content.as_bytes())?;
+    draft.as_file().sync_all()?;
+    Ok(draft)
+}
+
+pub fn unwritable(path: impl AsRef<Path>, error: io::Error) -> Error {
+    Error::io(path, format!("cannot be written: {error}"))
 }
 
 /// The text of a snapshot: YAML if the file's name asks for it.
@@ -221,13 +231,11 @@ pub fn slashed(path: &Path) -> String {
 
 /// How reports name a path: from the current folder if it is inside, as annotations and SARIF need.
 pub fn name_of(path: &Path) -> String {
-    let inside = path
-        .is_absolute()
-        .then(|| path.strip_prefix(std::env::current_dir().ok()?).ok())
-        .flatten();
-    slashed(
-        inside
-            .filter(|relative| !relative.as_os_str().is_empty())
-            .unwrap_or(path),
-    )
+    if let Ok(current) = std::env::current_dir()
+        && let Ok(relative) = path.strip_prefix(&current)
+        && path != current
+    {
+        return slashed(relative);
+    }
+    slashed(path)
 }

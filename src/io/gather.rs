@@ -1,28 +1,30 @@
-//! Gathers what a verdict needs, from two files or from two trees.
+//! Reads what a verdict needs, from two files or from two trees. What may come from which side is
+//! decided in `gate`.
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::callers::{self, Sources};
-use super::discovery::{self, Wanted};
-use super::files;
+use super::callers::ReferenceFiles;
 use super::git::History;
+use super::recorded_calls::CallFiles;
 use super::revision::Range;
 use super::settings::Overrides;
-use super::tree::{self, Tree};
+use super::tree::Tree;
+use super::{discovery, files};
+use crate::base::before_after::BeforeAfter;
 use crate::base::error::{Error, Result};
-use crate::base::{encoding, parallel};
-use crate::gate::ack::{self, Line};
-use crate::gate::{self, Circumstances, Inputs, Pair, Release, StatedVersion};
-use crate::model::config::{self, Config, Counted};
+use crate::base::{encoding, parallel, paths};
+use crate::gate::{
+    self, AcknowledgmentFiles, Commits, ConfigFile, Inputs, Policy, StatedVersion, VersionFile,
+    VersionedServer, Warning, ack,
+};
+use crate::model::config::{self, Config};
 use crate::model::glob::Glob;
 
-const SAME: &str = "so no change could show";
-
 /// Two files, without acknowledgments.
-pub fn from_files(base: &Path, head: &Path, overrides: &Overrides) -> Result<Inputs> {
-    if base == head && base == Path::new("-") {
+pub fn from_files(snapshots: BeforeAfter<&Path>, overrides: &Overrides) -> Result<Inputs> {
+    if snapshots.both().all(|path| *path == Path::new("-")) {
         return Err(Error::Usage(
             "standard input can be only one of the two snapshots.".into(),
         ));
@@ -33,472 +35,287 @@ pub fn from_files(base: &Path, head: &Path, overrides: &Overrides) -> Result<Inp
                 .into(),
         ));
     }
-    let (config, folder) = overrides.load()?;
-    let (old, new) = parallel::join(|| files::load(base), || files::load(head))?;
-    let (old, new) = (Arc::new(old?), Arc::new(new?));
-    let is_same = base
-        .canonicalize()
-        .is_ok_and(|base| head.canonicalize().is_ok_and(|head| head == base));
-    let from = |flags: &[String]| {
-        if flags.is_empty() {
-            folder.clone()
+    let (config, config_folder) = overrides.load()?;
+    let (base, head) = parallel::join(
+        || files::load(snapshots.before),
+        || files::load(snapshots.after),
+    )?;
+    let servers = BeforeAfter::new(base?, head?).map(Arc::new);
+
+    let mut inputs = Inputs::of_servers(servers.clone(), config);
+    inputs.comparison.base.clone_from(&servers.before.name);
+    inputs.comparison.head.clone_from(&servers.after.name);
+    inputs.today = overrides.today();
+    if snapshots
+        .try_map(Path::canonicalize)
+        .is_ok_and(|real| !real.differ())
+    {
+        inputs.warnings.push(Warning::SameFile);
+    }
+
+    // A flag's paths start where the user stands, and the configuration's beside its file.
+    let start = |flag: &[String]| {
+        if flag.is_empty() {
+            config_folder.clone()
         } else {
             PathBuf::new()
         }
     };
-    let calls = callers::call_files(&from(&overrides.calls), &config.calls)?;
-    Ok(Inputs {
-        circumstances: Circumstances {
-            base: old.name.clone(),
-            head: new.name.clone(),
-            ..Circumstances::default()
-        },
-        warnings: Vec::from_iter(
-            is_same.then(|| format!("The base and the head are the same file, {SAME}.")),
-        ),
-        pairs: vec![Pair::new(old, new)],
-        has_calls: !calls.is_empty(),
-        callers: Some(Box::new(Sources {
-            calls,
-            tree: Tree::Working(from(&overrides.references)),
-            references: config.references.clone(),
-        })),
-        has_named_references: config.references.is_some(),
-        today: overrides.today(),
-        config,
-        ..Inputs::default()
-    })
+    inputs.recorded_calls =
+        CallFiles::matching(&start(&overrides.calls), &inputs.config.calls)?.boxed();
+    inputs.caller_files = Some(Box::new(ReferenceFiles {
+        tree: Tree::Working(start(&overrides.references)),
+        globs: inputs.config.references.clone(),
+    }));
+    Ok(inputs)
 }
 
 /// Two files, and every line of the acknowledgments on disk.
-pub fn from_acknowledged_files(base: &Path, head: &Path, overrides: &Overrides) -> Result<Inputs> {
-    let mut inputs = from_files(base, head, overrides)?;
+pub fn from_acknowledged_files(
+    snapshots: BeforeAfter<&Path>,
+    overrides: &Overrides,
+) -> Result<Inputs> {
+    let mut inputs = from_files(snapshots, overrides)?;
     let name = overrides
         .acknowledgment_file
         .as_deref()
         .map_or(ack::FILE.into(), files::slashed);
-    let written = Acknowledgments::read(&Tree::Working(PathBuf::new()), &name)?;
-    inputs.acknowledgments = written.lines().into_iter().collect::<Result<_>>()?;
-    written.describe(&mut inputs);
+    acknowledgments(&Tree::Working(PathBuf::new()), &name)?.add_to(&mut inputs)?;
     Ok(inputs)
 }
 
-/// The acknowledgment file and its folder, on one side.
-pub struct Acknowledgments {
-    name: String,
-    files: Vec<(String, Vec<u8>)>,
-    has_folder: bool,
-}
-
-impl Acknowledgments {
-    pub fn read(tree: &Tree, name: &str) -> Result<Self> {
-        let members = tree.folder(&ack::folder_of(name))?;
-        let is_lines = |path: &&String| {
-            path.rsplit('/')
-                .next()
-                .is_some_and(|it| !it.starts_with('.') && !it.starts_with("README"))
-        };
-        let mut files = Vec::new();
-        for path in [&name.to_owned()]
-            .into_iter()
-            .chain(members.iter().flatten().filter(is_lines))
-        {
-            files.extend(tree.read(path)?.map(|bytes| (path.clone(), bytes)));
+pub fn acknowledgments(tree: &Tree, name: &str) -> Result<AcknowledgmentFiles> {
+    let in_folder = tree.folder(&ack::folder_of(name))?;
+    let mut found = AcknowledgmentFiles {
+        name: name.to_owned(),
+        files: Vec::new(),
+        has_folder: in_folder.is_some(),
+    };
+    let holds_lines = |path: &String| {
+        let name = paths::file_name(path);
+        !name.starts_with('.') && !name.starts_with("README")
+    };
+    for path in [name.to_owned()]
+        .into_iter()
+        .chain(in_folder.into_iter().flatten().filter(holds_lines))
+    {
+        if let Some(bytes) = tree.read(&path)? {
+            found.files.push((path, bytes));
         }
-        Ok(Self {
-            name: name.to_owned(),
-            files,
-            has_folder: members.is_some(),
-        })
     }
+    Ok(found)
+}
 
-    /// The lines of a damaged file follow its error, since at the base they must still count as spent.
-    pub fn lines(&self) -> Vec<Result<Line>> {
-        let lines = |(name, bytes): &(String, Vec<u8>)| match encoding::decode(name, bytes) {
-            Ok(text) => ack::parse(name, &text),
-            Err(error) => [
-                vec![Err(error)],
-                ack::parse(name, &encoding::decode_lossy(bytes)),
-            ]
-            .concat(),
-        };
-        self.files.iter().flat_map(lines).collect()
-    }
+/// A repository, as the user who stands in one of its folders names its files.
+pub struct Repository<'r> {
+    pub history: &'r Rc<History>,
+    pub working_folder: &'r Path,
+    pub overrides: &'r Overrides,
+}
 
-    fn text(&self) -> String {
-        self.files
-            .iter()
-            .map(|(_, bytes)| encoding::decode_lossy(bytes) + "\n")
-            .collect()
-    }
+/// A file that a flag may name.
+enum NamedFile<'p> {
+    /// By its path from the root.
+    Inside(String),
+    Outside(&'p Path),
+}
 
-    fn describe(&self, inputs: &mut Inputs) {
-        let is_missing = self.files.is_empty() && !self.has_folder && self.name != ack::FILE;
-        inputs.warnings.extend(
-            is_missing
-                .then(|| format!("{} does not exist, so nothing is acknowledged.", self.name)),
+impl Repository<'_> {
+    /// Also returns the files of the head.
+    pub fn gather(&self, range: &Range) -> Result<(Inputs, Tree)> {
+        let history = self.history;
+        let base = range.base.as_ref().map(|revision| revision.commit);
+        let mut trees = BeforeAfter::new(
+            Tree::at(history, base)?,
+            Tree::Working(history.root.clone()),
         );
-        inputs
-            .circumstances
-            .acknowledgment_file
-            .clone_from(&self.name);
-        inputs.circumstances.acknowledgment_folder =
-            self.has_folder.then(|| ack::folder_of(&self.name));
-    }
-}
+        let mut tracked = Vec::new();
+        match &range.head {
+            Some(head) => trees.after = Tree::at(history, Some(head.commit))?,
+            None => tracked = Tree::at(history, history.local("HEAD"))?.paths(),
+        }
 
-fn differs(base: &str, head: &str) -> bool {
-    let [base, head] = [base, head].map(|text| text.lines().filter(|line| !line.is_empty()));
-    !base.eq(head)
-}
-
-fn at_base(error: &Error) -> String {
-    format!("At the base, {error}")
-}
-
-struct Gathering<'g> {
-    history: &'g Rc<History>,
-    overrides: &'g Overrides,
-    /// From the repository's root to where the user stands.
-    prefix: String,
-    base: Tree,
-    head: Tree,
-    /// The globs of recorded calls at the base. Dropping one must not hide the break that its calls show.
-    earlier_calls: Vec<Glob>,
-    inputs: Inputs,
-}
-
-/// `folder` is where the user stands: paths in `overrides` are relative to it.
-pub fn from_git(
-    history: &Rc<History>,
-    range: &Range,
-    folder: &Path,
-    overrides: &Overrides,
-) -> Result<Inputs> {
-    let circumstances = Circumstances {
-        base: range
+        let policy = Policy::new(&self.config_file(&trees)?, &self.flags()?)?;
+        let acknowledgments = self.acknowledgments(&trees)?;
+        let (mut sides, search) = discovery::sides(&mut trees, &policy.wanted, &tracked)?;
+        sides.before.label = range
             .base
             .as_ref()
-            .map_or("no earlier commit".into(), |base| base.label.clone()),
-        head: range
+            .map_or("no earlier commit".into(), |base| base.label.clone());
+        sides.after.label = range
             .head
             .as_ref()
-            .map_or("the working tree".into(), |head| head.label.clone()),
-        ..Circumstances::default()
-    };
-    let [base, head] = [&range.base, &range.head].map(|side| side.as_ref().map(|it| it.commit));
-    let mut gathering = Gathering {
-        history,
-        overrides,
-        prefix: folder
-            .strip_prefix(&history.root)
-            .map(files::slashed)
-            .unwrap_or_default(),
-        base: Tree::at(history, base)?,
-        head: if head.is_some() {
-            Tree::at(history, head)?
-        } else {
-            Tree::Working(history.root.clone())
-        },
-        earlier_calls: Vec::new(),
-        inputs: Inputs {
-            circumstances,
-            today: overrides.today(),
-            ..Inputs::default()
-        },
-    };
-    let checked_out = history.local("HEAD").filter(|_| head.is_none());
-    let [before, now] = gathering.configuration()?;
-    gathering.acknowledgments()?;
+            .map_or("the working tree".into(), |head| head.label.clone());
+        sides.before.acknowledgments = acknowledgments.before;
+        sides.after.acknowledgments = acknowledgments.after;
+        let versioned = self.versioned_servers(&policy)?;
+        for VersionedServer { file, .. } in &versioned {
+            sides
+                .before
+                .version_files
+                .insert(file.clone(), version_file(&trees.before, file));
+            sides
+                .after
+                .version_files
+                .insert(file.clone(), version_file(&trees.after, file));
+        }
+        let calls = self.call_files(&policy)?;
 
-    let Gathering {
-        base: base_tree,
-        head: tree,
-        inputs,
-        ..
-    } = &mut gathering;
-    let tracked = Tree::at(history, checked_out)?.paths();
-    inputs.pairs = gate::pairs(discovery::sides(
-        [base_tree, tree],
-        [&before, &now],
-        tracked,
-        &mut inputs.warnings,
-    )?);
-    inputs.circumstances.scopes_lines = inputs.pairs.len() > 1 || !overrides.snapshots.is_empty();
-    if base.is_some()
-        && (base == head || (base == checked_out && inputs.pairs.iter().all(Pair::is_unchanged)))
-    {
-        let what = if head.is_some() {
-            "are the same commit"
-        } else {
-            "have the same snapshots, on the same commit"
-        };
-        inputs
-            .warnings
-            .push(format!("The base and the head {what}, {SAME}. Capture the server again, or name an earlier base."));
+        let no_match =
+            |globs: &[Glob]| discovery::no_match(&trees.after, globs, "at the base or the head");
+        let mut inputs = gate::combine(
+            sides,
+            self.commits(range),
+            policy,
+            &search,
+            versioned,
+            no_match,
+        )?;
+        inputs.today = self.overrides.today();
+        inputs.recorded_calls = calls.boxed();
+        inputs.caller_files = Some(Box::new(ReferenceFiles {
+            tree: trees.after.clone(),
+            globs: inputs.config.references.clone(),
+        }));
+        Ok((inputs, trees.after))
     }
-    gathering.releases(&now)?;
-    gathering.finish()
+
+    fn commits(&self, range: &Range) -> Commits {
+        match (&range.base, &range.head) {
+            (Some(base), Some(head)) if base.commit == head.commit => Commits::Same,
+            (Some(base), None) if self.history.local("HEAD") == Some(base.commit) => {
+                Commits::WorkingTreeOnBase
+            }
+            _ => Commits::Different,
+        }
+    }
+
+    /// The path from the repository's root. `None` if it is outside.
+    fn path_from_root(&self, path: &Path) -> Option<String> {
+        let absolute = self.working_folder.join(path);
+        paths::normalized(
+            "",
+            &files::slashed(absolute.strip_prefix(&self.history.root).ok()?),
+        )
+    }
+
+    fn named_file<'p>(&self, flag: Option<&'p Path>, default: &str) -> NamedFile<'p> {
+        let Some(path) = flag else {
+            return NamedFile::Inside(default.to_owned());
+        };
+        self.path_from_root(path)
+            .map_or(NamedFile::Outside(path), NamedFile::Inside)
+    }
+
+    /// The flags as settings, with their globs from the repository's root.
+    fn flags(&self) -> Result<Config> {
+        let mut flags = self.overrides.as_config()?;
+        flags.snapshots = self.globs_from_root(&self.overrides.snapshots, "snapshot")?;
+        if flags.references.is_some() {
+            flags.references = Some(self.globs_from_root(&self.overrides.references, "reference")?);
+        }
+        Ok(flags)
+    }
+
+    fn globs_from_root(&self, written: &[String], what: &str) -> Result<Vec<Glob>> {
+        let mut globs = Vec::new();
+        for text in written {
+            let Some(from_root) = self.path_from_root(Path::new(text)) else {
+                return Err(Error::Usage(format!(
+                    "the {what} {text} is outside the repository. Compare files with --base and --head."
+                )));
+            };
+            globs.push(Glob::for_paths(&from_root).map_err(Error::Usage)?);
+        }
+        Ok(globs)
+    }
+
+    fn config_file(&self, trees: &BeforeAfter<Tree>) -> Result<ConfigFile> {
+        let flag = self.overrides.config.as_deref();
+        match self.named_file(flag, config::FILE) {
+            NamedFile::Inside(name) => {
+                let bytes = trees.as_ref().try_map(|tree| tree.read(&name))?;
+                if flag.is_some() && bytes.after.is_none() {
+                    return Err(Error::io(name, "no such file. Check the path."));
+                }
+                Ok(ConfigFile {
+                    folder: paths::folder_of(&name).to_owned(),
+                    name,
+                    bytes: bytes.map(Option::unwrap_or_default),
+                })
+            }
+            // A file outside the repository has no history, so its settings hold on both sides.
+            NamedFile::Outside(path) => {
+                let bytes = files::read_existing(path)?;
+                Ok(ConfigFile {
+                    name: files::slashed(path),
+                    folder: String::new(),
+                    bytes: BeforeAfter::new(bytes.clone(), bytes),
+                })
+            }
+        }
+    }
+
+    fn acknowledgments(
+        &self,
+        trees: &BeforeAfter<Tree>,
+    ) -> Result<BeforeAfter<AcknowledgmentFiles>> {
+        match self.named_file(self.overrides.acknowledgment_file.as_deref(), ack::FILE) {
+            NamedFile::Inside(name) => trees.as_ref().try_map(|tree| acknowledgments(tree, &name)),
+            // A file outside the repository has no history, so all its lines are new.
+            NamedFile::Outside(path) => {
+                let absolute = std::path::absolute(path).map_err(|error| Error::io(path, error))?;
+                let on_disk =
+                    acknowledgments(&Tree::Working(PathBuf::new()), &files::slashed(&absolute))?;
+                Ok(BeforeAfter::new(AcknowledgmentFiles::default(), on_disk))
+            }
+        }
+    }
+
+    fn versioned_servers(&self, policy: &Policy) -> Result<Vec<VersionedServer>> {
+        let mut versioned = Vec::new();
+        if let Some(path) = &self.overrides.version_file {
+            let Some(file) = self.path_from_root(path) else {
+                return Err(Error::io(
+                    path,
+                    "is outside the repository, so it has no version at the base.",
+                ));
+            };
+            versioned.push(VersionedServer {
+                snapshot: None,
+                file,
+            });
+        }
+        if self.overrides.check_version {
+            versioned.extend(policy.versioned_servers()?);
+            if versioned.is_empty() {
+                let cause = "no [[server]] has a version-file, so there is no version to check. \
+                    Add one, or pass --version-file.";
+                return Err(Error::Usage(cause.into()));
+            }
+        }
+        Ok(versioned)
+    }
+
+    fn call_files(&self, policy: &Policy) -> Result<CallFiles> {
+        if !self.overrides.calls.is_empty() {
+            return CallFiles::matching(Path::new(""), &policy.config.calls);
+        }
+        let mut calls = CallFiles::matching(&self.history.root, &policy.config.calls)?;
+        for glob in &policy.calls_at_base {
+            calls.add_any(&self.history.root, glob)?;
+        }
+        Ok(calls)
+    }
 }
 
-impl Gathering<'_> {
-    /// From the repository's root. `None` if it is outside.
-    fn inside(&self, path: &Path) -> Option<String> {
-        match path.strip_prefix(&self.history.root) {
-            Ok(from_root) => tree::normalized("", &files::slashed(from_root)),
-            Err(_) if path.is_absolute() => None,
-            Err(_) => tree::normalized(&self.prefix, &files::slashed(path)),
+fn version_file(tree: &Tree, file: &str) -> VersionFile {
+    let stated = match tree.read(file) {
+        Ok(None) => return VersionFile::Missing,
+        Ok(Some(bytes)) => {
+            encoding::decode(file, &bytes).and_then(|text| StatedVersion::read(file, text))
         }
-    }
-
-    fn config_folder(&self) -> String {
-        let name = self
-            .overrides
-            .config
-            .as_deref()
-            .and_then(|path| self.inside(path))
-            .unwrap_or_default();
-        name.rsplit_once('/')
-            .map_or("", |(folder, _)| folder)
-            .to_owned()
-    }
-
-    /// Settles the configuration, and returns the snapshots that each side names.
-    fn configuration(&mut self) -> Result<[Wanted; 2]> {
-        let named = self.overrides.config.as_deref();
-        let (name, base, head) = match named
-            .map(|path| self.inside(path).ok_or(path))
-            .unwrap_or(Ok(config::FILE.into()))
-        {
-            Ok(name) => (name.clone(), self.base.read(&name)?, self.head.read(&name)?),
-            // A file outside the repository has no history, so its settings hold on both sides.
-            Err(path) => (files::slashed(path), files::read(path)?, files::read(path)?),
-        };
-        if named.is_some() && head.is_none() {
-            return Err(Error::io(name, "no such file. Check the path."));
-        }
-        let [base, head] = [base, head].map(Option::unwrap_or_default);
-        let parse = |bytes: &[u8]| Config::parse(&name, &encoding::decode(&name, bytes)?);
-        let (earlier, current, folder) = (parse(&base), parse(&head)?, self.config_folder());
-        let [base, head] = [base, head].map(|bytes| encoding::decode_lossy(&bytes));
-        let mut wanted = [
-            earlier.as_ref().map_or_else(
-                |_| Wanted::guessed_from(&base, &folder),
-                |it| Wanted::of(it, &folder),
-            ),
-            Wanted::of(&current, &folder),
-        ];
-        if !self.overrides.snapshots.is_empty() {
-            let named = self.globs(&self.overrides.snapshots, "snapshot")?;
-            wanted = wanted.map(|it| Wanted {
-                named: named.clone(),
-                declared: it.declared,
-                ..Wanted::default()
-            });
-        }
-
-        let Inputs {
-            warnings,
-            config,
-            circumstances,
-            ..
-        } = &mut self.inputs;
-        let earlier = earlier
-            .inspect_err(|error| warnings.push(at_base(error)))
-            .unwrap_or_default();
-        let loosenings = gate::loosenings(
-            &self.overrides.over(earlier.clone())?,
-            &self.overrides.over(current.clone())?,
-        );
-        warnings.extend(
-            loosenings
-                .iter()
-                .map(|loosening| format!("This change {loosening}, in {name}.")),
-        );
-        circumstances.configuration_edited = differs(&base, &head);
-        *config = self.overrides.over(current.since(&earlier))?;
-        self.earlier_calls = earlier.calls;
-        Ok(wanted)
-    }
-
-    fn globs(&self, written: &[String], what: &str) -> Result<Vec<Glob>> {
-        let outside = |glob: &str| {
-            format!(
-                "the {what} {glob} is outside the repository. Compare files with --base and --head."
-            )
-        };
-        let glob = |glob: &String| {
-            Glob::for_paths(&self.inside(Path::new(glob)).ok_or_else(|| outside(glob))?)
-        };
-        written
-            .iter()
-            .map(glob)
-            .collect::<Result<_, _>>()
-            .map_err(Error::Usage)
-    }
-
-    fn acknowledgments(&mut self) -> Result<()> {
-        let named = self.overrides.acknowledgment_file.as_deref();
-        let (before, now) = match named
-            .map(|path| self.inside(path).ok_or(path))
-            .unwrap_or(Ok(ack::FILE.into()))
-        {
-            Ok(name) => (
-                Some(Acknowledgments::read(&self.base, &name)?),
-                Acknowledgments::read(&self.head, &name)?,
-            ),
-            // A file outside the repository has no history, so all its lines are new.
-            Err(path) => {
-                let absolute = std::path::absolute(path).map_err(|error| Error::io(path, error))?;
-                (
-                    None,
-                    Acknowledgments::read(
-                        &Tree::Working(PathBuf::new()),
-                        &files::slashed(&absolute),
-                    )?,
-                )
-            }
-        };
-        let inputs = &mut self.inputs;
-        let earlier = before
-            .as_ref()
-            .map(Acknowledgments::lines)
-            .unwrap_or_default();
-        inputs.warnings.extend(
-            earlier
-                .iter()
-                .find_map(|line| line.as_ref().err())
-                .map(at_base),
-        );
-        let all: Vec<Line> = now.lines().into_iter().collect::<Result<_>>()?;
-        let (added, spent) = ack::added_since(
-            all.clone(),
-            &earlier.into_iter().flatten().collect::<Vec<_>>(),
-        );
-        (inputs.acknowledgments, inputs.spent) = (
-            if inputs.config.acknowledgments == Some(Counted::All) {
-                all
-            } else {
-                added
-            },
-            spent,
-        );
-        inputs.circumstances.acknowledgments_edited =
-            differs(&before.map(|it| it.text()).unwrap_or_default(), &now.text());
-        now.describe(inputs);
-        Ok(())
-    }
-
-    fn releases(&mut self, wanted: &Wanted) -> Result<()> {
-        let outside = |file: &Path| {
-            Error::io(
-                file,
-                "is outside the repository, so it has no version at the base.",
-            )
-        };
-        let mut named = Vec::new();
-        if let Some(file) = &self.overrides.version_file {
-            named.push((None, self.inside(file).ok_or_else(|| outside(file))?));
-        }
-        for (server, snapshot) in self
-            .inputs
-            .config
-            .servers
-            .iter()
-            .zip(&wanted.declared)
-            .filter(|_| self.overrides.check_version)
-        {
-            if let Some(file) = &server.version_file {
-                named.push((
-                    Some(snapshot.clone()),
-                    tree::normalized(&self.config_folder(), file)
-                        .ok_or_else(|| outside(file.as_ref()))?,
-                ));
-            }
-        }
-        if named.is_empty() && self.overrides.check_version {
-            return Err(Error::Usage(
-                "no [[server]] has a version-file, so there is no version to check. Add one, or pass --version-file."
-                    .into(),
-            ));
-        }
-        for (snapshot, file) in named {
-            let version = |tree: &Tree| {
-                tree.read(&file)?
-                    .map(|bytes| StatedVersion::read(&file, encoding::decode(&file, &bytes)?))
-                    .transpose()
-            };
-            let head = version(&self.head)?
-                .ok_or_else(|| Error::io(&file, "no such file at the head. Check the path."))?;
-            let has_base = self.inputs.pairs.iter().any(|it| {
-                it.base.is_some() && snapshot.as_ref().is_none_or(|name| *name == it.head.name)
-            });
-            let is_unchanged = self.inputs.pairs.iter().all(Pair::is_unchanged);
-            match version(&self.base) {
-                Ok(Some(base)) => self.inputs.releases.push(Release {
-                    snapshot,
-                    file,
-                    versions: [base, head],
-                }),
-                // Its repair may merge, but not together with a change that needs the comparison.
-                Ok(None) | Err(Error::Malformed { .. }) if !has_base || is_unchanged => {
-                    self.inputs
-                        .warnings
-                        .push(format!("{file} has no readable version at the base, so the version was not checked."));
-                }
-                Ok(None) => {
-                    return Err(Error::io(
-                        &file,
-                        "is not at the base, so its version cannot be compared. Add it in a change of its own.",
-                    ));
-                }
-                Err(error) => return Err(Error::Usage(at_base(&error))),
-            }
-        }
-        Ok(())
-    }
-
-    fn finish(mut self) -> Result<Inputs> {
-        let (config, overrides) = (&self.inputs.config, self.overrides);
-        let calls = if overrides.calls.is_empty() {
-            // The head's configuration may be a stranger's, and must not name files outside the repository.
-            let stray = config
-                .calls
-                .iter()
-                .find(|glob| tree::normalized("", glob.as_str()).is_none());
-            stray.map_or(Ok(()), |glob| {
-                Err(Error::io(
-                    glob.as_str(),
-                    "is outside the repository. Name it with --calls instead.",
-                ))
-            })?;
-            self.earlier_calls
-                .retain(|glob| tree::normalized("", glob.as_str()).is_some());
-            let earlier = self
-                .earlier_calls
-                .chunks(1)
-                .flat_map(|glob| callers::call_files(&self.history.root, glob));
-            let all = [callers::call_files(&self.history.root, &config.calls)?]
-                .into_iter()
-                .chain(earlier);
-            Vec::from_iter(all.flatten().collect::<indexmap::IndexSet<_>>())
-        } else {
-            callers::call_files(Path::new(""), &config.calls)?
-        };
-        let references = if overrides.references.is_empty() {
-            config.references.clone()
-        } else {
-            Some(self.globs(&overrides.references, "reference")?)
-        };
-        self.inputs.has_named_references = references.is_some();
-        self.inputs.has_calls = !calls.is_empty();
-        Ok(Inputs {
-            callers: Some(Box::new(Sources {
-                calls,
-                tree: self.head,
-                references,
-            })),
-            ..self.inputs
-        })
-    }
+        Err(error) => Err(error),
+    };
+    stated.map_or_else(VersionFile::Unreadable, VersionFile::Stated)
 }

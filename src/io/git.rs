@@ -7,33 +7,46 @@ use std::rc::Rc;
 pub use gix::ObjectId as Sha;
 
 use crate::base::encoding::{MAX_BYTES, too_large};
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, with_causes};
 use crate::base::text::quoted;
-use crate::io::github::Api;
+use crate::io::github::{Api, ListedFile};
 
 const FETCH_MORE: &str = "Fetch it (`git fetch --unshallow`, or `fetch-depth: 0` on actions/checkout), or name another ref.";
 
+/// In the order in which they are tried.
+const DEFAULT_BRANCHES: [&str; 6] = [
+    "origin/HEAD",
+    "origin/main",
+    "origin/master",
+    "main",
+    "master",
+    "trunk",
+];
+/// Each step of `REF~N` in a shallow clone is a request to the API.
+const MAX_ANCESTORS: usize = 100;
+
+/// What a commit has at a path.
 #[derive(Clone, Copy)]
-pub struct Entry {
+pub struct Object {
     pub id: Sha,
-    pub kind: EntryKind,
+    pub kind: ObjectKind,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum EntryKind {
+pub enum ObjectKind {
     File,
     Link,
     Submodule,
 }
 
-impl Entry {
+impl Object {
     /// `None` for a folder.
     fn of(id: Sha, mode: u16) -> Option<Self> {
         let kind = match mode & 0o170_000 {
             0o040_000 => return None,
-            0o120_000 => EntryKind::Link,
-            0o160_000 => EntryKind::Submodule,
-            _ => EntryKind::File,
+            0o120_000 => ObjectKind::Link,
+            0o160_000 => ObjectKind::Submodule,
+            _ => ObjectKind::File,
         };
         Some(Self { id, kind })
     }
@@ -49,7 +62,7 @@ pub struct History {
     api: Option<Rc<Api>>,
     pub root: PathBuf,
     /// The root of the outermost repository, from which all paths start.
-    top: PathBuf,
+    outermost_root: PathBuf,
 }
 
 impl History {
@@ -58,89 +71,65 @@ impl History {
         let root = folder
             .ancestors()
             .find(|folder| folder.join(".git").exists());
-        let repository = root.map(|root| gix::open_opts(root, options()));
-        if api.is_none() && !matches!(repository, Some(Ok(_))) {
-            let cause = repository
-                .and_then(Result::err)
-                .map_or("it is not in a git repository".into(), |it| {
-                    crate::base::error::with_causes(&it)
-                });
-            let way_out = "To compare two files instead, pass --base FILE --head FILE.";
+        let opened = match root {
+            Some(root) => gix::open_opts(root, options()).map_err(|error| with_causes(&error)),
+            None => Err("it is not in a git repository".to_owned()),
+        };
+        if let (Err(cause), None) = (&opened, &api) {
             return Err(Error::Usage(format!(
-                "cannot read the history of {}: {cause}. {way_out}",
+                "cannot read the history of {}: {cause}. To compare two files instead, pass \
+                 --base FILE --head FILE.",
                 folder.display()
             )));
         }
         let root = root.unwrap_or(folder).to_owned();
         Ok(Self {
-            repository: repository.and_then(Result::ok),
+            repository: opened.ok(),
             api,
-            top: root.clone(),
+            outermost_root: root.clone(),
             root,
         })
     }
 
     /// A submodule, if it is checked out or was fetched.
     pub fn submodule(&self, path: &str) -> Option<Self> {
-        let root = self.top.join(path);
-        let stored = self
-            .repository
-            .as_ref()?
-            .common_dir()
-            .join("modules")
-            .join(root.strip_prefix(&self.root).ok()?);
+        let root = self.outermost_root.join(path);
+        let modules = self.repository.as_ref()?.common_dir().join("modules");
+        let fetched = modules.join(root.strip_prefix(&self.root).ok()?);
         let place = if root.join(".git").exists() {
             root.clone()
         } else {
-            stored
+            fetched
         };
         Some(Self {
             repository: Some(gix::open_opts(place, options()).ok()?),
             api: None,
             root,
-            top: self.top.clone(),
+            outermost_root: self.outermost_root.clone(),
         })
     }
 
-    /// Asks the API for what is not in the local repository.
-    fn or_remote<T>(
-        &self,
-        local: Option<T>,
-        what: &str,
-        remote: impl FnOnce(&Api) -> Result<T>,
-    ) -> Result<T> {
-        let missing = |more: String| {
-            Error::Unavailable(format!(
-                "cannot find {what} in this clone{more}. {FETCH_MORE}"
-            ))
+    /// Asks the API for something that is not in the local repository. `what` names it in errors.
+    fn ask_api<T>(&self, what: &str, request: impl FnOnce(&Api) -> Result<T>) -> Result<T> {
+        let cause = match self.api.as_deref().map(request) {
+            Some(Ok(found)) => return Ok(found),
+            Some(Err(error)) => format!(", and {error}"),
+            None => String::new(),
         };
-        match (local, &self.api) {
-            (Some(found), _) => Ok(found),
-            (None, Some(api)) => remote(api).map_err(|error| missing(format!(", and {error}"))),
-            (None, None) => Err(missing(String::new())),
-        }
+        Err(Error::Unavailable(format!(
+            "cannot find {what} in this clone{cause}. {FETCH_MORE}"
+        )))
     }
 
+    /// The commit that a name has in this clone, perhaps only as a branch of `origin`.
     pub fn local(&self, name: &str) -> Option<Sha> {
         let repository = self.repository.as_ref()?;
         let find = |name: &str| {
-            Some(
-                repository
-                    .rev_parse_single(name)
-                    .ok()?
-                    .object()
-                    .ok()?
-                    .peel_to_commit()
-                    .ok()?
-                    .id,
-            )
+            let object = repository.rev_parse_single(name).ok()?.object().ok()?;
+            Some(object.peel_to_commit().ok()?.id)
         };
-        find(name).or_else(|| {
-            find(&format!(
-                "refs/remotes/origin/{}",
-                name.trim_start_matches("refs/heads/")
-            ))
-        })
+        let branch = name.trim_start_matches("refs/heads/");
+        find(name).or_else(|| find(&format!("refs/remotes/origin/{branch}")))
     }
 
     pub fn resolve(&self, name: &str) -> Result<Sha> {
@@ -149,159 +138,166 @@ impl History {
         }
         // A shallow clone lacks the ancestors, though its last commit still names its parents.
         let stem = name.trim_end_matches(|last: char| last.is_ascii_digit());
-        let count = name[stem.len()..].parse().unwrap_or(1usize);
-        let parent = |commit, index: usize| {
-            self.parents(commit)?.get(index).copied().ok_or_else(|| {
-                Error::Unavailable(format!("{} goes back past the first commit.", quoted(name)))
-            })
-        };
-        match (stem.strip_suffix('~'), stem.strip_suffix('^')) {
-            (Some(start), _) if count <= 100 => {
-                (0..count).try_fold(self.resolve(start)?, |commit, _| parent(commit, 0))
+        let count: usize = name[stem.len()..].parse().unwrap_or(1);
+        if let Some(start) = stem.strip_suffix('~')
+            && count <= MAX_ANCESTORS
+        {
+            let mut commit = self.resolve(start)?;
+            for _ in 0..count {
+                commit = self.parent(commit, 0, name)?;
             }
-            (_, Some(start)) if count > 0 => parent(self.resolve(start)?, count - 1),
-            _ => self.or_remote(None, &format!("the ref {}", quoted(name)), |api| {
-                Ok(api.commit(name.trim_start_matches("origin/"))?.0)
-            }),
+            return Ok(commit);
         }
+        if let Some(start) = stem.strip_suffix('^')
+            && count > 0
+        {
+            return self.parent(self.resolve(start)?, count - 1, name);
+        }
+        self.ask_api(&format!("the ref {}", quoted(name)), |api| {
+            Ok(api.commit(name.trim_start_matches("origin/"))?.id)
+        })
+    }
+
+    fn parent(&self, commit: Sha, position: usize, name: &str) -> Result<Sha> {
+        let parent = self.parents(commit)?.get(position).copied();
+        parent.ok_or_else(|| {
+            Error::Unavailable(format!("{} goes back past the first commit.", quoted(name)))
+        })
     }
 
     pub fn parents(&self, commit: Sha) -> Result<Vec<Sha>> {
-        let local = || {
-            Some(
-                self.repository
-                    .as_ref()?
-                    .find_commit(commit)
-                    .ok()?
-                    .parent_ids()
-                    .map(gix::Id::detach)
-                    .collect(),
-            )
-        };
-        self.or_remote(local(), &format!("the commit {commit}"), |api| {
-            Ok(api.commit(&commit.to_string())?.1)
+        if let Some(repository) = &self.repository
+            && let Ok(found) = repository.find_commit(commit)
+        {
+            return Ok(found.parent_ids().map(gix::Id::detach).collect());
+        }
+        self.ask_api(&format!("the commit {commit}"), |api| {
+            Ok(api.commit(&commit.to_string())?.parents)
         })
     }
 
     /// Whether nothing has been committed yet.
     pub fn is_unborn(&self) -> bool {
-        self.repository
-            .as_ref()
-            .is_some_and(|repository| repository.head().is_ok_and(|head| head.is_unborn()))
+        let Some(repository) = &self.repository else {
+            return false;
+        };
+        repository.head().is_ok_and(|head| head.is_unborn())
     }
 
     fn is_complete(&self) -> bool {
-        self.repository
-            .as_ref()
-            .is_some_and(|repository| matches!(repository.is_shallow(), Ok(false)))
+        let Some(repository) = &self.repository else {
+            return false;
+        };
+        matches!(repository.is_shallow(), Ok(false))
     }
 
     pub fn merge_base(&self, base: Sha, head: Sha) -> Result<Sha> {
-        let local = if base == head {
-            Some(base)
-        } else {
-            self.repository
-                .as_ref()
-                .and_then(|it| Some(it.merge_base(base, head).ok()??.detach()))
-        };
+        let local = self.local_merge_base(base, head);
         // A shallow clone may know a common ancestor without knowing the best one.
-        let is_best = self.is_complete() || local == Some(base) || self.api.is_none();
+        if let Some(found) = local
+            && (self.is_complete() || found == base)
+        {
+            return Ok(found);
+        }
         let what = format!("a common ancestor of {} and {}", short(base), short(head));
-        self.or_remote(local.filter(|_| is_best), &what, |api| {
-            api.merge_base(base, head)
-        })
-        .or_else(|error| local.ok_or(error))
+        self.ask_api(&what, |api| api.merge_base(base, head))
+            .or_else(|error| local.ok_or(error))
     }
 
-    /// The name and tip of the branch that work is merged into.
-    pub fn default_branch(&self) -> Option<(&'static str, Sha)> {
-        let names = [
-            "origin/HEAD",
-            "origin/main",
-            "origin/master",
-            "main",
-            "master",
-            "trunk",
-        ];
-        names
+    fn local_merge_base(&self, base: Sha, head: Sha) -> Option<Sha> {
+        if base == head {
+            return Some(base);
+        }
+        Some(
+            self.repository
+                .as_ref()?
+                .merge_base(base, head)
+                .ok()??
+                .detach(),
+        )
+    }
+
+    /// The branch that work is merged into.
+    pub fn default_branch(&self) -> Option<&'static str> {
+        DEFAULT_BRANCHES
             .into_iter()
-            .find_map(|name| Some((name, self.local(name)?)))
+            .find(|name| self.local(name).is_some())
     }
 
     pub fn tags(&self) -> Result<Vec<String>> {
-        let local = || {
-            let references = self.repository.as_ref()?.references().ok()?;
-            Some(
-                references
-                    .tags()
-                    .ok()?
-                    .flatten()
-                    .map(|tag| tag.name().shorten().to_string())
-                    .collect::<Vec<_>>(),
-            )
+        let local = self.local_tags().unwrap_or_default();
+        // The checkout of a tag fetches that one, and no other.
+        let has_earlier_tags = local.len() > 1;
+        let Some(api) = &self.api else {
+            return Ok(local);
         };
-        let local = local().unwrap_or_default();
-        match self
-            .api
-            .as_ref()
-            .filter(|_| !self.is_complete() || local.len() < 2)
-            .map(|api| api.tags())
-        {
-            Some(Ok(remote)) => Ok([local, remote].concat()),
-            Some(Err(error)) if local.len() < 2 => Err(Error::Unavailable(format!(
+        if self.is_complete() && has_earlier_tags {
+            return Ok(local);
+        }
+        match api.tags() {
+            Ok(remote) => Ok([local, remote].concat()),
+            Err(_) if has_earlier_tags => Ok(local),
+            Err(error) => Err(Error::Unavailable(format!(
                 "cannot list the earlier tags: {error}. Set base-ref."
             ))),
-            _ => Ok(local),
         }
     }
 
-    pub(super) fn entries(&self, commit: Sha) -> Result<BTreeMap<String, Entry>> {
-        let local = || {
-            let files = self
-                .repository
-                .as_ref()?
-                .find_commit(commit)
-                .ok()?
-                .tree()
-                .ok()?
-                .traverse()
-                .breadthfirst
-                .files()
-                .ok()?;
-            Some(
-                files
-                    .into_iter()
-                    .filter_map(|file| {
-                        Some((
-                            file.filepath.to_string(),
-                            Entry::of(file.oid, file.mode.value())?,
-                        ))
-                    })
-                    .collect(),
-            )
+    fn local_tags(&self) -> Option<Vec<String>> {
+        let references = self.repository.as_ref()?.references().ok()?;
+        let tags = references.tags().ok()?.flatten();
+        Some(tags.map(|tag| tag.name().shorten().to_string()).collect())
+    }
+
+    /// All that a commit holds, by path.
+    pub(super) fn objects(&self, commit: Sha) -> Result<BTreeMap<String, Object>> {
+        let listed = match self.local_files(commit) {
+            Some(listed) => listed,
+            None => self.ask_api(&format!("the commit {commit}"), |api| api.files(commit))?,
         };
-        self.or_remote(local(), &format!("the commit {commit}"), |api| {
-            Ok(api
-                .files(commit)?
-                .into_iter()
-                .filter_map(|(path, id, mode)| Some((path, Entry::of(id, mode)?)))
-                .collect())
-        })
+        let mut objects = BTreeMap::new();
+        for ListedFile { path, id, mode } in listed {
+            if let Some(object) = Object::of(id, mode) {
+                objects.insert(path, object);
+            }
+        }
+        Ok(objects)
     }
 
+    fn local_files(&self, commit: Sha) -> Option<Vec<ListedFile>> {
+        let tree = self
+            .repository
+            .as_ref()?
+            .find_commit(commit)
+            .ok()?
+            .tree()
+            .ok()?;
+        let files = tree.traverse().breadthfirst.files().ok()?.into_iter();
+        Some(
+            files
+                .map(|file| ListedFile {
+                    path: file.filepath.to_string(),
+                    id: file.oid,
+                    mode: file.mode.value(),
+                })
+                .collect(),
+        )
+    }
+
+    /// `path` names the file in errors.
     pub(super) fn blob(&self, id: Sha, path: &str) -> Result<Vec<u8>> {
-        let size = self
-            .repository
-            .as_ref()
-            .and_then(|repository| Some(repository.find_header(id).ok()?.size()));
-        if size.is_some_and(|size| size > MAX_BYTES as u64) {
-            return Err(too_large(path));
+        if let Some(repository) = &self.repository {
+            if repository
+                .find_header(id)
+                .is_ok_and(|header| header.size() > MAX_BYTES as u64)
+            {
+                return Err(too_large(path));
+            }
+            if let Ok(mut blob) = repository.find_blob(id) {
+                return Ok(blob.take_data());
+            }
         }
-        let local = self
-            .repository
-            .as_ref()
-            .and_then(|repository| Some(repository.find_blob(id).ok()?.take_data()));
-        self.or_remote(local, &format!("the content of {path}"), |api| api.blob(id))
+        self.ask_api(&format!("the content of {path}"), |api| api.blob(id))
     }
 }
 

@@ -6,6 +6,9 @@ use http::HeaderMap;
 
 use crate::base::error::{Error, Result, with_causes};
 
+/// Hiding anything shorter would garble ordinary words.
+const MIN_SECRET_BYTES: usize = 4;
+
 pub fn runtime() -> Result<tokio::runtime::Runtime> {
     let built = tokio::runtime::Builder::new_current_thread()
         .enable_all()
@@ -17,7 +20,7 @@ pub fn runtime() -> Result<tokio::runtime::Runtime> {
 pub fn client(
     configure: impl Fn(reqwest::ClientBuilder) -> reqwest::ClientBuilder,
 ) -> Result<reqwest::Client> {
-    // The error says only that an earlier client installed it.
+    // Installing the provider fails only if an earlier client has done so.
     #[allow(
         deprecated,
         reason = "ring lacks post-quantum key exchange, but builds far faster than aws-lc"
@@ -67,11 +70,13 @@ pub fn header<'h>(headers: &'h HeaderMap, name: &str) -> Option<&'h str> {
     headers.get(name)?.to_str().ok().map(str::trim)
 }
 
-/// A server may echo what it was sent.
+/// Hides the secrets in a text, since a server may repeat what it was sent.
 pub fn redact(text: &str, secrets: &[impl AsRef<str>]) -> String {
-    let secrets = secrets
-        .iter()
-        .map(AsRef::as_ref)
-        .filter(|secret| secret.len() >= 4);
-    secrets.fold(text.to_owned(), |text, secret| text.replace(secret, "***"))
+    let mut text = text.to_owned();
+    for secret in secrets {
+        if secret.as_ref().len() >= MIN_SECRET_BYTES {
+            text = text.replace(secret.as_ref(), "***");
+        }
+    }
+    text
 }

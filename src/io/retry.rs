@@ -50,72 +50,78 @@ impl Refusal {
 
     /// `message` is the server's own.
     pub fn answered(status: StatusCode, headers: &HeaderMap, message: String) -> Self {
-        let is_spent = header(headers, "x-ratelimit-remaining") == Some("0");
+        let is_quota_spent = header(headers, "x-ratelimit-remaining") == Some("0");
         // GitHub marks a secondary limit by nothing but its message.
-        let is_hinted =
-            is_spent || headers.contains_key("retry-after") || message.contains("rate limit");
+        let hints_at_limit =
+            is_quota_spent || headers.contains_key("retry-after") || message.contains("rate limit");
         let is_rate_limit = status == StatusCode::TOO_MANY_REQUESTS
-            || (status == StatusCode::FORBIDDEN && is_hinted);
-        let by_status =
-            is_rate_limit || status.is_server_error() || [408, 409].contains(&status.as_u16());
-        let until_reset = || {
-            let reset: u64 = header(headers, "x-ratelimit-reset")
-                .filter(|_| is_spent && is_rate_limit)?
-                .parse()
-                .ok()?;
-            Some(Duration::from_secs(
-                reset
-                    .saturating_sub(SystemTime::UNIX_EPOCH.elapsed().ok()?.as_secs())
-                    .saturating_add(1),
-            ))
+            || (status == StatusCode::FORBIDDEN && hints_at_limit);
+        let is_transient = match header(headers, "x-should-retry") {
+            Some(advice) => advice == "true",
+            None => {
+                is_rate_limit
+                    || status.is_server_error()
+                    || matches!(status, StatusCode::REQUEST_TIMEOUT | StatusCode::CONFLICT)
+            }
         };
+        let mut asked_wait = retry_after(headers);
+        if asked_wait.is_none() && is_rate_limit && is_quota_spent {
+            asked_wait = until_quota_resets(headers);
+        }
         Self {
             status: Some(status),
             is_rate_limit,
-            is_transient: header(headers, "x-should-retry")
-                .map_or(by_status, |advice| advice == "true"),
-            asked_wait: retry_after(headers).or_else(until_reset),
+            is_transient,
+            asked_wait,
             ..Self::fatal(message)
         }
     }
 }
 
-/// The wait that a server asks for, in seconds or as a date.
+/// The wait that a server asks for, in milliseconds, in seconds or as a date.
 fn retry_after(headers: &HeaderMap) -> Option<Duration> {
-    let seconds =
-        |text: &str, unit: f64| Duration::try_from_secs_f64(text.parse::<f64>().ok()? * unit).ok();
-    header(headers, "retry-after-ms")
-        .and_then(|text| seconds(text, 0.001))
-        .or_else(|| {
-            let text = header(headers, "retry-after")?;
-            seconds(text, 1.0).or_else(|| {
-                Some(
-                    httpdate::parse_http_date(text)
-                        .ok()?
-                        .duration_since(SystemTime::now())
-                        .unwrap_or_default(),
-                )
-            })
-        })
+    let as_seconds =
+        |name: &str| Duration::try_from_secs_f64(header(headers, name)?.parse().ok()?).ok();
+    if let Some(milliseconds) = as_seconds("retry-after-ms") {
+        return Some(milliseconds / 1_000);
+    }
+    if let Some(seconds) = as_seconds("retry-after") {
+        return Some(seconds);
+    }
+    let date = httpdate::parse_http_date(header(headers, "retry-after")?).ok()?;
+    Some(date.duration_since(SystemTime::now()).unwrap_or_default())
+}
+
+fn until_quota_resets(headers: &HeaderMap) -> Option<Duration> {
+    let reset: u64 = header(headers, "x-ratelimit-reset")?.parse().ok()?;
+    let now = SystemTime::UNIX_EPOCH.elapsed().ok()?.as_secs();
+    Some(Duration::from_secs(
+        reset.saturating_sub(now).saturating_add(1),
+    ))
+}
+
+/// Half a second, doubled for each earlier retry up to about half a minute.
+fn back_off(retries: u32) -> Duration {
+    // The jitter keeps requests that failed together from returning together.
+    let jitter = SystemTime::UNIX_EPOCH
+        .elapsed()
+        .map_or(0, |now| now.subsec_micros() % 250);
+    Duration::from_millis((500 << retries.min(6)) + u64::from(jitter))
 }
 
 impl Retry {
     /// How long to wait after so many earlier retries. `None` if another try would not help.
     pub fn wait(self, refusal: &Refusal, retries: u32) -> Option<Duration> {
-        // So that requests that failed together do not return together.
-        let jitter = SystemTime::UNIX_EPOCH
-            .elapsed()
-            .map_or(0, |now| now.subsec_micros() % 250);
-        let back_off = Duration::from_millis((500 << retries.min(6)) + u64::from(jitter));
-        let wait = refusal
-            .asked_wait
-            .or(self.rate_limit_wait.filter(|_| refusal.is_rate_limit))
-            .unwrap_or(back_off);
-        (refusal.is_transient && retries < self.retries && wait <= self.longest_wait)
-            .then_some(wait)
+        let wait = match (refusal.asked_wait, self.rate_limit_wait) {
+            (Some(asked), _) => asked,
+            (None, Some(usual)) if refusal.is_rate_limit => usual,
+            _ => back_off(retries),
+        };
+        let may_help = refusal.is_transient && retries < self.retries && wait <= self.longest_wait;
+        may_help.then_some(wait)
     }
 
-    pub fn is_too_long(self, refusal: &Refusal) -> bool {
+    pub fn asks_too_long_a_wait(self, refusal: &Refusal) -> bool {
         refusal
             .asked_wait
             .is_some_and(|wait| wait > self.longest_wait)
@@ -128,12 +134,16 @@ impl Retry {
     ) -> Result<T, Refusal> {
         let mut retries = 0;
         loop {
-            match attempt().await {
-                // A second silence is an outage.
-                Err(refusal) if !(refusal.timed_out && retries > 0) => {
-                    tokio::time::sleep(self.wait(&refusal, retries).ok_or(refusal)?).await;
-                }
-                outcome => return outcome,
+            let refusal = match attempt().await {
+                Ok(answer) => return Ok(answer),
+                Err(refusal) => refusal,
+            };
+            // When even a retry times out, the service is down, and each further try would only
+            // cost another timeout.
+            let is_outage = refusal.timed_out && retries > 0;
+            match self.wait(&refusal, retries) {
+                Some(wait) if !is_outage => tokio::time::sleep(wait).await,
+                _ => return Err(refusal),
             }
             retries += 1;
         }

@@ -20,13 +20,13 @@ impl Revision {
 
     pub fn named(history: &History, name: &str) -> Result<Self> {
         let commit = history.resolve(name)?;
-        Ok(if commit.to_string().starts_with(name) {
-            Self::new(commit)
-        } else {
-            Self {
-                commit,
-                label: format!("{name} ({})", short(commit)),
-            }
+        let is_commit_id = commit.to_string().starts_with(name);
+        if is_commit_id {
+            return Ok(Self::new(commit));
+        }
+        Ok(Self {
+            commit,
+            label: format!("{name} ({})", short(commit)),
         })
     }
 
@@ -55,7 +55,7 @@ impl Range {
         let tip = || history.resolve(head.unwrap_or("HEAD"));
         let base = match (base, history.default_branch()) {
             (Some(name), _) => Some(Revision::base(history, name, tip)?),
-            (None, Some((name, _))) => Some(Revision::base(history, &format!("{name}..."), tip)?),
+            (None, Some(name)) => Some(Revision::base(history, &format!("{name}..."), tip)?),
             (None, None) if head.is_none() && history.is_unborn() => None,
             (None, None) => {
                 return Err(Error::Usage(

@@ -5,11 +5,9 @@ use std::path::{Path, PathBuf};
 use jiff::civil::Date;
 
 use super::files;
-use crate::base::encoding;
 use crate::base::error::{Error, Result};
 use crate::lint;
 use crate::model::config::{self, Client, Config, Counted, LintMode};
-use crate::model::config_file::counted_items;
 use crate::model::glob::{Glob, Selection};
 
 #[derive(Default)]
@@ -35,84 +33,87 @@ pub struct Overrides {
 }
 
 impl Overrides {
-    pub fn over(&self, config: Config) -> Result<Config> {
-        fn or<T>(own: Vec<T>, configured: Vec<T>) -> Vec<T> {
-            if own.is_empty() { configured } else { own }
-        }
-        let rules = |names: &[String]| {
-            names
-                .iter()
-                .map(|name| lint::rule_ids(name))
-                .collect::<Result<Vec<_>, _>>()
-                .map(|it| it.concat())
-        };
-        let glob = |text: &String| match Path::new(text) {
-            path if path.exists() => Ok(Glob::literal(
-                files::slashed(path)
-                    .trim_start_matches("./")
-                    .trim_end_matches('/'),
-            )),
-            _ => Glob::for_paths(text),
-        };
-        let globs = |texts: &[String]| {
-            texts
-                .iter()
-                .map(glob)
-                .collect::<Result<Vec<_>, _>>()
-                .map_err(Error::Usage)
-        };
+    /// Those that are settings, as a configuration in which all else is unset.
+    pub fn as_config(&self) -> Result<Config> {
         let mut tools = Selection::default();
-        self.tools
-            .iter()
-            .try_for_each(|glob| tools.add(glob))
-            .map_err(Error::Usage)?;
+        for glob in &self.tools {
+            tools.add(glob).map_err(Error::Usage)?;
+        }
+        let references = path_globs(&self.references)?;
         Ok(Config {
-            acknowledgments: self.acknowledgments.or(config.acknowledgments),
-            fail_on_breaking: self.fail_on_breaking.or(config.fail_on_breaking),
-            lint: self.lint.or(config.lint),
-            rename_threshold: self.rename_threshold.or(config.rename_threshold),
-            clients: or(self.clients.clone(), config.clients),
-            server_name: self.server_name.clone().or(config.server_name),
-            token_budget: self.token_budget.or(config.token_budget),
-            select: or(rules(&self.select).map_err(Error::Usage)?, config.select),
-            ignore: [rules(&self.ignore).map_err(Error::Usage)?, config.ignore].concat(),
-            tools: or(counted_items(tools).into_iter().collect(), config.tools),
-            calls: or(globs(&self.calls)?, config.calls),
-            references: Some(globs(&self.references)?)
-                .filter(|it| !it.is_empty())
-                .or(config.references),
-            ..config
+            acknowledgments: self.acknowledgments,
+            fail_on_breaking: self.fail_on_breaking,
+            lint: self.lint,
+            rename_threshold: self.rename_threshold,
+            clients: self.clients.clone(),
+            server_name: self.server_name.clone(),
+            token_budget: self.token_budget,
+            select: rule_ids(&self.select)?,
+            ignore: rule_ids(&self.ignore)?,
+            tools: tools.into_counted(),
+            calls: path_globs(&self.calls)?,
+            references: if references.is_empty() {
+                None
+            } else {
+                Some(references)
+            },
+            ..Config::default()
         })
     }
 
     /// The configuration on disk with these overrides, and the folder that its paths start from.
     pub fn load(&self) -> Result<(Config, PathBuf)> {
-        let nearest = || {
-            let depth = files::repository_root().map_or(0, |root| root.components().count());
-            (0..=depth)
-                .map(|up| Path::new(&"../".repeat(up)).join(config::FILE))
-                .find(|path| path.exists())
-        };
-        let Some(path) = self.config.clone().or_else(nearest) else {
-            return Ok((self.over(Config::default())?, PathBuf::new()));
-        };
-        let name = files::name_of(&path);
-        let config = Config::parse(
-            &name,
-            &encoding::decode(&name, &files::read_existing(&path)?)?,
-        )?;
-        Ok((
-            self.over(config)?,
-            path.parent().map(Path::to_path_buf).unwrap_or_default(),
-        ))
+        let mut config = Config::default();
+        let mut folder = PathBuf::new();
+        if let Some(path) = self.config.clone().or_else(nearest_config) {
+            config = Config::parse(&files::name_of(&path), &files::read_existing_text(&path)?)?;
+            folder.extend(path.parent());
+        }
+        Ok((config.overridden_by(&self.as_config()?), folder))
     }
 
-    /// In UTC, so that a laptop and a runner agree.
     pub fn today(&self) -> Date {
-        self.today.unwrap_or_else(|| {
-            jiff::tz::Offset::UTC
-                .to_datetime(jiff::Timestamp::now())
-                .date()
-        })
+        self.today.unwrap_or_else(today_in_utc)
     }
+}
+
+/// In UTC, so that a laptop and a runner agree.
+pub fn today_in_utc() -> Date {
+    jiff::tz::Offset::UTC
+        .to_datetime(jiff::Timestamp::now())
+        .date()
+}
+
+/// The first one on the way from the current folder up to the root of its repository.
+fn nearest_config() -> Option<PathBuf> {
+    let depth = files::repository_root().map_or(0, |root| root.components().count());
+    let mut candidates =
+        (0..=depth).map(|levels| Path::new(&"../".repeat(levels)).join(config::FILE));
+    candidates.find(|path| path.exists())
+}
+
+fn rule_ids(names: &[String]) -> Result<Vec<&'static str>> {
+    let mut ids = Vec::new();
+    for name in names {
+        ids.extend(lint::rule_ids(name).map_err(Error::Usage)?);
+    }
+    Ok(ids)
+}
+
+fn path_globs(texts: &[String]) -> Result<Vec<Glob>> {
+    let mut globs = Vec::new();
+    for text in texts {
+        // A path that exists means itself, even with brackets or backslashes in it.
+        let path = Path::new(text);
+        globs.push(if path.exists() {
+            Glob::literal(
+                files::slashed(path)
+                    .trim_start_matches("./")
+                    .trim_end_matches('/'),
+            )
+        } else {
+            Glob::for_paths(text).map_err(Error::Usage)?
+        });
+    }
+    Ok(globs)
 }

@@ -13,11 +13,11 @@ pub struct Cost(pub Vec<usize>);
 
 impl Cost {
     pub fn of(server: &Server) -> Result<Self> {
-        Self::default().after(&Server::empty(""), server)
+        Self::default().reusing(&Server::empty(""), server)
     }
 
     /// The cost of `other`, given that this is the cost of `server`. The tools that they share are not counted again.
-    pub fn after(&self, server: &Server, other: &Server) -> Result<Self> {
+    pub fn reusing(&self, server: &Server, other: &Server) -> Result<Self> {
         let known: HashMap<_, _> = server
             .tools()
             .zip(&self.0)

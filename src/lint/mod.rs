@@ -13,9 +13,10 @@ mod text;
 mod vocabulary;
 
 pub use self::cost::Cost;
-pub use self::finding::Finding;
-pub use self::registry::{Group, rule_ids, rule_named, rule_names, rules};
+pub use self::finding::{Age, Finding, Site};
+pub use self::registry::{rule_ids, rule_named, rule_names, rules};
 pub use self::rule::Rule;
-pub use self::run::{Recheck, findings, recheck, sort};
-pub use self::subject::{Departed, Occasion};
-pub use self::text::stale_caller::stale_callers;
+pub use self::run::{ChosenRules, chosen_findings, findings, sort};
+pub use self::subject::{Context, Departed, DepartedItem};
+pub use self::text::stale_caller::{RULE as STALE_CALLER, stale_callers};
+pub use self::text::token_budget::RULE as TOKEN_BUDGET;

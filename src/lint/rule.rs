@@ -1,16 +1,45 @@
 //! What a rule is.
 
+use strum::VariantArray;
+
 use super::subject::{Catalog, Subject};
+use crate::base::sentence::Sentence;
 use crate::model::config::Level;
 use crate::model::explanation::Explanation;
 use crate::model::item::Item;
 
+#[derive(Clone, Copy)]
 pub struct Rule {
     pub id: &'static str,
     pub name: &'static str,
+    pub group: Group,
     pub level: Level,
     pub explanation: Explanation,
     pub(super) check: Check,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, VariantArray)]
+pub enum Group {
+    Spec,
+    Portability,
+    Text,
+    Design,
+}
+
+impl Group {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Spec => "spec",
+            Self::Portability => "portability",
+            Self::Text => "text",
+            Self::Design => "design",
+        }
+    }
+
+    /// Whether its findings keep a client from working, where the others are advice.
+    pub fn breaks_clients(self) -> bool {
+        matches!(self, Self::Spec | Self::Portability)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -29,8 +58,8 @@ pub type ServerProblem = (Option<usize>, Problem);
 pub struct Problem {
     /// Into the tool's definition.
     pub pointer: String,
-    pub message: String,
-    pub help: String,
+    pub message: Sentence,
+    pub help: Sentence,
     /// Where it differs from the rule's.
     pub level: Option<Level>,
 }
@@ -38,8 +67,8 @@ pub struct Problem {
 impl Problem {
     pub fn new(
         pointer: impl Into<String>,
-        message: impl Into<String>,
-        help: impl Into<String>,
+        message: impl Into<Sentence>,
+        help: impl Into<Sentence>,
     ) -> Self {
         Self {
             pointer: pointer.into(),

@@ -1,105 +1,129 @@
 //! Runs the rules on a server.
 
+use std::cell::LazyCell;
+use std::cmp::Reverse;
+
 use foldhash::{HashMap, HashSet};
 
-use super::finding::{Finding, Site};
+use super::finding::{Culprit, Finding, Site};
 use super::registry::rules;
 use super::rule::{Check, Problem, Rule};
-use super::subject::{Catalog, Occasion, Subject};
+use super::subject::{Catalog, Context, Subject};
 use super::text::not_static;
 use crate::base::error::Result;
 use crate::base::parallel;
-use crate::model::config::{Config, Level};
+use crate::model::config::Config;
 use crate::model::item::{Item, Kind};
 use crate::model::server::Server;
 
-/// The rules to run again, by tool. Under `None` are those about the whole server.
-pub type Recheck<'r> = HashMap<Option<&'r str>, HashSet<&'static str>>;
+type RuleIds = HashSet<&'static str>;
 
-/// Runs every rule that `config` leaves on.
-pub fn findings(server: &Server, config: &Config, occasion: Occasion<'_>) -> Result<Vec<Finding>> {
-    run(server, config, occasion, None)
+/// Some rules to run, where running all would be wasted work.
+#[derive(Default)]
+pub struct ChosenRules<'n> {
+    /// Those that look at the whole server.
+    pub for_server: RuleIds,
+    /// Those that look at one tool, by its name.
+    pub for_tool: HashMap<&'n str, RuleIds>,
 }
 
-/// Runs only some rules on some tools.
-pub fn recheck(
+/// Runs every rule that `config` leaves on.
+pub fn findings(server: &Server, config: &Config, context: Context<'_>) -> Result<Vec<Finding>> {
+    run(&Catalog::new(server, config, context), |_, _| true)
+}
+
+pub fn chosen_findings(
     server: &Server,
     config: &Config,
-    occasion: Occasion<'_>,
-    wanted: &Recheck<'_>,
+    context: Context<'_>,
+    chosen: &ChosenRules<'_>,
 ) -> Result<Vec<Finding>> {
-    run(server, config, occasion, Some(wanted))
+    let is_chosen = |rule: &Rule, tool: Option<&Item>| {
+        let ids = match tool {
+            Some(tool) => chosen.for_tool.get(&*tool.id.name),
+            None => Some(&chosen.for_server),
+        };
+        ids.is_some_and(|ids| ids.contains(rule.id))
+    };
+    run(&Catalog::new(server, config, context), is_chosen)
 }
 
 /// Errors first, then by rule. Findings of one rule keep the order of the file.
 pub fn sort(findings: &mut [Finding]) {
-    let order: HashMap<&str, usize> = rules().map(|(_, rule)| rule.id).zip(0..).collect();
-    findings.sort_by_cached_key(|it| (std::cmp::Reverse(it.level), order.get(it.rule.id).copied()));
+    let positions: HashMap<&str, usize> = rules().map(|rule| rule.id).zip(0..).collect();
+    findings.sort_by_cached_key(|finding| {
+        (
+            Reverse(finding.level),
+            positions.get(finding.rule.id).copied(),
+        )
+    });
 }
 
 fn run(
-    server: &Server,
-    config: &Config,
-    occasion: Occasion<'_>,
-    wanted: Option<&Recheck<'_>>,
+    catalog: &Catalog<'_>,
+    is_chosen: impl Fn(&Rule, Option<&Item>) -> bool + Sync,
 ) -> Result<Vec<Finding>> {
-    let catalog = Catalog::new(server, config, occasion);
-    let enabled: Vec<&'static Rule> = rules()
-        .map(|(_, rule)| rule)
-        .filter(|rule| config.runs(rule.id))
+    let enabled: Vec<&Rule> = rules()
+        .filter(|rule| catalog.config.has_rule_on(rule.id))
         .collect();
-    let rules_for = |tool: Option<&str>| -> Vec<&'static Rule> {
-        let is_wanted = |rule: &&Rule| {
-            wanted.is_none_or(|it| it.get(&tool).is_some_and(|ids| ids.contains(rule.id)))
-        };
-        enabled.iter().copied().filter(is_wanted).collect()
-    };
-    let of_tool = |tool: &Item| {
-        let (subject, mut found) = (
-            std::cell::LazyCell::new(|| Subject::new(tool, &catalog)),
-            Vec::new(),
-        );
-        for rule in rules_for(Some(&tool.id.name)) {
-            if let Check::Tool(check) = rule.check {
-                found.extend(
-                    check(&subject)
-                        .into_iter()
-                        .filter_map(|it| finding(&catalog, rule, Some(tool), it)),
-                );
-            }
-        }
-        found
-    };
-    let tools: Vec<&Item> = server.tools().collect();
-    let of_server = |rule: &&'static Rule| {
-        let problems = match rule.check {
-            Check::Server(check) => check(&catalog)
-                .into_iter()
-                .map(|(tool, it)| (tool.map(|at| tools[at]), it))
-                .collect(),
-            Check::Items(check) => check(&catalog)
-                .into_iter()
-                .map(|(item, it)| (Some(item), it))
-                .collect(),
-            Check::Tool(_) | Check::Files => Vec::new(),
-        };
-        problems
-            .into_iter()
-            .filter_map(|(item, problem)| finding(&catalog, rule, item, problem))
-            .collect::<Vec<_>>()
-    };
-    let (per_rule, per_tool) = parallel::join(
+    let (of_server, of_tools) = parallel::join(
         || {
-            rules_for(None)
-                .iter()
-                .flat_map(of_server)
+            let chosen = enabled.iter().filter(|rule| is_chosen(rule, None));
+            chosen
+                .flat_map(|rule| check_server(catalog, rule))
                 .collect::<Vec<_>>()
         },
-        || parallel::map(server.items(Kind::Tool), of_tool),
+        || {
+            parallel::map(catalog.server.items(Kind::Tool), |tool| {
+                let chosen = enabled.iter().filter(|rule| is_chosen(rule, Some(tool)));
+                check_tool(catalog, tool, chosen.copied())
+            })
+        },
     )?;
-    let mut findings: Vec<Finding> = per_tool?.into_iter().flatten().chain(per_rule).collect();
+    let mut findings: Vec<Finding> = of_tools?.into_iter().flatten().chain(of_server).collect();
     sort(&mut findings);
     Ok(findings)
+}
+
+fn check_tool(
+    catalog: &Catalog<'_>,
+    tool: &Item,
+    rules: impl Iterator<Item = &'static Rule>,
+) -> Vec<Finding> {
+    let subject = LazyCell::new(|| Subject::new(tool, catalog));
+    let mut findings = Vec::new();
+    for rule in rules {
+        if let Check::Tool(check) = rule.check {
+            for problem in check(&subject) {
+                findings.extend(finding(catalog, rule, Some(tool), problem));
+            }
+        }
+    }
+    findings
+}
+
+fn check_server(catalog: &Catalog<'_>, rule: &'static Rule) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    match rule.check {
+        Check::Server(check) => {
+            let tools: Vec<&Item> = catalog.server.tools().collect();
+            for (index, problem) in check(catalog) {
+                findings.extend(finding(
+                    catalog,
+                    rule,
+                    index.map(|index| tools[index]),
+                    problem,
+                ));
+            }
+        }
+        Check::Items(check) => {
+            for (item, problem) in check(catalog) {
+                findings.extend(finding(catalog, rule, Some(item), problem));
+            }
+        }
+        Check::Tool(_) | Check::Files => {}
+    }
+    findings
 }
 
 fn finding(
@@ -108,41 +132,15 @@ fn finding(
     item: Option<&Item>,
     problem: Problem,
 ) -> Option<Finding> {
-    let Catalog { server, config, .. } = catalog;
-    let name = item.map_or("", |item| &item.id.name);
-    let is_exempt = config
-        .exemptions
-        .iter()
-        .any(|(items, rules)| rules.contains(&rule.id) && items.matches(&server.name, name));
-    // A rule cannot fault what was left unread in source code.
-    let is_unread = item.is_some_and(|item| {
-        item.unknowns
-            .iter()
-            .any(|unknown| unknown.covers(&problem.pointer))
-    });
-    if is_exempt || (is_unread && rule.id != not_static::RULE.id) {
+    // A rule cannot fault a part of Python source that was too dynamic to read.
+    let mut unknowns = item.iter().flat_map(|item| &item.unknowns);
+    if rule.id != not_static::RULE.id && unknowns.any(|unknown| unknown.covers(&problem.pointer)) {
         return None;
     }
-    let level = match (problem.level, config.levels.get(rule.id)) {
-        (Some(Level::Info), _) => Level::Info,
-        (_, Some(Some(configured))) => *configured,
-        (own, _) => own.unwrap_or(rule.level),
+    let culprit = Culprit {
+        snapshot: &catalog.server.name,
+        item: item.map(|item| &item.id),
+        site: Site::Item(item.unwrap_or(&catalog.server.itself).origin.clone()),
     };
-    let Problem {
-        pointer,
-        message,
-        help,
-        ..
-    } = problem;
-    let site = Site::Item(item.unwrap_or(&server.itself).origin.clone());
-    Some(Finding {
-        rule,
-        level,
-        item: item.map(|item| item.id.clone()),
-        pointer,
-        message,
-        help,
-        site,
-        is_new: None,
-    })
+    Finding::admit(rule, problem, culprit, catalog.config)
 }

@@ -7,7 +7,8 @@ use serde_json::Value;
 
 use super::vocabulary::{self, Action, Text};
 use crate::base::json::{child_pointer, member};
-use crate::base::text::{clip, quoted, words};
+use crate::base::sentence::{Sentence, named, sentence};
+use crate::base::text::{clip, words};
 use crate::model::config::Config;
 use crate::model::definition::{Definition, Hint};
 use crate::model::item::{Item, Kind};
@@ -17,31 +18,35 @@ use crate::schema::{Inspector, Kinds, Resolver, subschemas};
 /// The names that a change removed or renamed, each with its successor.
 #[derive(Default)]
 pub struct Departed {
-    pub items: HashMap<String, (Kind, Option<String>)>,
+    pub items: HashMap<String, DepartedItem>,
     /// By the tool's present name.
     pub arguments: HashMap<String, HashMap<String, Option<String>>>,
 }
 
+pub struct DepartedItem {
+    pub kind: Kind,
+    pub snapshot: String,
+    pub successor: Option<String>,
+}
+
 /// What the change did to a name, and what to do about it in the `holder` that still has it.
-pub fn fate_and_help(successor: Option<&str>, holder: &str) -> (String, String) {
-    match successor.map(quoted) {
+pub fn fate_and_help(successor: Option<&str>, holder: &str) -> (Sentence, Sentence) {
+    match successor.map(named) {
         Some(successor) => (
-            format!("replaced with {successor}"),
-            format!("Write {successor} instead"),
+            sentence!["replaced with ", &successor],
+            sentence!["Write ", successor, " instead"],
         ),
-        None => ("removed".to_owned(), format!("Take it out of the {holder}")),
+        None => ("removed".into(), sentence!["Take it out of the ", holder]),
     }
 }
 
-#[derive(Clone, Copy)]
-pub enum Occasion<'o> {
-    Lint {
-        tokens: usize,
-    },
-    /// A check weighs the budget itself, and knows what the change took away.
-    Check {
-        departed: &'o Departed,
-    },
+/// What rules need to know besides the server.
+#[derive(Clone, Copy, Default)]
+pub struct Context<'c> {
+    /// What the server's tools cost together.
+    pub tokens: usize,
+    /// What the change under check took away. `None` when a server is linted by itself.
+    pub departed: Option<&'c Departed>,
 }
 
 /// A server, with its tools' names indexed.
@@ -49,7 +54,7 @@ pub struct Catalog<'s> {
     pub server: &'s Server,
     pub tools: Vec<&'s Definition>,
     pub config: &'s Config,
-    pub occasion: Occasion<'s>,
+    pub context: Context<'s>,
     /// The words of each name, after any prefix that the tools share.
     short_names: HashMap<&'s str, Vec<String>>,
     /// Each tool by its short name, however that is spelled.
@@ -60,8 +65,8 @@ pub struct Catalog<'s> {
 }
 
 impl<'s> Catalog<'s> {
-    pub fn new(server: &'s Server, config: &'s Config, occasion: Occasion<'s>) -> Self {
-        let tools: Vec<&Definition> = server.tools().map(|tool| &tool.definition).collect();
+    pub fn new(server: &'s Server, config: &'s Config, context: Context<'s>) -> Self {
+        let tools: Vec<&Definition> = server.tools().map(|tool| &*tool.definition).collect();
         let mut names: Vec<Vec<String>> = tools
             .iter()
             .map(|tool| words(&clip(tool.name(), 300)))
@@ -92,7 +97,7 @@ impl<'s> Catalog<'s> {
             server,
             tools,
             config,
-            occasion,
+            context,
             short_names,
             by_short_name,
             finders,
@@ -175,7 +180,7 @@ pub struct Subschema<'s> {
     /// The keyword that holds it.
     pub keyword: &'s str,
     /// How a message refers to it.
-    pub label: String,
+    pub label: Sentence,
     /// Whether it only tests a value, as under `not` and `if`.
     pub is_test: bool,
 }
@@ -202,7 +207,7 @@ impl<'s> Schema<'s> {
                             .member
                             .as_deref()
                             .filter(|_| is_named)
-                            .map_or_else(|| part.label.clone(), quoted);
+                            .map_or_else(|| part.label.clone(), named);
                         let is_test = part.is_test || ["not", "if"].contains(&child.keyword);
                         Subschema {
                             pointer: child.pointer(&part.pointer),
@@ -335,7 +340,7 @@ fn is_arithmetic(name: &[String], description: &Text<'_>, arguments: &[Argument<
 
 impl<'s> Subject<'s> {
     pub fn new(item: &'s Item, server: &'s Catalog<'s>) -> Self {
-        let tool = &item.definition;
+        let tool = &*item.definition;
         let input = Schema::new(tool.input(), "/inputSchema", "the input schema");
         let objects = input.in_place(input.root, &["allOf"]);
         let required = objects

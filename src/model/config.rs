@@ -1,4 +1,4 @@
-//! The settings, and which of them a change may alter for itself.
+//! The settings.
 
 use std::collections::BTreeMap;
 
@@ -11,6 +11,8 @@ use crate::base::text::{quoted, suggestion};
 
 pub const FILE: &str = "mcp-evolution.toml";
 pub const DEFAULT_SNAPSHOT: &str = "mcp-tools.json";
+const DEFAULT_RENAME_THRESHOLD: f64 = 0.8;
+const DEFAULT_CLIENTS: &[Client] = &[Client::Anthropic, Client::Openai];
 
 /// The settings of `mcp-evolution.toml`. The default is that of an empty file.
 #[derive(Clone, Debug, Default)]
@@ -21,8 +23,10 @@ pub struct Config {
     pub(crate) unstable: Selection,
     pub(crate) fail_on_breaking: Option<bool>,
     pub(crate) acknowledgments: Option<Counted>,
-    /// An item counts if any of these has it. Without any, all do.
-    pub(crate) tools: Vec<Selection>,
+    /// The items that count. `None` means all.
+    pub(crate) tools: Option<Selection>,
+    /// Between commits, the items that counted at the base still do.
+    pub(crate) tools_at_base: Option<Selection>,
     pub(crate) calls: Vec<Glob>,
     pub(crate) references: Option<Vec<Glob>>,
     pub(crate) changes: BTreeMap<Topic, Treatment>,
@@ -34,8 +38,8 @@ pub struct Config {
     /// Rule ids. Without any, all rules run.
     pub(crate) select: Vec<&'static str>,
     pub(crate) ignore: Vec<&'static str>,
-    /// By rule id. `None` switches a rule off.
-    pub(crate) levels: BTreeMap<&'static str, Option<Level>>,
+    /// By rule id.
+    pub(crate) rules: BTreeMap<&'static str, Setting>,
     pub(crate) exemptions: Vec<(ItemGlob, Vec<&'static str>)>,
 }
 
@@ -72,8 +76,19 @@ pub enum Level {
 
 impl Level {
     pub(crate) fn name(self) -> &'static str {
-        ["info", "warning", "error"][self as usize]
+        match self {
+            Self::Info => "info",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
     }
+}
+
+/// A value in `[rules]` or `[changes]`, from lax to strict.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Setting {
+    Off,
+    At(Level),
 }
 
 /// What `[changes]` says about a category or a caution, from lax to strict.
@@ -89,6 +104,16 @@ pub enum Treatment {
     Gated,
 }
 
+impl Treatment {
+    pub fn of(setting: Setting) -> Self {
+        match setting {
+            Setting::Off => Self::Off,
+            Setting::At(Level::Info | Level::Warning) => Self::Tolerated,
+            Setting::At(Level::Error) => Self::Gated,
+        }
+    }
+}
+
 /// Which acknowledgment lines count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Counted {
@@ -99,9 +124,10 @@ pub enum Counted {
 }
 
 /// Which lint errors fail a check.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
 pub enum LintMode {
     /// Those that the change introduces
+    #[default]
     New,
     /// Every one
     All,
@@ -122,21 +148,25 @@ pub enum Client {
 
 impl Client {
     pub fn name(self) -> &'static str {
-        [
-            "Anthropic",
-            "OpenAI",
-            "OpenAI in strict mode",
-            "Gemini",
-            "Bedrock",
-            "VS Code",
-            "Cursor",
-        ][self as usize]
+        match self {
+            Self::Anthropic => "Anthropic",
+            Self::Openai => "OpenAI",
+            Self::OpenaiStrict => "OpenAI in strict mode",
+            Self::Gemini => "Gemini",
+            Self::Bedrock => "Bedrock",
+            Self::Vscode => "VS Code",
+            Self::Cursor => "Cursor",
+        }
     }
 }
 
 impl Config {
     pub(crate) fn rename_threshold(&self) -> f64 {
-        self.rename_threshold.unwrap_or(0.8)
+        self.rename_threshold.unwrap_or(DEFAULT_RENAME_THRESHOLD)
+    }
+
+    pub(crate) fn lint_mode(&self) -> LintMode {
+        self.lint.unwrap_or_default()
     }
 
     pub(crate) fn treatment(&self, topic: Topic) -> Treatment {
@@ -148,51 +178,74 @@ impl Config {
 
     pub(crate) fn targets(&self, client: Client) -> bool {
         let targets = if self.clients.is_empty() {
-            &[Client::Anthropic, Client::Openai][..]
+            DEFAULT_CLIENTS
         } else {
             &self.clients
         };
-        targets.contains(&client)
-            || (client == Client::Openai && targets.contains(&Client::OpenaiStrict))
+        let is_implied = client == Client::Openai && targets.contains(&Client::OpenaiStrict);
+        targets.contains(&client) || is_implied
     }
 
-    pub(crate) fn runs(&self, rule: &str) -> bool {
-        (self.select.is_empty() || self.select.contains(&rule))
-            && !self.ignore.contains(&rule)
-            && self.levels.get(rule) != Some(&None)
+    pub(crate) fn has_rule_on(&self, rule: &str) -> bool {
+        let is_selected = self.select.is_empty() || self.select.contains(&rule);
+        is_selected && !self.ignore.contains(&rule) && self.rules.get(rule) != Some(&Setting::Off)
     }
 
-    pub(crate) fn counts(&self, snapshot: &str, item: &str) -> bool {
-        self.tools.is_empty() || self.tools.iter().any(|tools| tools.matches(snapshot, item))
+    /// The level that `[rules]` gives a rule in place of its own.
+    pub(crate) fn level_for(&self, rule: &str) -> Option<Level> {
+        match self.rules.get(rule)? {
+            Setting::At(level) => Some(*level),
+            Setting::Off => None,
+        }
     }
 
-    /// The settings for a change from `base` to this configuration. An edit cannot excuse the breaks beside it.
-    pub(crate) fn since(self, base: &Self) -> Self {
-        let narrows = !self.tools.is_empty() && !base.tools.is_empty();
+    pub(crate) fn is_exempt(&self, rule: &str, snapshot: &str, item: &str) -> bool {
+        let mut exemptions = self.exemptions.iter();
+        exemptions.any(|(items, rules)| rules.contains(&rule) && items.matches(snapshot, item))
+    }
+
+    /// Whether `tools` lets an item count.
+    pub(crate) fn counts_item(&self, snapshot: &str, item: &str) -> bool {
+        let mut selections = self.tools.iter().chain(&self.tools_at_base);
+        self.tools.is_none() || selections.any(|tools| tools.matches(snapshot, item))
+    }
+
+    /// These settings, with those that flags or Action inputs give in their place.
+    pub(crate) fn overridden_by(self, flags: &Self) -> Self {
+        fn flag_or<T: Clone>(flag: &[T], configured: Vec<T>) -> Vec<T> {
+            if flag.is_empty() {
+                configured
+            } else {
+                flag.to_vec()
+            }
+        }
+        let (tools, tools_at_base) = match &flags.tools {
+            Some(tools) => (Some(tools.clone()), None),
+            None => (self.tools, self.tools_at_base),
+        };
         Self {
-            unstable: base.unstable.clone(),
-            deprecation_days: base.deprecation_days,
-            // Where a rename and a removal have different levels, the threshold decides the verdict.
-            rename_threshold: if base.changes.is_empty() {
-                self.rename_threshold
-            } else {
-                base.rename_threshold
-            },
-            fail_on_breaking: self
-                .fail_on_breaking
-                .filter(|_| self.fail_on_breaking == base.fail_on_breaking),
-            acknowledgments: self
-                .acknowledgments
-                .filter(|_| self.acknowledgments == base.acknowledgments),
-            tools: if narrows {
-                [&self.tools[..], &base.tools].concat()
-            } else {
-                Vec::new()
-            },
-            changes: Topic::all()
-                .map(|topic| (topic, self.treatment(topic).max(base.treatment(topic))))
-                .collect(),
+            acknowledgments: flags.acknowledgments.or(self.acknowledgments),
+            fail_on_breaking: flags.fail_on_breaking.or(self.fail_on_breaking),
+            lint: flags.lint.or(self.lint),
+            rename_threshold: flags.rename_threshold.or(self.rename_threshold),
+            clients: flag_or(&flags.clients, self.clients),
+            server_name: flags.server_name.clone().or(self.server_name),
+            token_budget: flags.token_budget.or(self.token_budget),
+            select: flag_or(&flags.select, self.select),
+            ignore: [flags.ignore.clone(), self.ignore].concat(),
+            tools,
+            tools_at_base,
+            calls: flag_or(&flags.calls, self.calls),
+            references: flags.references.clone().or(self.references),
             ..self
+        }
+    }
+
+    /// Only what a plain comparison of two snapshots uses.
+    pub(crate) fn for_diff(&self) -> Self {
+        Self {
+            rename_threshold: self.rename_threshold,
+            ..Self::default()
         }
     }
 }

@@ -47,7 +47,10 @@ pub enum Audience {
 
 impl Audience {
     pub fn name(self) -> &'static str {
-        ["model", "app"][self as usize]
+        match self {
+            Self::Model => "model",
+            Self::App => "app",
+        }
     }
 }
 
@@ -60,12 +63,12 @@ impl Hint {
     ];
 
     pub fn key(self) -> &'static str {
-        [
-            "readOnlyHint",
-            "destructiveHint",
-            "idempotentHint",
-            "openWorldHint",
-        ][self as usize]
+        match self {
+            Self::ReadOnly => "readOnlyHint",
+            Self::Destructive => "destructiveHint",
+            Self::Idempotent => "idempotentHint",
+            Self::OpenWorld => "openWorldHint",
+        }
     }
 }
 

@@ -4,6 +4,9 @@ use globset::{GlobBuilder, GlobMatcher};
 
 use crate::base::text::quoted;
 
+/// Compiling a glob recurses, so its size is bounded.
+const MAX_BYTES: usize = 2_000;
+const MAX_BRACES: usize = 32;
 const SPECIAL: [char; 7] = ['\\', '*', '?', '[', ']', '{', '}'];
 
 #[derive(Clone, Debug)]
@@ -33,7 +36,7 @@ impl Glob {
         if !pattern.contains(SPECIAL) {
             return Ok(Self::literal(pattern));
         }
-        if pattern.len() > 2_000 || pattern.matches('{').count() > 32 {
+        if pattern.len() > MAX_BYTES || pattern.matches('{').count() > MAX_BRACES {
             return Err(format!(
                 "the glob {} is too long. Split it.",
                 quoted(pattern)
@@ -154,6 +157,18 @@ impl Selection {
             None => self.included.push(ItemGlob::new(pattern)?),
         }
         Ok(())
+    }
+
+    /// As the items that count. `None` if it names nothing. Negations alone leave all other items.
+    pub fn into_counted(mut self) -> Option<Self> {
+        if self.included.is_empty() && !self.excluded.is_empty() {
+            self.add("*").ok()?;
+        }
+        if self.included.is_empty() {
+            None
+        } else {
+            Some(self)
+        }
     }
 
     pub fn matches(&self, snapshot: &str, name: &str) -> bool {

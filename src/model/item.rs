@@ -8,47 +8,72 @@ use super::definition::{Definition, canonical_key};
 use crate::base::document::{Document, Location};
 use crate::base::json;
 
+/// What kind of thing a change is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Kind {
+    /// A tool, known by its name.
     Tool,
+    /// A prompt, known by its name.
     Prompt,
+    /// A resource, known by its URI.
     Resource,
+    /// A resource template, known by its URI template.
     ResourceTemplate,
+    /// The server itself, with its capabilities and instructions.
     Server,
 }
 
 impl Kind {
     /// The kinds that a server lists.
-    pub const LISTED: [Self; 4] = [
+    pub(crate) const LISTED: [Self; 4] = [
         Self::Tool,
         Self::Prompt,
         Self::Resource,
         Self::ResourceTemplate,
     ];
 
-    pub fn noun(self) -> &'static str {
-        ["tool", "prompt", "resource", "resource template", "server"][self as usize]
+    pub(crate) fn noun(self) -> &'static str {
+        match self {
+            Self::Tool => "tool",
+            Self::Prompt => "prompt",
+            Self::Resource => "resource",
+            Self::ResourceTemplate => "resource template",
+            Self::Server => "server",
+        }
     }
 
     /// The key of its list, in a snapshot and in the server's answer.
-    pub fn section(self) -> &'static str {
-        ["tools", "prompts", "resources", "resourceTemplates", ""][self as usize]
+    pub(crate) fn section(self) -> &'static str {
+        match self {
+            Self::Tool => "tools",
+            Self::Prompt => "prompts",
+            Self::Resource => "resources",
+            Self::ResourceTemplate => "resourceTemplates",
+            Self::Server => "",
+        }
     }
 
     /// The key that callers know it by.
-    pub fn identity(self) -> &'static str {
-        ["name", "name", "uri", "uriTemplate", "instructions"][self as usize]
+    pub(crate) fn identity(self) -> &'static str {
+        match self {
+            Self::Tool => "name",
+            Self::Prompt => "name",
+            Self::Resource => "uri",
+            Self::ResourceTemplate => "uriTemplate",
+            Self::Server => "instructions",
+        }
     }
 
-    pub fn list_method(self) -> &'static str {
-        [
-            "tools/list",
-            "prompts/list",
-            "resources/list",
-            "resources/templates/list",
-            "initialize",
-        ][self as usize]
+    pub(crate) fn list_method(self) -> &'static str {
+        match self {
+            Self::Tool => "tools/list",
+            Self::Prompt => "prompts/list",
+            Self::Resource => "resources/list",
+            Self::ResourceTemplate => "resources/templates/list",
+            Self::Server => "initialize",
+        }
     }
 }
 
@@ -75,7 +100,7 @@ impl ItemId {
 #[derive(Clone, Debug)]
 pub struct Item {
     pub id: ItemId,
-    pub definition: Definition,
+    pub definition: Arc<Definition>,
     pub origin: Origin,
     /// Its file, where a folder has another for the same tool that counts first.
     pub variant: Option<String>,
@@ -88,12 +113,16 @@ impl Item {
     pub fn new(id: ItemId, definition: Definition, origin: Origin) -> Self {
         Self {
             id,
-            definition,
+            definition: Arc::new(definition),
             origin,
             variant: None,
             nulls: Vec::new(),
             unknowns: Vec::new(),
         }
+    }
+
+    pub fn definition_mut(&mut self) -> &mut Definition {
+        Arc::make_mut(&mut self.definition)
     }
 }
 

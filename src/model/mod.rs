@@ -1,7 +1,6 @@
 //! A server, its items, and the configuration.
 
 pub mod config;
-pub mod config_file;
 pub mod definition;
 pub mod explanation;
 pub mod glob;

@@ -1,24 +1,45 @@
 //! All that a snapshot says about one server.
 
+use std::collections::BTreeMap;
+
 use serde_json::json;
 
 use super::definition::Definition;
 use super::item::{Item, ItemId, Kind, Origin};
-use crate::base::document::Document;
+use crate::base::document::{Document, Place};
 use crate::base::outline::Outline;
 
 #[derive(Clone, Debug)]
 pub struct Server {
     /// Its snapshot's file or folder.
     pub name: String,
-    /// In the order of [`Kind::LISTED`]. `None` where the snapshot did not record the list.
-    pub sections: [Option<Vec<Item>>; 4],
-    /// Holds `instructions` and `capabilities` where they were recorded, and any list that could not be read.
+    /// Only the lists that the snapshot recorded. The tools are always among them.
+    pub lists: BTreeMap<Kind, Vec<Item>>,
+    /// Holds `instructions` and `capabilities` where they were recorded. It also keeps any list
+    /// that could not be read, so that an edit to one is noticed.
     pub itself: Item,
     /// Whether the file is a bare list of tools.
     pub is_array: bool,
-    /// What a comparison cannot see in it.
-    pub warnings: Vec<String>,
+    pub gaps: Vec<Gap>,
+}
+
+/// A part of a snapshot that a comparison cannot look into.
+#[derive(Clone, Debug)]
+pub enum Gap {
+    /// The list under `key` holds something other than items of its kind.
+    UnreadableList {
+        place: Place,
+        key: String,
+        kind: Kind,
+    },
+    /// Tools stand under a key other than `tools`.
+    ToolsUnderOtherKey { place: Place, key: String },
+    MissingInputSchemas {
+        snapshot: String,
+        tools: Vec<String>,
+    },
+    /// Data files below a snapshot's folder that are no part of it.
+    UnreadFiles(Vec<String>),
 }
 
 impl Server {
@@ -26,28 +47,33 @@ impl Server {
         let origin = Origin::root(Document::outlined(name, String::new(), Outline::default()));
         Self {
             name: name.to_owned(),
-            sections: [Some(Vec::new()), None, None, None],
+            lists: BTreeMap::from([(Kind::Tool, Vec::new())]),
             itself: Item::new(ItemId::server(), Definition(json!({})), origin),
             is_array: true,
-            warnings: Vec::new(),
+            gaps: Vec::new(),
         }
     }
 
     pub fn records(&self, kind: Kind) -> bool {
-        self.sections
-            .get(kind as usize)
-            .is_some_and(Option::is_some)
+        self.lists.contains_key(&kind)
     }
 
     pub fn items(&self, kind: Kind) -> &[Item] {
-        match self.sections.get(kind as usize) {
-            Some(section) => section.as_deref().unwrap_or_default(),
-            None => std::slice::from_ref(&self.itself),
-        }
+        self.lists.get(&kind).map_or(&[], Vec::as_slice)
     }
 
+    /// The list of a kind, which counts as recorded from now on.
+    pub fn list_mut(&mut self, kind: Kind) -> &mut Vec<Item> {
+        self.lists.entry(kind).or_default()
+    }
+
+    /// The tools, prompts, resources and templates.
     pub fn listed(&self) -> impl Iterator<Item = &Item> + Clone {
-        self.sections.iter().flatten().flatten()
+        self.lists.values().flatten()
+    }
+
+    pub fn listed_and_itself(&self) -> impl Iterator<Item = &Item> + Clone {
+        self.listed().chain([&self.itself])
     }
 
     /// One for each name, without feature-flag variants.
@@ -66,19 +92,11 @@ impl Server {
 
     /// Only some of its items, and nothing about the server itself.
     pub fn part(&self, is_wanted: impl Fn(&ItemId) -> bool) -> Self {
-        let wanted = |items: &Vec<Item>| {
-            items
-                .iter()
-                .filter(|item| is_wanted(&item.id))
-                .cloned()
-                .collect()
-        };
-        Self {
-            sections: self
-                .sections
-                .each_ref()
-                .map(|section| section.as_ref().map(wanted)),
-            ..Self::empty(&self.name)
+        let mut part = Self::empty(&self.name);
+        for (kind, items) in &self.lists {
+            let wanted = items.iter().filter(|item| is_wanted(&item.id));
+            part.list_mut(*kind).extend(wanted.cloned());
         }
+        part
     }
 }

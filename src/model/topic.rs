@@ -1,12 +1,13 @@
 //! The names under which changes are reported, acknowledged and configured.
 
 use serde::{Serialize, Serializer};
+use strum::VariantArray;
 
 use super::glob::Glob;
 use crate::base::text::{quoted, suggestion};
 
 /// What kind of edit a change is. `mcp-evolution explain` describes each.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, VariantArray)]
 #[non_exhaustive]
 pub enum Category {
     /// A tool is new.
@@ -58,62 +59,71 @@ pub enum Category {
 }
 
 /// An edit that the rules allow, and that has still broken real users.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Caution {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, VariantArray)]
+#[non_exhaustive]
+pub enum CautionKind {
+    /// A result gains a field, and its old schema allowed no other keys.
     ClosedResult,
+    /// An argument with a default is now listed as required.
     RequiredDefault,
+    /// A boolean default is now the opposite.
     FlippedDefault,
+    /// A new pattern rejects some values of an unchanged `uuid` format.
     StricterFormat,
+    /// Nearly all arguments lost their descriptions, or their types.
     DefinitionsWiped,
+    /// The address of a tool's interface changed, and the old one is not listed.
     UiMoved,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Topic {
     Category(Category),
-    Caution(Caution),
+    Caution(CautionKind),
 }
-
-/// In the order of the enum.
-const CATEGORIES: [(Category, &str); 23] = [
-    (Category::ToolAdded, "tool_added"),
-    (Category::ToolRemoved, "tool_removed"),
-    (Category::ToolRenamed, "tool_renamed"),
-    (Category::FieldAdded, "field_added"),
-    (Category::FieldRemoved, "field_removed"),
-    (Category::FieldRenamed, "field_renamed"),
-    (Category::TypeChanged, "type_changed"),
-    (Category::RequiredChanged, "required_changed"),
-    (Category::ConstraintChanged, "constraint_changed"),
-    (Category::DefaultChanged, "default_changed"),
-    (Category::Deprecated, "deprecated"),
-    (Category::DescriptionChanged, "description_changed"),
-    (Category::AnnotationChanged, "annotation_changed"),
-    (Category::OutputSchemaChanged, "output_schema_changed"),
-    (Category::BaselineUnreadable, "baseline_unreadable"),
-    (Category::PromptAdded, "prompt_added"),
-    (Category::PromptRemoved, "prompt_removed"),
-    (Category::PromptRenamed, "prompt_renamed"),
-    (Category::PromptChanged, "prompt_changed"),
-    (Category::ResourceAdded, "resource_added"),
-    (Category::ResourceRemoved, "resource_removed"),
-    (Category::ResourceChanged, "resource_changed"),
-    (Category::ServerChanged, "server_changed"),
-];
-
-const CAUTIONS: [(Caution, &str); 6] = [
-    (Caution::ClosedResult, "closed_result"),
-    (Caution::RequiredDefault, "required_default"),
-    (Caution::FlippedDefault, "flipped_default"),
-    (Caution::StricterFormat, "stricter_format"),
-    (Caution::DefinitionsWiped, "definitions_wiped"),
-    (Caution::UiMoved, "ui_moved"),
-];
 
 impl Category {
     /// The name used in reports and acknowledgments, such as `field_removed`.
     pub fn name(self) -> &'static str {
-        CATEGORIES[self as usize].1
+        match self {
+            Self::ToolAdded => "tool_added",
+            Self::ToolRemoved => "tool_removed",
+            Self::ToolRenamed => "tool_renamed",
+            Self::FieldAdded => "field_added",
+            Self::FieldRemoved => "field_removed",
+            Self::FieldRenamed => "field_renamed",
+            Self::TypeChanged => "type_changed",
+            Self::RequiredChanged => "required_changed",
+            Self::ConstraintChanged => "constraint_changed",
+            Self::DefaultChanged => "default_changed",
+            Self::Deprecated => "deprecated",
+            Self::DescriptionChanged => "description_changed",
+            Self::AnnotationChanged => "annotation_changed",
+            Self::OutputSchemaChanged => "output_schema_changed",
+            Self::BaselineUnreadable => "baseline_unreadable",
+            Self::PromptAdded => "prompt_added",
+            Self::PromptRemoved => "prompt_removed",
+            Self::PromptRenamed => "prompt_renamed",
+            Self::PromptChanged => "prompt_changed",
+            Self::ResourceAdded => "resource_added",
+            Self::ResourceRemoved => "resource_removed",
+            Self::ResourceChanged => "resource_changed",
+            Self::ServerChanged => "server_changed",
+        }
+    }
+}
+
+impl CautionKind {
+    /// The name used in reports and acknowledgments, such as `closed_result`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::ClosedResult => "closed_result",
+            Self::RequiredDefault => "required_default",
+            Self::FlippedDefault => "flipped_default",
+            Self::StricterFormat => "stricter_format",
+            Self::DefinitionsWiped => "definitions_wiped",
+            Self::UiMoved => "ui_moved",
+        }
     }
 }
 
@@ -125,16 +135,14 @@ impl Serialize for Category {
 
 impl Topic {
     pub fn all() -> impl Iterator<Item = Self> + Clone {
-        CATEGORIES
-            .iter()
-            .map(|(it, _)| Self::Category(*it))
-            .chain(CAUTIONS.iter().map(|(it, _)| Self::Caution(*it)))
+        let categories = Category::VARIANTS.iter().copied().map(Self::Category);
+        categories.chain(CautionKind::VARIANTS.iter().copied().map(Self::Caution))
     }
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Category(category) => category.name(),
-            Self::Caution(caution) => CAUTIONS[caution as usize].1,
+            Self::Caution(caution) => caution.name(),
         }
     }
 
@@ -144,36 +152,13 @@ impl Topic {
         let topics: Vec<Self> = Self::all()
             .filter(|topic| glob.matches(topic.name()))
             .collect();
-        let unknown = || {
-            format!(
-                "has the unknown category {}. {}",
-                quoted(pattern),
-                suggestion(pattern, Self::all().map(Self::name))
-            )
-        };
         if topics.is_empty() {
-            Err(unknown())
-        } else {
-            Ok(topics)
+            let hint = suggestion(pattern, Self::all().map(Self::name));
+            return Err(format!(
+                "has the unknown category {}. {hint}",
+                quoted(pattern)
+            ));
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn the_tables_follow_the_enums() {
-        assert!(
-            super::CATEGORIES
-                .iter()
-                .enumerate()
-                .all(|(index, (category, _))| *category as usize == index)
-        );
-        assert!(
-            super::CAUTIONS
-                .iter()
-                .enumerate()
-                .all(|(index, (caution, _))| *caution as usize == index)
-        );
+        Ok(topics)
     }
 }

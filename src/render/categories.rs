@@ -1,7 +1,7 @@
 //! What each category and each caution means.
 
 use crate::model::explanation::Explanation;
-use crate::model::topic::{Category, Caution, Topic};
+use crate::model::topic::{Category, CautionKind, Topic};
 
 pub fn explanation(topic: Topic) -> Explanation {
     match topic {
@@ -167,39 +167,39 @@ fn of_category(category: Category) -> Explanation {
     }
 }
 
-fn of_caution(caution: Caution) -> Explanation {
+fn of_caution(caution: CautionKind) -> Explanation {
     match caution {
-        Caution::ClosedResult => explained(
+        CautionKind::ClosedResult => explained(
             r#"A result gains a field, under `"additionalProperties": false`."#,
             "Clients validate results against the schema that they listed earlier. Until they list the tools again, they reject every result that has the new field.",
             r#"add "eta" to a closed output schema"#,
             r#"open the schema in one release, and add "eta" in the next"#,
         ),
-        Caution::RequiredDefault => explained(
+        CautionKind::RequiredDefault => explained(
             "An argument with a default became `required`.",
             "The server still fills it in, but clients that validate calls refuse to leave it out. zod 4 does this when a schema is generated for output.",
             r#""limit": {"default": 20}, added to "required""#,
             r#"leave "limit" out of "required""#,
         ),
-        Caution::FlippedDefault => explained(
+        CautionKind::FlippedDefault => explained(
             "A boolean default flipped.",
             "Every call is still accepted, and those that leave the argument out now do the opposite.",
             r#""apply": "default": true -> false"#,
             "add a new argument, or wait for a major release",
         ),
-        Caution::StricterFormat => explained(
+        CautionKind::StricterFormat => explained(
             "A new pattern rejects some values of an unchanged `uuid` format.",
             "zod 4 checks the version digit, so ids that were issued without one are refused.",
             "z.uuid(), for ids from another system",
             "z.guid()",
         ),
-        Caution::DefinitionsWiped => explained(
+        CautionKind::DefinitionsWiped => explained(
             "Nearly all arguments lost their descriptions, or their types.",
             "That is seldom meant. It happens when a schema library and an SDK no longer fit, and every model loses its guidance.",
             "upgrade zod and not the SDK",
             "upgrade both, and look at the snapshot",
         ),
-        Caution::UiMoved => explained(
+        CautionKind::UiMoved => explained(
             "The address of a tool's interface changed, and the old one is not listed.",
             "Open conversations still hold the old `_meta.ui.resourceUri`, and fail to load it.",
             r#""ui://map-v1.html" -> "ui://map-v2.html""#,

@@ -1,16 +1,23 @@
 //! Release notes in Keep a Changelog form.
 
-use askama::Template;
+use std::collections::BTreeMap;
 
-use super::groups::{self, Group};
-use super::markdown::{names, prose};
+use askama::Template;
+use indexmap::IndexSet;
+
+use super::contents::Contents;
+use super::groups::Group;
+use super::markdown::{code_list, prose};
 use super::output::fill;
 use super::wording;
 use crate::base::error::Result;
 use crate::base::text::printable;
-use crate::diff::{Change, Edit};
-use crate::gate::Verdict;
+use crate::diff::Edit;
+use crate::gate::ack;
 use crate::model::topic::{Category, Topic};
+
+const LISTED_REWORDINGS: usize = 30;
+const LISTED_SNAPSHOTS: usize = 9;
 
 #[derive(Template)]
 #[template(path = "changelog.md", escape = "none")]
@@ -20,86 +27,103 @@ struct Changelog {
     sections: Vec<(&'static str, Vec<String>)>,
 }
 
-pub fn changelog(verdict: &Verdict, heading: Option<&str>) -> Result<String> {
-    let changes = verdict
-        .each()
-        .filter(|it| !it.change.is_caution() || it.reason.is_some());
-    let is_rewording =
-        |change: &Change| change.topic() == Topic::Category(Category::DescriptionChanged);
-    let (rewordings, others): (Vec<_>, Vec<_>) =
-        changes.partition(|it| is_rewording(&it.change) && it.reason.is_none());
-    let mut groups = groups::by_edit(others);
-    groups.sort_by_key(|group| !group.first().change.is_breaking());
-    let section = |title: &'static str| {
-        let own = groups
-            .iter()
-            .filter(|group| section_of(&group.first().change) == title);
-        let mut entries: Vec<String> = own
-            .map(|group| entry(group, verdict.snapshots.len() > 1))
-            .collect();
-        if title == "Changed" && !rewordings.is_empty() {
-            let items: indexmap::IndexSet<&str> =
-                rewordings.iter().map(|it| &*it.change.item.name).collect();
-            entries.push(format!("Descriptions or metadata of {}.", names(items, 30)));
-        }
-        (!entries.is_empty()).then_some((title, entries))
-    };
-    let sections = ["Removed", "Changed", "Deprecated", "Added"]
-        .into_iter()
-        .filter_map(section)
-        .collect();
-    let heading = printable(
-        heading
-            .unwrap_or("[Unreleased]")
-            .trim_start_matches('#')
-            .trim(),
-    );
-    fill(&Changelog {
-        heading,
-        bump: verdict.bump().name(),
-        sections,
-    })
+/// In the order in which they are printed.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Heading {
+    Removed,
+    Changed,
+    Deprecated,
+    Added,
 }
 
-fn section_of(change: &Change) -> &'static str {
-    match change.topic() {
-        _ if change.is_departure() && change.renamed_to().is_none() => "Removed",
-        _ if matches!(change.edit, Edit::Added) => "Added",
-        Topic::Category(Category::FieldAdded) if !change.is_breaking() => "Added",
-        Topic::Category(Category::Deprecated) if change.deprecations[1].is_some() => "Deprecated",
-        _ => "Changed",
+impl Heading {
+    fn of(group: &Group<'_>) -> Self {
+        let change = group.change();
+        match group.topic() {
+            _ if change.is_departure() && change.renamed_to().is_none() => Self::Removed,
+            _ if matches!(change.edit, Edit::Added) => Self::Added,
+            Topic::Category(Category::FieldAdded) if !change.is_breaking() => Self::Added,
+            Topic::Category(Category::Deprecated) if change.deprecation.after.is_some() => {
+                Self::Deprecated
+            }
+            _ => Self::Changed,
+        }
+    }
+
+    fn title(&self) -> &'static str {
+        match self {
+            Self::Removed => "Removed",
+            Self::Changed => "Changed",
+            Self::Deprecated => "Deprecated",
+            Self::Added => "Added",
+        }
     }
 }
 
-fn entry(group: &Group<'_>, with_snapshot: bool) -> String {
-    let first = group.first();
-    let label = if first.change.is_breaking() {
+pub fn changelog(contents: &Contents<'_>, heading: Option<&str>) -> Result<String> {
+    let mut groups: Vec<&Group<'_>> = contents.sections().all().collect();
+    groups.sort_by_cached_key(|group| (!group.is_breaking(), group.rank()));
+
+    let has_several_servers = contents.verdict.snapshots.len() > 1;
+    let mut sections = BTreeMap::<Heading, Vec<String>>::new();
+    let mut reworded = IndexSet::new();
+    for group in groups {
+        // Whatever someone gave a reason for is worth a line of its own.
+        let is_minor = group.first().standing.reason().is_none();
+        if is_minor && group.change().is_caution() {
+            continue;
+        }
+        if is_minor && group.topic() == Topic::Category(Category::DescriptionChanged) {
+            reworded.extend(group.entries().map(|entry| &entry.change.item));
+        } else {
+            sections
+                .entry(Heading::of(group))
+                .or_default()
+                .push(line(group, has_several_servers));
+        }
+    }
+    if !reworded.is_empty() {
+        reworded.sort();
+        let names = code_list(reworded.iter().map(|item| &item.name), LISTED_REWORDINGS);
+        sections
+            .entry(Heading::Changed)
+            .or_default()
+            .push(format!("Descriptions or metadata of {names}."));
+    }
+    fill(&Changelog {
+        heading: printable(
+            heading
+                .unwrap_or("[Unreleased]")
+                .trim_start_matches('#')
+                .trim(),
+        ),
+        bump: contents.bump.name(),
+        sections: sections
+            .into_iter()
+            .map(|(heading, lines)| (heading.title(), lines))
+            .collect(),
+    })
+}
+
+fn line(group: &Group<'_>, names_snapshot: bool) -> String {
+    let mut line = String::from(if group.is_breaking() {
         "**Breaking:** "
     } else {
         ""
-    };
-    let snapshots = if with_snapshot {
-        format!(" in {}", names(group.snapshots(), 9))
-    } else {
-        String::new()
-    };
-    let details = [
-        (
-            "Migration",
-            group
-                .advice()
-                .filter(|_| !wording::needs_review(&first.change)),
-        ),
-        ("Reason", first.reason.clone()),
-    ];
-    let details: String = details
-        .iter()
-        .filter_map(|(label, text)| Some(format!("\n  - {label}: {}", prose(text.as_ref()?))))
-        .collect();
-    format!(
-        "{label}{}{}{snapshots}: {}.{details}",
-        group.label(),
-        names(group.subjects(), usize::MAX),
-        prose(&group.description())
-    )
+    });
+    line += group.label();
+    line += &code_list(group.subjects(), usize::MAX);
+    if names_snapshot {
+        line += &format!(" in {}", code_list(group.snapshots(), LISTED_SNAPSHOTS));
+    }
+    line += &format!(": {}.", prose(group.description()));
+    if let Some(advice) = group.advice()
+        && !wording::needs_review(group.change())
+    {
+        line += &format!("\n  - Migration: {}", prose(advice));
+    }
+    if let Some(reason) = group.first().standing.reason() {
+        line += &format!("\n  - Reason: {}", prose(ack::reason_sentence(reason)));
+    }
+    line
 }

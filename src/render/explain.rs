@@ -7,12 +7,12 @@ use super::categories::explanation;
 use super::output::{Format, WithOk, fill, json};
 use crate::base::error::{Error, Result};
 use crate::base::text::{quoted, suggestion};
-use crate::lint::{Group, Rule, rule_named, rule_names, rules};
+use crate::lint::{Rule, rule_named, rule_names, rules};
 use crate::model::explanation::Explanation;
 use crate::model::topic::Topic;
 
 #[derive(Serialize)]
-struct Entry {
+struct Article {
     rule: &'static str,
     name: &'static str,
     #[serde(skip)]
@@ -26,17 +26,14 @@ struct Entry {
     good: &'static str,
 }
 
-impl Entry {
-    fn new(
-        name: &'static str,
-        group: &'static str,
-        &Explanation {
+impl Article {
+    fn new(name: &'static str, group: &'static str, explanation: Explanation) -> Self {
+        let Explanation {
             summary,
             detail,
             bad,
             good,
-        }: &Explanation,
-    ) -> Self {
+        } = explanation;
         Self {
             rule: name,
             name,
@@ -50,113 +47,121 @@ impl Entry {
         }
     }
 
-    fn of_rule(rule: &'static Rule) -> Self {
+    fn of_rule(rule: &Rule) -> Self {
         Self {
             rule: rule.id,
             title: rule.title(),
             level: Some(rule.level.name()),
-            ..Self::new(rule.name, Group::of(rule).name(), &rule.explanation)
+            ..Self::new(rule.name, rule.group.name(), rule.explanation)
         }
     }
 
     fn of_topic(topic: Topic) -> Self {
-        Self::new(
-            topic.name(),
-            if matches!(topic, Topic::Caution(_)) {
-                "caution"
-            } else {
-                "change category"
-            },
-            &explanation(topic),
-        )
+        let group = match topic {
+            Topic::Category(_) => "change category",
+            Topic::Caution(_) => "caution",
+        };
+        Self::new(topic.name(), group, explanation(topic))
+    }
+
+    fn named(name: &str) -> Result<Self> {
+        if let Some(rule) = rule_named(name) {
+            return Ok(Self::of_rule(rule));
+        }
+        let with_underscores = name.replace('-', "_");
+        if let Some(topic) =
+            Topic::all().find(|topic| topic.name().eq_ignore_ascii_case(&with_underscores))
+        {
+            return Ok(Self::of_topic(topic));
+        }
+        let hint = suggestion(
+            name,
+            rule_names()
+                .into_iter()
+                .chain(Topic::all().map(Topic::name)),
+        );
+        Err(Error::Usage(format!(
+            "{} is neither a rule nor a category. {hint}",
+            quoted(name)
+        )))
+    }
+
+    fn text(&self) -> String {
+        let Self {
+            title,
+            group,
+            summary,
+            detail,
+            bad,
+            good,
+            ..
+        } = self;
+        let kind = match self.level {
+            Some(level) => format!("{group}, {level}"),
+            None => group.to_string(),
+        };
+        format!("{title} ({kind})\n\n{summary}\n\n{detail}\n\nBad:  {bad}\nGood: {good}\n")
     }
 }
 
 #[derive(Template)]
 #[template(path = "explanation.md", escape = "none")]
-struct One {
-    entry: Entry,
+struct ArticlePage {
+    article: Article,
 }
 
 #[derive(Template)]
 #[template(path = "reference.md", escape = "none")]
-struct Reference {
-    sections: [(&'static str, Vec<Entry>); 3],
+struct ReferencePage {
+    sections: [(&'static str, Vec<Article>); 3],
 }
 
 pub fn one(name: &str, format: Format) -> Result<String> {
-    let category = || {
-        Topic::all()
-            .find(|it| it.name().eq_ignore_ascii_case(&name.replace('-', "_")))
-            .map(Entry::of_topic)
-    };
-    let entry = rule_named(name)
-        .map(Entry::of_rule)
-        .or_else(category)
-        .ok_or_else(|| {
-            let known = rule_names().chain(Topic::all().map(Topic::name));
-            Error::Usage(format!(
-                "{} is neither a rule nor a category. {}",
-                quoted(name),
-                suggestion(name, known)
-            ))
-        })?;
+    let article = Article::named(name)?;
     match format {
         Format::Json => json(&WithOk {
             ok: true,
-            rest: entry,
+            rest: article,
         }),
-        Format::GithubMarkdown => fill(&One { entry }),
-        _ => {
-            let Entry {
-                title,
-                level,
-                group,
-                summary,
-                detail,
-                bad,
-                good,
-                ..
-            } = entry;
-            Ok(format!(
-                "{title} ({})\n\n{summary}\n\n{detail}\n\nBad:  {bad}\nGood: {good}\n",
-                level.map_or(group.into(), |level| format!("{group}, {level}"))
-            ))
-        }
+        Format::GithubMarkdown => fill(&ArticlePage { article }),
+        _ => Ok(article.text()),
     }
 }
 
 pub fn all(format: Format) -> Result<String> {
-    let rules: Vec<Entry> = rules().map(|(_, rule)| Entry::of_rule(rule)).collect();
-    let (cautions, categories): (Vec<_>, Vec<_>) =
-        Topic::all().partition(|it| matches!(it, Topic::Caution(_)));
-    let [cautions, categories] =
-        [cautions, categories].map(|all| all.into_iter().map(Entry::of_topic).collect::<Vec<_>>());
-    let line = |it: &Entry| {
-        format!(
-            "  {:<26}{:<9}{}\n",
-            it.title,
-            it.level.unwrap_or_default(),
-            it.summary
-        )
-    };
-    match format {
-        Format::Json => json(
-            &serde_json::json!({"ok": true, "rules": rules, "categories": categories, "cautions": cautions}),
-        ),
-        Format::GithubMarkdown => fill(&Reference {
-            sections: [
-                ("Lint rules", rules),
-                ("Change categories", categories),
-                ("Cautions", cautions),
-            ],
-        }),
-        _ => {
-            let [rules, categories, cautions] = [rules, categories, cautions]
-                .map(|entries| entries.iter().map(line).collect::<String>());
-            Ok(format!(
-                "Lint rules\n{rules}\nChange categories\n{categories}\nCautions\n{cautions}"
-            ))
+    let rules: Vec<Article> = rules().map(Article::of_rule).collect();
+    let mut categories = Vec::new();
+    let mut cautions = Vec::new();
+    for topic in Topic::all() {
+        match topic {
+            Topic::Category(_) => categories.push(Article::of_topic(topic)),
+            Topic::Caution(_) => cautions.push(Article::of_topic(topic)),
         }
     }
+    if format == Format::Json {
+        let all = serde_json::json!({"ok": true, "rules": rules, "categories": categories, "cautions": cautions});
+        return json(&all);
+    }
+    let sections = [
+        ("Lint rules", rules),
+        ("Change categories", categories),
+        ("Cautions", cautions),
+    ];
+    if format == Format::GithubMarkdown {
+        return fill(&ReferencePage { sections });
+    }
+    let blocks = sections.map(|(title, articles)| {
+        let mut block = format!("{title}\n");
+        for Article {
+            title,
+            level,
+            summary,
+            ..
+        } in articles
+        {
+            block += &format!("  {title:<26}{:<9}{summary}\n", level.unwrap_or_default());
+        }
+        block
+    });
+    Ok(blocks.join("\n"))
 }

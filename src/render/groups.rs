@@ -1,182 +1,268 @@
 //! One edit is shown once, across tools, fields and the variants of a server.
 
-use indexmap::IndexSet;
-use serde_json::{Value, json};
+use std::cmp::Reverse;
 
-use super::field_wording::Subject;
-use super::wording::{self, Example};
+use indexmap::IndexSet;
+
+use super::wording::{self, About, Example};
+use crate::base::before_after::BeforeAfter;
+use crate::base::deprecation::Deprecation;
 use crate::base::ordered::grouped;
-use crate::diff::{Change, Edit};
-use crate::gate::{Affected, Entry, Excuse, substance};
-use crate::lint::Finding;
+use crate::base::sentence::{Sentence, sentence};
+use crate::diff::{Change, ChangeType};
+use crate::gate::{Affected, Entry, Standing, ack};
 use crate::model::item::Kind;
 use crate::model::topic::{Category, Topic};
-use crate::schema::{self, Effect, Proof, Step};
+use crate::schema::{Doubt, Effect, Flow, Proof, SchemaEdit, Step, VariantLabel, Written};
 
-/// From this many fields on, the same edit to each is one entry, as when a generator stops writing null.
+/// From this many fields on, the same edit to each is one group, as when a generator stops
+/// writing null.
 const MANY_FIELDS: usize = 5;
+/// Among how many witnesses the shortest is shown.
+const EXAMPLES_TRIED: usize = 20;
 
-/// Never empty.
-pub struct Group<'r> {
-    pub entries: Vec<&'r Entry>,
-    about: Subject,
+/// An entry, with the words that it is shown in.
+#[derive(Clone, Copy)]
+pub struct Row<'v> {
+    pub entry: &'v Entry,
+    pub rewording: Option<&'v Rewording>,
 }
 
-/// All that a sentence says about a change, apart from its item and its field.
-fn edit(change: &Change) -> impl std::hash::Hash + Eq + '_ {
-    let detail = match &change.edit {
-        Edit::Removed { heir } => json!(heir),
-        Edit::Prose { keys, values } => json!([keys, values.each_ref().map(Option::is_some)]),
-        Edit::Schema(_, it) if matches!(it.edit, schema::SchemaEdit::Prose(_)) => {
-            json!(it.written.each_ref().map(Option::is_some))
+/// The words that a user of the library gave a change, in place of ours.
+#[derive(PartialEq, Eq, Hash)]
+pub struct Rewording {
+    pub topic: Topic,
+    pub description: Sentence,
+    pub advice: Option<Sentence>,
+}
+
+impl Row<'_> {
+    pub fn topic(self) -> Topic {
+        self.rewording
+            .map_or(self.entry.change.topic(), |own| own.topic)
+    }
+
+    pub fn description(self, about: About) -> Sentence {
+        match self.rewording {
+            Some(own) => own.description.clone(),
+            None => wording::description(&self.entry.change, about),
         }
-        Edit::RejectedCall { file, line } => json!([file, line]),
-        Edit::BaselineUnreadable(error) => error.to_string().into(),
-        Edit::MimeType(texts) => json!(texts),
-        Edit::TaskSupport(texts) => json!(texts),
-        Edit::UiAddress(values) => json!(values),
-        Edit::Wiped { count, of, .. } => json!([substance(change), count, of]),
-        Edit::Schema(..) => Value::Null,
-        _ => json!([change.keys(), substance(change)]),
-    };
-    let difference = change.difference().map(|(flow, it)| {
-        // The sentence about a field that came or went does not tell its schema, and those about lists only what changed.
-        let is_told = !matches!(
-            it.edit,
-            schema::SchemaEdit::FieldAdded { .. }
-                | schema::SchemaEdit::FieldRemoved
-                | schema::SchemaEdit::Prose(_)
-        );
-        (flow, &it.edit, &it.variant, is_told.then_some(&it.written))
-    });
-    let doubt = if let Effect::Breaking(Proof::Unproven(doubt)) = &change.effect {
-        Some(doubt)
-    } else {
-        None
-    };
-    (
-        change.item.kind,
-        change.topic(),
-        change.change_type(),
-        difference,
-        detail,
-        doubt,
-        &change.deprecations,
-        change.notice,
-    )
+    }
+
+    fn advice(self, about: About) -> Option<Sentence> {
+        match self.rewording {
+            Some(own) => own.advice.clone(),
+            None => wording::advice(&self.entry.change, about),
+        }
+    }
+
+    /// The advice for a format that shows each change by itself.
+    pub fn migration(self) -> Option<Sentence> {
+        match self.rewording {
+            Some(own) => own.advice.clone(),
+            None => wording::migration(&self.entry.change),
+        }
+    }
+}
+
+/// Entries that one sentence describes. There is at least one.
+pub struct Group<'v> {
+    pub rows: Vec<Row<'v>>,
+    about: About,
+}
+
+/// All that is said about an entry, apart from its item and its field.
+#[derive(PartialEq, Eq, Hash)]
+struct Statement<'v> {
+    kind: Kind,
+    topic: Topic,
+    change_type: Option<ChangeType>,
+    standing: &'v Standing,
+    doubt: Option<&'v Doubt>,
+    deprecation: &'v BeforeAfter<Option<Deprecation>>,
+    rewording: Option<&'v Rewording>,
+    edit: StatedEdit<'v>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum StatedEdit<'v> {
+    ToItem(Sentence),
+    InSchema {
+        flow: Option<Flow>,
+        edit: &'v SchemaEdit,
+        variant: &'v Option<VariantLabel>,
+        is_written: BeforeAfter<bool>,
+        /// `None` where the sentence does not tell it.
+        written: Option<&'v BeforeAfter<Option<Written>>>,
+    },
+}
+
+impl<'v> Statement<'v> {
+    fn of(row: Row<'v>) -> Self {
+        let change = &row.entry.change;
+        Self {
+            kind: change.item.kind,
+            topic: change.topic(),
+            change_type: change.change_type(),
+            standing: &row.entry.standing,
+            doubt: match &change.effect {
+                Effect::Breaking(Proof::Unproven(doubt)) => Some(doubt),
+                _ => None,
+            },
+            deprecation: &change.deprecation,
+            rewording: row.rewording,
+            edit: StatedEdit::of(change),
+        }
+    }
+}
+
+impl<'v> StatedEdit<'v> {
+    fn of(change: &'v Change) -> Self {
+        let Some(difference) = change.difference() else {
+            return Self::ToItem(wording::edit(change, About::One));
+        };
+        let is_written = difference.written.as_ref().map(Option::is_some);
+        let (is_written, written) = match difference.edit {
+            SchemaEdit::FieldAdded { .. } | SchemaEdit::FieldRemoved => {
+                (BeforeAfter::default(), None)
+            }
+            SchemaEdit::Prose(_) => (is_written, None),
+            _ => (is_written, Some(&difference.written)),
+        };
+        Self::InSchema {
+            flow: change.flow(),
+            edit: &difference.edit,
+            variant: &difference.variant,
+            is_written,
+            written,
+        }
+    }
+}
+
+/// The groups that fail the most recorded calls come first. The rest are in the order of items.
+pub fn by_edit<'v>(rows: Vec<Row<'v>>) -> Vec<Group<'v>> {
+    let mut groups = Vec::new();
+    for alike in grouped(rows, |row| Statement::of(*row)).into_values() {
+        // Items share a group only if the edit is in the same snapshots for each.
+        let by_place = grouped(alike, |row| {
+            (&row.entry.change.item, row.entry.change.route())
+        });
+        let snapshots = |rows: &Vec<Row<'v>>| {
+            rows.iter()
+                .map(|row| &row.entry.snapshot)
+                .collect::<Vec<_>>()
+        };
+        for places in grouped(by_place.into_values(), snapshots).into_values() {
+            groups.extend(by_field(places.concat()));
+        }
+    }
+    groups.sort_by_cached_key(Group::rank);
+    groups
+}
+
+fn by_field(rows: Vec<Row<'_>>) -> Vec<Group<'_>> {
+    let fields = grouped(rows.iter().copied(), |row| row.entry.change.route());
+    let are_all_fields = fields.keys().all(|route| !route.is_empty());
+    if fields.len() >= MANY_FIELDS && are_all_fields && is_alike_in_any_field(&rows[0].entry.change)
+    {
+        return vec![Group {
+            rows,
+            about: About::EachField,
+        }];
+    }
+    let mut groups = Vec::new();
+    for rows in fields.into_values() {
+        let item = &rows[0].entry.change.item;
+        let is_one_item = rows.iter().all(|row| row.entry.change.item == *item);
+        groups.push(Group {
+            rows,
+            about: if is_one_item {
+                About::One
+            } else {
+                About::EachItem
+            },
+        });
+    }
+    groups
 }
 
 /// Whether one sentence for many fields loses nothing that a reader wants.
 fn is_alike_in_any_field(change: &Change) -> bool {
-    use Category::{ConstraintChanged, DefaultChanged, TypeChanged};
-    match change.difference().map(|(_, it)| (&it.edit, &it.written)) {
-        Some((schema::SchemaEdit::Prose(keywords), written)) => {
-            keywords == &["title"] || written.contains(&None)
-        }
-        _ => matches!(
-            change.topic(),
-            Topic::Category(TypeChanged | ConstraintChanged | DefaultChanged) | Topic::Caution(_)
-        ),
+    if let Some(difference) = change.difference()
+        && let SchemaEdit::Prose(keywords) = &difference.edit
+    {
+        return keywords == &["title"] || difference.written.both().any(Option::is_none);
     }
+    matches!(
+        change.topic(),
+        Topic::Category(
+            Category::TypeChanged | Category::ConstraintChanged | Category::DefaultChanged
+        ) | Topic::Caution(_)
+    )
 }
 
-pub fn by_edit<'r>(entries: impl IntoIterator<Item = &'r Entry>) -> Vec<Group<'r>> {
-    let mut groups = Vec::new();
-    for alike in grouped(entries, |it| (edit(&it.change), &it.reason, it.excuse)).into_values() {
-        // Items share an entry if the edit is in the same snapshots for each.
-        let places = grouped(alike, |it| (&it.change.item, it.change.route())).into_values();
-        for places in grouped(places, |all| {
-            all.iter().map(|it| &it.snapshot).collect::<Vec<_>>()
-        })
-        .into_values()
-        {
-            let by_field = grouped(places.concat(), |it| it.change.route());
-            if is_alike_in_any_field(&places[0][0].change)
-                && by_field.len() >= MANY_FIELDS
-                && !by_field.contains_key(&[][..])
-            {
-                groups.push(Group {
-                    entries: places.concat(),
-                    about: Subject::EachField,
-                });
-            } else {
-                groups.extend(by_field.into_values().map(|entries| {
-                    let is_one = entries
-                        .iter()
-                        .all(|it| it.change.item == entries[0].change.item);
-                    Group {
-                        entries,
-                        about: if is_one {
-                            Subject::One
-                        } else {
-                            Subject::EachItem
-                        },
-                    }
-                }));
-            }
-        }
-    }
-    groups.sort_by_cached_key(|group| {
-        (
-            std::cmp::Reverse(group.affected().map_or(0, |it| it.count)),
-            group.first().change.item.clone(),
-        )
-    });
-    groups
-}
-
-pub fn by_message<'r>(findings: impl IntoIterator<Item = &'r Finding>) -> Vec<Vec<&'r Finding>> {
-    grouped(findings, |it| (it.level, it.rule.id, &it.message))
-        .into_values()
-        .collect()
-}
-
-pub fn item_names<'r>(findings: &[&'r Finding]) -> IndexSet<&'r str> {
-    findings
-        .iter()
-        .map(|finding| finding.item_name())
-        .filter(|name| !name.is_empty())
-        .collect()
-}
-
-impl<'r> Group<'r> {
-    pub fn first(&self) -> &'r Entry {
-        self.entries[0]
+impl<'v> Group<'v> {
+    /// What the entries share can be read from any one of them.
+    pub fn first(&self) -> &'v Entry {
+        self.rows[0].entry
     }
 
-    pub fn snapshots(&self) -> IndexSet<&'r str> {
-        self.entries
-            .iter()
+    pub fn change(&self) -> &'v Change {
+        &self.first().change
+    }
+
+    pub fn topic(&self) -> Topic {
+        self.rows[0].topic()
+    }
+
+    pub fn is_breaking(&self) -> bool {
+        self.change().is_breaking()
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = &'v Entry> {
+        self.rows.iter().map(|row| row.entry)
+    }
+
+    /// Its place in a list of groups.
+    pub fn rank(&self) -> impl Ord + use<> {
+        let failed_calls = self.affected().map_or(0, |affected| affected.count);
+        (Reverse(failed_calls), self.change().item.clone())
+    }
+
+    pub fn snapshots(&self) -> IndexSet<&'v str> {
+        self.entries()
             .map(|entry| entry.snapshot.as_str())
             .collect()
     }
 
     /// The items, or for an edit to many fields, each as `tool.field`.
     pub fn subjects(&self) -> IndexSet<String> {
-        let subject = |Entry {
-                           change, snapshot, ..
-                       }: &&Entry| {
-            let name = if matches!(change.edit, Edit::BaselineUnreadable(_)) {
-                snapshot
+        let mut subjects = IndexSet::new();
+        for Entry {
+            change, snapshot, ..
+        } in self.entries()
+        {
+            let mut subject = if change.is_unreadable_baseline() {
+                snapshot.clone()
             } else {
-                &*change.item.name
+                change.item.name.to_string()
             };
-            let field = Step::dotted(change.route())
-                .filter(|_| self.about == Subject::EachField)
-                .map(|it| format!(".{it}"));
-            let variant = change.variant.as_ref().map(|file| format!(" ({file})"));
-            format!(
-                "{name}{}{}",
-                field.unwrap_or_default(),
-                variant.unwrap_or_default()
-            )
-        };
-        self.entries.iter().map(subject).collect()
+            if self.about == About::EachField
+                && let Some(field) = Step::dotted(change.route())
+            {
+                subject += &format!(".{field}");
+            }
+            if let Some(file) = &change.variant {
+                subject += &format!(" ({file})");
+            }
+            subjects.insert(subject);
+        }
+        subjects
     }
 
     /// A word before the names, where the sentence would not say what they are.
     pub fn label(&self) -> &'static str {
-        let change = &self.first().change;
+        let change = self.change();
         if change.item.kind == Kind::Prompt && change.difference().is_some() {
             "prompt "
         } else {
@@ -184,66 +270,61 @@ impl<'r> Group<'r> {
         }
     }
 
-    pub fn description(&self) -> String {
-        wording::description(&self.first().change, self.about)
+    pub fn description(&self) -> Sentence {
+        self.rows[0].description(self.about)
     }
 
-    pub fn advice(&self) -> Option<String> {
-        wording::advice(&self.first().change, self.about).map(|advice| advice + ".")
+    pub fn advice(&self) -> Option<Sentence> {
+        self.rows[0]
+            .advice(self.about)
+            .map(|advice| sentence![advice, "."])
     }
 
-    /// What was written before and after, where that says more than the sentence and is the same for all.
-    pub fn transition(&self) -> Option<[Option<String>; 2]> {
-        let (texts, says_more) = wording::transition(&self.first().change);
-        let is_shared = || {
-            self.entries
-                .iter()
-                .all(|it| wording::transition(&it.change).0 == texts)
-        };
-        (says_more && texts[0] != texts[1] && is_shared()).then_some(texts)
+    /// What was written, where that says more than the sentence and is the same for all entries.
+    pub fn transition(&self) -> Option<BeforeAfter<Option<String>>> {
+        let first = wording::transition(self.change());
+        if !first.adds_to_sentence || !first.texts.differ() {
+            return None;
+        }
+        let is_shared = self
+            .entries()
+            .all(|entry| wording::transition(&entry.change).texts == first.texts);
+        is_shared.then_some(first.texts)
     }
 
-    /// The shortest of the first few.
-    pub fn example(&self, limit: usize) -> Option<Example> {
-        self.entries
-            .iter()
-            .filter_map(|it| wording::example(&it.change, limit))
-            .take(20)
-            .min_by_key(|it| it.text.len())
+    pub fn example(&self, limit: usize) -> Option<Example<'v>> {
+        let examples = self
+            .entries()
+            .filter_map(|entry| wording::example(&entry.change, limit));
+        examples
+            .take(EXAMPLES_TRIED)
+            .min_by_key(|example| example.text.len())
     }
 
     /// Summed over its tools. The variants of a server get the same calls, so each tool counts once.
     pub fn affected(&self) -> Option<Affected> {
-        let tools = grouped(
-            self.entries.iter().filter(|it| it.affected.is_some()),
-            |it| &it.change.item,
-        );
-        let each = tools.into_values().filter_map(|all| {
-            all.iter()
-                .filter_map(|it| it.affected)
-                .max_by_key(|it| it.count)
-        });
-        each.reduce(|a, b| Affected {
-            count: a.count + b.count,
-            of: a.of + b.of,
-            first: a.first.or(b.first),
-        })
+        let counted = self
+            .entries()
+            .filter_map(|entry| Some((&entry.change.item, entry.affected.as_ref()?)));
+        let mut total = None::<Affected>;
+        for counts in grouped(counted, |(item, _)| *item).into_values() {
+            let (_, most) = counts
+                .into_iter()
+                .max_by_key(|(_, affected)| affected.count)?;
+            let total = total.get_or_insert_default();
+            total.count += most.count;
+            total.of += most.of;
+            total.first = total.first.take().or(most.first.clone());
+        }
+        total
     }
 
     /// The acknowledgment's reason, or else why none is needed.
-    pub fn excuse(&self) -> Option<String> {
-        self.first()
-            .reason
-            .clone()
-            .or_else(|| self.first().excuse.map(excuse))
-    }
-}
-
-pub fn excuse(excuse: Excuse) -> String {
-    match excuse {
-        Excuse::Unstable => "It is marked as unstable".to_owned(),
-        Excuse::Level => "The configuration lets this category pass".to_owned(),
-        Excuse::Sunset(Some(date)) => format!("Its sunset was on {date}"),
-        Excuse::Sunset(None) => "It was deprecated first".to_owned(),
+    pub fn why_it_passes(&self) -> Option<Sentence> {
+        match &self.first().standing {
+            Standing::Acknowledged { reason, .. } => Some(ack::reason_sentence(reason)),
+            Standing::Allowed(excuse) => Some(wording::excuse(*excuse).into()),
+            Standing::Open | Standing::Caution | Standing::Plain => None,
+        }
     }
 }

@@ -1,8 +1,16 @@
 //! Untrusted text as GitHub Markdown that stays text.
 //!
-//! Inside a code span nothing links, mentions or renders, so whatever is not a plain word goes into one.
+//! Inside a code span nothing links, mentions or renders. So whatever is not a plain word goes
+//! into one.
 
-use crate::base::text::{clip, listing, printable};
+use super::style::NAME_CHARS;
+use crate::base::sentence::{Sentence, Span};
+use crate::base::text::{clip, is_invisible, listing, printable};
+
+const MAX_CODE_CHARS: usize = 700;
+const MAX_SENTENCE_CHARS: usize = 1_200;
+/// GitHub links this many hexadecimal digits to a commit.
+const COMMIT_DIGITS: usize = 7;
 
 fn longest_backtick_run(text: &str) -> usize {
     text.split(|single| single != '`')
@@ -12,14 +20,12 @@ fn longest_backtick_run(text: &str) -> usize {
 }
 
 pub fn code(text: &str) -> String {
-    // Some tools look for these in the raw text, code or not.
-    let text = printable(&clip(text, 700)).replace("<!--", "<\\u0021--");
+    // Some tools look for comments in the raw text, code or not.
+    let text = printable(&clip(text, MAX_CODE_CHARS)).replace("<!--", "<\\u0021--");
     let fence = "`".repeat(longest_backtick_run(&text) + 1);
-    let padding = if text.is_empty() || text.starts_with(['`', ' ']) || text.ends_with(['`', ' ']) {
-        " "
-    } else {
-        ""
-    };
+    let needs_padding =
+        text.is_empty() || text.starts_with(['`', ' ']) || text.ends_with(['`', ' ']);
+    let padding = if needs_padding { " " } else { "" };
     format!("{fence}{padding}{text}{padding}{fence}")
 }
 
@@ -30,73 +36,79 @@ pub fn block(lines: &[String]) -> String {
     format!("{fence}text\n{text}\n{fence}")
 }
 
-/// A sentence whose quoted names, and any word with a meaning to GitHub, become code.
-pub fn prose(sentence: &str) -> String {
-    let sentence = clip(sentence, 1_200);
-    let mut rest = sentence.trim();
-    let mut words = Vec::new();
-    while !rest.is_empty() {
-        let mut strings = serde_json::Deserializer::from_str(rest).into_iter::<String>();
-        let name = rest
-            .starts_with('"')
-            .then(|| strings.next()?.ok())
-            .flatten();
-        let from = if name.is_some() {
-            strings.byte_offset()
-        } else {
-            0
-        };
-        let (word, after) =
-            rest.split_at(rest[from..].find(' ').map_or(rest.len(), |end| from + end));
-        let core = word[..from].len() + word[from..].trim_end_matches(['.', ',', ';', ':']).len();
-        let (core, punctuation) = word.split_at(core);
-        words.push(match name {
-            Some(name) if core.len() == from && !name.trim().is_empty() => {
-                code(&name) + punctuation
+/// A sentence in which names, and any word with a meaning to GitHub, are code.
+pub fn prose(sentence: impl Into<Sentence>) -> String {
+    let mut out = String::new();
+    let mut room = MAX_SENTENCE_CHARS;
+    for span in sentence.into().spans() {
+        let (Span::Words(text) | Span::Name(text) | Span::Code(text) | Span::Command(text)) = span;
+        let shown = clip(text, room);
+        match span {
+            Span::Words(_) => push_words(&mut out, &shown),
+            Span::Name(_) if shown.trim().is_empty() => {
+                push_code(&mut out, &format!("\"{shown}\""))
             }
-            _ if is_plain(core) => word.to_owned(),
-            _ => code(core) + punctuation,
-        });
-        rest = after.trim_start_matches(' ');
+            Span::Name(_) | Span::Code(_) | Span::Command(_) => push_code(&mut out, &shown),
+        }
+        let Some(left) = room.checked_sub(shown.chars().count()) else {
+            break;
+        };
+        room = left;
     }
-    words.join(" ")
+    out.trim().to_owned()
+}
+
+fn push_words(out: &mut String, text: &str) {
+    for (position, word) in text.split(' ').enumerate() {
+        if position > 0 && !out.ends_with(' ') {
+            out.push(' ');
+        }
+        let bare = word.trim_end_matches(['.', ',', ';', ':']);
+        if is_plain(bare) {
+            out.push_str(word);
+        } else {
+            push_code(out, bare);
+            out.push_str(&word[bare.len()..]);
+        }
+    }
+}
+
+fn push_code(out: &mut String, text: &str) {
+    // Two fences that touch would read as a longer one, and let the text out.
+    if out.ends_with('`') {
+        out.push(' ');
+    }
+    out.push_str(&code(text));
 }
 
 fn is_plain(word: &str) -> bool {
     let word = word.trim_start_matches('(').trim_end_matches(')');
-    let is_number = word
-        .trim_start_matches(['+', '-'])
+    let unsigned = word.trim_start_matches(['+', '-']);
+    let is_number = unsigned
         .chars()
         .all(|single| single.is_ascii_digit() || ".,%".contains(single));
-    let is_word = word.chars().all(|it| {
-        (it.is_alphanumeric() || "'-，。、：".contains(it)) && !crate::base::text::is_invisible(it)
-    });
-    let is_commit = word.len() >= 7 && word.chars().all(|single| single.is_ascii_hexdigit());
-    (is_number || is_word) && !is_commit && !word.to_lowercase().contains("gh-")
+    let is_letter = |single: char| {
+        (single.is_alphanumeric() || "'-，。、：".contains(single)) && !is_invisible(single)
+    };
+    let is_commit =
+        word.len() >= COMMIT_DIGITS && word.chars().all(|single| single.is_ascii_hexdigit());
+    let is_issue = word.to_lowercase().contains("gh-");
+    (is_number || word.chars().all(is_letter)) && !is_commit && !is_issue
 }
 
-/// Makes Markdown fit a table cell. Renderers disagree about a backslash before a pipe, so that pair is respelled.
-pub fn cell(markdown: &str) -> String {
-    markdown.replace("\\|", "\\x7c").replace('|', "\\|")
-}
-
-pub fn names(names: impl IntoIterator<Item = impl AsRef<str>>, limit: usize) -> String {
+pub fn code_list(names: impl IntoIterator<Item = impl AsRef<str>>, limit: usize) -> String {
     listing(
         names
             .into_iter()
-            .map(|name| code(&clip(name.as_ref(), 130))),
+            .map(|name| code(&clip(name.as_ref(), NAME_CHARS))),
         limit,
     )
 }
 
 /// One line of a table.
 pub fn row(cells: impl IntoIterator<Item = String>) -> String {
-    format!(
-        "| {} |",
-        cells
-            .into_iter()
-            .map(|markdown| cell(&markdown))
-            .collect::<Vec<_>>()
-            .join(" | ")
-    )
+    // Renderers disagree about a backslash before a pipe, so that pair is respelled.
+    let escaped = |cell: String| cell.replace("\\|", "\\x7c").replace('|', "\\|");
+    let cells: Vec<String> = cells.into_iter().map(escaped).collect();
+    format!("| {} |", cells.join(" | "))
 }

@@ -1,30 +1,35 @@
-//! A file for each format, the public views, and all the wording of changes.
+//! A file for each format, the library's public types, and all the wording.
 
 pub mod acknowledgment;
+pub mod annotations;
 mod categories;
 mod changelog;
 mod comment;
+mod contents;
 mod diagnostics;
+mod edited;
 pub mod evaluation;
 pub mod explain;
-mod field_wording;
+mod formats;
 mod groups;
 mod markdown;
 pub mod optimization;
 mod output;
 mod reports;
 mod sarif;
+mod sections;
 pub mod setup;
+pub mod snapshot;
 mod style;
 mod summary;
 mod text;
 mod views;
-pub mod wording;
+mod wording;
 
 pub use self::comment::{MAX_COMMENT_BYTES, comment, failure};
+pub use self::contents::Contents;
+pub use self::formats::{Options, left_out};
 pub use self::output::{Format, json};
-pub use self::reports::{Diff, Lint, Options, Report, render};
-pub use self::sarif::sarif;
+pub use self::reports::{Diff, Lint, Report, render};
 pub use self::style::Style;
-pub use self::summary::version_fault;
-pub use self::views::{Change, Evidence, Finding, Migration, Severity, Side, Witness};
+pub use self::views::{Caution, Change, Evidence, Finding, Migration, Severity, Witness};

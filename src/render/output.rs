@@ -32,13 +32,12 @@ pub struct WithOk<T> {
 
 /// JSON that is also safe to print to a terminal or a runner's log.
 pub fn json(value: &impl Serialize) -> Result<String> {
-    let text = serde_json::to_string_pretty(value)
+    let mut text = serde_json::to_string_pretty(value)
         .map_err(|error| Error::Usage(format!("cannot write JSON: {error}")))?;
-    Ok(if is_printable(&text) {
-        text
-    } else {
-        printable_lines(&text)
-    } + "\n")
+    if !is_printable(&text) {
+        text = printable_lines(&text);
+    }
+    Ok(text + "\n")
 }
 
 pub fn fill(template: &impl askama::Template) -> Result<String> {

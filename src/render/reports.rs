@@ -1,79 +1,42 @@
-//! The public views of a verdict, and the choice of a format.
+//! What the library's functions return. JSON is these types, serialized.
 
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::comment::{MAX_COMMENT_BYTES, comment};
-use super::output::{Format, WithOk, json};
-use super::style::Style;
-use super::summary::{self, Counting};
+use super::contents::{Contents, WordedWarning};
+use super::edited::EditedVerdict;
+use super::formats::{self, Options};
+use super::output::{self, Format, WithOk};
+use super::summary;
 use super::views::{self, Caution, Change, Finding};
-use super::{acknowledgment, changelog, sarif, text};
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::base::tokens::TOKENIZER;
 use crate::diff::Bump;
 use crate::eval::Review;
-use crate::gate::{Affected, Circumstances, Scope, Summary, Verdict, VersionStep};
+use crate::gate::{
+    Affected, Command, Comparison, SnapshotStatus, SnapshotSummary, Verdict, VersionStep,
+};
 use crate::model::config::Level;
 
-/// What a report has besides the verdict.
-#[derive(Clone, Copy, Default)]
-pub struct Options<'o> {
-    pub style: Style,
-    /// Of the changelog.
-    pub heading: Option<&'o str>,
-    pub evaluation: Option<&'o Review>,
-}
-
-pub fn render(verdict: &Verdict, format: Format, options: Options<'_>) -> Result<String> {
+/// The report of a command.
+pub fn render(contents: &Contents<'_>, format: Format, options: Options<'_>) -> Result<String> {
     #[derive(Serialize)]
-    struct Evaluated<'e> {
+    struct WithEvaluation<'e> {
         #[serde(flatten)]
         report: Report,
         #[serde(skip_serializing_if = "Option::is_none")]
         evaluation: Option<&'e Review>,
     }
-    let Options {
-        style,
-        heading,
-        evaluation,
-    } = options;
-    match (format, verdict.scope) {
-        (Format::Text, Scope::Check) => Ok(text::check(verdict, evaluation, style)),
-        (Format::Text, Scope::Diff) => Ok(text::diff(verdict, style)),
-        (Format::Text, Scope::Lint) => Ok(text::lint(verdict, style)),
-        (Format::Json, Scope::Check) => json(&Evaluated {
-            report: Report::of(verdict.clone()),
-            evaluation,
-        }),
-        (Format::Json, Scope::Diff) => Diff::of(verdict.clone()).render(format),
-        (Format::Json, Scope::Lint) => Lint::of(verdict.clone()).render(format),
-        (Format::GithubMarkdown, _) => comment(verdict, evaluation, MAX_COMMENT_BYTES),
-        (Format::Sarif, _) => sarif::sarif(verdict),
-        (Format::Changelog, Scope::Lint) => Err(Error::Usage(
-            "lint has no changelog format. Use it with check or diff.".into(),
-        )),
-        (Format::Changelog, _) => changelog::changelog(verdict, heading),
-    }
-}
-
-/// The verdict, with only the changes and findings that the user of a view has left in it.
-fn remaining(
-    verdict: &Verdict,
-    changes: &[Change],
-    cautions: &[Caution],
-    findings: &[Finding],
-) -> Verdict {
-    let details = changes
-        .iter()
-        .map(|it| &it.detail)
-        .chain(cautions.iter().map(|it| &it.detail));
-    let entries = details.map(|it| it.entry.clone()).collect();
-    Verdict {
-        entries,
-        findings: findings.iter().map(|it| it.data.clone()).collect(),
-        ..verdict.clone()
-    }
+    formats::write(contents, format, options, || {
+        match contents.verdict.command {
+            Command::Check => output::json(&WithEvaluation {
+                report: Report::of(contents),
+                evaluation: contents.evaluation,
+            }),
+            Command::Diff => Diff::of(contents).json(),
+            Command::Lint => Lint::of(contents).json(),
+        }
+    })
 }
 
 /// The outcome of a check.
@@ -91,7 +54,8 @@ pub struct Report {
     pub unacknowledged_count: usize,
     /// Breaks first.
     pub changes: Vec<Change>,
-    cautions: Vec<Caution>,
+    /// The edits that break nothing by the rules, and still deserve a look.
+    pub cautions: Vec<Caution>,
     /// The lint findings at the head, old and new.
     pub findings: Vec<Finding>,
     /// The lines that would acknowledge the remaining breaks.
@@ -104,64 +68,106 @@ pub struct Report {
     #[serde(skip_serializing_if = "Option::is_none")]
     affected_calls: Option<Affected>,
     #[serde(flatten)]
-    circumstances: Circumstances,
+    comparison: Comparison,
     failures: Vec<String>,
     #[serde(skip)]
     verdict: Verdict,
 }
 
 impl Report {
-    pub(crate) fn of(verdict: Verdict) -> Self {
-        let (changes, cautions) = views::changes(&verdict.entries, true);
-        let snapshot = |it: &Summary| {
-            let tokens = json!({"tokenizer": TOKENIZER, "base": it.base_tokens, "head": it.cost.total(), "budget": it.token_budget});
-            let mut view = json!({"name": it.head.name, "status": it.status, "bump": it.bump, "tools": it.cost.0.len(), "tokens": tokens});
-            it.moved_from
-                .iter()
-                .for_each(|origin| view["movedFrom"] = origin.as_str().into());
-            view
-        };
+    pub(crate) fn of(contents: &Contents<'_>) -> Self {
+        let verdict = contents.verdict;
+        let (changes, cautions) = views::changes_and_cautions(verdict);
+        let failures = contents.failures.iter();
         Self {
-            ok: verdict.passed(),
-            bump: verdict.bump(),
-            breaking_count: verdict.count(|it| it.change.is_breaking()),
-            unacknowledged_count: verdict.count(|it| it.is_open()),
+            ok: contents.passed,
+            bump: contents.bump,
+            breaking_count: verdict.breaking_count(),
+            unacknowledged_count: verdict.open_count(),
             changes,
             cautions,
-            findings: views::findings(&verdict.findings),
-            acknowledgment_lines: acknowledgment::lines(
-                verdict.each(),
-                verdict.circumstances.scopes_lines,
-                None,
-            ),
-            warnings: verdict.warnings.clone(),
-            snapshots: verdict.snapshots.iter().map(snapshot).collect(),
+            findings: verdict.findings.iter().map(Finding::of).collect(),
+            acknowledgment_lines: contents.acknowledgment_lines().to_vec(),
+            warnings: warning_texts(contents),
+            snapshots: verdict.snapshots.iter().map(snapshot_json).collect(),
             versions: verdict.versions.clone(),
-            affected_calls: verdict.calls,
-            circumstances: verdict.circumstances.clone(),
-            failures: summary::failures(&verdict, Counting::Changes),
-            verdict,
+            affected_calls: verdict.calls.clone(),
+            comparison: verdict.comparison.clone(),
+            failures: failures
+                .map(|(failure, count)| summary::failure(verdict, *failure, *count))
+                .collect(),
+            verdict: verdict.clone(),
         }
     }
 
-    /// The report in a format.
+    /// What the public fields hold, in a format. It passes exactly if `ok` is set.
     ///
     /// # Errors
     /// None at present.
     pub fn render(&self, format: Format) -> Result<String> {
-        if format == Format::Json {
-            return json(self);
+        let edited =
+            EditedVerdict::new(&self.verdict, &self.changes, &self.cautions, &self.findings);
+        let mut contents = edited.contents();
+        contents.passed = self.ok;
+        if self.ok {
+            contents.failures.clear();
+        } else if contents.failures.is_empty() {
+            contents.failures = self.verdict.failures();
         }
-        let verdict = remaining(&self.verdict, &self.changes, &self.cautions, &self.findings);
-        render(
-            &Verdict {
-                warnings: self.warnings.clone(),
-                ..verdict
-            },
-            format,
-            Options::default(),
-        )
+        contents.bump = self.bump;
+        contents.acknowledgment_lines = self.acknowledgment_lines.clone().into();
+        contents.warnings = edited_warnings(&self.warnings, &contents.warnings);
+        formats::write(&contents, format, Options::default(), || output::json(self))
     }
+}
+
+fn warning_texts(contents: &Contents<'_>) -> Vec<String> {
+    contents
+        .warnings
+        .iter()
+        .map(|warning| warning.sentence.to_string())
+        .collect()
+}
+
+/// A warning that is still one of ours keeps its place and its spans.
+fn edited_warnings(texts: &[String], ours: &[WordedWarning]) -> Vec<WordedWarning> {
+    let by_text: foldhash::HashMap<String, &WordedWarning> = ours
+        .iter()
+        .map(|warning| (warning.sentence.to_string(), warning))
+        .collect();
+    let worded = |text: &String| match by_text.get(text) {
+        Some(warning) => (*warning).clone(),
+        None => WordedWarning {
+            sentence: text.into(),
+            place: None,
+        },
+    };
+    texts.iter().map(worded).collect()
+}
+
+fn snapshot_json(snapshot: &SnapshotSummary) -> Value {
+    let status = match snapshot.status {
+        SnapshotStatus::Compared | SnapshotStatus::MovedFrom(_) => "compared",
+        SnapshotStatus::FirstBaseline => "first-baseline",
+        SnapshotStatus::Removed => "removed",
+        SnapshotStatus::BaselineUnreadable => "baseline-unreadable",
+    };
+    let mut value = json!({
+        "name": snapshot.head.name,
+        "status": status,
+        "bump": snapshot.bump,
+        "tools": snapshot.head.tools().count(),
+        "tokens": {
+            "tokenizer": TOKENIZER,
+            "base": snapshot.base_tokens,
+            "head": snapshot.cost.total(),
+            "budget": snapshot.token_budget,
+        },
+    });
+    if let SnapshotStatus::MovedFrom(origin) = &snapshot.status {
+        value["movedFrom"] = origin.as_str().into();
+    }
+    value
 }
 
 /// The changes between two snapshots.
@@ -172,40 +178,42 @@ pub struct Diff {
     pub bump: Bump,
     /// Breaks first, then by item.
     pub changes: Vec<Change>,
-    cautions: Vec<Caution>,
+    /// The edits that break nothing by the rules, and still deserve a look.
+    pub cautions: Vec<Caution>,
     warnings: Vec<String>,
     #[serde(skip)]
     verdict: Verdict,
 }
 
 impl Diff {
-    pub(crate) fn of(verdict: Verdict) -> Self {
-        let (changes, cautions) = views::changes(&verdict.entries, false);
+    pub(crate) fn of(contents: &Contents<'_>) -> Self {
+        let (changes, cautions) = views::changes_and_cautions(contents.verdict);
         Self {
-            bump: verdict.bump(),
+            bump: contents.bump,
             changes,
             cautions,
-            warnings: verdict.warnings.clone(),
-            verdict,
+            warnings: warning_texts(contents),
+            verdict: contents.verdict.clone(),
         }
     }
 
-    /// The changes in a format.
+    /// What the public fields hold, in a format. It fails exactly if a change is breaking.
     ///
     /// # Errors
     /// None at present.
     pub fn render(&self, format: Format) -> Result<String> {
-        match format {
-            Format::Json => json(&WithOk {
-                ok: true,
-                rest: self,
-            }),
-            _ => render(
-                &remaining(&self.verdict, &self.changes, &self.cautions, &[]),
-                format,
-                Options::default(),
-            ),
-        }
+        let edited = EditedVerdict::new(&self.verdict, &self.changes, &self.cautions, &[]);
+        let mut contents = edited.contents();
+        contents.bump = self.bump;
+        formats::write(&contents, format, Options::default(), || self.json())
+    }
+
+    /// Here `ok` says only that the comparison ran.
+    fn json(&self) -> Result<String> {
+        output::json(&WithOk {
+            ok: true,
+            rest: self,
+        })
     }
 }
 
@@ -222,29 +230,30 @@ pub struct Lint {
 
 impl Default for Lint {
     fn default() -> Self {
-        Self::of(Verdict {
-            scope: Scope::Lint,
+        Self::of(&Contents::of(&Verdict {
+            command: Command::Lint,
             ..Verdict::default()
-        })
+        }))
     }
 }
 
 impl Lint {
-    pub(crate) fn of(verdict: Verdict) -> Self {
-        let costs = verdict.snapshots.iter().flat_map(|it| {
-            it.head
-                .tools()
-                .zip(&it.cost.0)
-                .map(move |cost| (&it.head.name, cost))
-        });
-        let tools = Value::from_iter(
-            costs.map(|(name, (tool, tokens))| json!({"snapshot": name, "toolName": &*tool.id.name, "tokens": tokens})),
-        );
-        let total: usize = verdict.snapshots.iter().map(|it| it.cost.total()).sum();
+    pub(crate) fn of(contents: &Contents<'_>) -> Self {
+        let verdict = contents.verdict;
+        let mut tools = Vec::new();
+        let mut total = 0;
+        for snapshot in &verdict.snapshots {
+            for (tool, tokens) in snapshot.tool_costs() {
+                tools.push(
+                    json!({"snapshot": snapshot.head.name, "toolName": tool, "tokens": tokens}),
+                );
+                total += tokens;
+            }
+        }
         Self {
-            findings: views::findings(&verdict.findings),
+            findings: verdict.findings.iter().map(Finding::of).collect(),
             tokens: json!({"tokenizer": TOKENIZER, "total": total, "tools": tools}),
-            verdict,
+            verdict: verdict.clone(),
         }
     }
 
@@ -255,21 +264,26 @@ impl Lint {
             .all(|finding| finding.level != Level::Error)
     }
 
-    /// The findings in a format.
+    /// What `findings` holds, in a format. It passes exactly if [`Lint::passed`] says so.
     ///
     /// # Errors
     /// For [`Format::Changelog`], which needs changes.
     pub fn render(&self, format: Format) -> Result<String> {
-        match format {
-            Format::Json => json(&WithOk {
-                ok: self.passed(),
-                rest: self,
-            }),
-            _ => render(
-                &remaining(&self.verdict, &[], &[], &self.findings),
-                format,
-                Options::default(),
-            ),
-        }
+        // A finding that was taken from a check counts here, however old it was there.
+        let verdict = Verdict {
+            fails_on_old_findings: true,
+            ..self.verdict.clone()
+        };
+        let edited = EditedVerdict::new(&verdict, &[], &[], &self.findings);
+        formats::write(&edited.contents(), format, Options::default(), || {
+            self.json()
+        })
+    }
+
+    fn json(&self) -> Result<String> {
+        output::json(&WithOk {
+            ok: self.passed(),
+            rest: self,
+        })
     }
 }

@@ -1,93 +1,98 @@
 //! SARIF 2.1.0, within what GitHub code scanning requires and accepts.
 
+use std::cmp::Reverse;
+
 use indexmap::IndexMap;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::{categories, groups, output, wording};
+use super::contents::Contents;
+use super::groups::Row;
+use super::style::NAME_CHARS;
+use super::wording::{self, About};
+use super::{categories, output};
+use crate::base::document::Place;
 use crate::base::error::Result;
 use crate::base::text::clip;
-use crate::gate::Verdict;
-use crate::lint::rule_named;
+use crate::gate::Standing;
+use crate::lint::Finding;
 use crate::model::config::Level;
 use crate::model::explanation::Explanation;
 
 const MAX_RESULTS: usize = 25_000;
+const MAX_MESSAGE_CHARS: usize = 1_000;
 const IN_PATH: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'/')
     .remove(b'.')
     .remove(b'-')
     .remove(b'_');
 
-struct Alert<'r> {
-    rule: &'static str,
+/// The rule for warnings that name a line.
+const WARNING: AlertRule = AlertRule {
+    id: "warning",
+    name: "warning",
+    explanation: Explanation {
+        summary: "A line of a snapshot or of an acknowledgment file deserves a look.",
+        detail: "It does not change the verdict, but it may not do what its author meant.",
+        bad: "an acknowledgment that covers no change",
+        good: "correct the line, or remove it",
+    },
+};
+
+#[derive(Clone, Copy)]
+struct AlertRule {
+    id: &'static str,
+    name: &'static str,
     explanation: Explanation,
-    level: Level,
-    tool: &'r str,
-    text: String,
-    place: (String, usize),
 }
 
-pub fn sarif(verdict: &Verdict) -> Result<String> {
-    let breaks = verdict
-        .each()
-        .filter(|entry| entry.is_gated || entry.change.is_caution())
-        .map(|entry| {
-            let change = &entry.change;
-            let excuse = entry
-                .reason
-                .as_ref()
-                .map(|reason| format!("Acknowledged: {reason}"))
-                .or(entry.excuse.map(groups::excuse));
-            let level = if entry.is_gated {
-                Level::Info
-            } else {
-                Level::Warning
-            };
-            Alert {
-                rule: change.topic().name(),
-                explanation: categories::explanation(change.topic()),
-                level: if entry.is_open() { Level::Error } else { level },
-                tool: &change.item.name,
-                text: format!(
-                    "{}. {}",
-                    wording::describe(change),
-                    excuse
-                        .or_else(|| wording::suggestion(change))
-                        .unwrap_or_default()
-                ),
-                place: entry.place(),
-            }
-        });
-    let findings = verdict
-        .findings
-        .iter()
-        .take(MAX_RESULTS)
-        .map(|finding| Alert {
-            rule: finding.rule.id,
-            explanation: finding.rule.explanation,
-            level: finding.level,
-            tool: finding.item_name(),
-            text: format!("{}. {}", finding.message, finding.help),
-            place: (finding.file().to_owned(), finding.line()),
-        });
-    let mut alerts: Vec<Alert<'_>> = breaks.chain(findings).collect();
-    alerts.sort_by_key(|alert| std::cmp::Reverse(alert.level));
+struct Alert {
+    rule: AlertRule,
+    level: Level,
+    text: String,
+    place: Place,
+}
+
+pub fn sarif(contents: &Contents<'_>) -> Result<String> {
+    let mut alerts = Vec::new();
+    for row in &contents.rows {
+        if let Some(level) = contents.verdict.level_of(row.entry) {
+            alerts.push(of_change(*row, level));
+        }
+    }
+    alerts.extend(
+        contents
+            .verdict
+            .findings()
+            .take(MAX_RESULTS)
+            .map(of_finding),
+    );
+    for warning in &contents.warnings {
+        if let Some(place) = warning.place.clone() {
+            alerts.push(Alert {
+                rule: WARNING,
+                level: Level::Warning,
+                text: warning.sentence.to_string(),
+                place,
+            });
+        }
+    }
+    alerts.sort_by_key(|alert| Reverse(alert.level));
     alerts.truncate(MAX_RESULTS);
 
-    let rules: IndexMap<&str, &Explanation> = alerts
+    let rules: IndexMap<&str, AlertRule> = alerts
         .iter()
-        .map(|alert| (alert.rule, &alert.explanation))
+        .map(|alert| (alert.rule.id, alert.rule))
         .collect();
-    let results: Vec<Value> = alerts
+    let results: Value = alerts
         .iter()
-        .map(|alert| result(alert, rules.get_index_of(alert.rule)))
+        .map(|alert| result(alert, rules.get_index_of(alert.rule.id)))
         .collect();
     let driver = json!({
         "name": "mcp-evolution",
         "version": env!("CARGO_PKG_VERSION"),
         "informationUri": env!("CARGO_PKG_REPOSITORY"),
-        "rules": rules.iter().map(|(id, explanation)| rule(id, explanation)).collect::<Value>(),
+        "rules": rules.values().map(rule).collect::<Value>(),
     });
     output::json(&json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
@@ -96,58 +101,97 @@ pub fn sarif(verdict: &Verdict) -> Result<String> {
     }))
 }
 
-fn rule(
-    id: &str,
-    Explanation {
+fn of_change(row: Row<'_>, level: Level) -> Alert {
+    let second_sentence = match &row.entry.standing {
+        Standing::Acknowledged { reason, .. } => format!("Acknowledged: {reason}"),
+        Standing::Allowed(excuse) => wording::excuse(*excuse),
+        Standing::Open | Standing::Caution | Standing::Plain => {
+            row.migration().unwrap_or_default().to_string()
+        }
+    };
+    let topic = row.topic();
+    Alert {
+        rule: AlertRule {
+            id: topic.name(),
+            name: topic.name(),
+            explanation: categories::explanation(topic),
+        },
+        level,
+        text: about_item(
+            &row.entry.change.item.name,
+            format!("{}. {second_sentence}", row.description(About::One)),
+        ),
+        place: row.entry.place(),
+    }
+}
+
+fn of_finding(finding: &Finding) -> Alert {
+    let rule = &finding.rule;
+    Alert {
+        rule: AlertRule {
+            id: rule.id,
+            name: rule.name,
+            explanation: rule.explanation,
+        },
+        level: finding.level,
+        text: about_item(
+            finding.item_name(),
+            format!("{}. {}", finding.message, finding.help),
+        ),
+        place: finding.place(),
+    }
+}
+
+fn about_item(name: &str, text: String) -> String {
+    if name.is_empty() {
+        text
+    } else {
+        format!("{}: {text}", clip(name, NAME_CHARS))
+    }
+}
+
+fn rule(rule: &AlertRule) -> Value {
+    let Explanation {
         summary,
         detail,
         bad,
         good,
-    }: &Explanation,
-) -> Value {
+    } = rule.explanation;
     json!({
-        "id": id,
-        "name": rule_named(id).map_or(id, |rule| rule.name),
+        "id": rule.id,
+        "name": rule.name,
         "shortDescription": {"text": summary},
         "fullDescription": {"text": detail},
         "help": {"text": format!("{detail}\n\nBad: {bad}\n\nGood: {good}")},
     })
 }
 
-fn result(alert: &Alert<'_>, rule_index: Option<usize>) -> Value {
-    let text = if alert.tool.is_empty() {
-        alert.text.clone()
-    } else {
-        format!("{}: {}", clip(alert.tool, 130), alert.text)
-    };
+fn result(alert: &Alert, rule_index: Option<usize>) -> Value {
     // In a SARIF message, square brackets make a link and braces a placeholder.
-    let escapes = [
-        ('\\', r"\\"),
-        ('[', r"\["),
-        (']', r"\]"),
-        ('{', "{{"),
-        ('}', "}}"),
-    ];
-    let text = escapes
-        .iter()
-        .fold(clip(&text, 1_000).into_owned(), |text, (plain, escaped)| {
-            text.replace(*plain, escaped)
-        });
-    let (file, line) = &alert.place;
-    let file = file.replace('\\', "/");
-    let uri = utf8_percent_encode(
-        file.trim_start_matches("./").trim_start_matches('/'),
-        IN_PATH,
-    )
-    .to_string();
+    let text = clip(&alert.text, MAX_MESSAGE_CHARS)
+        .replace('\\', r"\\")
+        .replace('[', r"\[")
+        .replace(']', r"\]")
+        .replace('{', "{{")
+        .replace('}', "}}");
+    let file = alert.place.file.replace('\\', "/");
+    let uri = match file.trim_start_matches("./").trim_start_matches('/') {
+        "" => "snapshot".to_owned(),
+        path => utf8_percent_encode(path, IN_PATH).to_string(),
+    };
+    let level = if alert.level == Level::Info {
+        "note"
+    } else {
+        alert.level.name()
+    };
     json!({
-        "ruleId": alert.rule,
+        "ruleId": alert.rule.id,
         "ruleIndex": rule_index,
-        "level": if alert.level == Level::Info { "note" } else { alert.level.name() },
+        "level": level,
         "message": {"text": text},
         "locations": [{"physicalLocation": {
-            "artifactLocation": {"uri": if uri.is_empty() { "snapshot" } else { &uri }},
-            "region": {"startLine": line},
+            "artifactLocation": {"uri": uri},
+            "region": {"startLine": alert.place.line},
         }}],
     })
 }

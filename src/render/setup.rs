@@ -1,9 +1,10 @@
-//! The files that `init` writes.
+//! The files that `init` writes, and its report.
 
 use askama::Template;
 
-use super::output::fill;
+use super::output::{Format, fill};
 use crate::base::error::{Error, Result};
+use crate::base::text::{listing, printable_lines};
 use crate::model::config::Declaration;
 use crate::model::toolchain::Toolchain;
 
@@ -55,4 +56,48 @@ pub fn configuration(servers: &[Declaration]) -> Result<String> {
     Ok(format!(
         "# `mcp-evolution snapshot` captures each server again. Only that command and `init` start one.\n\n{entries}"
     ))
+}
+
+/// What `init` did.
+pub struct SetupReport {
+    /// Each file's path, and what it is for.
+    pub files: Vec<(String, String)>,
+    /// A workflow that was there already.
+    pub kept_workflow: Option<String>,
+    /// The environment variables that the entries read.
+    pub variables: Vec<String>,
+    pub is_in_repository: bool,
+}
+
+pub fn report(setup: &SetupReport, format: Format) -> Result<String> {
+    let paths: Vec<&str> = setup.files.iter().map(|(path, _)| path.as_str()).collect();
+    if format == Format::Json {
+        return super::output::json(
+            &serde_json::json!({"ok": true, "files": paths, "variables": setup.variables}),
+        );
+    }
+    let mut out = String::new();
+    for (path, purpose) in &setup.files {
+        out += &format!("Wrote {path}: {purpose}.\n");
+    }
+    if let Some(workflow) = &setup.kept_workflow {
+        out += &format!("Left {workflow} as it is.\n");
+    }
+    if !setup.variables.is_empty() {
+        let variables = listing(&setup.variables, usize::MAX);
+        out += &format!(
+            "No secret was copied. Set {variables} in your shell, and in the repository's secrets.\n"
+        );
+    }
+    if !setup.is_in_repository {
+        out += "This folder is not a git repository yet. Run `git init` first.\n";
+    }
+    out += "\nAfter you change the server, run `mcp-evolution snapshot`, then `mcp-evolution check`,\n\
+        with npx or uvx in front if it is not installed. Now commit these files:\n\n";
+    out += &format!(
+        "    git add {}\n",
+        shlex::try_join(paths).unwrap_or_default()
+    );
+    out += "    git commit -m \"Gate changes to the MCP server\"\n";
+    Ok(printable_lines(&out))
 }

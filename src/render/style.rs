@@ -2,12 +2,16 @@
 
 use crate::base::text::{clip, listing, printable, printable_lines};
 
+/// How much of a name is shown. It is a little more than MCP allows a tool.
+pub const NAME_CHARS: usize = 130;
+
 #[derive(Clone, Copy, Default)]
 pub struct Style {
     pub color: bool,
     pub verbose: bool,
 }
 
+/// The values are the terminal's colour codes.
 #[derive(Clone, Copy)]
 pub enum Tone {
     Bad = 31,
@@ -33,21 +37,22 @@ impl Style {
         }
     }
 
+    /// How many of something to show.
     pub(super) fn limit(self, usual: usize) -> usize {
         if self.verbose { usize::MAX } else { usual }
     }
 }
 
 /// Untrusted text as part of one line, wherever in the line it stands.
-pub fn safe(text: &str) -> String {
-    printable_lines(&printable(text))
+pub fn safe(text: impl ToString) -> String {
+    printable_lines(&printable(&text.to_string()))
 }
 
 pub fn safe_list(names: impl IntoIterator<Item = impl AsRef<str>>, limit: usize) -> String {
     listing(
         names
             .into_iter()
-            .map(|name| safe(&clip(name.as_ref(), 130))),
+            .map(|name| safe(clip(name.as_ref(), NAME_CHARS))),
         limit,
     )
 }

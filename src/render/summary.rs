@@ -1,100 +1,107 @@
 //! The sentences about a verdict as a whole.
 
-use super::groups::{self, Group};
-use crate::base::text::{counted, listing, quoted};
-use crate::diff::Bump;
-use crate::gate::{Affected, Entry, Excuse, Failure, Scope, Status, Summary, Verdict, VersionStep};
+use super::contents::Contents;
+use super::groups::Group;
+use crate::base::sentence::{Sentence, named, sentence};
+use crate::base::text::{counted, listing};
+use crate::diff::ChangeType;
+use crate::gate::{
+    Affected, Command, Excuse, Failure, SnapshotStatus, SnapshotSummary, Verdict, VersionStep,
+};
 use crate::model::item::Kind;
 
-/// How breaks are counted: each for itself, as in JSON, or as the entries that are listed.
-#[derive(Clone, Copy)]
-pub enum Counting {
-    Changes,
-    Entries,
-}
-
-impl Counting {
-    fn of(self, verdict: &Verdict, belongs: impl Fn(&Entry) -> bool) -> usize {
-        match self {
-            Self::Changes => verdict.count(belongs),
-            Self::Entries => groups::by_edit(verdict.each().filter(|it| belongs(it))).len(),
-        }
+pub fn failure(verdict: &Verdict, failure: Failure, count: usize) -> String {
+    let are_old_errors_counted = verdict.fails_on_old_findings || verdict.command == Command::Lint;
+    match failure {
+        Failure::Break if verdict.command == Command::Diff => counted(count, "breaking change"),
+        Failure::Break => counted(count, "unacknowledged breaking change"),
+        Failure::GatedChange => counted(count, "change") + " that the configuration makes an error",
+        Failure::LintError if are_old_errors_counted => counted(count, "lint error"),
+        Failure::LintError => counted(count, "new lint error"),
+        Failure::TokenBudget => counted(count, "exceeded token budget"),
+        Failure::Version => counted(count, "version") + " too low",
+        Failure::ModelRegression => counted(count, "model regression"),
+        Failure::UnscoredEvaluation => counted(count, "unscored evaluation"),
     }
 }
 
-pub fn failures(verdict: &Verdict, counting: Counting) -> Vec<String> {
-    let open = |is_breaking| {
-        counting.of(verdict, |it| {
-            it.is_open() && it.change.is_breaking() == is_breaking
-        })
-    };
-    let phrase = |(failure, count): &(Failure, usize)| match failure {
-        Failure::Break if verdict.scope == Scope::Diff => counted(open(true), "breaking change"),
-        Failure::Break => counted(open(true), "unacknowledged breaking change"),
-        Failure::GatedChange => {
-            counted(open(false), "change") + " that the configuration makes an error"
-        }
-        Failure::LintError if verdict.fails_on_old_findings || verdict.scope == Scope::Lint => {
-            counted(*count, "lint error")
-        }
-        Failure::LintError => counted(*count, "new lint error"),
-        Failure::TokenBudget => counted(*count, "exceeded token budget"),
-        Failure::Version => counted(*count, "version") + " too low",
-        Failure::ModelRegression => counted(*count, "model regression"),
-        Failure::UnscoredEvaluation => counted(*count, "unscored evaluation"),
-    };
-    verdict.failures.iter().map(phrase).collect()
-}
-
-/// The verdict's reason, as a phrase.
-pub fn reason(verdict: &Verdict) -> String {
-    let count = |belongs: &dyn Fn(&Entry) -> bool| Counting::Entries.of(verdict, belongs);
-    let breaks = || counted(count(&|it| it.change.is_breaking()), "breaking change");
-    let excuses = || {
-        verdict
-            .each()
-            .filter(|it| it.reason.is_none())
-            .filter_map(|it| it.excuse)
-    };
-    let reason = match () {
-        () if !verdict.passed() => return listing(failures(verdict, Counting::Entries), 9),
-        () if verdict.scope == Scope::Lint => "no lint errors".to_owned(),
-        () if verdict
-            .each()
-            .any(|it| it.is_open() && it.change.is_breaking()) =>
-        {
-            format!("{}, allowed because fail-on-breaking is off", breaks())
-        }
-        () if excuses().any(|it| it != Excuse::Unstable) => {
-            format!("{}, acknowledged or allowed by the policy", breaks())
-        }
-        () if excuses().next().is_some() => {
-            format!("{}, acknowledged or in unstable tools", breaks())
-        }
-        () if verdict.bump() == Bump::Major => format!("{}, acknowledged", breaks()),
-        () if verdict.bump() != Bump::None => {
-            format!(
-                "{}, none breaking",
-                counted(count(&|it| !it.change.is_caution()), "change")
-            )
-        }
-        () if verdict
-            .snapshots
-            .iter()
-            .any(|it| it.status == Status::FirstBaseline) =>
-        {
-            "first baseline, nothing to compare it with".to_owned()
-        }
-        () if !verdict.entries.is_empty() => "nothing breaking".to_owned(),
-        () => "no tool changes".to_owned(),
-    };
-    match count(&|it| it.change.is_caution()) {
-        0 => reason,
-        cautions => format!("{reason}, with {}", counted(cautions, "caution")),
+/// Why it passes or fails, as a phrase. It counts groups, as a reader sees them listed.
+pub fn reason(contents: &Contents<'_>) -> String {
+    if !contents.passed {
+        return why_it_fails(contents);
+    }
+    match contents.sections().count(None) {
+        0 => why_it_passes(contents),
+        cautions => format!(
+            "{}, with {}",
+            why_it_passes(contents),
+            counted(cautions, "caution")
+        ),
     }
 }
 
-pub fn calls(affected: Affected) -> String {
+fn why_it_fails(contents: &Contents<'_>) -> String {
+    let open = &contents.sections().open;
+    let mut phrases = Vec::new();
+    for (kind, count) in &contents.failures {
+        let listed = match kind {
+            Failure::Break if !open.breaks.is_empty() => open.breaks.len(),
+            Failure::GatedChange if !open.others.is_empty() => open.others.len(),
+            _ => *count,
+        };
+        phrases.push(failure(contents.verdict, *kind, listed));
+    }
+    if phrases.is_empty() {
+        "marked as failed".into()
+    } else {
+        listing(phrases, usize::MAX)
+    }
+}
+
+fn why_it_passes(contents: &Contents<'_>) -> String {
+    let verdict = contents.verdict;
+    let sections = contents.sections();
+    if verdict.command == Command::Lint {
+        return "no lint errors".into();
+    }
+    let breaks = sections.count(Some(ChangeType::Breaking));
+    if breaks > 0 {
+        return format!(
+            "{}, {}",
+            counted(breaks, "breaking change"),
+            why_breaks_pass(contents)
+        );
+    }
+    let changes = sections.all().count() - sections.count(None);
+    let is_first_baseline =
+        |summary: &SnapshotSummary| summary.status == SnapshotStatus::FirstBaseline;
+    if changes > 0 {
+        format!("{}, none breaking", counted(changes, "change"))
+    } else if verdict.snapshots.iter().any(is_first_baseline) {
+        "first baseline, nothing to compare it with".into()
+    } else if verdict.entries.is_empty() {
+        "no tool changes".into()
+    } else {
+        "nothing breaking".into()
+    }
+}
+
+fn why_breaks_pass(contents: &Contents<'_>) -> &'static str {
+    let sections = contents.sections();
+    let allowed = &sections.allowed.breaks;
+    let is_unstable = |group: &Group<'_>| group.first().standing.excuse() == Some(Excuse::Unstable);
+    if !sections.open.breaks.is_empty() {
+        "allowed because fail-on-breaking is off"
+    } else if allowed.is_empty() {
+        "acknowledged"
+    } else if allowed.iter().all(is_unstable) {
+        "acknowledged or in unstable tools"
+    } else {
+        "acknowledged or allowed by the policy"
+    }
+}
+
+pub fn calls(affected: &Affected) -> String {
     format!(
         "{} of {}",
         affected.count,
@@ -102,23 +109,16 @@ pub fn calls(affected: Affected) -> String {
     )
 }
 
-/// How many recorded calls a group hits, and where the first is.
-pub fn hits(group: &Group<'_>, verdict: &Verdict) -> Option<String> {
-    let affected = group.affected()?;
-    let first = affected.first.and_then(|(file, line)| {
-        Some(format!(
-            ", the first at {}:{line}",
-            verdict.call_files.get(file)?
-        ))
-    });
-    Some(if affected.of == 0 {
-        "no recorded calls".into()
-    } else {
-        calls(affected) + &first.unwrap_or_default()
-    })
+/// How many recorded calls something hits, and where the first is.
+pub fn hits(affected: &Affected) -> String {
+    match &affected.first {
+        _ if affected.of == 0 => "no recorded calls".into(),
+        Some(first) => format!("{}, the first at {first}", calls(affected)),
+        None => calls(affected),
+    }
 }
 
-pub fn version_fault(step: &VersionStep) -> String {
+pub fn version_fault(step: &VersionStep) -> Sentence {
     let VersionStep {
         base,
         head,
@@ -127,76 +127,67 @@ pub fn version_fault(step: &VersionStep) -> String {
         ..
     } = step;
     let movement = if base == head {
-        format!("is still {}", quoted(head))
+        sentence!["is still ", named(head)]
     } else {
-        format!("went from {} to {}", quoted(base), quoted(head))
+        sentence!["went from ", named(base), " to ", named(head)]
     };
     let cause = if least == base {
         "A version may not fall".into()
     } else {
         format!("The changes need a {} step", needed.name())
     };
-    format!(
-        "The version {movement}. {cause}: raise it to {} or more",
-        quoted(least)
-    )
+    sentence![
+        "The version ",
+        movement,
+        ". ",
+        cause,
+        ": raise it to ",
+        named(least),
+        " or more"
+    ]
 }
 
 /// A snapshot's size, its cost, and anything unusual.
-pub fn snapshot_note(snapshot: &Summary) -> String {
-    let tokens = snapshot.cost.total();
-    let growth = snapshot
-        .base_tokens
-        .filter(|base| *base != tokens)
-        .map(|base| format!(" ({:+})", tokens as i64 - base as i64));
-    let budget = snapshot.token_budget.map(|budget| {
-        format!(
-            ", {} the budget of {budget}",
-            if tokens > budget { "over" } else { "within" }
-        )
-    });
-    let status = match (snapshot.status, &snapshot.moved_from) {
-        (Status::FirstBaseline, _) => "first baseline, ".to_owned(),
-        (Status::Removed, _) => "deleted, ".to_owned(),
-        (_, Some(origin)) => format!("moved from {}, ", quoted(origin)),
-        _ => String::new(),
+pub fn snapshot_note(snapshot: &SnapshotSummary) -> Sentence {
+    let mut note = match &snapshot.status {
+        SnapshotStatus::FirstBaseline => "first baseline, ".into(),
+        SnapshotStatus::Removed => "deleted, ".into(),
+        SnapshotStatus::MovedFrom(origin) => sentence!["moved from ", named(origin), ", "],
+        SnapshotStatus::Compared | SnapshotStatus::BaselineUnreadable => Sentence::default(),
     };
-    let others = Kind::LISTED[1..]
-        .iter()
-        .map(|kind| (snapshot.head.items(*kind).len(), kind.noun()))
-        .filter(|(count, _)| *count > 0);
-    let others: String = others
-        .map(|(count, noun)| counted(count, noun) + ", ")
-        .collect();
-    let (tools, cost) = (
-        counted(snapshot.cost.0.len(), "tool"),
-        counted(tokens, "token"),
-    );
-    format!(
-        "{status}{tools}, {others}{cost}{}{}",
-        growth.unwrap_or_default(),
-        budget.unwrap_or_default()
-    )
+    note.push(counted(snapshot.head.tools().count(), "tool"));
+    for kind in [Kind::Prompt, Kind::Resource, Kind::ResourceTemplate] {
+        let count = snapshot.head.items(kind).len();
+        if count > 0 {
+            note.push(format!(", {}", counted(count, kind.noun())));
+        }
+    }
+    let tokens = snapshot.cost.total();
+    note.push(format!(", {}", counted(tokens, "token")));
+    if let Some(base) = snapshot.base_tokens
+        && base != tokens
+    {
+        note.push(format!(" ({:+})", tokens as i64 - base as i64));
+    }
+    if let Some(budget) = snapshot.token_budget {
+        let relation = if tokens > budget { "over" } else { "within" };
+        note.push(format!(", {relation} the budget of {budget}"));
+    }
+    note
 }
 
 /// What the report leaves out.
 pub fn omissions(verdict: &Verdict) -> Vec<String> {
+    let mut omissions = Vec::new();
     let older = verdict
-        .findings
-        .iter()
-        .filter(|it| !verdict.is_current(it))
+        .findings()
+        .filter(|finding| !verdict.is_current(finding))
         .count();
-    let older = (older > 0).then(|| {
-        format!(
-            "{} that this change did not introduce",
-            counted(older, "lint finding")
-        )
-    });
-    let ignored = (verdict.ignored > 0).then(|| {
-        format!(
-            "{} to items that do not count",
-            counted(verdict.ignored, "change")
-        )
-    });
-    older.into_iter().chain(ignored).collect()
+    if older > 0 {
+        omissions.push(counted(older, "lint finding") + " that this change did not introduce");
+    }
+    if verdict.ignored > 0 {
+        omissions.push(counted(verdict.ignored, "change") + " to items that do not count");
+    }
+    omissions
 }

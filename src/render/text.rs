@@ -1,303 +1,322 @@
 //! Reports for a terminal or a log.
 
+use std::cmp::Reverse;
+
+use super::contents::Contents;
 use super::diagnostics::diagnostics;
 use super::evaluation::review_text;
-use super::groups::{self, Group};
+use super::groups::Group;
 use super::style::{Style, Tone, safe, safe_list};
-use super::{acknowledgment, summary, wording};
+use super::{summary, wording};
 use crate::base::text::{brief, counted, listing};
 use crate::base::tokens::TOKENIZER;
 use crate::diff::ChangeType;
-use crate::eval::Review;
-use crate::gate::{Entry, Verdict};
+use crate::gate::{Standing, Verdict};
 use crate::model::config::Level;
+use crate::schema::Flow;
 
-/// Rows of a section that is not about breaks, unless all are asked for.
-const ROWS: usize = 25;
+// How much is shown without --verbose.
+const PLAIN_GROUPS: usize = 25;
+const NAMES_IN_PLAIN_GROUP: usize = 4;
+const NAMES_IN_OTHER_GROUP: usize = 12;
+const COSTLIEST_TOOLS: usize = 3;
+const WITNESS_CHARS: usize = 400;
 
-fn entry(group: &Group<'_>, verdict: &Verdict, style: Style) -> String {
-    let first = group.first();
-    let is_notable = first.is_gated || first.change.is_caution();
-    let subjects = style.paint(
-        Tone::Strong,
-        &safe_list(
-            group.subjects(),
-            style.limit(if is_notable { 12 } else { 4 }),
-        ),
-    );
-    let snapshots = if verdict.snapshots.len() > 1 {
-        format!(" in {}", safe_list(group.snapshots(), 9))
-    } else {
-        String::new()
-    };
-    let mut out = format!(
-        "  {}{subjects}{snapshots}: {} [{}]\n",
-        group.label(),
-        safe(&group.description()),
-        first.change.topic().name()
-    );
-    let mut detail = |label: &str, text: &str| out += &format!("      {label}: {}\n", safe(text));
-    let transition = group
-        .transition()
-        .filter(|_| style.verbose || first.is_open());
-    for (label, text) in ["before", "after"]
-        .iter()
-        .zip(transition.unwrap_or_default())
-    {
-        text.iter().for_each(|text| detail(label, text));
+const MAX_WITNESS_CHARS: usize = 1 << 20;
+const FAILING_VALUE_CHARS: usize = 40;
+const LISTED_SNAPSHOTS: usize = 9;
+
+pub fn diff(contents: &Contents<'_>, style: Style) -> String {
+    let mut out =
+        changes(contents, style) + &warnings(contents, style) + &notes(contents.verdict, style);
+    if contents.rows.is_empty() {
+        return out + "No changes.\n";
     }
-    summary::hits(group, verdict)
-        .iter()
-        .for_each(|hits| detail("hits", hits));
-    match group.excuse() {
-        Some(reason) => detail("reason", &reason),
-        None if is_notable => {
-            if let Some(example) = group.example(style.limit(400).min(1 << 20)) {
-                let failing = if group.first().change.is_caution() {
-                    "validators reject"
-                } else {
-                    "now fails"
-                };
-                detail(
-                    if example.is_result {
-                        "may now return"
-                    } else {
-                        failing
-                    },
-                    &example.text,
-                );
-                let fault = example.fault.map(|it| {
-                    format!(
-                        "{} is {}",
-                        it.field,
-                        it.value.map_or("missing".into(), |it| brief(&it, 40))
-                    )
-                });
-                fault.iter().for_each(|fault| detail("at fault", fault));
-            }
-            group
-                .advice()
-                .iter()
-                .for_each(|advice| detail("advice", advice));
-            first
-                .change
-                .location()
-                .iter()
-                .for_each(|it| detail("at", &format!("{}:{}", it.file(), it.line())));
-        }
-        None => {}
+    let count = |change_type| contents.sections().count(Some(change_type));
+    out += &format!(
+        "{} breaking, {} non-breaking, {} patch. Version bump: {}.\n",
+        count(ChangeType::Breaking),
+        count(ChangeType::NonBreaking),
+        count(ChangeType::Patch),
+        contents.bump.name()
+    );
+    out
+}
+
+pub fn lint(contents: &Contents<'_>, style: Style) -> String {
+    let verdict = contents.verdict;
+    let mut out = diagnostics(verdict.findings(), style) + &token_costs(verdict, style);
+    let count = |level| {
+        verdict
+            .findings()
+            .filter(|finding| finding.level == level)
+            .count()
+    };
+    out += &format!(
+        "{}: {}, {}, {} info.\n",
+        style.verdict(contents.passed),
+        counted(count(Level::Error), "error"),
+        counted(count(Level::Warning), "warning"),
+        count(Level::Info),
+    );
+    if !verdict.findings.is_empty() {
+        out += "To narrow this: --select spec,portability keeps what breaks a client, and \
+            --ignore RULE drops a rule. --verbose lists all.\n";
     }
     out
 }
 
-fn changes(verdict: &Verdict, style: Style) -> String {
-    let section = |title: &str, tone: Tone, limit: usize, belongs: &dyn Fn(&Entry) -> bool| {
-        let rows = groups::by_edit(verdict.each().filter(|it| belongs(it)));
-        let shown: String = rows
-            .iter()
-            .take(limit)
-            .map(|group| entry(group, verdict, style))
-            .collect();
-        let rest = rows
-            .len()
-            .checked_sub(limit)
-            .filter(|it| *it > 0)
-            .map(|it| format!("  and {it} more; --verbose shows them\n"));
-        let heading = style.paint(tone, &format!("{title} ({})", rows.len()));
-        if rows.is_empty() {
-            String::new()
-        } else {
-            format!("{heading}\n{shown}{}\n", rest.unwrap_or_default())
-        }
-    };
-    let is_plain = |it: &Entry, change_type| !it.is_gated && it.change.change_type() == change_type;
-    [
-        section("Breaking", Tone::Bad, usize::MAX, &|it| {
-            it.is_open() && it.change.is_breaking()
-        }),
-        section(
-            "Made an error by the configuration",
-            Tone::Bad,
-            usize::MAX,
-            &|it| it.is_open() && !it.change.is_breaking(),
-        ),
-        section("Acknowledged", Tone::Caution, usize::MAX, &|it| {
-            it.reason.is_some()
-        }),
-        section(
-            "Breaking, allowed by the policy",
-            Tone::Caution,
-            usize::MAX,
-            &|it| it.reason.is_none() && it.excuse.is_some(),
-        ),
-        section("Cautions", Tone::Caution, usize::MAX, &|it| {
-            is_plain(it, None)
-        }),
-        section("Non-breaking", Tone::Good, style.limit(ROWS), &|it| {
-            is_plain(it, Some(ChangeType::NonBreaking))
-        }),
-        section("Patch", Tone::Strong, style.limit(ROWS), &|it| {
-            is_plain(it, Some(ChangeType::Patch))
-        }),
-    ]
-    .concat()
+pub fn check(contents: &Contents<'_>, style: Style) -> String {
+    let verdict = contents.verdict;
+    let comparison = &verdict.comparison;
+    let mut out = String::new();
+    if !comparison.base.is_empty() {
+        out += &format!(
+            "Comparing {} with {}.\n\n",
+            safe(&comparison.base),
+            safe(&comparison.head)
+        );
+    }
+    out += &changes(contents, style);
+    let findings = verdict
+        .findings()
+        .filter(|finding| style.verbose || verdict.is_current(finding));
+    out += &diagnostics(findings, style);
+    if let Some(review) = contents.evaluation {
+        out += &(review_text(review, style) + "\n");
+    }
+    out += &how_to_pass(contents);
+    for step in verdict.failed_versions() {
+        let label = style.paint(Tone::Bad, "error");
+        out += &format!(
+            "{label}: {}:{}: {}.\n",
+            safe(&step.file),
+            step.line,
+            safe(summary::version_fault(step))
+        );
+    }
+    out += &warnings(contents, style);
+    for snapshot in &verdict.snapshots {
+        out += &format!(
+            "{}: {}.\n",
+            safe(&snapshot.head.name),
+            safe(summary::snapshot_note(snapshot))
+        );
+    }
+    out += &notes(verdict, style);
+    out + &format!(
+        "{}: {}. Version bump: {}.\n",
+        style.verdict(contents.passed),
+        summary::reason(contents),
+        contents.bump.name()
+    )
 }
 
-fn warnings(verdict: &Verdict, style: Style) -> String {
-    verdict
+fn how_to_pass(contents: &Contents<'_>) -> String {
+    let lines = contents.acknowledgment_lines();
+    let mut out = String::new();
+    if lines.is_empty() || contents.verdict.lets_breaks_pass {
+        return out;
+    }
+    if contents
+        .sections()
+        .open
+        .all()
+        .any(|group| wording::is_unannounced(group.change()))
+    {
+        out +=
+            "To remove something gently, deprecate it first: `mcp-evolution explain deprecated`.\n";
+    }
+    let file = safe(&contents.verdict.comparison.acknowledgment_file);
+    out += &format!(
+        "If the change is intended, run `mcp-evolution ack --reason \"WHY\"`, or add to {file}:\n\n"
+    );
+    out + &lines.join("\n") + "\n\n"
+}
+
+fn changes(contents: &Contents<'_>, style: Style) -> String {
+    let sections = contents.sections();
+    let all = usize::MAX;
+    let some = style.limit(PLAIN_GROUPS);
+    let table: [(&str, Tone, usize, Vec<&Group<'_>>); 8] = [
+        (
+            "Breaking",
+            Tone::Bad,
+            all,
+            sections.open.breaks.iter().collect(),
+        ),
+        (
+            "Made an error by the configuration",
+            Tone::Bad,
+            all,
+            sections.open.others.iter().collect(),
+        ),
+        (
+            "Acknowledged",
+            Tone::Caution,
+            all,
+            sections.acknowledged.all().collect(),
+        ),
+        (
+            "Breaking, allowed by the policy",
+            Tone::Caution,
+            all,
+            sections.allowed.breaks.iter().collect(),
+        ),
+        (
+            "Allowed by the policy",
+            Tone::Caution,
+            all,
+            sections.allowed.others.iter().collect(),
+        ),
+        (
+            "Cautions",
+            Tone::Caution,
+            all,
+            sections.cautions.iter().collect(),
+        ),
+        (
+            "Non-breaking",
+            Tone::Good,
+            some,
+            sections.compatible.iter().collect(),
+        ),
+        (
+            "Patch",
+            Tone::Strong,
+            some,
+            sections.patches.iter().collect(),
+        ),
+    ];
+    let mut out = String::new();
+    for (title, tone, limit, groups) in table {
+        if groups.is_empty() {
+            continue;
+        }
+        out += &(style.paint(tone, &format!("{title} ({})", groups.len())) + "\n");
+        for group in groups.iter().take(limit) {
+            out += &headline(group, contents.verdict, style);
+            for (label, text) in details(group, style) {
+                out += &format!("      {label}: {}\n", safe(text));
+            }
+        }
+        if groups.len() > limit {
+            out += &format!(
+                "  and {} more; --verbose shows them\n",
+                groups.len() - limit
+            );
+        }
+        out += "\n";
+    }
+    out
+}
+
+fn headline(group: &Group<'_>, verdict: &Verdict, style: Style) -> String {
+    let is_plain = group.first().standing == Standing::Plain;
+    let limit = style.limit(if is_plain {
+        NAMES_IN_PLAIN_GROUP
+    } else {
+        NAMES_IN_OTHER_GROUP
+    });
+    let mut subjects = style.paint(Tone::Strong, &safe_list(group.subjects(), limit));
+    if verdict.snapshots.len() > 1 {
+        subjects += &format!(" in {}", safe_list(group.snapshots(), LISTED_SNAPSHOTS));
+    }
+    format!(
+        "  {}{subjects}: {} [{}]\n",
+        group.label(),
+        safe(group.description()),
+        group.topic().name()
+    )
+}
+
+/// The labelled lines under a group's headline.
+fn details(group: &Group<'_>, style: Style) -> Vec<(&'static str, String)> {
+    let standing = &group.first().standing;
+    let mut details = Vec::new();
+    if (style.verbose || *standing == Standing::Open)
+        && let Some(texts) = group.transition()
+    {
+        details.extend(texts.before.map(|text| ("before", text)));
+        details.extend(texts.after.map(|text| ("after", text)));
+    }
+    if let Some(affected) = group.affected() {
+        details.push(("hits", summary::hits(&affected)));
+    }
+    if let Some(reason) = group.why_it_passes() {
+        details.push(("reason", reason.to_string()));
+    }
+    if matches!(standing, Standing::Open | Standing::Caution) {
+        details.extend(evidence(group, style));
+        details.extend(group.advice().map(|advice| ("advice", advice.to_string())));
+        details.extend(
+            group
+                .change()
+                .location()
+                .map(|location| ("at", location.place().to_string())),
+        );
+    }
+    details
+}
+
+fn evidence(group: &Group<'_>, style: Style) -> Vec<(&'static str, String)> {
+    let Some(example) = group.example(style.limit(WITNESS_CHARS).min(MAX_WITNESS_CHARS)) else {
+        return Vec::new();
+    };
+    let label = match example.flow {
+        Flow::Output => "may now return",
+        Flow::Input if group.change().is_caution() => "validators reject",
+        Flow::Input => "now fails",
+    };
+    let mut lines = vec![(label, example.text)];
+    if let Some(failing) = example.failing {
+        let value = failing
+            .value
+            .map_or("missing".into(), |value| brief(value, FAILING_VALUE_CHARS));
+        lines.push(("at fault", format!("{} is {value}", failing.field)));
+    }
+    lines
+}
+
+fn warnings(contents: &Contents<'_>, style: Style) -> String {
+    let label = style.paint(Tone::Caution, "warning");
+    contents
         .warnings
         .iter()
-        .map(|warning| {
-            format!(
-                "{}: {}\n",
-                style.paint(Tone::Caution, "warning"),
-                safe(warning)
-            )
-        })
+        .map(|warning| format!("{label}: {}\n", safe(&warning.sentence)))
         .collect()
 }
 
 /// What is left out, and how many recorded calls are hit.
 fn notes(verdict: &Verdict, style: Style) -> String {
-    let omissions = summary::omissions(verdict)
-        .into_iter()
-        .filter(|_| !style.verbose)
-        .map(|it| format!("Not shown: {it}.\n"));
-    omissions
-        .chain(
-            verdict
-                .calls
-                .map(|it| format!("{} would be hit.\n", summary::calls(it))),
-        )
-        .collect()
+    let mut out = String::new();
+    if !style.verbose {
+        for omission in summary::omissions(verdict) {
+            out += &format!("Not shown: {omission}.\n");
+        }
+    }
+    if let Some(calls) = &verdict.calls {
+        out += &format!("{} would be hit.\n", summary::calls(calls));
+    }
+    out
 }
 
-pub fn diff(verdict: &Verdict, style: Style) -> String {
-    let count = |change_type| {
-        groups::by_edit(
-            verdict
-                .each()
-                .filter(|it| it.change.change_type() == Some(change_type)),
-        )
-        .len()
-    };
-    let [breaking, compatible, patch] = [
-        ChangeType::Breaking,
-        ChangeType::NonBreaking,
-        ChangeType::Patch,
-    ]
-    .map(count);
-    let total = if verdict.entries.is_empty() {
-        "No changes.".to_owned()
-    } else {
-        format!(
-            "{breaking} breaking, {compatible} non-breaking, {patch} patch. Version bump: {}.",
-            verdict.bump().name()
-        )
-    };
-    format!(
-        "{}{}{}{total}\n",
-        changes(verdict, style),
-        warnings(verdict, style),
-        notes(verdict, style)
-    )
-}
-
-pub fn lint(verdict: &Verdict, style: Style) -> String {
-    let count = |level| {
-        verdict
-            .findings
-            .iter()
-            .filter(|finding| finding.level == level)
-            .count()
-    };
+fn token_costs(verdict: &Verdict, style: Style) -> String {
     let mut costs: Vec<_> = verdict
         .snapshots
         .iter()
-        .flat_map(|it| it.head.tools().zip(&it.cost.0))
+        .flat_map(|snapshot| snapshot.tool_costs())
         .collect();
-    costs.sort_by_key(|(_, tokens)| std::cmp::Reverse(**tokens));
-    let costliest = costs
-        .iter()
-        .take(style.limit(3))
-        .map(|(tool, tokens)| format!("{} ({tokens})", safe_list([&tool.id.name], 1)));
-    let costliest = if costs.is_empty() {
-        String::new()
-    } else {
-        format!(" Costliest: {}.", listing(costliest, usize::MAX))
-    };
-    let narrowing = "To narrow this: --select spec,portability keeps what breaks a client, and --ignore RULE drops a rule. --verbose lists all.\n";
-    format!(
-        "{}{}, {} ({TOKENIZER}; an estimate for other models).{costliest}\n{}: {}, {}, {} info.\n{}",
-        diagnostics(verdict.findings.iter().map(|it| &**it), style),
-        counted(costs.len(), "tool"),
-        counted(costs.iter().map(|(_, tokens)| **tokens).sum(), "token"),
-        style.verdict(verdict.passed()),
-        counted(count(Level::Error), "error"),
-        counted(count(Level::Warning), "warning"),
-        count(Level::Info),
-        if verdict.findings.is_empty() {
-            ""
-        } else {
-            narrowing
-        },
-    )
-}
-
-pub fn check(verdict: &Verdict, evaluation: Option<&Review>, style: Style) -> String {
-    let circumstances = &verdict.circumstances;
-    let (base, head) = (safe(&circumstances.base), safe(&circumstances.head));
-    let mut out = if base.is_empty() {
-        String::new()
-    } else {
-        format!("Comparing {base} with {head}.\n\n")
-    };
-    out += &changes(verdict, style);
-    out += &diagnostics(
-        verdict
-            .findings
-            .iter()
-            .map(|it| &**it)
-            .filter(|it| style.verbose || verdict.is_current(it)),
-        style,
+    costs.sort_by_key(|(_, tokens)| Reverse(*tokens));
+    let total = counted(costs.iter().map(|(_, tokens)| tokens).sum(), "token");
+    let mut out = format!(
+        "{}, {total} ({TOKENIZER}; an estimate for other models).",
+        counted(costs.len(), "tool")
     );
-    out.extend(evaluation.map(|review| review_text(review, style) + "\n"));
-    let lines = acknowledgment::lines(verdict.each(), circumstances.scopes_lines, None);
-    if !lines.is_empty() && !verdict.lets_breaks_pass {
-        if verdict
-            .each()
-            .any(|it| it.is_open() && wording::is_unannounced(&it.change))
-        {
-            out += "To remove something gently, deprecate it first: `mcp-evolution explain deprecated`.\n";
-        }
-        let file = safe(&circumstances.acknowledgment_file);
-        out += &format!(
-            "If the change is intended, run `mcp-evolution ack --reason \"WHY\"`, or add to {file}:\n\n{}\n\n",
-            lines.join("\n")
-        );
+    if !costs.is_empty() {
+        let costliest = costs.iter().take(style.limit(COSTLIEST_TOOLS));
+        let each = costliest.map(|(tool, tokens)| format!("{} ({tokens})", safe_list([tool], 1)));
+        out += &format!(" Costliest: {}.", listing(each, usize::MAX));
     }
-    for step in verdict.versions.iter().filter(|it| !it.ok) {
-        out += &format!(
-            "{}: {}:{}: {}.\n",
-            style.paint(Tone::Bad, "error"),
-            safe(&step.file),
-            step.line,
-            safe(&summary::version_fault(step))
-        );
-    }
-    out += &warnings(verdict, style);
-    out.extend(verdict.snapshots.iter().map(|it| {
-        format!(
-            "{}: {}.\n",
-            safe(&it.head.name),
-            safe(&summary::snapshot_note(it))
-        )
-    }));
-    out += &notes(verdict, style);
-    out + &format!(
-        "{}: {}. Version bump: {}.\n",
-        style.verdict(verdict.passed()),
-        summary::reason(verdict),
-        verdict.bump().name()
-    )
+    out + "\n"
 }

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
-use super::{groups, wording};
+use super::wording::{self, About};
 use crate::base::json;
-use crate::diff::{ChangeType, Edit};
-use crate::gate::{Entry, Excuse};
-use crate::lint;
+use crate::diff::{self, ChangeType, Edit};
+use crate::gate::{Affected, Command, Entry, Excuse, Verdict};
+use crate::lint::{self, Age};
 use crate::model::config::Level;
 use crate::model::item::Kind;
 use crate::model::topic::{Category, Topic};
@@ -40,22 +40,12 @@ pub enum Evidence {
     Unproven,
 }
 
-/// Which of a tool's schemas is meant.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Side {
-    /// The arguments.
-    Input,
-    /// The structured result.
-    Output,
-}
-
 /// A call that now fails, or a result that old consumers reject.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Witness {
     /// Whether `value` is a call or a result.
-    pub side: Side,
+    pub side: Flow,
     /// The whole argument object, the whole result, or a URI.
     pub value: Value,
     /// Into `value`, at the part that fails or is missing.
@@ -108,173 +98,225 @@ pub struct Change {
     /// In a check: the snapshot that holds the item.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub snapshot: Option<String>,
+    /// Whether the item is a tool, a prompt, a resource, a template or the server.
+    pub kind: Kind,
     #[serde(flatten)]
-    pub(super) detail: Detail,
+    pub(super) source: Source,
 }
 
+/// An edit that the rules allow, and that has still broken real users.
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct Caution {
-    name: &'static str,
-    tool_name: String,
-    path: String,
-    description: String,
-    advice: Option<String>,
+    /// Its name in acknowledgments and in the configuration, such as `closed_result`.
+    pub name: &'static str,
+    /// The item's name before the change.
+    pub tool_name: String,
+    /// The dotted way from the item to the edit, with references followed.
+    pub path: String,
+    /// The edit, as a sentence.
+    pub description: String,
+    /// Whom it hits, as a sentence.
+    pub advice: Option<String>,
+    /// A value that a validator now rejects, if one was found.
     #[serde(skip_serializing_if = "Option::is_none")]
-    witness: Option<Witness>,
+    pub witness: Option<Witness>,
+    /// In a check whose configuration makes it an error: whether an acknowledgment covers it.
     #[serde(skip_serializing_if = "Option::is_none")]
-    acknowledged: Option<bool>,
+    pub acknowledged: Option<bool>,
+    /// In a check: the snapshot that holds the item.
     #[serde(skip_serializing_if = "Option::is_none")]
-    snapshot: Option<String>,
+    pub snapshot: Option<String>,
+    /// Whether the item is a tool or the server.
+    pub kind: Kind,
     #[serde(flatten)]
-    pub(super) detail: Detail,
+    pub(super) source: Source,
 }
 
-/// The keys of the JSON report that are not part of the Rust API. They are worked out when they are written.
+/// The entry behind a change or a caution. It also supplies the keys that only JSON has.
 #[derive(Clone, Debug)]
-pub(super) struct Detail {
+pub(super) struct Source {
     pub entry: Arc<Entry>,
-    is_checked: bool,
+    /// Only a check knows of snapshots and acknowledgments.
+    is_from_check: bool,
 }
 
-impl Serialize for Detail {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct JsonOnlyKeys<'e> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    variant: Option<&'e str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    field: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    renamed_to: Option<&'e str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    before: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    after: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    successor: Option<&'e str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sunset: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    affected_calls: Option<&'e Affected>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    acknowledgment_reason: Option<&'e str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unstable: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    excuse: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    file: Option<&'e str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    line: Option<usize>,
+}
+
+impl Serialize for Source {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let Entry {
             change,
-            reason,
-            excuse,
+            standing,
             affected,
             ..
         } = &*self.entry;
-        let ([before, after], _) = wording::transition(change);
-        let location = self.is_checked.then(|| change.location()).flatten();
-        let deprecation = change.deprecations.iter().flatten().next_back();
-        let heir = if let Edit::Removed { heir } = &change.edit {
-            heir.as_ref()
+        let texts = wording::transition(change).texts;
+        let location = if self.is_from_check {
+            change.location()
         } else {
             None
         };
-        let keys = [
-            ("kind", json!(change.item.kind)),
-            ("variant", json!(change.variant)),
-            ("field", json!(Step::dotted(change.route()))),
-            ("renamedTo", json!(change.renamed_to())),
-            ("before", json!(before)),
-            ("after", json!(after)),
-            (
-                "successor",
-                json!(heir.or(deprecation.and_then(|it| it.successor.as_ref()))),
-            ),
-            (
-                "sunset",
-                json!(
-                    deprecation
-                        .and_then(|it| it.date())
-                        .map(|date| date.to_string())
-                ),
-            ),
-            ("affectedCalls", json!(affected)),
-            ("acknowledgmentReason", json!(reason)),
-            (
-                "unstable",
-                json!((*excuse == Some(Excuse::Unstable)).then_some(true)),
-            ),
-            ("excuse", json!(excuse.map(groups::excuse))),
-            ("file", json!(location.as_ref().map(|it| it.file()))),
-            ("line", json!(location.as_ref().map(|it| it.line()))),
-        ];
-        serializer.collect_map(keys.into_iter().filter(|(_, value)| !value.is_null()))
+        let deprecation = change
+            .deprecation
+            .after
+            .as_ref()
+            .or(change.deprecation.before.as_ref());
+        let successor = match &change.edit {
+            Edit::Removed {
+                successor: Some(successor),
+            } => Some(successor.as_str()),
+            _ => deprecation.and_then(|notice| notice.successor.as_deref()),
+        };
+        let keys = JsonOnlyKeys {
+            variant: change.variant.as_deref(),
+            field: Step::dotted(change.route()),
+            renamed_to: change.renamed_to(),
+            before: texts.before,
+            after: texts.after,
+            successor,
+            sunset: deprecation
+                .and_then(|notice| notice.date())
+                .map(|date| date.to_string()),
+            affected_calls: affected.as_ref(),
+            acknowledgment_reason: standing.reason(),
+            unstable: (standing.excuse() == Some(Excuse::Unstable)).then_some(true),
+            excuse: standing.excuse().map(wording::excuse),
+            file: location.as_ref().map(|location| location.file()),
+            line: location.as_ref().map(|location| location.line()),
+        };
+        keys.serialize(serializer)
     }
 }
 
-/// The changes and the cautions among `entries`. Only a check knows of snapshots and acknowledgments.
-pub fn changes(entries: &[Arc<Entry>], is_checked: bool) -> (Vec<Change>, Vec<Caution>) {
-    let (mut changes, mut cautions) = (Vec::new(), Vec::new());
-    for entry in entries {
-        let change = &entry.change;
-        let tool_name = change.item.name.to_string();
-        let path = [vec![tool_name.clone()], change.keys()].concat().join(".");
-        let (description, witness) = (wording::describe(change), witness(entry));
-        let acknowledged = (is_checked && entry.is_gated).then_some(entry.reason.is_some());
-        let (snapshot, detail) = (
-            is_checked.then(|| entry.snapshot.clone()),
-            Detail {
-                entry: entry.clone(),
-                is_checked,
-            },
-        );
+impl Source {
+    fn acknowledged(&self) -> Option<bool> {
+        let standing = &self.entry.standing;
+        (self.is_from_check && standing.is_gated()).then_some(standing.reason().is_some())
+    }
+
+    fn snapshot(&self) -> Option<String> {
+        self.is_from_check.then(|| self.entry.snapshot.clone())
+    }
+
+    /// `None` for a caution.
+    fn as_change(&self) -> Option<Change> {
+        let change = &self.entry.change;
         let (Topic::Category(category), Some(change_type)) = (change.topic(), change.change_type())
         else {
-            let (name, advice) = (change.topic().name(), wording::suggestion(change));
-            cautions.push(Caution {
-                name,
-                tool_name,
-                path,
-                description,
-                advice,
-                witness,
-                acknowledged,
-                snapshot,
-                detail,
-            });
-            continue;
+            return None;
         };
         let severity = match change_type {
             ChangeType::Breaking => Severity::High,
             ChangeType::NonBreaking if !matches!(change.edit, Edit::Added) => Severity::Medium,
-            _ => Severity::Low,
+            ChangeType::NonBreaking | ChangeType::Patch => Severity::Low,
         };
         let evidence = match &change.effect {
             Effect::Breaking(Proof::Witness(_)) => Some(Evidence::Witness),
             Effect::Breaking(Proof::Rule) => Some(Evidence::Rule),
             Effect::Breaking(Proof::Unproven(_)) => Some(Evidence::Unproven),
-            _ => None,
+            Effect::Cosmetic | Effect::Compatible | Effect::Caution(_) => None,
         };
-        let migration = wording::suggestion(change).map(|suggestion| Migration {
-            suggestion,
+        let migration = wording::migration(change).map(|advice| Migration {
+            suggestion: advice.to_string(),
             automated: change.renamed_to().is_some(),
         });
-        changes.push(Change {
+        Some(Change {
             change_type,
             category,
             severity,
-            tool_name,
-            path,
-            description,
+            tool_name: change.item.name.to_string(),
+            path: change.path(),
+            description: wording::description(change, About::One).to_string(),
             migration,
             evidence,
-            witness,
-            acknowledged,
-            snapshot,
-            detail,
-        });
+            witness: witness(change),
+            acknowledged: self.acknowledged(),
+            snapshot: self.snapshot(),
+            kind: change.item.kind,
+            source: self.clone(),
+        })
+    }
+
+    fn as_caution(&self) -> Caution {
+        let change = &self.entry.change;
+        Caution {
+            name: change.topic().name(),
+            tool_name: change.item.name.to_string(),
+            path: change.path(),
+            description: wording::description(change, About::One).to_string(),
+            advice: wording::migration(change).map(|advice| advice.to_string()),
+            witness: witness(change),
+            acknowledged: self.acknowledged(),
+            snapshot: self.snapshot(),
+            kind: change.item.kind,
+            source: self.clone(),
+        }
+    }
+}
+
+pub fn changes_and_cautions(verdict: &Verdict) -> (Vec<Change>, Vec<Caution>) {
+    let mut changes = Vec::new();
+    let mut cautions = Vec::new();
+    for entry in &verdict.entries {
+        let source = Source {
+            entry: entry.clone(),
+            is_from_check: verdict.command == Command::Check,
+        };
+        match source.as_change() {
+            Some(change) => changes.push(change),
+            None => cautions.push(source.as_caution()),
+        }
     }
     (changes, cautions)
 }
 
-fn witness(Entry { change, .. }: &Entry) -> Option<Witness> {
+fn witness(change: &diff::Change) -> Option<Witness> {
     let value = change.witness()?.clone();
     let request = match change.item.kind {
-        Kind::Prompt => Some(
-            json!({"method": "prompts/get", "params": {"name": &*change.item.name, "arguments": value}}),
-        ),
+        Kind::Prompt => {
+            let params = json!({"name": &*change.item.name, "arguments": value});
+            Some(json!({"method": "prompts/get", "params": params}))
+        }
         Kind::ResourceTemplate => {
             Some(json!({"method": "resources/read", "params": {"uri": value}}))
         }
-        _ => None,
-    };
-    let side = if change
-        .difference()
-        .is_some_and(|(flow, _)| flow == Flow::Output)
-    {
-        Side::Output
-    } else {
-        Side::Input
+        Kind::Tool | Kind::Resource | Kind::Server => None,
     };
     Some(Witness {
-        side,
+        side: change.flow().unwrap_or(Flow::Input),
         value,
-        pointer: wording::fault(change).map(|it| it.pointer),
+        pointer: wording::failing_value(change).map(|failing| failing.pointer),
         request,
     })
 }
@@ -307,27 +349,31 @@ pub struct Finding {
     pub is_new: Option<bool>,
     group: &'static str,
     #[serde(skip)]
-    pub(super) data: Arc<lint::Finding>,
+    pub(super) source: Arc<lint::Finding>,
 }
 
-pub fn findings(findings: &[Arc<lint::Finding>]) -> Vec<Finding> {
-    let view = |finding: &Arc<lint::Finding>| Finding {
-        rule: finding.rule.id,
-        name: finding.rule.name,
-        level: finding.level,
-        tool_name: finding.item_name().to_owned(),
-        path: [finding.item_name().to_owned()]
-            .into_iter()
-            .chain(json::segments(&finding.pointer))
-            .collect::<Vec<_>>()
-            .join("."),
-        message: finding.message.clone(),
-        help: finding.help.clone(),
-        file: finding.file().to_owned(),
-        line: finding.line(),
-        is_new: finding.is_new,
-        group: lint::Group::of(finding.rule).name(),
-        data: finding.clone(),
-    };
-    findings.iter().map(view).collect()
+impl Finding {
+    pub(super) fn of(finding: &Arc<lint::Finding>) -> Self {
+        let mut path = vec![finding.item_name().to_owned()];
+        path.extend(json::segments(&finding.pointer));
+        let place = finding.place();
+        Self {
+            rule: finding.rule.id,
+            name: finding.rule.name,
+            level: finding.level,
+            tool_name: finding.item_name().to_owned(),
+            path: path.join("."),
+            message: finding.message.to_string(),
+            help: finding.help.to_string(),
+            file: place.file,
+            line: place.line,
+            is_new: match finding.age {
+                Age::Unknown => None,
+                Age::New => Some(true),
+                Age::Old => Some(false),
+            },
+            group: finding.rule.group.name(),
+            source: finding.clone(),
+        }
+    }
 }

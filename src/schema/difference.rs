@@ -1,18 +1,21 @@
 //! What a comparison of two schemas reports.
 
+use serde::Serialize;
 use serde_json::Value;
 
 use super::{Doubt, Kinds};
+use crate::base::before_after::BeforeAfter;
 use crate::base::decimal::Decimal;
 use crate::base::deprecation::Deprecation;
-use crate::base::json;
+use crate::model::topic::CautionKind;
 
-/// Which way values travel, and so which schema must accept all that the other does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// Which way values travel, and so which of a tool's schemas is meant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Flow {
-    /// Callers written for the old schema send values to the new one.
+    /// The arguments. Callers written for the old schema send values to the new one.
     Input,
-    /// The new schema's values reach readers written for the old one.
+    /// The structured result. The new schema's values reach readers written for the old one.
     Output,
 }
 
@@ -29,7 +32,7 @@ impl Allowance {
     pub const MOST: u64 = 4_000_000;
 }
 
-pub struct Comparison {
+pub struct SchemaComparison {
     /// In document order.
     pub differences: Vec<(Difference, Effect)>,
     pub granted: u64,
@@ -49,10 +52,10 @@ pub struct Difference {
     pub variant: Option<VariantLabel>,
     /// A JSON Pointer into the new document.
     pub pointer: Option<String>,
-    /// Before and after, unless the edit itself holds them.
-    pub written: [Option<Written>; 2],
-    /// Before and after, for an edit to a deprecation and for a field that is gone.
-    pub deprecations: [Option<Deprecation>; 2],
+    /// What the keyword says, unless the edit itself holds that.
+    pub written: BeforeAfter<Option<Written>>,
+    /// For an edit to a deprecation, and for a field that is gone.
+    pub deprecation: BeforeAfter<Option<Deprecation>>,
 }
 
 /// How a person would tell a variant from the others.
@@ -62,7 +65,7 @@ pub enum VariantLabel {
     Keys(Vec<String>),
 }
 
-/// What a keyword says on one side. Large values are abridged.
+/// What a keyword says on one side.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Written {
     Value(Value),
@@ -70,10 +73,7 @@ pub enum Written {
         value: Decimal,
         exclusive: bool,
     },
-    List {
-        first: Vec<Value>,
-        total: usize,
-    },
+    List(Vec<Value>),
     Pattern(String),
     Format(&'static str),
     Matches {
@@ -86,29 +86,9 @@ pub enum Written {
 }
 
 impl Written {
-    const LISTED: usize = 8;
-
     pub fn of(value: &Value) -> Self {
-        Self::Value(json::abridged(value))
+        Self::Value(value.clone())
     }
-
-    pub fn list<'v>(values: impl ExactSizeIterator<Item = &'v Value>) -> Self {
-        Self::List {
-            total: values.len(),
-            first: values.take(Self::LISTED).map(json::abridged).collect(),
-        }
-    }
-}
-
-/// An edit that the bent rules allow, and that a validator holds against some value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Hazard {
-    /// A result gains a field, and the old schema was closed.
-    ClosedObject,
-    /// An argument with a default joins `required`.
-    RequiredDefault,
-    /// A pattern rejects some values of the unchanged `uuid` format.
-    StricterUuid,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -169,10 +149,7 @@ pub enum SchemaEdit {
     FieldRenamed {
         to: String,
     },
-    Types {
-        old: Kinds,
-        new: Kinds,
-    },
+    Types(BeforeAfter<Kinds>),
     /// `by_default`: `required` itself is unchanged, and a default came or went.
     Required {
         now: bool,
@@ -199,7 +176,8 @@ pub enum SchemaEdit {
     Meaning,
     /// The parts of two schemas could not be paired, so a field may be gone.
     Unpaired,
-    Hazard(Hazard),
+    /// The bent rules allow it, and a validator holds it against some value.
+    Caution(CautionKind),
     Default,
     Deprecation,
     /// Keywords that only describe.
@@ -255,7 +233,7 @@ impl SchemaEdit {
     /// The keyword that was edited, where there is just one.
     pub fn keyword(&self) -> Option<&'static str> {
         match self {
-            Self::Types { .. } => Some("type"),
+            Self::Types(_) => Some("type"),
             Self::Limit(limit) => Some(limit.keyword()),
             Self::Values { .. } => Some("enum"),
             Self::Overlap => Some("oneOf"),
@@ -273,8 +251,8 @@ pub enum Effect {
     /// The accepted values are the same.
     Cosmetic,
     Compatible,
-    /// Of a hazard: a value that shows it, if one was found.
-    Risky(Option<Value>),
+    /// It holds a value that shows it, if one was found.
+    Caution(Option<Value>),
     Breaking(Proof),
 }
 

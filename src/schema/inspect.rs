@@ -67,8 +67,17 @@ pub fn unmatched(
     }
 }
 
-/// A small value that a schema accepts. With `is_full`, it has every declared field and no empty list, if that can be.
-pub fn example(schema: &Value, is_full: bool) -> Option<Value> {
+/// A small value that a schema accepts.
+pub fn smallest_example(schema: &Value) -> Option<Value> {
+    let (arena, [root]) = lower::lower([schema]);
+    match Solver::new(arena, Allowance::Ordinary).find(vec![root.holds(Role::Formal)]) {
+        Outcome::Found(sample) => Some(sample.value.clone()),
+        Outcome::Empty | Outcome::Unknown(_) => None,
+    }
+}
+
+/// A value that a schema accepts, with every declared field and no empty list if that can be.
+pub fn full_example(schema: &Value) -> Option<Value> {
     fn fill(schema: &mut Value) {
         let Value::Object(keywords) = schema else {
             return;
@@ -99,19 +108,7 @@ pub fn example(schema: &Value, is_full: bool) -> Option<Value> {
             }
         }
     }
-    let find = |document: &Value| {
-        let (arena, [root]) = lower::lower([document]);
-        let found = Solver::new(arena, Allowance::Ordinary).find(vec![root.holds(Role::Formal)]);
-        if let Outcome::Found(sample) = found {
-            Some(sample.value.clone())
-        } else {
-            None
-        }
-    };
     let mut full = schema.clone();
     fill(&mut full);
-    is_full
-        .then(|| find(&full))
-        .flatten()
-        .or_else(|| find(schema))
+    smallest_example(&full).or_else(|| smallest_example(schema))
 }

@@ -63,10 +63,6 @@ impl Kinds {
         }
     }
 
-    pub fn bits(self) -> u8 {
-        self.0
-    }
-
     pub fn is_empty(self) -> bool {
         self == Self::NONE
     }

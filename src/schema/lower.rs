@@ -197,7 +197,7 @@ impl<'a> Lowering<'_, 'a> {
             "type" => atom.kinds = Kinds::declared(value)?,
             "enum" => list(atom, value.as_array()?),
             "const" => list(atom, std::slice::from_ref(value)),
-            // OpenSchema 4 and OpenAPI 3.0 mark the sibling bound instead.
+            // Draft 4 and OpenAPI 3.0 mark the sibling bound instead.
             "exclusiveMinimum" | "exclusiveMaximum" if value.is_boolean() => {}
             "minimum" | "exclusiveMinimum" => {
                 let bound = self.bound(siblings, keyword, "exclusiveMinimum", -MAX_SAFE_INTEGER)?;

@@ -22,11 +22,11 @@ pub mod subschemas;
 mod walk;
 
 pub use self::difference::{
-    Allowance, Comparison, Difference, Effect, Flow, Hazard, Limit, Proof, SchemaEdit, Step,
+    Allowance, Difference, Effect, Flow, Limit, Proof, SchemaComparison, SchemaEdit, Step,
     VariantLabel, Written,
 };
 pub use self::doubt::Doubt;
-pub use self::inspect::{Inspector, example, unmatched};
+pub use self::inspect::{Inspector, full_example, smallest_example, unmatched};
 pub use self::kinds::Kinds;
 pub use self::refs::Resolver;
 pub use self::walk::compare;

@@ -8,10 +8,10 @@ use super::{cassette, tool};
 use crate::base::document::Document;
 use crate::base::error::{Error, Result};
 use crate::base::json;
-use crate::base::text::{brief, quoted};
+use crate::base::text::brief;
 use crate::model::definition::{Definition, canonical_key};
 use crate::model::item::{Item, ItemId, Kind, Origin};
-use crate::model::server::Server;
+use crate::model::server::{Gap, Server};
 
 pub const MAX_ITEMS: usize = 50_000;
 
@@ -130,11 +130,11 @@ fn add_tools(server: &mut Server, entries: Vec<Listed>) -> Result<()> {
     let lists_arguments = entries
         .iter()
         .any(|(.., entry)| entry["arguments"].is_array());
-    let tools = server.sections[Kind::Tool as usize].get_or_insert_default();
+    let tools = server.list_mut(Kind::Tool);
     for (origin, key, entry) in entries {
         let mut tool = tool::read(origin, key, entry)?;
         if lists_arguments && tool.definition.0.get("inputSchema").is_none() {
-            tool.definition.0["inputSchema"] = json!({"type": "object", "properties": {}});
+            tool.definition_mut().0["inputSchema"] = json!({"type": "object", "properties": {}});
         }
         tools.push(tool);
     }
@@ -181,24 +181,22 @@ fn sections(server: &mut Server, origin: &Origin, mut dump: Value) -> Result<()>
             .map(|entry| item(kind, entry))
             .collect::<Option<Vec<_>>>();
         match items.filter(|_| list.is_array() || list.is_object()) {
-            Some(items) => server.sections[kind as usize]
-                .get_or_insert_default()
-                .extend(items),
+            Some(items) => server.list_mut(kind).extend(items),
             None => {
-                let (file, line) = (&origin.document.name, origin.location().line());
-                server.warnings.push(format!(
-                    "{file}:{line}: {} is not a list of objects with a {}, so any edit to it is unproven. Capture the server with `mcp-evolution snapshot --all`.",
-                    quoted(key),
-                    kind.identity()
-                ));
-                server.itself.definition.0[kind.section()] = list;
+                let place = origin.location().place();
+                server.gaps.push(Gap::UnreadableList {
+                    place,
+                    key: key.to_owned(),
+                    kind,
+                });
+                server.itself.definition_mut().0[kind.section()] = list;
             }
         }
     }
-    let read: foldhash::HashSet<&str> = server.sections[Kind::Tool as usize]
+    let read: foldhash::HashSet<Arc<str>> = server
+        .items(Kind::Tool)
         .iter()
-        .flatten()
-        .map(|it| &*it.id.name)
+        .map(|tool| tool.id.name.clone())
         .collect();
     for (key, value) in dump.as_object().into_iter().flatten() {
         let unread = Value::from_iter(
@@ -208,12 +206,12 @@ fn sections(server: &mut Server, origin: &Origin, mut dump: Value) -> Result<()>
                 .cloned(),
         );
         if !json::is_blank(&unread) {
-            let (file, line) = (&origin.document.name, origin.child(key).location().line());
-            server.warnings.push(format!(
-                "{file}:{line}: {} holds more tools, so any edit to them is unproven. List them under \"tools\".",
-                quoted(key)
-            ));
-            server.itself.definition.0[key] = unread;
+            let place = origin.child(key).location().place();
+            server.gaps.push(Gap::ToolsUnderOtherKey {
+                place,
+                key: key.clone(),
+            });
+            server.itself.definition_mut().0[key] = unread;
         }
     }
     for holder in [None, Some("server"), Some("initialize"), Some("serverInfo")] {
@@ -225,7 +223,7 @@ fn sections(server: &mut Server, origin: &Origin, mut dump: Value) -> Result<()>
             .filter(|key| !holder[key].is_null())
         {
             if server.itself.definition.0.get(key).is_none() {
-                server.itself.definition.0[key] = holder[key].clone();
+                server.itself.definition_mut().0[key] = holder[key].clone();
                 server.itself.origin = origin.clone();
             }
         }

@@ -7,9 +7,9 @@ use super::forms::{self, MAX_ITEMS};
 use crate::base::document::{Document, Syntax};
 use crate::base::encoding::{self, MAX_BYTES};
 use crate::base::error::{Error, Result};
-use crate::base::text::{listing, quoted};
+use crate::base::text::quoted;
 use crate::model::item::{Item, Kind};
-use crate::model::server::Server;
+use crate::model::server::{Gap, Server};
 
 const CAPTURE: &str =
     "Capture the server with `mcp-evolution snapshot`, or have the test write plain JSON.";
@@ -82,23 +82,23 @@ pub fn from_files(
         } else {
             merge(&mut server, part)?;
         }
-        if server
-            .sections
-            .iter()
-            .flatten()
-            .any(|items| items.len() > MAX_ITEMS)
-        {
+        if server.lists.values().any(|items| items.len() > MAX_ITEMS) {
             return Err(forms::too_many(name));
         }
     }
-    mark_variants(server.sections[Kind::Tool as usize].get_or_insert_default())?;
-    let unchecked = server
-        .tools()
-        .filter(|tool| tool.definition.0.get("inputSchema").is_none());
-    let unchecked = listing(unchecked.map(|tool| quoted(&tool.id.name)), 3);
-    server.warnings.extend((!unchecked.is_empty()).then(|| {
-        format!("{name} has no input schema for {unchecked}, so arguments go unchecked there. Capture the server with `mcp-evolution snapshot`.")
-    }));
+    mark_variants(server.list_mut(Kind::Tool))?;
+    let mut without_schema = Vec::new();
+    for tool in server.tools() {
+        if tool.definition.0.get("inputSchema").is_none() {
+            without_schema.push(tool.id.name.to_string());
+        }
+    }
+    if !without_schema.is_empty() {
+        server.gaps.push(Gap::MissingInputSchemas {
+            snapshot: name.to_owned(),
+            tools: without_schema,
+        });
+    }
     Ok(server)
 }
 
@@ -140,10 +140,8 @@ fn from_file(name: &str, bytes: Vec<u8>) -> Result<Server> {
 }
 
 fn merge(server: &mut Server, part: Server) -> Result<()> {
-    for (section, items) in server.sections.iter_mut().zip(part.sections) {
-        items
-            .into_iter()
-            .for_each(|items| section.get_or_insert_default().extend(items));
+    for (kind, items) in part.lists {
+        server.list_mut(kind).extend(items);
     }
     for (key, value) in part.itself.definition.0.as_object().into_iter().flatten() {
         if server
@@ -158,10 +156,10 @@ fn merge(server: &mut Server, part: Server) -> Result<()> {
             );
             return Err(part.itself.origin.location().error(cause));
         }
-        server.itself.definition.0[key] = value.clone();
+        server.itself.definition_mut().0[key] = value.clone();
         server.itself.origin = part.itself.origin.clone();
     }
-    server.warnings.extend(part.warnings);
+    server.gaps.extend(part.gaps);
     Ok(())
 }
 

@@ -302,7 +302,10 @@ fn inputs_set_the_policy_and_a_bad_one_is_named() {
         .input("sarif-file", "out/tools.sarif");
     job.run().exits(0).says("::warning file=mcp-tools.json");
     assert_eq!(job.outputs()["unacknowledged-count"], "1");
-    assert_contains(&job.sandbox.read("out/tools.sarif"), "constraint_changed");
+    let sarif: Value = serde_json::from_str(&job.sandbox.read("out/tools.sarif")).unwrap();
+    let result = &sarif["runs"][0]["results"][0];
+    assert_eq!(result["ruleId"], "constraint_changed");
+    assert_eq!(result["level"], "warning");
     for (name, value) in [
         ("lint", "some"),
         ("client", "gemeni"),

@@ -3,6 +3,7 @@
 mod acknowledgments;
 mod action_comment;
 mod action_events;
+mod agreement;
 mod architecture;
 mod callers;
 mod capture;

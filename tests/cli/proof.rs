@@ -247,14 +247,14 @@ fn a_negated_glob_keeps_a_tool_stable() {
 }
 
 #[test]
-fn a_loosened_lint_is_named_and_a_soft_budget_warns() {
+fn a_loosened_lint_is_named() {
     let repository = Sandbox::repository(search(100));
     for (setting, message) in [
         ("lint = \"off\"", "lint"),
         ("[rules]\nname-characters = \"info\"", "name-characters"),
         (
             "token-budget = 5\n[rules]\ntoken-budget = \"warning\"",
-            "over the token budget",
+            "token-budget",
         ),
     ] {
         let warnings = repository

@@ -3,248 +3,228 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::annotations::{TITLE, annotate_lines};
-use super::evaluation;
-use super::event::{Event, Plan};
-use super::runner::{self, annotate, flag, input, list, parsed};
+use super::event::Event;
+use super::inputs::{self, input};
+use super::range::{self, Plan};
+use super::{evaluation, runner};
+use crate::base::before_after::BeforeAfter;
 use crate::base::error::{Error, Result};
 use crate::base::tokens;
-use crate::cli::flags::Ending;
+use crate::cli::ending::Ending;
 use crate::eval::Review;
-use crate::gate::{self, Inputs, Verdict};
+use crate::gate::{self, EvaluationOutcome, Inputs, Verdict, Warning};
 use crate::io::console::{note, print, variable};
+use crate::io::files;
+use crate::io::gather::{self, Repository};
 use crate::io::git::History;
 use crate::io::github::{Api, Posting};
-use crate::io::settings::Overrides;
-use crate::io::{files, gather};
-use crate::model::config::{self, Level};
-use crate::render::{self, Format, MAX_COMMENT_BYTES, Options};
+use crate::io::tree::Tree;
+use crate::model::config::Level;
+use crate::render::annotations::{Annotation, TITLE, annotations};
+use crate::render::{self, Contents, Format, MAX_COMMENT_BYTES, Options};
 
 /// The runner drops a summary over 1 MiB.
 const MAX_SUMMARY_BYTES: usize = 1_000_000;
+const MAX_COMMENT_ID_CHARS: usize = 100;
+
 struct Job {
     event: Event,
     api: Option<Rc<Api>>,
     workspace: PathBuf,
     comment_id: Option<String>,
-    comments: bool,
+    keeps_comment: bool,
 }
 
 pub fn run() -> Result<Ending> {
     tokens::prepare();
-    let job = Job::from_runner();
-    let checked = job
-        .as_ref()
-        .map_err(Error::clone)
-        .and_then(|job| Ok((job, job.check()?)));
-    // All of this only repeats an error, which must not be lost to a second one.
-    let give_up = |error: &Error| {
-        annotate(
-            Level::Error,
-            "mcp-evolution could not run",
-            None,
-            &error.to_string(),
-        );
-        _ = runner::set_outputs(&[("passed", "false".into())]);
-    };
-    let (job, (verdict, review)) = checked.inspect_err(|error| {
-        give_up(error);
-        _ = runner::append("GITHUB_STEP_SUMMARY", &render::failure(error));
-        job.iter()
-            .for_each(|job| job.comment(&render::failure(error), Posting::UpdateOnly));
-    })?;
+    let job = Job::from_runner().inspect_err(|error| report_no_verdict(error, None))?;
+    let (verdict, review) = job
+        .check()
+        .inspect_err(|error| report_no_verdict(error, Some(&job)))?;
+    let mut contents = Contents::of(&verdict);
+    contents.evaluation = review.as_ref();
+
     // From here on there is a verdict, and no failure replaces it in the comment.
-    let published = job.publish(&verdict, review.as_ref());
+    let published = job.publish(&contents);
     let posting = if verdict.is_notable() {
         Posting::CreateOrUpdate
     } else {
         Posting::UpdateOnly
     };
-    job.comment(
-        &render::comment(&verdict, review.as_ref(), MAX_COMMENT_BYTES)?,
-        posting,
-    );
-    published.inspect_err(give_up)?;
-    let Some(cause) = review.and_then(|review| review.error) else {
-        return Ok(verdict.passed().into());
+    job.comment(&render::comment(&contents, MAX_COMMENT_BYTES)?, posting);
+    published.inspect_err(mark_as_failed)?;
+
+    if let Some(Review {
+        error: Some(cause), ..
+    }) = &review
+    {
+        runner::annotate(&Annotation::general(
+            Level::Error,
+            "The evaluation could not run",
+            cause,
+        ));
+        note(&format!("error: {cause}"));
+        return Ok(Ending::NoVerdict);
+    }
+    Ok(Ending::of(contents.passed))
+}
+
+/// Failures are ignored here and below, so that the first error is not lost to a second one.
+fn report_no_verdict(error: &Error, job: Option<&Job>) {
+    mark_as_failed(error);
+    _ = runner::add_summary(&render::failure(error));
+    if let Some(job) = job {
+        job.comment(&render::failure(error), Posting::UpdateOnly);
+    }
+}
+
+fn mark_as_failed(error: &Error) {
+    runner::annotate(&Annotation::general(
+        Level::Error,
+        "mcp-evolution could not run",
+        error,
+    ));
+    _ = runner::set_outputs(&[("passed", "false".into())]);
+}
+
+fn warn(message: impl ToString) {
+    runner::annotate(&Annotation::general(Level::Warning, TITLE, message));
+}
+
+/// The id becomes part of a file's name and of an HTML comment.
+fn plain_id(id: &str) -> String {
+    let plain = |single: char| {
+        if single.is_alphanumeric() || "._".contains(single) {
+            single
+        } else {
+            '-'
+        }
     };
-    annotate(Level::Error, "The evaluation could not run", None, &cause);
-    note(&format!("error: {cause}"));
-    Ok(Ending::NoVerdict)
+    id.chars().take(MAX_COMMENT_ID_CHARS).map(plain).collect()
 }
 
 impl Job {
     fn from_runner() -> Result<Self> {
-        let workspace = variable("GITHUB_WORKSPACE")
-            .map(PathBuf::from)
-            .filter(|path| path.is_dir())
-            .unwrap_or_else(|| ".".into());
-        std::env::set_current_dir(&workspace).map_err(|error| Error::io(&workspace, error))?;
-        let root = variable("GITHUB_API_URL").unwrap_or_else(|| "https://api.github.com".into());
-        let token = input("github-token").unwrap_or_default();
-        let api = variable("GITHUB_REPOSITORY")
-            .map(|repository| Api::new(&root, &repository, &token))
-            .transpose()?;
-        let plain = |id: String| {
-            id.chars()
-                .take(100)
-                .map(|it| {
-                    if it.is_alphanumeric() || "._".contains(it) {
-                        it
-                    } else {
-                        '-'
-                    }
-                })
-                .collect()
-        };
+        if let Some(workspace) = variable("GITHUB_WORKSPACE")
+            && Path::new(&workspace).is_dir()
+        {
+            std::env::set_current_dir(&workspace).map_err(|error| Error::io(&workspace, error))?;
+        }
+        let mut api = None;
+        if let Some(repository) = variable("GITHUB_REPOSITORY") {
+            let root = variable("GITHUB_API_URL").unwrap_or("https://api.github.com".into());
+            let token = input("github-token").unwrap_or_default();
+            api = Some(Rc::new(Api::new(&root, &repository, &token)?));
+        }
         Ok(Self {
-            event: Event::from_runner()?.following_run(api.as_ref())?,
-            api: api.map(Rc::new),
-            workspace: std::env::current_dir().map_err(|error| Error::io(workspace, error))?,
-            comment_id: input("comment-id").map(plain),
-            comments: flag("comment")?.unwrap_or(true),
+            event: Event::from_runner(api.as_deref())?,
+            api,
+            workspace: files::current_folder()?,
+            comment_id: input("comment-id").as_deref().map(plain_id),
+            keeps_comment: inputs::flag("comment")?.unwrap_or(true),
         })
     }
 
     fn check(&self) -> Result<(Verdict, Option<Review>)> {
-        let overrides = overrides()?;
-        let mut cases_from = None;
-        let inputs = match (input("base"), input("head")) {
+        let (inputs, head) = self.gather()?;
+        let mut verdict = gate::check(&inputs)?;
+        let review = evaluation::run(&inputs, &verdict, head.as_ref());
+        if let Some(review) = &review {
+            verdict.evaluation = EvaluationOutcome {
+                regressed_models: review.regressions(),
+                is_unscored: review.error.is_some(),
+            };
+        }
+        Ok((verdict, review))
+    }
+
+    /// Also returns the files of the head, where that is a commit.
+    fn gather(&self) -> Result<(Inputs, Option<Tree>)> {
+        let overrides = &inputs::overrides()?;
+        match (input("base"), input("head")) {
+            (None, None) => {}
             (Some(base), Some(head)) => {
-                gather::from_acknowledged_files(base.as_ref(), head.as_ref(), &overrides)?
-            }
-            (None, None) => {
-                let history = Rc::new(History::open(&self.workspace, self.api.clone())?);
-                match self.event.plan(&history)? {
-                    Plan::Compare(range) => {
-                        let inputs =
-                            gather::from_git(&history, &range, &self.workspace, &overrides)?;
-                        cases_from = range.head.map(|head| (history, head.commit));
-                        inputs
-                    }
-                    Plan::Skip(reason) => Inputs {
-                        warnings: vec![format!("Nothing was compared: {reason}.")],
-                        ..Inputs::default()
-                    },
-                }
+                let snapshots = BeforeAfter::new(Path::new(&base), Path::new(&head));
+                return Ok((gather::from_acknowledged_files(snapshots, overrides)?, None));
             }
             _ => {
                 return Err(Error::Usage(
                     "the inputs base and head go together. Set both, or neither.".into(),
                 ));
             }
-        };
-        let mut verdict = gate::check(&inputs)?;
-        let review = evaluation::run(&inputs, &mut verdict, cases_from);
-        Ok((verdict, review))
+        }
+        let history = &Rc::new(History::open(&self.workspace, self.api.clone())?);
+        match range::plan(&self.event, history)? {
+            Plan::Compare(range) => {
+                let repository = Repository {
+                    history,
+                    working_folder: &self.workspace,
+                    overrides,
+                };
+                let (inputs, head) = repository.gather(&range)?;
+                Ok((inputs, Some(head)))
+            }
+            Plan::Skip(reason) => Ok((
+                Inputs {
+                    warnings: vec![Warning::NothingCompared(reason)],
+                    ..Inputs::default()
+                },
+                None,
+            )),
+        }
     }
 
-    fn publish(&self, verdict: &Verdict, evaluation: Option<&Review>) -> Result<()> {
-        let written = |format| {
-            render::render(
-                verdict,
-                format,
-                Options {
-                    evaluation,
-                    ..Options::default()
-                },
-            )
-        };
+    fn publish(&self, contents: &Contents<'_>) -> Result<()> {
+        let written = |format| render::render(contents, format, Options::default());
         print(&written(Format::Text)?)?;
-        annotate_lines(verdict);
-        let report_file = format!(
-            "mcp-evolution-report{}.json",
-            self.comment_id
-                .as_ref()
-                .map(|id| format!("-{id}"))
-                .unwrap_or_default()
-        );
-        let saved = files::replace(Path::new(&report_file), &written(Format::Json)?);
-        let saved = saved
-            .inspect_err(|error| annotate(Level::Warning, TITLE, None, &error.to_string()))
-            .is_ok();
+        for annotation in annotations(contents) {
+            runner::annotate(&annotation);
+        }
+        let mut report_file = match &self.comment_id {
+            Some(id) => format!("mcp-evolution-report-{id}.json"),
+            None => "mcp-evolution-report.json".to_owned(),
+        };
+        if let Err(error) = files::replace(Path::new(&report_file), &written(Format::Json)?) {
+            warn(error);
+            report_file.clear();
+        }
         if let Some(path) = input("sarif-file") {
-            files::replace(Path::new(&path), &render::sarif(verdict)?)?;
+            files::replace(Path::new(&path), &written(Format::Sarif)?)?;
         }
         runner::set_outputs(&[
-            ("passed", verdict.passed().to_string()),
+            ("passed", contents.passed.to_string()),
             (
                 "breaking-count",
-                verdict.count(|it| it.change.is_breaking()).to_string(),
+                contents.verdict.breaking_count().to_string(),
             ),
             (
                 "unacknowledged-count",
-                verdict.count(|it| it.is_open()).to_string(),
+                contents.verdict.open_count().to_string(),
             ),
-            ("bump", verdict.bump().name().into()),
-            (
-                "report-file",
-                if saved { report_file } else { String::new() },
-            ),
+            ("bump", contents.bump.name().into()),
+            ("report-file", report_file),
         ])?;
-        runner::append(
-            "GITHUB_STEP_SUMMARY",
-            &render::comment(verdict, evaluation, MAX_SUMMARY_BYTES)?,
-        )
+        runner::add_summary(&render::comment(contents, MAX_SUMMARY_BYTES)?)
     }
 
     /// A comment that cannot be posted never changes the verdict.
     fn comment(&self, markdown: &str, posting: Posting) {
-        let Some((api, pull)) = self
-            .api
-            .as_ref()
-            .zip(self.event.pull_request())
-            .filter(|_| self.comments)
-        else {
+        let (Some(api), Some(pull)) = (&self.api, self.event.pull_request_number()) else {
             return;
         };
+        if !self.keeps_comment {
+            return;
+        }
+        let id = self.comment_id.as_deref().unwrap_or("default");
         let outcome = match input("github-token") {
-            Some(_) => api.publish(
-                pull,
-                self.comment_id.as_deref().unwrap_or("default"),
-                markdown,
-                posting,
-            ),
+            Some(_) => api.publish(pull, id, markdown, posting),
             None => Err(Error::Usage("github-token is empty".into())),
         };
         if let Err(error) = outcome {
-            annotate(
-                Level::Warning,
-                TITLE,
-                None,
-                &format!(
-                    "The comment was not posted: {error}. The verdict stands, and the report is in the job summary."
-                ),
-            );
+            warn(format!(
+                "The comment was not posted: {error}. The verdict stands, and the report is in the \
+                 job summary."
+            ));
         }
     }
-}
-
-fn overrides() -> Result<Overrides> {
-    let clients = list("client")
-        .iter()
-        .flat_map(|it| it.split_whitespace())
-        .map(config::choice)
-        .collect::<Result<_, _>>();
-    Ok(Overrides {
-        snapshots: list("snapshot"),
-        config: None,
-        acknowledgment_file: input("acknowledgment-file").map(PathBuf::from),
-        acknowledgments: parsed("acknowledgments", config::choice)?,
-        fail_on_breaking: flag("fail-on-breaking")?,
-        lint: parsed("lint", config::choice)?,
-        rename_threshold: parsed("rename-threshold", config::threshold)?,
-        clients: clients.map_err(|cause| runner::invalid("client", cause))?,
-        server_name: input("server-name"),
-        token_budget: parsed("token-budget", str::parse)?,
-        select: list("select"),
-        ignore: list("ignore"),
-        // The flag is `--tool` and the setting `tools`, so either is a fair guess.
-        tools: [list("tools"), list("tool")].concat(),
-        calls: list("calls"),
-        references: list("references"),
-        today: parsed("today", config::date)?,
-        version_file: input("version-file").map(PathBuf::from),
-        check_version: flag("check-version")?.unwrap_or(false),
-    })
 }

@@ -1,99 +1,69 @@
-//! The runner's side: inputs, outputs, the job summary and workflow commands.
+//! What is written to the runner: outputs, the job summary and annotations.
 
 use std::fs::OpenOptions;
 use std::io::Write;
 
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
+use crate::base::paths;
 use crate::base::text::{clip, printable};
 use crate::io::console::{print, variable};
+use crate::io::files;
 use crate::model::config::Level;
+use crate::render::annotations::Annotation;
 
-/// The runner keeps hyphens in these names. A shell cannot set such a variable, so underscores work too.
-pub fn input(name: &str) -> Option<String> {
-    let name = format!("INPUT_{}", name.to_uppercase());
-    variable(&name).or_else(|| variable(&name.replace('-', "_")))
-}
+const MAX_LINE_CHARS: usize = 1_000;
 
-pub fn parsed<T, E: std::fmt::Display>(
-    name: &str,
-    parse: impl Fn(&str) -> Result<T, E>,
-) -> Result<Option<T>> {
-    input(name)
-        .map(|text| parse(&text).map_err(|cause| invalid(name, cause)))
-        .transpose()
-}
-
-pub fn invalid(name: &str, cause: impl std::fmt::Display) -> Error {
-    Error::Usage(format!("the input {name} is invalid: {cause}"))
-}
-
-pub fn flag(name: &str) -> Result<Option<bool>> {
-    parsed(name, |text| {
-        text.to_lowercase()
-            .parse()
-            .map_err(|_| "write true or false.")
-    })
-}
-
-/// One item a line, or separated by commas outside braces.
-pub fn list(name: &str) -> Vec<String> {
-    let mut depth = 0;
-    let ends_item = |single: char| {
-        depth += i32::from(single == '{') - i32::from(single == '}');
-        single == '\n' || (single == ',' && depth == 0)
-    };
-    input(name)
-        .unwrap_or_default()
-        .split(ends_item)
-        .map(str::trim)
-        .filter(|item| !item.is_empty())
-        .map(str::to_owned)
-        .collect()
-}
-
-/// Appends to the file that a variable names, if it is set.
-pub fn append(name: &str, text: &str) -> Result<()> {
-    let Some(path) = variable(name) else {
-        return Ok(());
-    };
-    let written = OpenOptions::new()
-        .append(true)
-        .create(true)
-        .open(&path)
-        .and_then(|mut file| file.write_all(text.as_bytes()));
-    written.map_err(|error| Error::io(path, format!("cannot be written: {error}")))
+pub fn add_summary(markdown: &str) -> Result<()> {
+    append("GITHUB_STEP_SUMMARY", markdown)
 }
 
 pub fn set_outputs(outputs: &[(&str, String)]) -> Result<()> {
-    append(
-        "GITHUB_OUTPUT",
-        &outputs
-            .iter()
-            .map(|(name, value)| format!("{name}={}\n", printable(value)))
-            .collect::<String>(),
-    )
+    let mut text = String::new();
+    for (name, value) in outputs {
+        text += &format!("{name}={}\n", printable(value));
+    }
+    append("GITHUB_OUTPUT", &text)
 }
 
-pub fn annotate(level: Level, title: &str, place: Option<(&str, usize)>, message: &str) {
-    let data = |text: &str| {
-        text.lines()
-            .map(|line| printable(&clip(line, 1_000)).replace('%', "%25"))
-            .collect::<Vec<_>>()
-            .join("%0A")
+/// Appends to the file that a variable names, if it is set.
+fn append(name: &str, text: &str) -> Result<()> {
+    let Some(path) = variable(name) else {
+        return Ok(());
     };
-    let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
-    let place = place
-        .map(|(file, line)| format!("file={},line={line},", property(file)))
-        .unwrap_or_default();
-    let command = if level == Level::Info {
-        "notice"
-    } else {
-        level.name()
+    let opened = OpenOptions::new().append(true).create(true).open(&path);
+    let written = opened.and_then(|mut file| file.write_all(text.as_bytes()));
+    written.map_err(|error| files::unwritable(path, error))
+}
+
+pub fn annotate(annotation: &Annotation) {
+    let command = match annotation.level {
+        Level::Info => "notice",
+        Level::Warning => "warning",
+        Level::Error => "error",
     };
-    // The report itself is written first, and says so if that fails.
+    let mut properties = String::new();
+    if let Some(place) = &annotation.place
+        && let Some(file) = paths::normalized("", &place.file)
+    {
+        properties += &format!("file={},line={},", escaped_property(&file), place.line);
+    }
+    properties += &format!("title={}", escaped_property(&annotation.title));
+    // The report is printed before any annotation, and has said so if printing fails.
     _ = print(&format!(
-        "::{command} {place}title={}::{}\n",
-        property(title),
-        data(message)
+        "::{command} {properties}::{}\n",
+        escaped_message(&annotation.message)
     ));
+}
+
+fn escaped_message(text: &str) -> String {
+    let lines = text
+        .lines()
+        .map(|line| printable(&clip(line, MAX_LINE_CHARS)).replace('%', "%25"));
+    lines.collect::<Vec<_>>().join("%0A")
+}
+
+fn escaped_property(text: &str) -> String {
+    escaped_message(text)
+        .replace(':', "%3A")
+        .replace(',', "%2C")
 }

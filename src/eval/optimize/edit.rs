@@ -3,12 +3,14 @@
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::base::before_after::BeforeAfter;
 use crate::base::error::Result;
 use crate::base::json::child_pointer;
-use crate::base::text::{is_han, quoted, words};
+use crate::base::sentence::{Sentence, named, sentence};
+use crate::base::text::{is_han, words};
 use crate::diff::{self, Budget, ChangeType};
 use crate::eval::Case;
-use crate::lint::{self, Cost, Occasion};
+use crate::lint::{self, Context, Cost};
 use crate::model::config::{Config, Level};
 use crate::model::definition::Definition;
 use crate::model::server::Server;
@@ -114,19 +116,19 @@ impl Guard<'_> {
         current: &Server,
         edited: &Server,
         edits: &[DescriptionEdit],
-    ) -> Result<Option<String>> {
+    ) -> Result<Option<Sentence>> {
         if let Some(edit) = edits
             .iter()
             .find(|edit| self.cases.iter().any(|case| edit.pastes(case)))
         {
-            return Ok(Some(format!(
-                "the text for {} pastes from a case",
-                quoted(&edit.tool)
-            )));
+            return Ok(Some(sentence![
+                "the text for ",
+                named(&edit.tool),
+                " pastes from a case"
+            ]));
         }
         let changes = diff::changes(
-            current,
-            edited,
+            BeforeAfter::new(current, edited),
             self.config.rename_threshold(),
             &mut Budget::new(),
         )?;
@@ -134,18 +136,20 @@ impl Guard<'_> {
             .iter()
             .find(|it| it.change_type() != Some(ChangeType::Patch))
         {
-            return Ok(Some(format!(
-                "it is more than a patch: {} in {}",
+            return Ok(Some(sentence![
+                "it is more than a patch: ",
                 change.topic().name(),
-                quoted(&change.item.name)
-            )));
+                " in ",
+                named(&change.item.name)
+            ]));
         }
         let tokens = Cost::of(edited)?.total();
         let before = lint::findings(
             current,
             self.config,
-            Occasion::Lint {
+            Context {
                 tokens: Cost::of(current)?.total(),
+                departed: None,
             },
         )?;
         let is_old = |finding: &lint::Finding| {
@@ -159,21 +163,32 @@ impl Guard<'_> {
                     )
             })
         };
-        let after = lint::findings(edited, self.config, Occasion::Lint { tokens })?;
+        let after = lint::findings(
+            edited,
+            self.config,
+            Context {
+                tokens,
+                departed: None,
+            },
+        )?;
         if let Some(finding) = after
             .iter()
             .find(|finding| finding.level == Level::Error && !is_old(finding))
         {
-            return Ok(Some(format!(
-                "it adds the lint error {}: {}",
-                finding.rule.id, finding.message
-            )));
+            return Ok(Some(sentence![
+                "it adds the lint error ",
+                finding.rule.id,
+                ": ",
+                &finding.message
+            ]));
         }
         Ok((tokens > self.max_tokens).then(|| {
-            format!(
-                "it takes {tokens} tokens, past the growth limit of {}",
+            sentence![
+                "it takes ",
+                tokens,
+                " tokens, past the growth limit of ",
                 self.max_tokens
-            )
+            ]
         }))
     }
 }

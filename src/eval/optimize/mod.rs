@@ -6,5 +6,5 @@ mod search;
 mod split;
 
 pub use self::edit::DescriptionEdit;
-pub use self::search::{Gain, Optimization, Round, Search};
+pub use self::search::{Gain, Optimization, Optimizer, Round};
 pub use self::split::MIN_CASES_FOR_TEST;

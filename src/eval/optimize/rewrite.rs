@@ -53,7 +53,8 @@ pub fn propose(
         tools: &[set_description(tools)],
         repeat: round,
     };
-    let reply = bench.runtime.block_on(bench.client.ask(model, &request))?;
+    let reply = bench.runtime.block_on(bench.client.ask(model, &request));
+    let reply = reply.map_err(|no_reply| no_reply.to_string())?;
 
     // A model without tool calls may write the same objects as text.
     let written = crate::base::json::embedded(&reply.text).unwrap_or_default();

@@ -7,6 +7,7 @@ use super::rewrite::{self, FailedCase};
 use super::split::{self, Split};
 use crate::base::error::{Error, Result};
 use crate::base::ordered::grouped;
+use crate::base::sentence::Sentence;
 use crate::eval::{Bench, Case, Criticality, Grade, Score, Toolbox, Trial, unscored};
 use crate::io::llm::Model;
 use crate::lint::Cost;
@@ -18,7 +19,7 @@ use crate::model::server::Server;
 const GOOD_ENOUGH: f64 = 0.98;
 const PATIENCE: usize = 3;
 
-pub struct Search<'s> {
+pub struct Optimizer<'s> {
     pub bench: &'s Bench,
     pub rewriter: &'s Model,
     pub config: &'s Config,
@@ -54,7 +55,7 @@ pub struct Gain {
 pub struct Round {
     pub round: usize,
     pub kept: bool,
-    pub reason: String,
+    pub reason: Sentence,
     pub edits: Vec<DescriptionEdit>,
 }
 
@@ -92,7 +93,7 @@ impl Candidate {
     }
 }
 
-impl Search<'_> {
+impl Optimizer<'_> {
     /// `save` gets the best tools so far: once before the first round, and after each with that round.
     pub fn run(
         &self,
@@ -185,20 +186,20 @@ impl Search<'_> {
         edits: &[DescriptionEdit],
         guard: &Guard<'_>,
         split: &Split,
-    ) -> Result<Result<Candidate, String>> {
+    ) -> Result<Result<Candidate, Sentence>> {
         if edits.is_empty() {
             return Ok(Err("no usable edit was proposed".into()));
         }
         let mut tools = best.tools.clone();
         edits.iter().for_each(|edit| edit.apply(&mut tools));
         let mut snapshot = best.snapshot.clone();
-        let items = snapshot.sections[Kind::Tool as usize]
+        let items = snapshot
+            .list_mut(Kind::Tool)
             .iter_mut()
-            .flatten()
             .filter(|tool| tool.variant.is_none());
         items
             .zip(tools)
-            .for_each(|(item, definition)| item.definition = definition);
+            .for_each(|(item, definition)| *item.definition_mut() = definition);
         if let Some(objection) = guard.objection(&best.snapshot, &snapshot, edits)? {
             return Ok(Err(objection));
         }
@@ -223,7 +224,7 @@ impl Search<'_> {
         Ok(Candidate {
             tools: snapshot
                 .tools()
-                .map(|tool| tool.definition.clone())
+                .map(|tool| Definition::clone(&tool.definition))
                 .collect(),
             snapshot,
             training,
@@ -270,10 +271,11 @@ fn failures<'f>(trials: &'f [Trial], cases: &'f [Case]) -> Vec<FailedCase<'f>> {
     cases.iter().filter_map(failure).collect()
 }
 
-fn movement(from: &Candidate, to: &Candidate) -> String {
+fn movement(from: &Candidate, to: &Candidate) -> Sentence {
     format!(
         "validation went from {:.0}% to {:.0}%",
         from.rate() * 100.0,
         to.rate() * 100.0
     )
+    .into()
 }

@@ -15,7 +15,7 @@ use rmcp::transport::streamable_http_client::{
 use serde_json::{Value, json};
 use sse_stream::{Sse, SseStream};
 
-use super::message::{Failure, decode};
+use super::message::{SessionError, decode};
 use crate::base::encoding::MAX_BYTES;
 use crate::base::json_text;
 use crate::base::text::clip;
@@ -34,18 +34,18 @@ type Headers = HashMap<HeaderName, HeaderValue>;
 type Outcome<T> = Result<T, StreamableHttpError<std::io::Error>>;
 
 /// The first thing that went wrong, in better words than reach the caller through rmcp.
-pub type Fault = Arc<Mutex<Option<Failure>>>;
+pub type FirstError = Arc<Mutex<Option<SessionError>>>;
 
 #[derive(Clone)]
 pub struct Client {
     http: reqwest::Client,
-    fault: Fault,
+    fault: FirstError,
 }
 
 pub fn connect(
     url: &url::Url,
     headers: &HeaderMap,
-) -> crate::base::error::Result<(StreamableHttpClientTransport<Client>, Fault)> {
+) -> crate::base::error::Result<(StreamableHttpClientTransport<Client>, FirstError)> {
     // Headers hold secrets, so they follow no redirect to another origin.
     let redirects = || {
         reqwest::redirect::Policy::custom(|hop| {
@@ -59,7 +59,7 @@ pub fn connect(
     };
     let client = Client {
         http: net::client(|it| it.default_headers(headers.clone()).redirect(redirects()))?,
-        fault: Fault::default(),
+        fault: FirstError::default(),
     };
     let fault = client.fault.clone();
     Ok((
@@ -95,7 +95,7 @@ impl Client {
         message: ClientJsonRpcMessage,
         session: Option<&str>,
         headers: &Headers,
-    ) -> Result<StreamableHttpPostResponse, Failure> {
+    ) -> Result<StreamableHttpPostResponse, SessionError> {
         let send = || async {
             let response = self
                 .request(Method::POST, uri, session, headers)
@@ -134,16 +134,16 @@ impl Client {
         } else {
             let body = net::body(response, MAX_BYTES)
                 .await
-                .map_err(|error| Failure::Other(net::describe(error)))?;
+                .map_err(|error| SessionError::Other(net::describe(error)))?;
             let body = body.ok_or_else(|| {
-                Failure::Other("the answer is larger than the limit of 64 MiB".into())
+                SessionError::Other("the answer is larger than the limit of 64 MiB".into())
             })?;
             json_text::read(&String::from_utf8_lossy(&body))
                 .ok()
                 .and_then(decode)
         };
         let unreadable = || {
-            Failure::Other(
+            SessionError::Other(
                 "the server's answer holds no JSON-RPC response. Check that the URL is its MCP endpoint, often /mcp"
                     .into(),
             )
@@ -200,9 +200,9 @@ fn rejection(
     Refusal {
         status, message, ..
     }: Refusal,
-) -> Failure {
+) -> SessionError {
     let Some(status) = status else {
-        return Failure::Other(format!("cannot reach the server: {message}"));
+        return SessionError::Other(format!("cannot reach the server: {message}"));
     };
     let answered = format!(
         "the server answered HTTP {status}{}",
@@ -213,17 +213,17 @@ fn rejection(
         }
     );
     match status {
-        StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => Failure::Other(format!(
+        StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => SessionError::Other(format!(
             "{answered}. Put a valid token in MCP_TOKEN, or pass --header"
         )),
-        StatusCode::NOT_FOUND | StatusCode::METHOD_NOT_ALLOWED => Failure::Refused(format!(
+        StatusCode::NOT_FOUND | StatusCode::METHOD_NOT_ALLOWED => SessionError::Refused(format!(
             "{answered}. Check that the URL is its Streamable HTTP endpoint, often /mcp"
         )),
-        _ if status.is_redirection() => Failure::Other(format!(
+        _ if status.is_redirection() => SessionError::Other(format!(
             "{answered}, a redirect to another origin. Pass the final URL"
         )),
-        _ if status.is_client_error() => Failure::Refused(answered),
-        _ => Failure::Other(answered),
+        _ if status.is_client_error() => SessionError::Refused(answered),
+        _ => SessionError::Other(answered),
     }
 }
 

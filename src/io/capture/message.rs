@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use crate::model::item::Kind;
 
-pub enum Failure {
+pub enum SessionError {
     /// The server answered, and would not `initialize`.
     Refused(String),
     Other(String),

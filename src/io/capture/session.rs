@@ -15,7 +15,7 @@ use rmcp::transport::Transport;
 use serde_json::{Value, json};
 
 use super::connection::{Connection, Target};
-use super::message::Failure;
+use super::message::SessionError;
 use super::{http, process, stdio};
 use crate::base::encoding::MAX_BYTES;
 use crate::base::error::{Error, Result};
@@ -24,14 +24,14 @@ use crate::io::net;
 use crate::model::item::Kind;
 use crate::snapshot::MAX_ITEMS;
 
-/// For each list that is only glanced at.
-const GLANCE: Duration = Duration::from_secs(1);
+/// For each list that is read only to say that there is more.
+const HINT_TIMEOUT: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Extent {
     Tools,
     /// The other lists only as far as they come quickly, to say that there is more.
-    Glance,
+    ToolsAndHint,
     Whole,
 }
 
@@ -72,15 +72,15 @@ async fn negotiate(
 ) -> Result<Value, String> {
     let refusal = match attempt(target, extent, servers, ClientLifecycleMode::Initialize).await {
         Ok(captured) => return Ok(captured),
-        Err(Failure::Other(cause)) => return Err(cause),
-        Err(Failure::Refused(refusal)) => refusal,
+        Err(SessionError::Other(cause)) => return Err(cause),
+        Err(SessionError::Refused(refusal)) => refusal,
     };
     servers.stop().await;
     let stateless = ClientLifecycleMode::Discover {
         preferred_versions: vec![ProtocolVersion::V_2026_07_28],
     };
     attempt(target, extent, servers, stateless).await.map_err(
-        |(Failure::Refused(cause) | Failure::Other(cause))| {
+        |(SessionError::Refused(cause) | SessionError::Other(cause))| {
             if cause == refusal {
                 cause
             } else {
@@ -95,13 +95,13 @@ async fn attempt(
     extent: Extent,
     servers: &mut process::Supervisor,
     mode: ClientLifecycleMode,
-) -> Result<Value, Failure> {
+) -> Result<Value, SessionError> {
     match target {
         Target::Command(launch) => {
             let (transport, fault) =
-                stdio::Pipes::new(servers.start(launch).map_err(Failure::Other)?);
+                stdio::Pipes::new(servers.start(launch).map_err(SessionError::Other)?);
             let ended = || {
-                Failure::Other(
+                SessionError::Other(
                     fault
                         .get()
                         .cloned()
@@ -116,8 +116,8 @@ async fn attempt(
             }
         }
         Target::Url { url, headers } => {
-            let (transport, fault) =
-                http::connect(url, headers).map_err(|error| Failure::Other(error.to_string()))?;
+            let (transport, fault) = http::connect(url, headers)
+                .map_err(|error| SessionError::Other(error.to_string()))?;
             describe(transport, extent, mode).await.map_err(|failure| {
                 fault
                     .lock()
@@ -130,7 +130,7 @@ async fn attempt(
 }
 
 /// Servers list more for a client that can do more. What they then ask of this one is declined.
-fn identity() -> Result<ClientConfig, Failure> {
+fn identity() -> Result<ClientConfig, SessionError> {
     let capabilities = json!({
         "roots": {},
         "sampling": {},
@@ -141,8 +141,8 @@ fn identity() -> Result<ClientConfig, Failure> {
     let mut identity = ClientConfig::default();
     identity.client_info = Implementation::new("mcp-evolution", env!("CARGO_PKG_VERSION"));
     identity.protocol_version = ProtocolVersion::LATEST_WITH_INITIALIZE;
-    identity.capabilities =
-        serde_json::from_value(capabilities).map_err(|error| Failure::Other(error.to_string()))?;
+    identity.capabilities = serde_json::from_value(capabilities)
+        .map_err(|error| SessionError::Other(error.to_string()))?;
     Ok(identity)
 }
 
@@ -150,16 +150,16 @@ async fn describe(
     transport: impl Transport<RoleClient> + 'static,
     extent: Extent,
     mode: ClientLifecycleMode,
-) -> Result<Value, Failure> {
+) -> Result<Value, SessionError> {
     let mut session = identity()?
         .serve_with_lifecycle(transport, mode)
         .await
         .map_err(|error| match error {
-            ClientInitializeError::JsonRpcError(refusal) => Failure::Refused(format!(
+            ClientInitializeError::JsonRpcError(refusal) => SessionError::Refused(format!(
                 "the server refused to start a session: {}",
                 clip(&refusal.message, 300)
             )),
-            other => Failure::Other(format!(
+            other => SessionError::Other(format!(
                 "the handshake failed: {}",
                 clip(&other.to_string(), 300)
             )),
@@ -184,8 +184,8 @@ async fn describe(
             Extent::Whole if is_declared => {
                 list(session.peer(), kind, kind != Kind::ResourceTemplate).await?
             }
-            Extent::Glance if is_declared => {
-                tokio::time::timeout(GLANCE, list(session.peer(), kind, true))
+            Extent::ToolsAndHint if is_declared => {
+                tokio::time::timeout(HINT_TIMEOUT, list(session.peer(), kind, true))
                     .await
                     .ok()
                     .and_then(Result::ok)
@@ -205,11 +205,11 @@ async fn list(
     server: &Peer<RoleClient>,
     kind: Kind,
     is_promised: bool,
-) -> Result<Vec<Value>, Failure> {
+) -> Result<Vec<Value>, SessionError> {
     let (mut items, mut bytes, mut cursor) = (Vec::new(), 0, None::<String>);
     let (mut cursors, mut pages) = (foldhash::HashSet::default(), foldhash::HashSet::default());
     let (method, fail) = (kind.list_method(), |cause: String| {
-        Err(Failure::Other(cause))
+        Err(SessionError::Other(cause))
     });
     loop {
         // `""` is a cursor, but some servers send it on their last page, and then refuse it or start again.

@@ -14,21 +14,21 @@ use crate::base::encoding::MAX_BYTES;
 use crate::base::json_text;
 
 /// Why the pipes stopped working, once they have.
-pub type Fault = Arc<OnceLock<String>>;
+pub type PipeError = Arc<OnceLock<String>>;
 
 pub struct Pipes {
     input: Arc<Mutex<Option<ChildStdin>>>,
     output: BufReader<ChildStdout>,
     /// Kept here, because a read may be cancelled in the middle of a line.
     line: Vec<u8>,
-    fault: Fault,
+    fault: PipeError,
 }
 
 pub const STOPPED: &str = "the server stopped before it finished its lists";
 
 impl Pipes {
-    pub fn new((input, output): (ChildStdin, ChildStdout)) -> (Self, Fault) {
-        let fault = Fault::default();
+    pub fn new((input, output): (ChildStdin, ChildStdout)) -> (Self, PipeError) {
+        let fault = PipeError::default();
         (
             Self {
                 input: Arc::new(Some(input).into()),

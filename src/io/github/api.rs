@@ -21,8 +21,10 @@ pub const RETRY: Retry = Retry {
     longest_wait: MINUTE,
     rate_limit_wait: Some(MINUTE),
 };
+/// How long a request may go without a byte.
 const SILENCE: Duration = Duration::from_secs(10);
 const MAX_PAGES: usize = 100;
+const MAX_MESSAGE_CHARS: usize = 200;
 /// The largest snapshot, in base64 with line breaks.
 const MAX_ANSWER_BYTES: usize = 96 << 20;
 
@@ -37,28 +39,18 @@ pub struct Api {
 
 impl From<Refusal> for Error {
     fn from(refusal: Refusal) -> Self {
-        Self::Unavailable(match (refusal.status, clip(&refusal.message, 200)) {
-            (Some(status), said) => format!("GitHub's API answered {status}: {said}"),
-            (None, cause) => format!("GitHub's API did not answer as expected ({cause})"),
-        })
+        Self::Unavailable(
+            match (refusal.status, clip(&refusal.message, MAX_MESSAGE_CHARS)) {
+                (Some(status), said) => format!("GitHub's API answered {status}: {said}"),
+                (None, cause) => format!("GitHub's API did not answer as expected ({cause})"),
+            },
+        )
     }
 }
 
 impl Api {
     pub fn new(root: &str, repository: &str, token: &str) -> Result<Self> {
-        let mut headers = HeaderMap::new();
-        headers.insert(
-            header::ACCEPT,
-            HeaderValue::from_static("application/vnd.github+json"),
-        );
-        if !token.is_empty() {
-            let invalid =
-                |_| Error::Usage("github-token has characters that a header cannot hold.".into());
-            let mut authorization =
-                HeaderValue::from_str(&format!("Bearer {token}")).map_err(invalid)?;
-            authorization.set_sensitive(true);
-            headers.insert(header::AUTHORIZATION, authorization);
-        }
+        let headers = default_headers(token)?;
         let http = net::client(|builder| {
             builder
                 .default_headers(headers.clone())
@@ -66,35 +58,18 @@ impl Api {
                 .timeout(2 * MINUTE)
         })?;
         // octocrab's own transport ignores proxies, and repeats a failed POST at once.
-        let transport = tower::service_fn(move |request: http::Request<OctoBody>| {
-            let http = http.clone();
-            async move {
-                let (parts, body) = request.into_parts();
-                let request = http::Request::from_parts(parts, body.collect().await?.to_bytes());
-                let response = http
-                    .execute(request.try_into()?)
-                    .await
-                    .map_err(Refusal::unanswered)?;
-                let (status, headers) = (response.status(), response.headers().clone());
-                let body = net::body(response, MAX_ANSWER_BYTES)
-                    .await
-                    .map_err(Refusal::unanswered)?;
-                let body = body.ok_or_else(|| Refusal::fatal("the answer is too large".into()))?;
-                let mut answer = http::Response::new(reqwest::Body::from(body));
-                (*answer.status_mut(), *answer.headers_mut()) = (status, headers);
-                Ok::<_, tower::BoxError>(answer)
-            }
-        });
+        let transport = tower::service_fn(move |request| send(http.clone(), request));
         let runtime = net::runtime()?;
-        let entered = runtime.enter();
-        let built = OctocrabBuilder::new_empty()
-            .with_service(transport)
-            .with_auth(AuthState::None)
-            .build();
-        drop(entered);
-        let client = built.map_err(|error| Error::Unavailable(error.to_string()))?;
+        let built = {
+            // Building the client starts a task, which needs the runtime.
+            let _inside = runtime.enter();
+            OctocrabBuilder::new_empty()
+                .with_service(transport)
+                .with_auth(AuthState::None)
+                .build()
+        };
         Ok(Self {
-            client,
+            client: built.map_err(|error| Error::Unavailable(error.to_string()))?,
             runtime,
             root: root.trim_end_matches('/').into(),
             repository: repository.into(),
@@ -118,30 +93,27 @@ impl Api {
 
     fn refusal(&self, error: &octocrab::Error) -> Refusal {
         if let octocrab::Error::GitHub { source, .. } = error {
-            let said = net::redact(&source.message, &[&self.token]);
+            let message = net::redact(&source.message, &[&self.token]);
             return Refusal::answered(
                 source.status_code,
                 &source.headers.clone().unwrap_or_default(),
-                said,
+                message,
             );
         }
         let mut causes = std::iter::successors(Some(error as &dyn std::error::Error), |error| {
             error.source()
         });
+        if let Some(from_transport) = causes.find_map(|cause| cause.downcast_ref::<Refusal>()) {
+            return from_transport.clone();
+        }
         // octocrab appends a backtrace to its messages.
-        let other = || {
-            Refusal::fatal(
-                with_causes(error)
-                    .lines()
-                    .next()
-                    .unwrap_or_default()
-                    .to_owned(),
-            )
-        };
-        causes
-            .find_map(|cause| cause.downcast_ref::<Refusal>())
-            .cloned()
-            .unwrap_or_else(other)
+        Refusal::fatal(
+            with_causes(error)
+                .lines()
+                .next()
+                .unwrap_or_default()
+                .to_owned(),
+        )
     }
 
     pub(super) fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
@@ -169,9 +141,45 @@ impl Api {
             "GitHub's API has more than {MAX_PAGES} pages of {path}"
         )))
     }
+}
 
-    /// The open pull requests, as event payloads have them.
-    pub fn pull_requests(&self) -> Result<Vec<serde_json::Value>> {
-        self.get_all("pulls")
+fn default_headers(token: &str) -> Result<HeaderMap> {
+    let mut headers = HeaderMap::new();
+    headers.insert(
+        header::ACCEPT,
+        HeaderValue::from_static("application/vnd.github+json"),
+    );
+    if !token.is_empty() {
+        let invalid =
+            |_| Error::Usage("github-token has characters that a header cannot hold.".into());
+        let mut authorization =
+            HeaderValue::from_str(&format!("Bearer {token}")).map_err(invalid)?;
+        authorization.set_sensitive(true);
+        headers.insert(header::AUTHORIZATION, authorization);
     }
+    Ok(headers)
+}
+
+async fn send(
+    http: reqwest::Client,
+    request: http::Request<OctoBody>,
+) -> Result<http::Response<reqwest::Body>, tower::BoxError> {
+    let (parts, body) = request.into_parts();
+    let request = http::Request::from_parts(parts, body.collect().await?.to_bytes());
+    let response = http
+        .execute(request.try_into()?)
+        .await
+        .map_err(Refusal::unanswered)?;
+    let status = response.status();
+    let headers = response.headers().clone();
+    let Some(body) = net::body(response, MAX_ANSWER_BYTES)
+        .await
+        .map_err(Refusal::unanswered)?
+    else {
+        return Err(Refusal::fatal("the answer is too large".into()).into());
+    };
+    let mut answer = http::Response::new(reqwest::Body::from(body));
+    *answer.status_mut() = status;
+    *answer.headers_mut() = headers;
+    Ok(answer)
 }

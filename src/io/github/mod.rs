@@ -3,6 +3,9 @@
 mod api;
 mod comment;
 mod objects;
+mod pulls;
 
 pub use self::api::Api;
 pub use self::comment::Posting;
+pub use self::objects::ListedFile;
+pub use self::pulls::{PullRequest, RepositoryName};

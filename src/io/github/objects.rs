@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use super::api::Api;
 use crate::base::error::{Error, Result};
+use crate::base::paths;
 
 const IN_REF: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'/')
@@ -16,33 +17,34 @@ const IN_REF: &AsciiSet = &NON_ALPHANUMERIC
 /// Trees to ask for, one by one, when the whole is too large for one answer.
 const MAX_TREES: usize = 300;
 
+pub struct Commit {
+    pub id: ObjectId,
+    pub parents: Vec<ObjectId>,
+}
+
+pub struct ListedFile {
+    pub path: String,
+    pub id: ObjectId,
+    /// As git stores it, which tells a file from a link or a submodule.
+    pub mode: u16,
+}
+
 #[derive(Deserialize)]
-struct Object {
+struct CommitAnswer {
     sha: String,
     #[serde(default)]
-    parents: Vec<Object>,
-}
-
-impl Object {
-    fn id(&self) -> Result<ObjectId> {
-        parse_id(&self.sha)
-    }
-}
-
-fn parse_id(sha: &str) -> Result<ObjectId> {
-    sha.parse()
-        .map_err(|_| Error::Unavailable("GitHub's API sent an invalid object id".into()))
+    parents: Vec<CommitAnswer>,
 }
 
 #[derive(Deserialize)]
-struct Tree {
-    tree: Vec<TreeEntry>,
+struct TreeAnswer {
+    tree: Vec<TreeMember>,
     #[serde(default)]
     truncated: bool,
 }
 
 #[derive(Deserialize)]
-struct TreeEntry {
+struct TreeMember {
     path: String,
     #[serde(default)]
     mode: String,
@@ -51,28 +53,30 @@ struct TreeEntry {
     sha: String,
 }
 
+fn parse_id(sha: &str) -> Result<ObjectId> {
+    sha.parse()
+        .map_err(|_| Error::Unavailable("GitHub's API sent an invalid object id".into()))
+}
+
 impl Api {
-    /// The commit that a ref names, and its parents.
-    pub fn commit(&self, name: &str) -> Result<(ObjectId, Vec<ObjectId>)> {
-        let commit: Object = self.get(&format!("commits/{}", utf8_percent_encode(name, IN_REF)))?;
-        Ok((
-            commit.id()?,
-            commit
-                .parents
-                .iter()
-                .map(Object::id)
-                .collect::<Result<_>>()?,
-        ))
+    /// The commit that a ref names.
+    pub fn commit(&self, name: &str) -> Result<Commit> {
+        let answer: CommitAnswer =
+            self.get(&format!("commits/{}", utf8_percent_encode(name, IN_REF)))?;
+        let parents = answer.parents.iter().map(|parent| parse_id(&parent.sha));
+        Ok(Commit {
+            id: parse_id(&answer.sha)?,
+            parents: parents.collect::<Result<_>>()?,
+        })
     }
 
     pub fn merge_base(&self, base: ObjectId, head: ObjectId) -> Result<ObjectId> {
         #[derive(Deserialize)]
-        struct Comparison {
-            merge_base_commit: Object,
+        struct CompareAnswer {
+            merge_base_commit: CommitAnswer,
         }
-        self.get::<Comparison>(&format!("compare/{base}...{head}?per_page=1"))?
-            .merge_base_commit
-            .id()
+        let answer: CompareAnswer = self.get(&format!("compare/{base}...{head}?per_page=1"))?;
+        parse_id(&answer.merge_base_commit.sha)
     }
 
     pub fn tags(&self) -> Result<Vec<String>> {
@@ -87,31 +91,34 @@ impl Api {
             .collect())
     }
 
-    /// Each file's path, id and mode.
-    pub fn files(&self, commit: ObjectId) -> Result<Vec<(String, ObjectId, u16)>> {
+    pub fn files(&self, commit: ObjectId) -> Result<Vec<ListedFile>> {
         let mut files = Vec::new();
-        let mut pending = vec![(String::new(), commit.to_string())];
+        let mut pending_folders = vec![(String::new(), commit.to_string())];
         for _ in 0..MAX_TREES {
-            let Some((folder, id)) = pending.pop() else {
+            let Some((folder, id)) = pending_folders.pop() else {
                 return Ok(files);
             };
-            let mut tree: Tree = self.get(&format!("git/trees/{id}?recursive=1"))?;
-            if tree.truncated {
-                tree = self.get(&format!("git/trees/{id}"))?;
-                let folders = tree.tree.iter().filter(|entry| entry.kind == "tree");
-                pending.extend(
-                    folders.map(|entry| (format!("{folder}{}/", entry.path), entry.sha.clone())),
-                );
+            let mut answer: TreeAnswer = self.get(&format!("git/trees/{id}?recursive=1"))?;
+            // A tree that is too large for one answer is listed a level at a time.
+            let is_one_level = answer.truncated;
+            if is_one_level {
+                answer = self.get(&format!("git/trees/{id}"))?;
             }
-            if tree.truncated {
+            if answer.truncated {
                 break;
             }
-            for entry in tree.tree.iter().filter(|entry| entry.kind != "tree") {
-                files.push((
-                    format!("{folder}{}", entry.path),
-                    parse_id(&entry.sha)?,
-                    u16::from_str_radix(&entry.mode, 8).unwrap_or(0),
-                ));
+            for member in answer.tree {
+                let path = paths::join(&folder, &member.path);
+                if member.kind != "tree" {
+                    let mode = u16::from_str_radix(&member.mode, 8).unwrap_or(0);
+                    files.push(ListedFile {
+                        path,
+                        id: parse_id(&member.sha)?,
+                        mode,
+                    });
+                } else if is_one_level {
+                    pending_folders.push((path, member.sha));
+                }
             }
         }
         Err(Error::Unavailable(
@@ -122,22 +129,19 @@ impl Api {
     /// Unlike the contents endpoint, this one serves files over 1 MB.
     pub fn blob(&self, id: ObjectId) -> Result<Vec<u8>> {
         #[derive(Deserialize)]
-        struct Blob {
+        struct BlobAnswer {
             content: String,
         }
-        let encoded = self
-            .get::<Blob>(&format!("git/blobs/{id}"))?
-            .content
-            .replace(['\n', '\r'], "");
-        let bytes = base64::engine::general_purpose::STANDARD
-            .decode(encoded)
-            .ok();
-        let is_intact = |bytes: &Vec<u8>| {
-            gix::objs::compute_hash(id.kind(), gix::objs::Kind::Blob, bytes)
-                .is_ok_and(|hash| hash == id)
-        };
-        bytes
-            .filter(is_intact)
-            .ok_or_else(|| Error::Unavailable("GitHub's API sent a damaged file".into()))
+        let answer: BlobAnswer = self.get(&format!("git/blobs/{id}"))?;
+        let encoded = answer.content.replace(['\n', '\r'], "");
+        if let Ok(bytes) = base64::engine::general_purpose::STANDARD.decode(encoded)
+            && let Ok(hash) = gix::objs::compute_hash(id.kind(), gix::objs::Kind::Blob, &bytes)
+            && hash == id
+        {
+            return Ok(bytes);
+        }
+        Err(Error::Unavailable(
+            "GitHub's API sent a damaged file".into(),
+        ))
     }
 }

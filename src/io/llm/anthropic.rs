@@ -2,9 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::conversation::{Message, Reply, Request, Stop, ToolCall, Usage, parameters};
+use super::conversation::{Message, Reply, Request, Stop, ToolCall, ToolResult, Usage, parameters};
+use crate::model::definition::Definition;
 
-/// The first leaves out whatever the provider's prompt cache held or took in.
+/// `input_tokens` leaves out whatever the provider's prompt cache held or took in.
 const INPUT_TOKENS: [&str; 3] = [
     "input_tokens",
     "cache_read_input_tokens",
@@ -12,39 +13,65 @@ const INPUT_TOKENS: [&str; 3] = [
 ];
 
 pub fn body(model: &str, request: &Request<'_>, max_tokens: u32) -> Value {
-    let mut messages: Vec<Value> = Vec::new();
+    let mut messages = Vec::new();
     for message in request.messages {
-        let follows_results = messages.last().is_some_and(|last| last["role"] == "user");
-        match (
-            message,
-            messages
-                .last_mut()
-                .and_then(|last| last["content"].as_array_mut()),
-        ) {
-            // Results open the user's next message, and roles must alternate.
-            (Message::User(text), Some(results)) if follows_results => {
-                results.push(json!({"type": "text", "text": text}))
-            }
-            (Message::User(text), _) => messages.push(json!({"role": "user", "content": text})),
-            (Message::Assistant(reply), _) => {
+        match message {
+            Message::User(text) => add_user_text(&mut messages, text),
+            Message::Assistant(reply) => {
+                // The API refuses a message without content.
                 let is_silent = reply.calls.is_empty() && reply.text.trim().is_empty();
-                messages.push(json!({"role": "assistant", "content": if is_silent { "(no answer)".into() } else { reply.raw.clone() }}));
+                let content = if is_silent {
+                    "(no answer)".into()
+                } else {
+                    reply.raw.clone()
+                };
+                messages.push(json!({"role": "assistant", "content": content}));
             }
-            (Message::Results(results), _) => {
-                let blocks = results.iter().map(|it| json!({"type": "tool_result", "tool_use_id": it.call_id, "content": it.content, "is_error": it.is_error}));
-                messages.push(json!({"role": "user", "content": Value::from_iter(blocks)}));
+            Message::Results(results) => {
+                let blocks: Value = results.iter().map(result_block).collect();
+                messages.push(json!({"role": "user", "content": blocks}));
             }
         }
     }
-    let mut body = json!({"model": model, "max_tokens": max_tokens, "system": request.system, "messages": messages});
+    let mut body = json!({
+        "model": model,
+        "max_tokens": max_tokens,
+        "system": request.system,
+        "messages": messages,
+    });
     if !request.tools.is_empty() {
-        let tools = request
-            .tools
-            .iter()
-            .map(|it| json!({"name": it.name(), "description": it.description(), "input_schema": parameters(it)}));
-        body["tools"] = tools.collect();
+        body["tools"] = request.tools.iter().map(tool).collect();
     }
     body
+}
+
+/// Roles must alternate, so text that follows tool results joins their message.
+fn add_user_text(messages: &mut Vec<Value>, text: &str) {
+    if let Some(last) = messages.last_mut()
+        && last["role"] == "user"
+        && let Some(blocks) = last["content"].as_array_mut()
+    {
+        blocks.push(json!({"type": "text", "text": text}));
+    } else {
+        messages.push(json!({"role": "user", "content": text}));
+    }
+}
+
+fn result_block(result: &ToolResult) -> Value {
+    json!({
+        "type": "tool_result",
+        "tool_use_id": result.call_id,
+        "content": result.content,
+        "is_error": result.is_error,
+    })
+}
+
+fn tool(definition: &Definition) -> Value {
+    json!({
+        "name": definition.name(),
+        "description": definition.description(),
+        "input_schema": parameters(definition),
+    })
 }
 
 pub fn reply(answer: &Value) -> Result<Reply, Stop> {

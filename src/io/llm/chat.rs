@@ -4,6 +4,8 @@ use serde_json::{Value, json};
 
 use super::conversation::{Message, Reply, Request, Stop, ToolCall, Usage, parameters};
 use super::model::Remote;
+use crate::base::json;
+use crate::model::definition::Definition;
 
 /// Parameters that one model demands and another refuses.
 #[derive(Clone, Copy, PartialEq)]
@@ -25,17 +27,25 @@ impl Dialect {
 
     /// The dialect to try after a refusal that names one of these parameters.
     pub fn after(self, refusal: &str) -> Option<Self> {
-        let limit = if self.old_token_limit {
+        let mut next = self;
+        if refusal.contains(self.token_limit_key()) {
+            next.old_token_limit = !self.old_token_limit;
+        }
+        if refusal.contains("reasoning_effort") {
+            next.no_reasoning = !self.no_reasoning;
+        }
+        if refusal.contains("enable_thinking") {
+            next.no_thinking = !self.no_thinking;
+        }
+        (next != self).then_some(next)
+    }
+
+    fn token_limit_key(self) -> &'static str {
+        if self.old_token_limit {
             "max_tokens"
         } else {
             "max_completion_tokens"
-        };
-        let next = Self {
-            old_token_limit: self.old_token_limit ^ refusal.contains(limit),
-            no_reasoning: self.no_reasoning ^ refusal.contains("reasoning_effort"),
-            no_thinking: self.no_thinking ^ refusal.contains("enable_thinking"),
-        };
-        (next != self).then_some(next)
+        }
     }
 }
 
@@ -46,25 +56,17 @@ pub fn body(model: &str, request: &Request<'_>, max_tokens: u32, dialect: Dialec
             Message::User(text) => messages.push(json!({"role": "user", "content": text})),
             Message::Assistant(reply) => messages.push(assistant(reply)),
             Message::Results(results) => {
-                messages.extend(results.iter().map(
-                    |it| json!({"role": "tool", "tool_call_id": it.call_id, "content": it.content}),
-                ));
+                for result in results {
+                    let (id, content) = (&result.call_id, &result.content);
+                    messages.push(json!({"role": "tool", "tool_call_id": id, "content": content}));
+                }
             }
         }
     }
     let mut body = json!({"model": model, "messages": messages});
-    body[if dialect.old_token_limit {
-        "max_tokens"
-    } else {
-        "max_completion_tokens"
-    }] = max_tokens.into();
+    body[dialect.token_limit_key()] = max_tokens.into();
     if !request.tools.is_empty() {
-        let function = |it: &crate::model::definition::Definition| json!({"name": it.name(), "description": it.description(), "parameters": parameters(it)});
-        body["tools"] = request
-            .tools
-            .iter()
-            .map(|tool| json!({"type": "function", "function": function(tool)}))
-            .collect();
+        body["tools"] = request.tools.iter().map(tool).collect();
     }
     if dialect.no_reasoning {
         body["reasoning_effort"] = "none".into();
@@ -75,36 +77,52 @@ pub fn body(model: &str, request: &Request<'_>, max_tokens: u32, dialect: Dialec
     body
 }
 
-/// Some servers refuse a history without their reasoning or signatures, and others one with keys that they do not know.
+fn tool(definition: &Definition) -> Value {
+    let function = json!({
+        "name": definition.name(),
+        "description": definition.description(),
+        "parameters": parameters(definition),
+    });
+    json!({"type": "function", "function": function})
+}
+
+/// Some servers refuse a history without their reasoning or signatures, and others one with keys
+/// that they do not know. So only the known keys are copied from the reply as it came.
 fn assistant(reply: &Reply) -> Value {
-    let with = |mut own: Value, raw: &Value, keys: &[&str]| {
-        keys.iter()
-            .filter(|key| !raw[key].is_null())
-            .for_each(|key| own[key] = raw[key].clone());
-        own
-    };
-    let mut message = json!({"role": "assistant", "content": reply.text});
-    let call = |(index, call): (usize, &ToolCall)| {
-        let own = json!({"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments_text()}});
-        with(
-            own,
+    let mut calls = Vec::new();
+    for (index, call) in reply.calls.iter().enumerate() {
+        let function = json!({"name": call.name, "arguments": call.arguments_text()});
+        let mut sent = json!({"id": call.id, "type": "function", "function": function});
+        copy_keys(
             &reply.raw["tool_calls"][index],
+            &mut sent,
             &["extra_content", "thought_signature"],
-        )
-    };
-    if !reply.calls.is_empty() {
-        message["tool_calls"] = reply.calls.iter().enumerate().map(call).collect();
+        );
+        calls.push(sent);
     }
-    with(
-        message,
+    let mut message = json!({"role": "assistant", "content": reply.text});
+    if !calls.is_empty() {
+        message["tool_calls"] = calls.into();
+    }
+    copy_keys(
         &reply.raw,
+        &mut message,
         &[
             "reasoning_content",
             "reasoning",
             "reasoning_details",
             "extra_content",
         ],
-    )
+    );
+    message
+}
+
+fn copy_keys(from: &Value, to: &mut Value, keys: &[&str]) {
+    for key in keys {
+        if !from[key].is_null() {
+            to[key] = from[key].clone();
+        }
+    }
 }
 
 pub fn reply(answer: &Value) -> Result<Reply, Stop> {
@@ -116,32 +134,32 @@ pub fn reply(answer: &Value) -> Result<Reply, Stop> {
         Some(other @ ("error" | "insufficient_system_resource")) => {
             return Err(Stop::Unfinished(other.to_owned()));
         }
-        _ if message["refusal"].as_str().is_some_and(|it| !it.is_empty()) => {
+        _ if message["refusal"]
+            .as_str()
+            .is_some_and(|text| !text.is_empty()) =>
+        {
             return Err(Stop::Refused);
         }
         _ if !message.is_object() => return Err(Stop::Unreadable),
         _ => {}
     }
-    let call = |(index, call): (usize, &Value)| {
-        let id = call["id"]
-            .as_str()
-            .filter(|it| !it.is_empty())
-            .map_or_else(|| format!("call_{index}"), str::to_owned);
-        ToolCall::from_text(
+    let mut calls = Vec::new();
+    for (index, call) in json::items(&message["tool_calls"]).enumerate() {
+        // Some local servers leave the id out.
+        let id = match call["id"].as_str() {
+            None | Some("") => format!("call_{index}"),
+            Some(id) => id.to_owned(),
+        };
+        let function = &call["function"];
+        calls.push(ToolCall::from_text(
             id,
-            &call["function"]["name"],
-            &call["function"]["arguments"],
-        )
-    };
+            &function["name"],
+            &function["arguments"],
+        ));
+    }
     Ok(Reply {
         text: message["content"].as_str().unwrap_or_default().to_owned(),
-        calls: message["tool_calls"]
-            .as_array()
-            .into_iter()
-            .flatten()
-            .enumerate()
-            .map(call)
-            .collect(),
+        calls,
         usage: Usage::read(&answer["usage"], &["prompt_tokens"], "completion_tokens"),
         raw: message.clone(),
     })

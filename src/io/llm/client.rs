@@ -1,6 +1,6 @@
 //! Sends requests within a cap, backs off when told to, and remembers answers.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, RefCell, RefMut};
 use std::time::Duration;
 
 use foldhash::HashMap;
@@ -21,6 +21,10 @@ const MAX_ANSWER_BYTES: usize = 8 << 20;
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
 /// After this many requests in a row got no answer at all, the server is down.
 const OUTAGE: usize = 8;
+/// How many other dialects one request is tried in.
+const MAX_DIALECTS: usize = 2;
+const MAX_MESSAGE_CHARS: usize = 300;
+const MIN_REAL_KEY_BYTES: usize = 8;
 
 #[derive(Clone, Copy)]
 pub struct Limits {
@@ -49,16 +53,26 @@ pub struct ModelClient {
     pub limits: Limits,
     pub sent: Cell<usize>,
     pub cached: Cell<usize>,
-    models: RefCell<HashMap<String, Experience>>,
+    /// By the model's name.
+    models: RefCell<HashMap<String, ModelState>>,
 }
 
 /// What earlier requests have shown about a model.
 #[derive(Clone, Default)]
-struct Experience {
+struct ModelState {
     dialect: Option<Dialect>,
-    unanswered: usize,
-    /// Why every further request would fail.
-    hopeless: Option<String>,
+    unanswered_in_a_row: usize,
+    /// Why every further request would fail, so that none is sent.
+    lasting_error: Option<String>,
+}
+
+/// Why a model's reply cannot be scored.
+#[derive(Debug, thiserror::Error)]
+pub enum NoReply {
+    #[error("{}", clip(&.0.to_string(), MAX_MESSAGE_CHARS))]
+    Stopped(Stop),
+    #[error("{0}")]
+    ProviderFailed(String),
 }
 
 impl ModelClient {
@@ -79,171 +93,195 @@ impl ModelClient {
         })
     }
 
-    /// The error is the provider's, never the model's: a wrong answer is still a reply.
-    pub async fn ask(&self, model: &Model, request: &Request<'_>) -> Result<Reply, String> {
-        self.attempt(model, request)
-            .await?
-            .map_err(|stop| clip(&stop.to_string(), 200).into())
-    }
-
-    /// The same, with a reply that was stopped told apart from a provider that failed.
-    pub async fn attempt(
-        &self,
-        model: &Model,
-        request: &Request<'_>,
-    ) -> Result<Result<Reply, Stop>, String> {
+    /// A wrong answer is still a reply.
+    pub async fn ask(&self, model: &Model, request: &Request<'_>) -> Result<Reply, NoReply> {
         let Model::Remote(remote) = model else {
-            return Ok(Ok(mock::reply(request)));
+            return Ok(mock::reply(request));
         };
-        let key = Cache::key(
-            remote.url.as_str(),
-            &self.body(remote, request, Dialect::of(remote)),
-            request.repeat,
-        );
-        if let Some(reply) = self
-            .cache
-            .as_ref()
-            .and_then(|cache| read(remote, &cache.get(&key)?).ok())
+        let body = self.body(remote, request, Dialect::of(remote));
+        let key = Cache::key(remote.url.as_str(), &body, request.repeat);
+        if let Some(cache) = &self.cache
+            && let Some(answer) = cache.get(&key)
+            && let Ok(reply) = read(remote, &answer)
         {
-            self.cached.set(self.cached.get() + 1);
-            return Ok(Ok(reply));
+            self.cached.update(|count| count + 1);
+            return Ok(reply);
         }
         let answer = self
-            .ask_patiently(&model.to_string(), remote, request)
-            .await?;
-        match read(remote, &answer) {
-            Err(stop @ Stop::Unreadable) => Err(stop.to_string()),
-            reply => {
-                Ok(reply.inspect(|_| self.cache.iter().for_each(|cache| cache.put(&key, &answer))))
-            }
+            .send_until_answered(&model.to_string(), remote, request)
+            .await
+            .map_err(NoReply::ProviderFailed)?;
+        let reply = read(remote, &answer).map_err(|stop| match stop {
+            Stop::Unreadable => NoReply::ProviderFailed(stop.to_string()),
+            _ => NoReply::Stopped(stop),
+        })?;
+        if let Some(cache) = &self.cache {
+            cache.put(&key, &answer);
         }
+        Ok(reply)
     }
 
-    async fn ask_patiently(
+    fn state(&self, model: &str) -> RefMut<'_, ModelState> {
+        RefMut::map(self.models.borrow_mut(), |models| {
+            models.entry(model.to_owned()).or_default()
+        })
+    }
+
+    async fn send_until_answered(
         &self,
-        name: &str,
+        model: &str,
         remote: &Remote,
         request: &Request<'_>,
     ) -> Result<Value, String> {
-        let learn = |lesson: &dyn Fn(&mut Experience)| {
-            lesson(self.models.borrow_mut().entry(name.to_owned()).or_default())
+        let retry = Retry {
+            retries: self.limits.retries,
+            longest_wait: LONGEST_WAIT,
+            rate_limit_wait: None,
         };
-        let (mut retries, mut dialects_tried) = (0, 0);
+        let mut retries = 0;
+        let mut dialects_tried = 0;
         loop {
-            let experience = self.models.borrow().get(name).cloned().unwrap_or_default();
-            experience.hopeless.map_or(Ok(()), Err)?;
-            if self.sent.get() >= self.limits.max_requests {
-                return Err(format!(
-                    "the cap of {} requests is reached; raise --max-requests",
-                    self.limits.max_requests
-                ));
+            let state = self.state(model).clone();
+            if let Some(error) = state.lasting_error {
+                return Err(error);
             }
-            self.sent.set(self.sent.get() + 1);
-            let dialect = experience.dialect.unwrap_or_else(|| Dialect::of(remote));
+            self.count_request()?;
+            let dialect = state.dialect.unwrap_or_else(|| Dialect::of(remote));
             let refusal = match self
                 .send(remote, &self.body(remote, request, dialect))
                 .await
             {
                 Ok(answer) => {
-                    learn(&|it| it.unanswered = 0);
+                    self.state(model).unanswered_in_a_row = 0;
                     return Ok(answer);
                 }
                 Err(refusal) => refusal,
             };
-            let may_adapt = refusal.status == Some(StatusCode::BAD_REQUEST)
-                && remote.wire == Wire::Chat
-                && dialects_tried < 2;
-            let retry = Retry {
-                retries: self.limits.retries,
-                longest_wait: LONGEST_WAIT,
-                rate_limit_wait: None,
-            };
-            if let Some(next) = dialect.after(&refusal.message).filter(|_| may_adapt) {
-                learn(&|it| it.dialect = Some(next));
+            let refuses_parameters =
+                remote.wire == Wire::Chat && refusal.status == Some(StatusCode::BAD_REQUEST);
+            if refuses_parameters
+                && dialects_tried < MAX_DIALECTS
+                && let Some(next) = dialect.after(&refusal.message)
+            {
+                self.state(model).dialect = Some(next);
                 dialects_tried += 1;
             } else if let Some(wait) = retry.wait(&refusal, retries) {
                 tokio::time::sleep(wait).await;
                 retries += 1;
             } else {
-                learn(&|it| {
-                    it.unanswered += usize::from(refusal.status.is_none());
-                    let is_for_all = refusal
-                        .status
-                        .is_some_and(|status| [401, 403, 404].contains(&status.as_u16()))
-                        || retry.is_too_long(&refusal);
-                    it.hopeless = it
-                        .hopeless
-                        .take()
-                        .or((is_for_all || it.unanswered >= OUTAGE)
-                            .then(|| refusal.message.clone()));
-                });
+                self.note_failure(model, &refusal, retry);
                 return Err(refusal.message);
             }
         }
     }
 
+    fn count_request(&self) -> Result<(), String> {
+        let cap = self.limits.max_requests;
+        if self.sent.get() >= cap {
+            return Err(format!(
+                "the cap of {cap} requests is reached; raise --max-requests"
+            ));
+        }
+        self.sent.update(|count| count + 1);
+        Ok(())
+    }
+
+    fn note_failure(&self, model: &str, refusal: &Refusal, retry: Retry) {
+        let mut state = self.state(model);
+        if refusal.status.is_none() {
+            state.unanswered_in_a_row += 1;
+        }
+        let is_key_or_model_wrong = matches!(
+            refusal.status,
+            Some(StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN | StatusCode::NOT_FOUND)
+        );
+        if is_key_or_model_wrong
+            || retry.asks_too_long_a_wait(refusal)
+            || state.unanswered_in_a_row >= OUTAGE
+        {
+            state
+                .lasting_error
+                .get_or_insert_with(|| refusal.message.clone());
+        }
+    }
+
     fn body(&self, remote: &Remote, request: &Request<'_>, dialect: Dialect) -> Value {
+        let max_tokens = self.limits.max_tokens;
         let mut body = match remote.wire {
-            Wire::Anthropic => anthropic::body(&remote.name, request, self.limits.max_tokens),
-            Wire::Chat => chat::body(&remote.name, request, self.limits.max_tokens, dialect),
-            Wire::Responses => responses::body(&remote.name, request, self.limits.max_tokens),
+            Wire::Anthropic => anthropic::body(&remote.name, request, max_tokens),
+            Wire::Chat => chat::body(&remote.name, request, max_tokens, dialect),
+            Wire::Responses => responses::body(&remote.name, request, max_tokens),
         };
-        // Only on request: several current models refuse any value but their own.
-        self.limits
-            .temperature
-            .into_iter()
-            .for_each(|temperature| body["temperature"] = temperature.into());
+        // It is sent only on request, since several current models refuse any value but their own.
+        if let Some(temperature) = self.limits.temperature {
+            body["temperature"] = temperature.into();
+        }
         body
     }
 
     async fn send(&self, remote: &Remote, body: &Value) -> Result<Value, Refusal> {
-        let request = self.http.post(remote.url.clone()).json(body);
-        let request = match (remote.wire, &remote.key) {
-            (Wire::Anthropic, key) => key.iter().fold(
-                request.header("anthropic-version", "2023-06-01"),
-                |it, key| it.header("x-api-key", key),
-            ),
-            (_, key) => key
-                .iter()
-                .fold(request, |request, key| request.bearer_auth(key)),
-        };
         let unanswered = |error| {
             let mut refusal = Refusal::unanswered(error);
             refusal.message.insert_str(0, "no answer: ");
             refusal
         };
-        let response = request.send().await.map_err(unanswered)?;
-        let (status, headers) = (response.status(), response.headers().clone());
-        let bytes = net::body(response, MAX_ANSWER_BYTES)
+        let response = self
+            .request_to(remote)
+            .json(body)
+            .send()
             .await
             .map_err(unanswered)?;
-        let bytes = bytes
-            .ok_or_else(|| Refusal::fatal("the answer is larger than the limit of 8 MiB".into()))?;
-        let text = net::redact(
-            &String::from_utf8_lossy(&bytes),
-            &Vec::from_iter(
-                remote
-                    .key
-                    .iter()
-                    .filter(|key| key.len() >= 8 || !status.is_success()),
-            ),
-        );
+        let status = response.status();
+        let headers = response.headers().clone();
+        let Some(bytes) = net::body(response, MAX_ANSWER_BYTES)
+            .await
+            .map_err(unanswered)?
+        else {
+            return Err(Refusal::fatal(
+                "the answer is larger than the limit of 8 MiB".into(),
+            ));
+        };
+        let mut text = String::from_utf8_lossy(&bytes).into_owned();
+        // A local server takes any word as its key, and that word may be in a real answer.
+        if let Some(key) = &remote.key
+            && (key.len() >= MIN_REAL_KEY_BYTES || !status.is_success())
+        {
+            text = net::redact(&text, &[key]);
+        }
         let answer: Value = serde_json::from_str(&text).unwrap_or_default();
         if status.is_success() {
             return Ok(answer);
         }
-        // Gemini wraps its error in an array.
-        let error = answer.get(0).unwrap_or(&answer);
-        let said = error["error"]["message"]
-            .as_str()
-            .or(error["message"].as_str())
-            .unwrap_or(&text);
+        let said = clip(
+            error_message(&answer).unwrap_or(&text).trim(),
+            MAX_MESSAGE_CHARS,
+        );
         Err(Refusal::answered(
             status,
             &headers,
-            format!("HTTP {}: {}", status.as_u16(), clip(said.trim(), 300)),
+            format!("HTTP {}: {said}", status.as_u16()),
         ))
     }
+
+    fn request_to(&self, remote: &Remote) -> reqwest::RequestBuilder {
+        let mut request = self.http.post(remote.url.clone());
+        if remote.wire == Wire::Anthropic {
+            request = request.header("anthropic-version", "2023-06-01");
+        }
+        match (&remote.key, remote.wire) {
+            (Some(key), Wire::Anthropic) => request.header("x-api-key", key),
+            (Some(key), Wire::Chat | Wire::Responses) => request.bearer_auth(key),
+            (None, _) => request,
+        }
+    }
+}
+
+fn error_message(answer: &Value) -> Option<&str> {
+    // Gemini wraps its error in an array.
+    let error = answer.get(0).unwrap_or(answer);
+    error["error"]["message"]
+        .as_str()
+        .or(error["message"].as_str())
 }
 
 fn read(remote: &Remote, answer: &Value) -> Result<Reply, Stop> {

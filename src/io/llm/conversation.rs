@@ -106,10 +106,8 @@ impl Usage {
     }
 
     pub fn add(&mut self, other: Self) {
-        (self.input, self.output) = (
-            self.input.saturating_add(other.input),
-            self.output.saturating_add(other.output),
-        );
+        self.input = self.input.saturating_add(other.input);
+        self.output = self.output.saturating_add(other.output);
     }
 }
 

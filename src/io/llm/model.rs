@@ -83,21 +83,31 @@ pub struct Endpoints<'e> {
 }
 
 impl Endpoints<'_> {
-    fn of(&self, provider: &Provider) -> Option<String> {
-        let own = self
-            .urls
-            .iter()
-            .find_map(|it| it.strip_prefix(provider.name)?.strip_prefix('='));
-        let shared = || {
-            self.urls.iter().map(String::as_str).find(|it| {
-                !PROVIDERS
-                    .iter()
-                    .any(|other| it.starts_with(&format!("{}=", other.name)))
-            })
+    fn url_for(&self, provider: &Provider) -> Option<String> {
+        let mut shared = None;
+        for text in self.urls {
+            match text.split_once('=') {
+                Some((name, url)) if name == provider.name => return Some(url.to_owned()),
+                Some((name, _)) if PROVIDERS.iter().any(|other| other.name == name) => {}
+                _ => shared = shared.or(Some(text)),
+            }
+        }
+        shared.cloned().or_else(|| variable(provider.url_variable))
+    }
+
+    fn wire_for(&self, provider: &Provider, url: &Url) -> Wire {
+        let host = url.host_str().unwrap_or_default();
+        let is_at_openai = host == OPENAI_HOST || host.ends_with(&format!(".{OPENAI_HOST}"));
+        let chosen = if provider.name == "openai" {
+            self.openai_api
+        } else {
+            None
         };
-        own.or_else(shared)
-            .map(str::to_owned)
-            .or_else(|| variable(provider.url_variable))
+        match chosen {
+            Some(OpenaiApi::Responses) => Wire::Responses,
+            None if is_at_openai && provider.wire == Wire::Chat => Wire::Responses,
+            Some(OpenaiApi::Chat) | None => provider.wire,
+        }
     }
 }
 
@@ -107,56 +117,34 @@ impl Model {
         if text == "mock" {
             return Ok(Self::Mock);
         }
-        let shape = || {
-            Error::Usage(format!(
-                "{} is not a model. Write PROVIDER:NAME, such as {EXAMPLE_MODEL}.",
-                quoted(text)
-            ))
+        let (provider, name) = match text.split_once(':') {
+            Some((provider, name)) if !name.is_empty() => (provider_named(provider)?, name),
+            _ => {
+                return Err(Error::Usage(format!(
+                    "{} is not a model. Write PROVIDER:NAME, such as {EXAMPLE_MODEL}.",
+                    quoted(text)
+                )));
+            }
         };
-        let (provider, name) = text
-            .split_once(':')
-            .filter(|(_, name)| !name.is_empty())
-            .ok_or_else(shape)?;
-        let provider = PROVIDERS.iter().find(|known| known.name == provider).ok_or_else(|| {
-            let choices = suggestion(provider, PROVIDERS.iter().map(|it| it.name));
-            Error::Usage(format!(
-                "{} is not a provider. {choices} For a compatible server, use openai with --base-url.",
-                quoted(provider)
-            ))
-        })?;
-        let own = endpoints.of(provider);
-        let invalid = || {
-            Error::Usage(format!(
-                "the base URL for {} is not an http or https address.",
-                provider.name
-            ))
+        let own_url = endpoints.url_for(provider);
+        let mut url = match Url::parse(own_url.as_deref().unwrap_or(provider.url)) {
+            Ok(url) if url.scheme().starts_with("http") => url,
+            _ => {
+                return Err(Error::Usage(format!(
+                    "the base URL for {} is not an http or https address.",
+                    provider.name
+                )));
+            }
         };
-        let mut url = Url::parse(own.as_deref().unwrap_or(provider.url))
-            .ok()
-            .filter(|url| url.scheme().starts_with("http"))
-            .ok_or_else(invalid)?;
-        let path = url.path().trim_end_matches('/');
-        let is_openai = url
-            .host_str()
-            .is_some_and(|host| host == OPENAI_HOST || host.ends_with(&format!(".{OPENAI_HOST}")));
-        let wire = match endpoints.openai_api.filter(|_| provider.name == "openai") {
-            Some(OpenaiApi::Responses) => Wire::Responses,
-            None if is_openai && provider.wire == Wire::Chat => Wire::Responses,
-            _ => provider.wire,
-        };
-        let versioned = if path.is_empty() { "/v1" } else { path };
-        url.set_path(&match wire {
-            Wire::Anthropic => format!("{}/v1/messages", path.trim_end_matches("/v1")),
-            Wire::Chat => format!("{versioned}/chat/completions"),
-            Wire::Responses => format!("{versioned}/responses"),
-        });
+        let wire = endpoints.wire_for(provider, &url);
+        url.set_path(&endpoint_path(url.path().trim_end_matches('/'), wire));
         Ok(Self::Remote(Remote {
             provider,
             name: name.to_owned(),
             wire,
             url,
             key: variable(provider.key_variable),
-            has_own_url: own.is_some(),
+            has_own_url: own_url.is_some(),
         }))
     }
 
@@ -168,8 +156,8 @@ impl Model {
         }
     }
 
-    /// A server of one's own may need no key. A provider does.
-    pub fn ready(self) -> Result<Self> {
+    /// Fails without a key, unless the server is one's own, which may need none.
+    pub fn require_key(self) -> Result<Self> {
         match (&self, self.missing_key()) {
             (Self::Remote(remote), Some(variable)) if !remote.has_own_url => Err(Error::Usage(
                 format!("{self} needs a key. Set {variable}, or try --mock, which needs none."),
@@ -180,6 +168,29 @@ impl Model {
 
     pub fn is_mock(&self) -> bool {
         matches!(self, Self::Mock)
+    }
+}
+
+fn provider_named(name: &str) -> Result<&'static Provider> {
+    PROVIDERS
+        .iter()
+        .find(|known| known.name == name)
+        .ok_or_else(|| {
+            let hint = suggestion(name, PROVIDERS.iter().map(|known| known.name));
+            Error::Usage(format!(
+                "{} is not a provider. {hint} For a compatible server, use openai with --base-url.",
+                quoted(name)
+            ))
+        })
+}
+
+/// People write a base URL with `/v1` or without.
+fn endpoint_path(base: &str, wire: Wire) -> String {
+    let versioned = if base.is_empty() { "/v1" } else { base };
+    match wire {
+        Wire::Anthropic => format!("{}/v1/messages", base.trim_end_matches("/v1")),
+        Wire::Chat => format!("{versioned}/chat/completions"),
+        Wire::Responses => format!("{versioned}/responses"),
     }
 }
 

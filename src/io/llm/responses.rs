@@ -10,35 +10,52 @@ pub fn body(model: &str, request: &Request<'_>, max_tokens: u32) -> Value {
     for message in request.messages {
         match message {
             Message::User(text) => input.push(json!({"role": "user", "content": text})),
-            // Nothing is stored, so the reasoning must come back with the calls that it led to.
-            Message::Assistant(reply) => {
-                let mut calls = reply.calls.iter();
-                for mut item in reply.raw.as_array().into_iter().flatten().cloned() {
-                    if let Some(call) = (item["type"] == "function_call")
-                        .then(|| calls.next())
-                        .flatten()
-                    {
-                        item["arguments"] = call.arguments_text().into();
-                    }
-                    input.push(item);
-                }
-            }
+            Message::Assistant(reply) => input.extend(output_items(reply)),
             Message::Results(results) => {
-                input.extend(
-                    results
-                        .iter()
-                        .map(|it| json!({"type": "function_call_output", "call_id": it.call_id, "output": it.content})),
-                );
+                for result in results {
+                    input.push(json!({
+                        "type": "function_call_output",
+                        "call_id": result.call_id,
+                        "output": result.content,
+                    }));
+                }
             }
         }
     }
-    // Unless `strict` is false, the schema is rewritten and models fill in every optional argument.
-    let tool = |it: &Definition| json!({"type": "function", "name": it.name(), "description": it.description(), "parameters": parameters(it), "strict": false});
-    let mut body = json!({"model": model, "instructions": request.system, "input": input, "max_output_tokens": max_tokens, "store": false});
+    let mut body = json!({
+        "model": model,
+        "instructions": request.system,
+        "input": input,
+        "max_output_tokens": max_tokens,
+        "store": false,
+    });
     if !request.tools.is_empty() {
         body["tools"] = request.tools.iter().map(tool).collect();
     }
     body
+}
+
+/// Nothing is stored, so the reasoning must come back with the calls that it led to.
+fn output_items(reply: &Reply) -> Vec<Value> {
+    let mut items = reply.raw.as_array().cloned().unwrap_or_default();
+    let call_items = items
+        .iter_mut()
+        .filter(|item| item["type"] == "function_call");
+    for (item, call) in call_items.zip(&reply.calls) {
+        item["arguments"] = call.arguments_text().into();
+    }
+    items
+}
+
+fn tool(definition: &Definition) -> Value {
+    json!({
+        "type": "function",
+        "name": definition.name(),
+        "description": definition.description(),
+        "parameters": parameters(definition),
+        // Otherwise the schema is rewritten, and models fill in every optional argument.
+        "strict": false,
+    })
 }
 
 pub fn reply(answer: &Value) -> Result<Reply, Stop> {

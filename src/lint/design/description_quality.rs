@@ -1,5 +1,5 @@
 use crate::base::text::spaced_words;
-use crate::lint::rule::{Check, Problem, Rule};
+use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::Subject;
 use crate::model::config::Level;
 use crate::model::explanation::Explanation;
@@ -7,6 +7,7 @@ use crate::model::explanation::Explanation;
 pub static RULE: Rule = Rule {
     id: "C1",
     name: "description-quality",
+    group: Group::Design,
     level: Level::Warning,
     explanation: Explanation {
         summary: "The description says what the tool does, when to use it, and what a user would say.",

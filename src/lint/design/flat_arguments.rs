@@ -1,7 +1,7 @@
 use serde_json::Value;
 
-use crate::base::text::quoted;
-use crate::lint::rule::{Check, Problem, Rule};
+use crate::base::sentence::{named, sentence};
+use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::{Argument, COMBINATORS, Schema, Subject};
 use crate::model::config::Level;
 use crate::model::explanation::Explanation;
@@ -9,6 +9,7 @@ use crate::model::explanation::Explanation;
 pub static RULE: Rule = Rule {
     id: "C3",
     name: "flat-arguments",
+    group: Group::Design,
     level: Level::Warning,
     explanation: Explanation {
         summary: "Arguments are flat, not nested objects.",
@@ -53,7 +54,7 @@ fn nesting<'s>(input: &Schema<'s>, argument: &Argument<'s>) -> Option<Problem> {
     };
     Some(Problem::new(
         &argument.pointer,
-        format!("{} {what}", quoted(argument.name)),
+        sentence![named(argument.name), " ", what],
         "Lift the inner fields one level up",
     ))
 }

@@ -1,5 +1,5 @@
-use crate::base::text::quoted;
-use crate::lint::rule::{Check, Problem, Rule};
+use crate::base::sentence::{named, sentence};
+use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::{Argument, Subject};
 use crate::model::config::Level;
 use crate::model::explanation::Explanation;
@@ -8,6 +8,7 @@ use crate::schema::Kinds;
 pub static RULE: Rule = Rule {
     id: "C6",
     name: "format-example",
+    group: Group::Design,
     level: Level::Info,
     explanation: Explanation {
         summary: "An argument whose format is not obvious has an example.",
@@ -40,8 +41,8 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
     let problem = |it: &Argument<'_>| {
         Problem::new(
             &it.pointer,
-            format!("{} has no example of its format", quoted(it.name)),
-            "Add \"examples\", or one in the description",
+            sentence![named(it.name), " has no example of its format"],
+            sentence!["Add ", named("examples"), ", or one in the description"],
         )
     };
     subject

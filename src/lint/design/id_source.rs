@@ -1,5 +1,6 @@
-use crate::base::text::{nearest, quoted, words};
-use crate::lint::rule::{Check, Problem, Rule};
+use crate::base::sentence::{named, sentence};
+use crate::base::text::{nearest, words};
+use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::{Argument, Subject};
 use crate::lint::vocabulary::{Mention, Text, is_in, is_verb, mentions, sentences};
 use crate::model::config::Level;
@@ -9,6 +10,7 @@ use crate::schema::Kinds;
 pub static RULE: Rule = Rule {
     id: "C4",
     name: "id-source",
+    group: Group::Design,
     level: Level::Warning,
     explanation: Explanation {
         summary: "An id or code argument says which tool supplies it, and a tool that it names exists.",
@@ -33,7 +35,7 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
     let mut problems = Vec::new();
     for argument in subject.arguments.iter().filter(|argument| is_id(argument)) {
         let text = &argument.description;
-        let name = quoted(argument.name);
+        let name = named(argument.name);
         if let Some(missing) = mentions(text.raw)
             .filter(Mention::is_compound)
             .find(|mention| is_missing_tool(subject, mention))
@@ -48,14 +50,16 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
                     .map(|tool| tool.name()),
             );
             let help = similar.map_or("Name a tool of this server".into(), |it| {
-                format!("Did you mean {}?", quoted(it))
+                sentence!["Did you mean ", named(it), "?"]
             });
             problems.push(Problem::new(
                 &argument.pointer,
-                format!(
-                    "{name} names the tool {}, which does not exist",
-                    quoted(missing.name)
-                ),
+                sentence![
+                    &name,
+                    " names the tool ",
+                    named(missing.name),
+                    ", which does not exist"
+                ],
                 help,
             ));
         } else if !subject.names_other_tool(text.raw)
@@ -68,11 +72,11 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
                 .and_then(|noun| subject.server.finder_of(noun))
                 .filter(|finder| *finder != subject.tool.name());
             let help = finder.map_or("Name the tool that returns it".into(), |it| {
-                format!("Name the tool that returns it, perhaps {}", quoted(it))
+                sentence!["Name the tool that returns it, perhaps ", named(it)]
             });
             problems.push(Problem::new(
                 &argument.pointer,
-                format!("{name} does not say where its value comes from"),
+                sentence![&name, " does not say where its value comes from"],
                 help,
             ));
         }

@@ -1,4 +1,4 @@
-use crate::lint::rule::{Check, Problem, Rule};
+use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::Subject;
 use crate::lint::vocabulary::{Action, is_verb};
 use crate::model::config::Level;
@@ -7,6 +7,7 @@ use crate::model::explanation::Explanation;
 pub static RULE: Rule = Rule {
     id: "C8",
     name: "list-to-detail",
+    group: Group::Design,
     level: Level::Info,
     explanation: Explanation {
         summary: "A list or search tool leads to a detail tool.",

@@ -1,5 +1,5 @@
-use crate::base::text::quoted;
-use crate::lint::rule::{Check, Problem, Rule};
+use crate::base::sentence::{named, sentence};
+use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::{Argument, Subject};
 use crate::lint::vocabulary::{is_in, singular};
 use crate::model::config::Level;
@@ -8,6 +8,7 @@ use crate::model::explanation::Explanation;
 pub static RULE: Rule = Rule {
     id: "C2",
     name: "minimal-arguments",
+    group: Group::Design,
     level: Level::Warning,
     explanation: Explanation {
         summary: "No argument asks for what the session knows, and at most five are required.",
@@ -71,7 +72,7 @@ fn known_to_session(subject: &Subject<'_>, argument: &Argument<'_>) -> Option<Pr
     };
     Some(Problem::new(
         &argument.pointer,
-        format!("{} asks the model for {what}", quoted(argument.name)),
+        sentence![named(argument.name), " asks the model for ", what],
         "Take it from the session instead",
     ))
 }

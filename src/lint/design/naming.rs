@@ -1,5 +1,6 @@
-use crate::base::text::{capitalized, clip, quoted, words};
-use crate::lint::rule::{Check, Problem, Rule, ServerProblem};
+use crate::base::sentence::{named, sentence};
+use crate::base::text::{capitalized, clip, words};
+use crate::lint::rule::{Check, Group, Problem, Rule, ServerProblem};
 use crate::lint::subject::Catalog;
 use crate::lint::vocabulary::{is_in, is_verb, singular};
 use crate::model::config::Level;
@@ -9,6 +10,7 @@ use crate::model::explanation::Explanation;
 pub static RULE: Rule = Rule {
     id: "C5",
     name: "naming",
+    group: Group::Design,
     level: Level::Error,
     explanation: Explanation {
         summary: "Names share one style, and start with a verb.",
@@ -102,7 +104,7 @@ fn check(server: &Catalog<'_>) -> Vec<ServerProblem> {
                 Problem::new(
                     "/name",
                     message,
-                    format!("Call it {}", quoted(&usual.spell(tool.name()))),
+                    sentence!["Call it ", named(&usual.spell(tool.name()))],
                 ),
             ));
         }

@@ -1,6 +1,6 @@
 use serde_json::Value;
 
-use crate::lint::rule::{Check, Problem, Rule};
+use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::{Subject, declares};
 use crate::lint::vocabulary::{Action, Text, is_in, sentences};
 use crate::model::config::Level;
@@ -10,6 +10,7 @@ use crate::schema::Kinds;
 pub static RULE: Rule = Rule {
     id: "C10",
     name: "personal-data",
+    group: Group::Design,
     level: Level::Warning,
     explanation: Explanation {
         summary: "A tool that returns personal data says how it is masked.",
@@ -33,7 +34,7 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
         .flat_map(|schema| &schema.parts)
         .filter(|part| part.keyword == "properties" && is_text(part.schema));
     let in_result = fields
-        .filter_map(|part| Text::new(&part.label).find(PERSONAL))
+        .filter_map(|part| Text::new(&part.label.to_string()).find(PERSONAL))
         .next();
     let found = in_result
         .or_else(|| in_description(subject))

@@ -1,6 +1,6 @@
+use crate::base::sentence::{named, sentence};
 use crate::base::text::clip;
-use crate::lint::rule::{Check, Problem, Rule};
-use crate::lint::subject::Occasion;
+use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::{Argument, Subject};
 use crate::lint::vocabulary::{Action, Text, is_in, is_verb, mentions, singular};
 use crate::model::config::Level;
@@ -10,6 +10,7 @@ use crate::model::explanation::Explanation;
 pub static RULE: Rule = Rule {
     id: "C9",
     name: "write-safety",
+    group: Group::Design,
     level: Level::Error,
     explanation: Explanation {
         summary: "A write can be retried safely, and a high-risk one asks for confirmation.",
@@ -45,8 +46,7 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
             "The tool writes, and nothing makes a retry safe",
             help,
         );
-        let is_ordinary_in_check =
-            !is_high_risk && matches!(subject.server.occasion, Occasion::Check { .. });
+        let is_ordinary_in_check = !is_high_risk && subject.server.context.departed.is_some();
         problems.push(if hint.is_some() || is_ordinary_in_check {
             problem.at_level(Level::Warning)
         } else {
@@ -58,7 +58,11 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
             || it.description.says("用户已确认|用户确认|二次确认")
     };
     if is_high_risk && !subject.arguments.iter().any(confirms) {
-        let help = "Add a required argument such as \"confirmed\", for the model to set once the user agrees";
+        let help = sentence![
+            "Add a required argument such as ",
+            named("confirmed"),
+            ", for the model to set once the user agrees"
+        ];
         problems.push(Problem::new(
             "/inputSchema",
             "The tool is high-risk, and takes no confirmation",

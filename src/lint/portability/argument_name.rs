@@ -1,6 +1,6 @@
 use super::reaction::{Reaction, affected};
-use crate::base::text::quoted;
-use crate::lint::rule::{Check, Problem, Rule};
+use crate::base::sentence::{named, sentence};
+use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::{Argument, Subject};
 use crate::model::config::{Client, Level};
 use crate::model::explanation::Explanation;
@@ -8,6 +8,7 @@ use crate::model::explanation::Explanation;
 pub static RULE: Rule = Rule {
     id: "argument-name",
     name: "argument-name",
+    group: Group::Portability,
     level: Level::Error,
     explanation: Explanation {
         summary: "An argument's name has 1 to 64 ASCII letters, digits, `_`, `-` or `.`.",
@@ -30,10 +31,11 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
                 .all(|it| it.is_ascii_alphanumeric() || "_-.".contains(it))
     };
     let problem = |argument: &Argument<'_>| {
-        let message = format!(
-            "The argument name {} is not 1 to 64 letters, digits, underscores, hyphens or dots",
-            quoted(argument.name)
-        );
+        let message = sentence![
+            "The argument name ",
+            named(argument.name),
+            " is not 1 to 64 letters, digits, underscores, hyphens or dots"
+        ];
         clients.problem(
             &argument.pointer,
             message,

@@ -1,5 +1,6 @@
 use super::reaction::{Reaction, affected};
-use crate::lint::rule::{Check, Problem, Rule};
+use crate::base::sentence::{named, sentence};
+use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::{Subject, Subschema};
 use crate::model::config::{Client, Level};
 use crate::model::explanation::Explanation;
@@ -8,6 +9,7 @@ use crate::schema::Kinds;
 pub static RULE: Rule = Rule {
     id: "array-without-items",
     name: "array-without-items",
+    group: Group::Portability,
     level: Level::Error,
     explanation: Explanation {
         summary: "Every array in the input schema has `items`.",
@@ -36,8 +38,8 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
     let problem = |part: &Subschema<'_>| {
         let problem = clients.problem(
             &part.pointer,
-            format!("The array in {} has no \"items\"", part.label),
-            "Add \"items\" with their type",
+            sentence!["The array in ", &part.label, " has no ", named("items")],
+            sentence!["Add ", named("items"), " with their type"],
         );
         if part.schema.get("prefixItems").is_some() {
             problem.at_level(Level::Warning)

@@ -1,5 +1,6 @@
 use super::reaction::{Reaction, affected};
-use crate::lint::rule::{Check, Problem, Rule};
+use crate::base::sentence::sentence;
+use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::{Subject, Subschema};
 use crate::model::config::{Client, Level};
 use crate::model::explanation::Explanation;
@@ -7,6 +8,7 @@ use crate::model::explanation::Explanation;
 pub static RULE: Rule = Rule {
     id: "boolean-bound",
     name: "boolean-bound",
+    group: Group::Portability,
     level: Level::Error,
     explanation: Explanation {
         summary: "`exclusiveMinimum` and `exclusiveMaximum` are numbers.",
@@ -29,7 +31,7 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
     let problem = |(part, keyword): (&Subschema<'_>, &str)| {
         clients.problem(
             part.at(keyword),
-            format!("The {keyword} of {} is a boolean", part.label),
+            sentence!["The ", keyword, " of ", &part.label, " is a boolean"],
             "Drop it, and make the inclusive bound say the same",
         )
     };

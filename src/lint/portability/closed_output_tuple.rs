@@ -1,5 +1,6 @@
 use super::reaction::{Reaction, affected};
-use crate::lint::rule::{Check, Problem, Rule};
+use crate::base::sentence::{named, sentence};
+use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::Subject;
 use crate::model::config::{Client, Level};
 use crate::model::explanation::Explanation;
@@ -7,6 +8,7 @@ use crate::model::explanation::Explanation;
 pub static RULE: Rule = Rule {
     id: "closed-output-tuple",
     name: "closed-output-tuple",
+    group: Group::Portability,
     level: Level::Error,
     explanation: Explanation {
         summary: r#"A tuple in the output schema does not end in `"items": false`."#,
@@ -29,8 +31,14 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
         .map(|part| {
             clients.problem(
                 part.at("items"),
-                format!("The tuple in {} ends in \"items\": false", part.label),
-                "Use \"maxItems\" instead",
+                sentence![
+                    "The tuple in ",
+                    &part.label,
+                    " ends in ",
+                    named("items"),
+                    ": false"
+                ],
+                sentence!["Use ", named("maxItems"), " instead"],
             )
         })
         .collect()

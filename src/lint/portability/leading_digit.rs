@@ -1,5 +1,5 @@
 use super::reaction::{Reaction, affected};
-use crate::lint::rule::{Check, Problem, Rule};
+use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::Subject;
 use crate::model::config::{Client, Level};
 use crate::model::explanation::Explanation;
@@ -7,6 +7,7 @@ use crate::model::explanation::Explanation;
 pub static RULE: Rule = Rule {
     id: "leading-digit",
     name: "leading-digit",
+    group: Group::Portability,
     level: Level::Error,
     explanation: Explanation {
         summary: "A name does not start with a digit.",

@@ -1,5 +1,6 @@
 use super::reaction::{Reaction, affected};
-use crate::lint::rule::{Check, Problem, Rule};
+use crate::base::sentence::sentence;
+use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::Subject;
 use crate::lint::vocabulary::pattern_syntax;
 use crate::model::config::{Client, Level};
@@ -8,6 +9,7 @@ use crate::model::explanation::Explanation;
 pub static RULE: Rule = Rule {
     id: "look-around",
     name: "look-around",
+    group: Group::Portability,
     level: Level::Error,
     explanation: Explanation {
         summary: "No pattern in the input schema looks ahead or behind.",
@@ -38,7 +40,7 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
         .map(|(part, pointer, _)| {
             clients.problem(
                 pointer,
-                format!("The pattern of {} has a look-around", part.label),
+                sentence!["The pattern of ", &part.label, " has a look-around"],
                 "Rewrite it without one, or check it in the server. If zod wrote it, upgrade zod",
             )
         })

@@ -1,6 +1,6 @@
 use super::reaction::{Reaction, affected};
-use crate::base::text::quoted;
-use crate::lint::rule::{Check, Problem, Rule};
+use crate::base::sentence::{named, sentence};
+use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::Subject;
 use crate::model::config::{Client, Level};
 use crate::model::explanation::Explanation;
@@ -8,6 +8,7 @@ use crate::model::explanation::Explanation;
 pub static RULE: Rule = Rule {
     id: "name-characters",
     name: "name-characters",
+    group: Group::Portability,
     level: Level::Error,
     explanation: Explanation {
         summary: "A name has only ASCII letters, digits, `_` and `-`.",
@@ -38,7 +39,7 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
         .map(|(forbidden, clients)| {
             clients.problem(
                 "/name",
-                format!("The name has {}", quoted(&forbidden.to_string())),
+                sentence!["The name has ", named(&forbidden.to_string())],
                 "Use an underscore instead",
             )
         })

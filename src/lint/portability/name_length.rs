@@ -1,6 +1,6 @@
 use super::reaction::{Reaction, affected};
-use crate::base::text::quoted;
-use crate::lint::rule::{Check, Problem, Rule};
+use crate::base::sentence::{named, sentence};
+use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::Subject;
 use crate::model::config::{Client, Level};
 use crate::model::explanation::Explanation;
@@ -8,6 +8,7 @@ use crate::model::explanation::Explanation;
 pub static RULE: Rule = Rule {
     id: "name-length",
     name: "name-length",
+    group: Group::Portability,
     level: Level::Error,
     explanation: Explanation {
         summary: "A name fits the clients' limits, with the prefix that they add.",
@@ -55,16 +56,15 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
         return Vec::new();
     };
     let added = prefix(tightest.0);
-    let with_prefix = if added.is_empty() {
-        String::new()
-    } else {
-        format!(" with the prefix {}", quoted(&added))
-    };
-    let message = format!(
-        "The name has {} characters{with_prefix}, and the limit is {}",
+    let with_prefix = (!added.is_empty()).then(|| sentence![" with the prefix ", named(&added)]);
+    let message = sentence![
+        "The name has ",
         own + added.chars().count(),
+        " characters",
+        with_prefix,
+        ", and the limit is ",
         tightest.2
-    );
+    ];
     vec![clients.problem(
         "/name",
         message,

@@ -1,6 +1,6 @@
 use super::reaction::{Reaction, affected};
-use crate::base::text::brief;
-use crate::lint::rule::{Check, Problem, Rule};
+use crate::base::sentence::{sentence, shown};
+use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::{Subject, Subschema};
 use crate::model::config::{Client, Level};
 use crate::model::explanation::Explanation;
@@ -8,6 +8,7 @@ use crate::model::explanation::Explanation;
 pub static RULE: Rule = Rule {
     id: "non-string-enum",
     name: "non-string-enum",
+    group: Group::Portability,
     level: Level::Error,
     explanation: Explanation {
         summary: "Enum values in the input schema are strings, and none is empty.",
@@ -29,7 +30,7 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
             .find(|value| value.as_str().is_none_or(str::is_empty))?;
         Some(clients.problem(
             part.at("enum"),
-            format!("The enum of {} lists {}", part.label, brief(forbidden, 40)),
+            sentence!["The enum of ", &part.label, " lists ", shown(forbidden, 40)],
             "List only strings that are not empty",
         ))
     };

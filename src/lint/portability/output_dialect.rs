@@ -1,5 +1,6 @@
 use super::reaction::{Reaction, affected};
-use crate::lint::rule::{Check, Problem, Rule};
+use crate::base::sentence::{named, sentence};
+use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::Subject;
 use crate::model::config::{Client, Level};
 use crate::model::explanation::Explanation;
@@ -7,6 +8,7 @@ use crate::model::explanation::Explanation;
 pub static RULE: Rule = Rule {
     id: "output-dialect",
     name: "output-dialect",
+    group: Group::Portability,
     level: Level::Warning,
     explanation: Explanation {
         summary: "The output schema does not declare draft-07.",
@@ -33,7 +35,7 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
             it.problem(
                 "/outputSchema/$schema",
                 "The output schema declares a dialect older than 2020-12",
-                "Upgrade the SDK, or leave \"$schema\" out",
+                sentence!["Upgrade the SDK, or leave ", named("$schema"), " out"],
             )
         })
         .collect()

@@ -1,5 +1,6 @@
 //! What clients do about a construct, and so how serious it is.
 
+use crate::base::sentence::{Sentence, sentence};
 use crate::base::text::listing;
 use crate::lint::rule::Problem;
 use crate::lint::subject::Catalog;
@@ -61,14 +62,9 @@ impl AffectedClients {
     pub fn problem(
         &self,
         pointer: impl Into<String>,
-        what: impl AsRef<str>,
-        help: impl Into<String>,
+        what: impl Into<Sentence>,
+        help: impl Into<Sentence>,
     ) -> Problem {
-        Problem::new(
-            pointer,
-            format!("{}. {}", what.as_ref(), self.sentences),
-            help,
-        )
-        .at_level(self.level)
+        Problem::new(pointer, sentence![what, ". ", &self.sentences], help).at_level(self.level)
     }
 }

@@ -1,8 +1,9 @@
 use super::reaction::{Reaction, affected};
+use crate::base::sentence::sentence;
 use foldhash::HashMap;
 use serde_json::Value;
 
-use crate::lint::rule::{Check, Problem, Rule};
+use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::Subject;
 use crate::model::config::{Client, Level};
 use crate::model::explanation::Explanation;
@@ -11,6 +12,7 @@ use crate::schema::subschemas::children;
 pub static RULE: Rule = Rule {
     id: "recursive-ref",
     name: "recursive-ref",
+    group: Group::Portability,
     level: Level::Error,
     explanation: Explanation {
         summary: "No definition in the input schema refers to itself.",
@@ -59,7 +61,7 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
         .map(|part| {
             clients.problem(
                 part.at("$ref"),
-                format!("In {}, a definition refers to itself", part.label),
+                sentence!["In ", &part.label, ", a definition refers to itself"],
                 help,
             )
         })

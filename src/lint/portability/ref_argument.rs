@@ -1,6 +1,6 @@
 use super::reaction::{Reaction, affected};
-use crate::base::text::quoted;
-use crate::lint::rule::{Check, Problem, Rule};
+use crate::base::sentence::{named, sentence};
+use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::{Argument, Subject};
 use crate::model::config::{Client, Level};
 use crate::model::explanation::Explanation;
@@ -9,6 +9,7 @@ use crate::schema::Kinds;
 pub static RULE: Rule = Rule {
     id: "ref-argument",
     name: "ref-argument",
+    group: Group::Portability,
     level: Level::Warning,
     explanation: Explanation {
         summary: "An argument's schema is written in place, not behind `$ref`.",
@@ -45,7 +46,7 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
         )?;
         Some(clients.problem(
             format!("{}/$ref", argument.pointer),
-            format!("{} is declared through $ref", quoted(argument.name)),
+            sentence![named(argument.name), " is declared through $ref"],
             "Inline the definition",
         ))
     };

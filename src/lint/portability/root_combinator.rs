@@ -1,5 +1,6 @@
 use super::reaction::{Reaction, affected};
-use crate::lint::rule::{Check, Problem, Rule};
+use crate::base::sentence::{named, sentence};
+use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::{COMBINATORS, Subject};
 use crate::model::config::{Client, Level};
 use crate::model::explanation::Explanation;
@@ -7,6 +8,7 @@ use crate::model::explanation::Explanation;
 pub static RULE: Rule = Rule {
     id: "root-combinator",
     name: "root-combinator",
+    group: Group::Portability,
     level: Level::Error,
     explanation: Explanation {
         summary: "The input schema has no `anyOf`, `oneOf`, `allOf`, `not` or `enum` at its root.",
@@ -39,8 +41,11 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
         ]);
     let problem = |(keyword, reactions): (&str, _)| {
         subject.input.root.get(keyword)?;
-        let help =
-            "Declare every argument under \"properties\", and check the combination in the server";
+        let help = sentence![
+            "Declare every argument under ",
+            named("properties"),
+            ", and check the combination in the server"
+        ];
         Some(affected(subject.server, reactions)?.problem(
             format!("/inputSchema/{keyword}"),
             format!("The input schema has {keyword} at its root"),

@@ -1,5 +1,6 @@
 use super::reaction::{Reaction, affected};
-use crate::lint::rule::{Check, Problem, Rule};
+use crate::base::sentence::{named, sentence};
+use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::Subject;
 use crate::model::config::{Client, Level};
 use crate::model::explanation::Explanation;
@@ -7,6 +8,7 @@ use crate::model::explanation::Explanation;
 pub static RULE: Rule = Rule {
     id: "root-without-properties",
     name: "root-without-properties",
+    group: Group::Portability,
     level: Level::Error,
     explanation: Explanation {
         summary: "The input schema has `properties`, even if empty.",
@@ -31,8 +33,8 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
     let problem = clients.map(|it| {
         it.problem(
             "/inputSchema",
-            "The input schema has no \"properties\"",
-            "Add \"properties\": {}",
+            sentence!["The input schema has no ", named("properties")],
+            sentence!["Add ", named("properties"), ": {}"],
         )
     });
     problem

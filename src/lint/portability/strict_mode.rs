@@ -3,8 +3,8 @@ use serde_json::Value;
 
 use super::reaction::{Reaction, affected};
 use crate::base::json::child_pointer;
-use crate::base::text::{capitalized, quoted};
-use crate::lint::rule::{Check, Problem, Rule};
+use crate::base::sentence::{named, sentence};
+use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::Subject;
 use crate::model::config::{Client, Level};
 use crate::model::explanation::Explanation;
@@ -13,6 +13,7 @@ use crate::schema::Kinds;
 pub static RULE: Rule = Rule {
     id: "strict-mode",
     name: "strict-mode",
+    group: Group::Portability,
     level: Level::Error,
     explanation: Explanation {
         summary: "The input schema suits OpenAI's strict mode.",
@@ -31,12 +32,12 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
     };
     let mut problems = Vec::new();
     for part in &subject.input.parts {
-        let label = capitalized(&part.label);
+        let label = part.label.clone().capitalized();
         if part.declares(Kinds::OBJECT) && part.schema["additionalProperties"] != false {
             problems.push(clients.problem(
                 part.at("additionalProperties"),
-                format!("{label} allows other keys"),
-                "Set \"additionalProperties\": false",
+                sentence![&label, " allows other keys"],
+                sentence!["Set ", named("additionalProperties"), ": false"],
             ));
         }
         let required: HashSet<&str> = part.schema["required"]
@@ -53,14 +54,14 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
         {
             problems.push(clients.problem(
                 child_pointer(&part.at("properties"), key),
-                format!("{} is optional", quoted(key)),
+                sentence![named(key), " is optional"],
                 "Require it, and allow null through anyOf",
             ));
         }
         if part.schema["format"] == "uri" {
             problems.push(clients.problem(
                 part.at("format"),
-                format!("{label} has the format \"uri\""),
+                sentence![&label, " has the format ", named("uri")],
                 "Say so in the description instead",
             ));
         }

@@ -1,5 +1,5 @@
 use super::reaction::{Reaction, affected};
-use crate::lint::rule::{Check, Rule, ServerProblem};
+use crate::lint::rule::{Check, Group, Rule, ServerProblem};
 use crate::lint::subject::Catalog;
 use crate::model::config::{Client, Level};
 use crate::model::explanation::Explanation;
@@ -7,6 +7,7 @@ use crate::model::explanation::Explanation;
 pub static RULE: Rule = Rule {
     id: "too-many-tools",
     name: "too-many-tools",
+    group: Group::Portability,
     level: Level::Error,
     explanation: Explanation {
         summary: "The server has no more tools than clients take.",

@@ -1,5 +1,6 @@
 use super::reaction::{Reaction, affected};
-use crate::lint::rule::{Check, Problem, Rule};
+use crate::base::sentence::{named, sentence};
+use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::Subject;
 use crate::model::config::{Client, Level};
 use crate::model::explanation::Explanation;
@@ -7,6 +8,7 @@ use crate::model::explanation::Explanation;
 pub static RULE: Rule = Rule {
     id: "tuple-items",
     name: "tuple-items",
+    group: Group::Portability,
     level: Level::Error,
     explanation: Explanation {
         summary: "`items` in the input schema is never a list.",
@@ -34,13 +36,22 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
         .parts
         .iter()
         .filter(|part| part.schema["items"].is_array());
-    let help = "Use one \"items\" schema with a fixed length, or an object with named fields";
+    let help = sentence![
+        "Use one ",
+        named("items"),
+        " schema with a fixed length, or an object with named fields"
+    ];
     tuples
         .map(|part| {
             clients.problem(
                 part.at("items"),
-                format!("The tuple in {} has a list as \"items\"", part.label),
-                help,
+                sentence![
+                    "The tuple in ",
+                    &part.label,
+                    " has a list as ",
+                    named("items")
+                ],
+                &help,
             )
         })
         .collect()

@@ -1,5 +1,6 @@
 use super::reaction::{Reaction, affected};
-use crate::lint::rule::{Check, Problem, Rule};
+use crate::base::sentence::sentence;
+use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::Subject;
 use crate::model::config::{Client, Level};
 use crate::model::explanation::Explanation;
@@ -7,6 +8,7 @@ use crate::model::explanation::Explanation;
 pub static RULE: Rule = Rule {
     id: "type-array",
     name: "type-array",
+    group: Group::Portability,
     level: Level::Error,
     explanation: Explanation {
         summary: "`type` in the input schema is one name, not a list.",
@@ -30,7 +32,7 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
         .map(|part| {
             clients.problem(
                 part.at("type"),
-                format!("The type of {} is a list", part.label),
+                sentence!["The type of ", &part.label, " is a list"],
                 "Use one type, or anyOf",
             )
         })

@@ -1,5 +1,6 @@
 use super::reaction::{Reaction, affected};
-use crate::lint::rule::{Check, Problem, Rule};
+use crate::base::sentence::sentence;
+use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::Subject;
 use crate::lint::vocabulary::pattern_syntax;
 use crate::model::config::{Client, Level};
@@ -8,6 +9,7 @@ use crate::model::explanation::Explanation;
 pub static RULE: Rule = Rule {
     id: "unicode-property",
     name: "unicode-property",
+    group: Group::Portability,
     level: Level::Error,
     explanation: Explanation {
         summary: "No pattern in the input schema uses a Unicode property.",
@@ -34,7 +36,7 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
         .map(|(part, pointer, _)| {
             clients.problem(
                 pointer,
-                format!("The pattern of {} has a Unicode property", part.label),
+                sentence!["The pattern of ", &part.label, " has a Unicode property"],
                 "Say it in the description, and check it in the server",
             )
         })

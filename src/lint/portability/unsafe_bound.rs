@@ -1,6 +1,7 @@
 use super::reaction::{Reaction, affected};
 use crate::base::json::member;
-use crate::lint::rule::{Check, Problem, Rule};
+use crate::base::sentence::sentence;
+use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::{Subject, Subschema};
 use crate::model::config::{Client, Level};
 use crate::model::explanation::Explanation;
@@ -9,6 +10,7 @@ use crate::schema::Kinds;
 pub static RULE: Rule = Rule {
     id: "unsafe-bound",
     name: "unsafe-bound",
+    group: Group::Portability,
     level: Level::Error,
     explanation: Explanation {
         summary: "Bounds in the input schema are within ±(2^53 − 1).",
@@ -35,10 +37,13 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
         let bound = member(part.schema, keyword)?
             .as_number()
             .filter(|it| it.as_f64().is_none_or(|it| it.abs() >= UNSAFE))?;
-        let message = format!(
-            "The {keyword} of {} is beyond what JavaScript holds exactly",
-            part.label
-        );
+        let message = sentence![
+            "The ",
+            keyword,
+            " of ",
+            &part.label,
+            " is beyond what JavaScript holds exactly"
+        ];
         let problem = clients.problem(part.at(keyword), message, "Leave the bound out");
         let is_float = part.declares(Kinds::FRACTION) && bound.as_str().contains(['e', 'E', '.']);
         Some(if is_float {

@@ -1,6 +1,7 @@
 use super::reaction::{Reaction, affected};
 use crate::base::json::member;
-use crate::lint::rule::{Check, Problem, Rule};
+use crate::base::sentence::sentence;
+use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::{Subject, Subschema};
 use crate::model::config::{Client, Level};
 use crate::model::explanation::Explanation;
@@ -8,6 +9,7 @@ use crate::model::explanation::Explanation;
 pub static RULE: Rule = Rule {
     id: "unsupported-keyword",
     name: "unsupported-keyword",
+    group: Group::Portability,
     level: Level::Warning,
     explanation: Explanation {
         summary: "The input schema has no keyword that Gemini's `parameters` field lacks.",
@@ -39,7 +41,7 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
         member(part.schema, keyword)?;
         Some(clients.problem(
             part.at(keyword),
-            format!("The schema of {} has {keyword}", part.label),
+            sentence!["The schema of ", &part.label, " has ", keyword],
             help,
         ))
     };

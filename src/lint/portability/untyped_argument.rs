@@ -1,5 +1,5 @@
-use crate::base::text::quoted;
-use crate::lint::rule::{Check, Problem, Rule};
+use crate::base::sentence::{named, sentence};
+use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::{Argument, Subject};
 use crate::model::config::Level;
 use crate::model::explanation::Explanation;
@@ -7,6 +7,7 @@ use crate::model::explanation::Explanation;
 pub static RULE: Rule = Rule {
     id: "untyped-argument",
     name: "untyped-argument",
+    group: Group::Portability,
     level: Level::Warning,
     explanation: Explanation {
         summary: "Each argument has a type.",
@@ -26,10 +27,10 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
                 .any(|key| it.has(key))
     };
     let problem = |argument: &Argument<'_>| {
-        let message = format!(
-            "{} has no type. Some clients send it as a string, or skip the tool",
-            quoted(argument.name)
-        );
+        let message = sentence![
+            named(argument.name),
+            " has no type. Some clients send it as a string, or skip the tool"
+        ];
         Problem::new(
             &argument.pointer,
             message,

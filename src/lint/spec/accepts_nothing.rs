@@ -1,7 +1,7 @@
 use serde_json::Value;
 
-use crate::base::text::capitalized;
-use crate::lint::rule::{Check, Problem, Rule};
+use crate::base::sentence::sentence;
+use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::Subject;
 use crate::model::config::Level;
 use crate::model::explanation::Explanation;
@@ -9,6 +9,7 @@ use crate::model::explanation::Explanation;
 pub static RULE: Rule = Rule {
     id: "accepts-nothing",
     name: "accepts-nothing",
+    group: Group::Spec,
     level: Level::Error,
     explanation: Explanation {
         summary: "Some value satisfies each schema.",
@@ -36,7 +37,8 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
                     .is_some_and(|inner| inner.pointer.starts_with(&format!("{}/", part.pointer)))
             };
             if schema.inspector().accepts_nothing(part.schema) && !is_explained() {
-                let message = format!("{} accepts no value at all", capitalized(&part.label));
+                let message =
+                    sentence![part.label.clone().capitalized(), " accepts no value at all"];
                 problems.push(Problem::new(
                     &part.pointer,
                     message,

@@ -1,6 +1,6 @@
 use crate::base::json::child_pointer;
-use crate::base::text::quoted;
-use crate::lint::rule::{Check, Problem, Rule};
+use crate::base::sentence::{named, sentence};
+use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::Subject;
 use crate::model::config::Level;
 use crate::model::explanation::Explanation;
@@ -8,6 +8,7 @@ use crate::model::explanation::Explanation;
 pub static RULE: Rule = Rule {
     id: "boolean-property",
     name: "boolean-property",
+    group: Group::Spec,
     level: Level::Error,
     explanation: Explanation {
         summary: "A property directly under the root has an object as its schema.",
@@ -28,10 +29,13 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
             .flatten()
             .filter(|(_, it)| it.is_boolean())
         {
-            let message = format!(
-                "The schema of {} is {value}. Clients on the TypeScript SDK reject the whole tool list",
-                quoted(name)
-            );
+            let message = sentence![
+                "The schema of ",
+                named(name),
+                " is ",
+                value.to_string(),
+                ". Clients on the TypeScript SDK reject the whole tool list"
+            ];
             let help = if *value == true {
                 "Give it a schema with a type"
             } else {

@@ -1,4 +1,4 @@
-use crate::lint::rule::{Check, Problem, Rule};
+use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::Subject;
 use crate::model::config::Level;
 use crate::model::definition::Hint;
@@ -7,6 +7,7 @@ use crate::model::explanation::Explanation;
 pub static RULE: Rule = Rule {
     id: "contradictory-hints",
     name: "contradictory-hints",
+    group: Group::Spec,
     level: Level::Warning,
     explanation: Explanation {
         summary: "A tool is not both read-only and destructive.",

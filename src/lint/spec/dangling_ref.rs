@@ -1,4 +1,5 @@
-use crate::lint::rule::{Check, Problem, Rule};
+use crate::base::sentence::sentence;
+use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::{Schema, Subject, Subschema};
 use crate::model::config::Level;
 use crate::model::explanation::Explanation;
@@ -7,6 +8,7 @@ use crate::schema::Doubt;
 pub static RULE: Rule = Rule {
     id: "dangling-ref",
     name: "dangling-ref",
+    group: Group::Spec,
     level: Level::Error,
     explanation: Explanation {
         summary: "Every `$ref` points to something in the same schema.",
@@ -26,7 +28,7 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
             .err()?;
         let problem = Problem::new(
             part.at("$ref"),
-            format!("In {}, {doubt}", part.label),
+            sentence!["In ", &part.label, ", ", doubt.to_string()],
             "Write the target out in its place",
         );
         Some(if matches!(doubt, Doubt::RemoteReference(_)) {

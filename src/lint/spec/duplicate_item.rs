@@ -1,5 +1,5 @@
-use crate::base::text::quoted;
-use crate::lint::rule::{Check, Problem, Rule};
+use crate::base::sentence::{named, sentence};
+use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::Catalog;
 use crate::model::config::Level;
 use crate::model::explanation::Explanation;
@@ -8,6 +8,7 @@ use crate::model::item::{Item, Kind};
 pub static RULE: Rule = Rule {
     id: "duplicate-item",
     name: "duplicate-item",
+    group: Group::Spec,
     level: Level::Error,
     explanation: Explanation {
         summary: "No two prompts, resources, templates or arguments of a prompt have the same name or address.",
@@ -44,7 +45,7 @@ fn check<'s>(catalog: &Catalog<'s>) -> Vec<(&'s Item, Problem)> {
             let problem = || {
                 Problem::new(
                     format!("/arguments/{index}"),
-                    format!("The argument {} is listed twice", quoted(name)),
+                    sentence!["The argument ", named(name), " is listed twice"],
                     help,
                 )
             };

@@ -1,5 +1,6 @@
-use crate::base::text::{brief, capitalized, listing};
-use crate::lint::rule::{Check, Problem, Rule};
+use crate::base::sentence::sentence;
+use crate::base::sentence::{Sentence, joined, shown};
+use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::{Subject, Subschema};
 use crate::model::config::Level;
 use crate::model::explanation::Explanation;
@@ -8,6 +9,7 @@ use crate::schema::Kinds;
 pub static RULE: Rule = Rule {
     id: "enum-type-mismatch",
     name: "enum-type-mismatch",
+    group: Group::Spec,
     level: Level::Error,
     explanation: Explanation {
         summary: "Listed values have the declared type.",
@@ -36,15 +38,17 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
             .into_iter()
             .flatten()
             .chain(part.schema.get("const"));
-        let mistyped: Vec<String> = values
+        let mistyped: Vec<Sentence> = values
             .filter(|value| !declared.meets(Kinds::of(value)))
-            .map(|value| brief(value, 40))
+            .map(|value| shown(value, 40))
             .collect();
-        let message = format!(
-            "{} has the type {declared}, but lists {}",
-            capitalized(&part.label),
-            listing(&mistyped, 4)
-        );
+        let message = sentence![
+            part.label.clone().capitalized(),
+            " has the type ",
+            declared.to_string(),
+            ", but lists ",
+            joined(&mistyped, 4)
+        ];
         (!mistyped.is_empty())
             .then(|| Problem::new(part.at(keyword), message, "Change the type, or the values"))
     };

@@ -1,5 +1,5 @@
-use crate::base::text::{brief, capitalized};
-use crate::lint::rule::{Check, Problem, Rule};
+use crate::base::sentence::{sentence, shown};
+use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::Subject;
 use crate::model::config::Level;
 use crate::model::explanation::Explanation;
@@ -7,6 +7,7 @@ use crate::model::explanation::Explanation;
 pub static RULE: Rule = Rule {
     id: "invalid-default",
     name: "invalid-default",
+    group: Group::Spec,
     level: Level::Warning,
     explanation: Explanation {
         summary: "A schema accepts its own default and examples.",
@@ -33,11 +34,13 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
             });
             for (noun, pointer, value) in default.into_iter().chain(examples) {
                 if !value.is_null() && schema.inspector().rejects(part.schema, value) {
-                    let message = format!(
-                        "{} rejects its own {noun} {}",
-                        capitalized(&part.label),
-                        brief(value, 60)
-                    );
+                    let message = sentence![
+                        part.label.clone().capitalized(),
+                        " rejects its own ",
+                        noun,
+                        " ",
+                        shown(value, 60)
+                    ];
                     problems.push(Problem::new(
                         pointer,
                         message,

@@ -1,5 +1,6 @@
 use crate::base::json;
-use crate::lint::rule::{Check, Problem, Rule};
+use crate::base::sentence::sentence;
+use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::{Subject, Subschema};
 use crate::model::config::Level;
 use crate::model::explanation::Explanation;
@@ -8,6 +9,7 @@ use crate::schema::Kinds;
 pub static RULE: Rule = Rule {
     id: "invalid-header",
     name: "invalid-header",
+    group: Group::Spec,
     level: Level::Error,
     explanation: Explanation {
         summary: "`x-mcp-header` names a valid header, once, on a plain argument.",
@@ -56,10 +58,13 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
         };
         Some(Problem::new(
             part.at(KEYWORD),
-            format!(
-                "The header of {} {fault}. HTTP clients drop the tool",
-                part.label
-            ),
+            sentence![
+                "The header of ",
+                &part.label,
+                " ",
+                fault,
+                ". HTTP clients drop the tool"
+            ],
             help,
         ))
     };

@@ -1,7 +1,7 @@
 use serde_json::Value;
 
-use crate::base::text::quoted;
-use crate::lint::rule::{Check, Problem, Rule};
+use crate::base::sentence::{named, sentence};
+use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::Subject;
 use crate::model::config::Level;
 use crate::model::explanation::Explanation;
@@ -9,6 +9,7 @@ use crate::model::explanation::Explanation;
 pub static RULE: Rule = Rule {
     id: "invalid-member",
     name: "invalid-member",
+    group: Group::Spec,
     level: Level::Error,
     explanation: Explanation {
         summary: "A tool's hints, texts and other members have the protocol's types, and are never `null`.",
@@ -66,10 +67,15 @@ fn are_icons(icons: &Value) -> bool {
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
     let problem = |pointer: &str, fault: &str, help: &str| {
-        let key = quoted(pointer.rsplit('/').next().unwrap_or_default());
+        let key = named(pointer.rsplit('/').next().unwrap_or_default());
         Problem::new(
             pointer,
-            format!("{key} is {fault}. Clients on the TypeScript SDK reject the whole tool list"),
+            sentence![
+                key,
+                " is ",
+                fault,
+                ". Clients on the TypeScript SDK reject the whole tool list"
+            ],
             help,
         )
     };

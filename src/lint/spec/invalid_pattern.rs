@@ -1,4 +1,5 @@
-use crate::lint::rule::{Check, Problem, Rule};
+use crate::base::sentence::sentence;
+use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::Subject;
 use crate::model::config::Level;
 use crate::model::explanation::Explanation;
@@ -6,6 +7,7 @@ use crate::model::explanation::Explanation;
 pub static RULE: Rule = Rule {
     id: "invalid-pattern",
     name: "invalid-pattern",
+    group: Group::Spec,
     level: Level::Error,
     explanation: Explanation {
         summary: "A pattern is valid under JavaScript's `u` flag.",
@@ -43,10 +45,14 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
             };
             if let Err(error) = regress::Regex::with_flags(pattern, flags) {
                 let cause = error.text.to_lowercase();
-                let message = format!(
-                    "The pattern of {} is invalid under the u flag ({cause}). {harm}",
-                    part.label
-                );
+                let message = sentence![
+                    "The pattern of ",
+                    &part.label,
+                    " is invalid under the u flag (",
+                    cause,
+                    "). ",
+                    harm
+                ];
                 problems.push(
                     Problem::new(
                         pointer,

@@ -1,6 +1,7 @@
 use serde_json::Value;
 
-use crate::lint::rule::{Check, Problem, Rule};
+use crate::base::sentence::{named, sentence};
+use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::Subject;
 use crate::model::config::Level;
 use crate::model::explanation::Explanation;
@@ -9,6 +10,7 @@ use crate::schema::referee;
 pub static RULE: Rule = Rule {
     id: "invalid-schema",
     name: "invalid-schema",
+    group: Group::Spec,
     level: Level::Error,
     explanation: Explanation {
         summary: "A schema is valid JSON Schema.",
@@ -32,9 +34,13 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
             let is_tuple = pointer.ends_with("/items")
                 && schema.root.pointer(&pointer).is_some_and(Value::is_array);
             let help = if is_tuple {
-                "Use one \"items\" schema with a fixed length, or an object with named fields"
+                sentence![
+                    "Use one ",
+                    named("items"),
+                    " schema with a fixed length, or an object with named fields"
+                ]
             } else {
-                "Correct the keyword, or the code that generates it"
+                sentence!["Correct the keyword, or the code that generates it"]
             };
             problems.push(Problem::new(
                 format!("{}{pointer}", schema.pointer),

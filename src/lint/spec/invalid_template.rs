@@ -1,5 +1,5 @@
 use crate::base::uri_template::UriTemplate;
-use crate::lint::rule::{Check, Problem, Rule};
+use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::Catalog;
 use crate::model::config::Level;
 use crate::model::explanation::Explanation;
@@ -8,6 +8,7 @@ use crate::model::item::{Item, Kind};
 pub static RULE: Rule = Rule {
     id: "invalid-template",
     name: "invalid-template",
+    group: Group::Spec,
     level: Level::Error,
     explanation: Explanation {
         summary: "A resource template is a valid RFC 6570 template.",

@@ -1,5 +1,5 @@
-use crate::base::text::quoted;
-use crate::lint::rule::{Check, Problem, Rule};
+use crate::base::sentence::{named, sentence};
+use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::Subject;
 use crate::model::config::Level;
 use crate::model::explanation::Explanation;
@@ -7,6 +7,7 @@ use crate::model::explanation::Explanation;
 pub static RULE: Rule = Rule {
     id: "invalid-tool-name",
     name: "invalid-tool-name",
+    group: Group::Spec,
     level: Level::Error,
     explanation: Explanation {
         summary: "A name has 1 to 128 ASCII letters, digits, `_`, `-` or `.`.",
@@ -24,15 +25,17 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
         .chars()
         .find(|single| !single.is_ascii_alphanumeric() && !"_-.".contains(*single))
     {
-        Some(forbidden) => format!(
-            "The name has {}, which MCP does not allow",
-            quoted(&forbidden.to_string())
-        ),
+        Some(forbidden) => sentence![
+            "The name has ",
+            named(&forbidden.to_string()),
+            ", which MCP does not allow"
+        ],
         None if (1..=128).contains(&name.len()) => return Vec::new(),
-        None => format!(
-            "The name has {} characters, and MCP allows 1 to 128",
-            name.len()
-        ),
+        None => sentence![
+            "The name has ",
+            name.len(),
+            " characters, and MCP allows 1 to 128"
+        ],
     };
     vec![Problem::new(
         "/name",

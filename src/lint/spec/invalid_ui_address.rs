@@ -1,5 +1,5 @@
-use crate::base::text::brief;
-use crate::lint::rule::{Check, Problem, Rule};
+use crate::base::sentence::{sentence, shown};
+use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::Catalog;
 use crate::model::config::Level;
 use crate::model::explanation::Explanation;
@@ -8,6 +8,7 @@ use crate::model::item::{Item, Kind};
 pub static RULE: Rule = Rule {
     id: "invalid-ui-address",
     name: "invalid-ui-address",
+    group: Group::Spec,
     level: Level::Error,
     explanation: Explanation {
         summary: "The address of a tool's interface is a well-formed `ui://` URI.",
@@ -33,7 +34,7 @@ fn check<'s>(catalog: &Catalog<'s>) -> Vec<(&'s Item, Problem)> {
             }
             _ => return None,
         };
-        let message = format!("{} is not a ui:// address", brief(address, 120));
+        let message = sentence![shown(address, 120), " is not a ui:// address"];
         (!address.as_str().is_some_and(is_valid)).then(|| {
             (
                 item,

@@ -1,5 +1,5 @@
-use crate::base::text::brief;
-use crate::lint::rule::{Check, Problem, Rule};
+use crate::base::sentence::{named, sentence, shown};
+use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::Subject;
 use crate::model::config::Level;
 use crate::model::explanation::Explanation;
@@ -7,6 +7,7 @@ use crate::model::explanation::Explanation;
 pub static RULE: Rule = Rule {
     id: "missing-root-type",
     name: "missing-root-type",
+    group: Group::Spec,
     level: Level::Error,
     explanation: Explanation {
         summary: r#"The input schema has "type": "object" at its root."#,
@@ -26,13 +27,39 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
         .is_some_and(|keys| keys.keys().all(|key| key == "$schema"));
     let (message, help) = match root.get("type") {
         Some(declared) if declared == "object" => return Vec::new(),
-        Some(declared) => (format!("The input schema has the type {}, not \"object\"", brief(declared, 40)), "Wrap the value in an object with one property"),
-        None if subject.tool.0.get("inputSchema").is_none() => ("The tool has no input schema".into(), r#"Give it {"type": "object", "properties": {}} if it takes no arguments"#),
+        Some(declared) => (
+            sentence![
+                "The input schema has the type ",
+                shown(declared, 40),
+                ", not ",
+                named("object")
+            ],
+            "Wrap the value in an object with one property",
+        ),
+        None if subject.tool.0.get("inputSchema").is_none() => (
+            "The tool has no input schema".into(),
+            r#"Give it {"type": "object", "properties": {}} if it takes no arguments"#,
+        ),
         None if is_collapsed => (
-            "The input schema is empty, without even \"type\": \"object\". The likely cause is a dependency upgrade, such as zod 4 under an MCP SDK or zod-to-json-schema that expects zod 3".into(),
+            sentence![
+                "The input schema is empty, without even ",
+                named("type"),
+                ": ",
+                named("object"),
+                ". The likely cause is a dependency upgrade, such as zod 4 under an MCP SDK or zod-to-json-schema that expects zod 3"
+            ],
             "Pin zod 3 or upgrade the SDK, then capture the snapshot again",
         ),
-        None => ("The input schema lacks \"type\": \"object\" at its root".into(), "Add it"),
+        None => (
+            sentence![
+                "The input schema lacks ",
+                named("type"),
+                ": ",
+                named("object"),
+                " at its root"
+            ],
+            "Add it",
+        ),
     };
     vec![Problem::new("/inputSchema", message, help)]
 }

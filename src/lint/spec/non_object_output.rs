@@ -1,4 +1,5 @@
-use crate::lint::rule::{Check, Problem, Rule};
+use crate::base::sentence::{named, sentence};
+use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::Subject;
 use crate::model::config::Level;
 use crate::model::explanation::Explanation;
@@ -6,6 +7,7 @@ use crate::model::explanation::Explanation;
 pub static RULE: Rule = Rule {
     id: "non-object-output",
     name: "non-object-output",
+    group: Group::Spec,
     level: Level::Error,
     explanation: Explanation {
         summary: r#"The output schema has "type": "object" at its root."#,
@@ -18,13 +20,19 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
-    let message = "The output schema lacks \"type\": \"object\" at its root. Clients built on the TypeScript SDK reject the whole tool list";
+    let message = sentence![
+        "The output schema lacks ",
+        named("type"),
+        ": ",
+        named("object"),
+        " at its root. Clients built on the TypeScript SDK reject the whole tool list"
+    ];
     let other = subject
         .tool
         .output()
         .filter(|schema| schema["type"] != "object");
     other
         .iter()
-        .map(|_| Problem::new("/outputSchema", message, "Wrap the result in an object"))
+        .map(|_| Problem::new("/outputSchema", &message, "Wrap the result in an object"))
         .collect()
 }

@@ -1,7 +1,8 @@
 use serde_json::Value;
 
-use crate::base::text::{capitalized, nearest, quoted};
-use crate::lint::rule::{Check, Problem, Rule};
+use crate::base::sentence::{named, sentence};
+use crate::base::text::nearest;
+use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::{COMBINATORS, Schema, Subject, Subschema};
 use crate::model::config::Level;
 use crate::model::explanation::Explanation;
@@ -9,6 +10,7 @@ use crate::model::explanation::Explanation;
 pub static RULE: Rule = Rule {
     id: "unknown-required",
     name: "unknown-required",
+    group: Group::Spec,
     level: Level::Error,
     explanation: Explanation {
         summary: "`required` names only properties that exist.",
@@ -75,14 +77,16 @@ fn unknown_keys<'s>(schema: &Schema<'s>, part: &Subschema<'s>) -> Vec<Problem> {
                 .take(200)
                 .map(String::as_str),
         );
-        let help = similar.map_or("Declare it, or take it out of \"required\"".into(), |it| {
-            format!("Did you mean {}?", quoted(it))
-        });
-        let message = format!(
-            "{} requires {}, which is not one of its properties",
-            capitalized(&part.label),
-            quoted(key)
+        let help = similar.map_or(
+            sentence!["Declare it, or take it out of ", named("required")],
+            |it| sentence!["Did you mean ", named(it), "?"],
         );
+        let message = sentence![
+            part.label.clone().capitalized(),
+            " requires ",
+            named(key),
+            ", which is not one of its properties"
+        ];
         Some(Problem::new(
             format!("{}/{index}", part.at("required")),
             message,

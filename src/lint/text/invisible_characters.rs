@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::base::json;
 use crate::base::text::{is_han, is_invisible, is_printable, listing};
-use crate::lint::rule::{Check, Problem, Rule};
+use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::Catalog;
 use crate::model::config::Level;
 use crate::model::explanation::Explanation;
@@ -13,6 +13,7 @@ use crate::model::item::Item;
 pub static RULE: Rule = Rule {
     id: "invisible-characters",
     name: "invisible-characters",
+    group: Group::Text,
     level: Level::Error,
     explanation: Explanation {
         summary: "No text has invisible or direction-changing characters.",

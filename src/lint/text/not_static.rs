@@ -1,5 +1,5 @@
 use crate::base::text::capitalized;
-use crate::lint::rule::{Check, Problem, Rule};
+use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::Subject;
 use crate::model::config::Level;
 use crate::model::explanation::Explanation;
@@ -7,6 +7,7 @@ use crate::model::explanation::Explanation;
 pub static RULE: Rule = Rule {
     id: "not-static",
     name: "not-static",
+    group: Group::Text,
     level: Level::Warning,
     explanation: Explanation {
         summary: "All of a tool can be read from Python source.",

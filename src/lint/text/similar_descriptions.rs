@@ -1,6 +1,7 @@
+use crate::base::sentence::{named, sentence};
 use crate::base::similarity::{Profile, candidates, content_words, dice};
-use crate::base::text::{is_han, quoted, words};
-use crate::lint::rule::{Check, Problem, Rule, ServerProblem};
+use crate::base::text::{is_han, words};
+use crate::lint::rule::{Check, Group, Problem, Rule, ServerProblem};
 use crate::lint::subject::Catalog;
 use crate::lint::vocabulary::{sentences, singular};
 use crate::model::config::Level;
@@ -9,6 +10,7 @@ use crate::model::explanation::Explanation;
 pub static RULE: Rule = Rule {
     id: "similar-descriptions",
     name: "similar-descriptions",
+    group: Group::Text,
     level: Level::Warning,
     explanation: Explanation {
         summary: "No two tools have descriptions that are too alike to choose between.",
@@ -65,10 +67,10 @@ fn check(server: &Catalog<'_>) -> Vec<ServerProblem> {
         if !distinct().any(tells_apart)
             && distinct().filter(|word| word.chars().any(is_han)).count() < 2
         {
-            let message = format!(
-                "The description is nearly the same as that of {}",
-                quoted(server.tools[earlier].name())
-            );
+            let message = sentence![
+                "The description is nearly the same as that of ",
+                named(server.tools[earlier].name())
+            ];
             problems.push((
                 Some(later),
                 Problem::new(

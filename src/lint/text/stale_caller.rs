@@ -1,9 +1,9 @@
 use std::sync::Arc;
 
 use crate::base::document::{Document, Location};
-use crate::base::text::quoted;
-use crate::lint::finding::{Finding, Site};
-use crate::lint::rule::{Check, Rule};
+use crate::base::sentence::{named, sentence};
+use crate::lint::finding::{Culprit, Finding, Site};
+use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::{Departed, fate_and_help};
 use crate::lint::vocabulary::{Mention, mentions};
 use crate::model::config::{Config, Level};
@@ -13,6 +13,7 @@ use crate::model::item::ItemId;
 pub static RULE: Rule = Rule {
     id: "stale-caller",
     name: "stale-caller",
+    group: Group::Text,
     level: Level::Warning,
     explanation: Explanation {
         summary: "No allow-list, skill, prompt file or eval case names an item that this change removed or renamed.",
@@ -28,52 +29,64 @@ pub static RULE: Rule = Rule {
 /// One finding for each departed item on each line.
 pub fn stale_callers(file: &Arc<Document>, departed: &Departed, config: &Config) -> Vec<Finding> {
     let is_yaml = file.name.ends_with(".yaml") || file.name.ends_with(".yml");
-    let level = config
-        .levels
-        .get(RULE.id)
-        .copied()
-        .flatten()
-        .unwrap_or(RULE.level);
-    let (mut findings, mut start) = (Vec::new(), 0);
+    let mut findings = Vec::new();
+    let mut line_start = 0;
     for line in file.text.split_inclusive('\n') {
-        let named = mentions(line)
-            .filter(|it| !it.is_history())
-            .filter_map(|mention| {
-                let name = spellings(&mention, config, is_yaml)
-                    .into_iter()
-                    .find(|name| departed.items.contains_key(*name))?;
-                Some((mention.before.len() + mention.name.len() - name.len(), name))
-            });
         let mut seen = foldhash::HashSet::default();
-        for (offset, name) in named
-            .chain(addresses(line))
-            .filter(|(_, name)| seen.insert(*name))
-        {
-            let Some((kind, successor)) = departed.items.get(name) else {
+        for (offset, name) in candidates(line, departed, config, is_yaml) {
+            let Some(gone) = departed.items.get(name) else {
                 continue;
             };
-            let (fate, help) = fate_and_help(successor.as_deref(), "file");
-            findings.push(Finding {
-                rule: &RULE,
-                level,
-                item: Some(ItemId::new(*kind, name)),
-                pointer: String::new(),
-                message: format!(
-                    "The file names the {} {}, which this change {fate}",
-                    kind.noun(),
-                    quoted(name)
-                ),
-                help,
-                site: Site::Text(Location {
+            if !seen.insert(name) {
+                continue;
+            }
+            let (fate, help) = fate_and_help(gone.successor.as_deref(), "file");
+            let message = sentence![
+                "The file names the ",
+                gone.kind.noun(),
+                " ",
+                named(name),
+                ", which this change ",
+                fate
+            ];
+            let start = line_start + offset;
+            let culprit = Culprit {
+                snapshot: &gone.snapshot,
+                item: Some(&ItemId::new(gone.kind, name)),
+                site: Site::Caller(Location {
                     document: file.clone(),
-                    span: start + offset..start + offset + name.len(),
+                    span: start..start + name.len(),
                 }),
-                is_new: Some(true),
-            });
+            };
+            findings.extend(Finding::admit(
+                &RULE,
+                Problem::new("", message, help),
+                culprit,
+                config,
+            ));
         }
-        start += line.len();
+        line_start += line.len();
     }
     findings
+}
+
+/// The names and URIs on a line that may be those of departed items, each with its offset.
+fn candidates<'t>(
+    line: &'t str,
+    departed: &Departed,
+    config: &Config,
+    is_yaml: bool,
+) -> Vec<(usize, &'t str)> {
+    let mut found = Vec::new();
+    for mention in mentions(line).filter(|mention| !mention.is_history()) {
+        let mut spellings = spellings(&mention, config, is_yaml).into_iter();
+        if let Some(name) = spellings.find(|name| departed.items.contains_key(*name)) {
+            let end = mention.before.len() + mention.name.len();
+            found.push((end - name.len(), name));
+        }
+    }
+    found.extend(addresses(line));
+    found
 }
 
 /// The names that a word may stand for, with a client's prefix or without.

@@ -1,9 +1,9 @@
 use foldhash::HashSet;
 use serde_json::Value;
 
-use crate::base::text::quoted;
-use crate::lint::rule::{Check, Problem, Rule};
-use crate::lint::subject::{Catalog, Departed, Occasion, Subject, fate_and_help};
+use crate::base::sentence::{named, sentence};
+use crate::lint::rule::{Check, Group, Problem, Rule};
+use crate::lint::subject::{Catalog, Departed, Subject, fate_and_help};
 use crate::lint::vocabulary::{Mention, mentions};
 use crate::model::config::Level;
 use crate::model::explanation::Explanation;
@@ -12,6 +12,7 @@ use crate::model::item::{Item, Kind};
 pub static RULE: Rule = Rule {
     id: "stale-reference",
     name: "stale-reference",
+    group: Group::Text,
     level: Level::Warning,
     explanation: Explanation {
         summary: "No description or instruction names a tool, prompt or argument that this change removed or renamed.",
@@ -25,11 +26,11 @@ pub static RULE: Rule = Rule {
 };
 
 fn check<'s>(catalog: &Catalog<'s>) -> Vec<(&'s Item, Problem)> {
-    let Occasion::Check { departed } = catalog.occasion else {
+    let Some(departed) = catalog.context.departed else {
         return Vec::new();
     };
     let mut problems = Vec::new();
-    for item in catalog.server.listed().chain([&catalog.server.itself]) {
+    for item in catalog.server.listed_and_itself() {
         if !departed.items.is_empty() || departed.arguments.contains_key(&*item.id.name) {
             problems.extend(
                 stale_names(item, catalog, departed)
@@ -98,7 +99,7 @@ fn stale_names(item: &Item, catalog: &Catalog<'_>, departed: &Departed) -> Vec<P
             let whole = departed
                 .items
                 .get(name)
-                .map(|(kind, successor)| (kind.noun(), successor));
+                .map(|gone| (gone.kind.noun(), &gone.successor));
             let Some((noun, successor)) =
                 whole.or_else(|| Some(("argument", arguments?.get(name)?)))
             else {
@@ -107,10 +108,16 @@ fn stale_names(item: &Item, catalog: &Catalog<'_>, departed: &Departed) -> Vec<P
             let (fate, help) = fate_and_help(successor.as_deref(), "text");
             problems.push(Problem::new(
                 &pointer,
-                format!(
-                    "The {holder} the {noun} {}, which this change {fate}",
-                    quoted(name)
-                ),
+                sentence![
+                    "The ",
+                    holder,
+                    " the ",
+                    noun,
+                    " ",
+                    named(name),
+                    ", which this change ",
+                    fate
+                ],
                 help,
             ));
         }

@@ -1,12 +1,12 @@
-use crate::lint::rule::{Check, Problem, Rule, ServerProblem};
+use crate::lint::rule::{Check, Group, Problem, Rule, ServerProblem};
 use crate::lint::subject::Catalog;
-use crate::lint::subject::Occasion;
 use crate::model::config::Level;
 use crate::model::explanation::Explanation;
 
 pub static RULE: Rule = Rule {
     id: "token-budget",
     name: "token-budget",
+    group: Group::Text,
     level: Level::Error,
     explanation: Explanation {
         summary: "A server's tools fit the configured token budget.",
@@ -20,18 +20,14 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(server: &Catalog<'_>) -> Vec<ServerProblem> {
-    match (server.occasion, server.config.token_budget) {
-        (Occasion::Lint { tokens }, Some(budget)) if tokens > budget => {
-            let message = format!("The tools take {tokens} tokens, over the budget of {budget}");
-            vec![(
-                None,
-                Problem::new(
-                    "",
-                    message,
-                    "Shorten the costliest tools, or raise token-budget",
-                ),
-            )]
-        }
-        _ => Vec::new(),
+    let tokens = server.context.tokens;
+    let Some(budget) = server.config.token_budget else {
+        return Vec::new();
+    };
+    if tokens <= budget {
+        return Vec::new();
     }
+    let message = format!("The tools take {tokens} tokens, over the budget of {budget}");
+    let help = "Shorten the costliest tools, or raise token-budget";
+    vec![(None, Problem::new("", message, help))]
 }

@@ -96,7 +96,8 @@ impl<'a> Walk<'a> {
         if Deprecation::differs(
             marked
                 .each_ref()
-                .map(|side| side.as_ref().map(|(_, it)| it)),
+                .map(|side| side.as_ref().map(|(_, it)| it))
+                .into(),
         ) {
             let sources = [OLD, NEW].map(|side| {
                 marked[side]

@@ -8,7 +8,7 @@ use super::state::Walk;
 use crate::base::similarity::Renaming;
 use crate::schema::node::Atom;
 use crate::schema::solve::{Meter, Solver};
-use crate::schema::{Allowance, Comparison, Flow, Kinds, lower};
+use crate::schema::{Allowance, Flow, Kinds, SchemaComparison, lower};
 
 /// The differences between two schemas. Needs the stack that `parallel` gives.
 pub fn compare(
@@ -17,7 +17,7 @@ pub fn compare(
     flow: Flow,
     renaming: &Renaming,
     allowance: Allowance,
-) -> Comparison {
+) -> SchemaComparison {
     let (mut arena, roots) = lower::lower([old, new]);
     // Arguments are always an object, and one that is never free-form. A result is, unless it says otherwise.
     let is_object = |schema: &Value| {
@@ -62,7 +62,7 @@ pub fn compare(
         ran_out,
     } = walk.solver.meter;
     let differences = walk.record.finish(new);
-    Comparison {
+    SchemaComparison {
         differences,
         granted,
         spent,

@@ -6,6 +6,10 @@ use crate::schema::node::{Atom, Id, Key};
 use crate::schema::pattern::Pattern;
 use crate::schema::{Step, VariantLabel};
 
+/// The walk treats both schemas alike, so it keeps them in arrays with these positions.
+pub const OLD: usize = 0;
+pub const NEW: usize = 1;
+
 /// One level of the way from the root to the place being compared.
 #[derive(Default)]
 pub struct Frame<'a> {

@@ -8,12 +8,12 @@ use super::record::Note;
 use super::shape::Variant;
 use super::state::{Found, NEW, OLD, Walk};
 use crate::base::decimal::Decimal;
-use crate::base::json;
 use crate::base::ordered::OrderedSet;
+use crate::model::topic::CautionKind;
 use crate::schema::node::{Arena, Atom, Id, Role, Values};
 use crate::schema::ranges::{Bound, Count};
 use crate::schema::solve::Truth;
-use crate::schema::{Effect, Flow, Hazard, Written};
+use crate::schema::{Effect, Flow, Written};
 use crate::schema::{Kinds, Limit, SchemaEdit};
 
 fn limits_of(kinds: Kinds) -> &'static [Limit] {
@@ -51,7 +51,7 @@ fn facet<'a>(arena: &Arena<'a>, atom: &Atom<'a>, limit: Limit) -> Option<(Atom<'
     let schema = |id: Id| {
         arena
             .source(id)
-            .map_or_else(|| (id == Id::ANY).into(), json::abridged)
+            .map_or_else(|| (id == Id::ANY).into(), Value::clone)
     };
     let mut only = Atom::default();
     let written;
@@ -118,7 +118,7 @@ pub fn tuple_end(atom: &Atom<'_>) -> Count {
 }
 
 fn listed(values: &Values<'_>) -> Written {
-    Written::list(values.values().map(|value| &**value))
+    Written::List(values.values().map(|value| Value::clone(value)).collect())
 }
 
 impl<'a> Walk<'a> {
@@ -135,9 +135,9 @@ impl<'a> Walk<'a> {
                     .filter_map(|atom| facet(arena, atom, limit))
                     .unzip()
             });
-            // These are abridged, or hide what a reference points to.
-            let may_differ = matches!(limit, Limit::Enum | Limit::Contains | Limit::PropertyNames)
-                && !sides[OLD].1.is_empty();
+            // These may hide what a reference points to.
+            let may_differ =
+                matches!(limit, Limit::Contains | Limit::PropertyNames) && !sides[OLD].1.is_empty();
             if sides[OLD].1 == sides[NEW].1 && !may_differ {
                 continue;
             }
@@ -159,8 +159,8 @@ impl<'a> Walk<'a> {
                 && let witness @ Some(_) = self.strictly_breaks(facets, kinds)
             {
                 self.report(
-                    Note::new(SchemaEdit::Hazard(Hazard::StricterUuid), sources),
-                    Some(Effect::Risky(witness)),
+                    Note::new(SchemaEdit::Caution(CautionKind::StricterFormat), sources),
+                    Some(Effect::Caution(witness)),
                 );
             }
             found |= self.report(

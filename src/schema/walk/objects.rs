@@ -10,12 +10,15 @@ use super::shape::{Variant, variants};
 use super::state::{Found, NEW, OLD, Walk};
 use crate::base::ordered::{OrderedMap, OrderedSet};
 use crate::base::similarity::Profile;
+use crate::model::topic::CautionKind;
+use crate::schema::Written;
 use crate::schema::node::{Atom, Id, Key, Node, Role};
 use crate::schema::pattern::Pattern;
 use crate::schema::{Effect, Flow, Kinds, Limit, Proof, SchemaEdit};
-use crate::schema::{Hazard, Written};
 
 const MAX_SPARED_SIBLINGS: usize = 16;
+/// How many of an object's fields count toward telling whether it was renamed.
+const MAX_PROFILED_FIELDS: usize = 200;
 
 type Fields<'a> = OrderedMap<Key<'a>, Vec<Id>>;
 
@@ -153,7 +156,7 @@ impl<'a> Walk<'a> {
         let fields = values
             .flat_map(|it| it.each())
             .flat_map(|atom| atom.properties.keys())
-            .take(200);
+            .take(MAX_PROFILED_FIELDS);
         Profile::new(
             key,
             description,
@@ -208,7 +211,7 @@ impl<'a> Walk<'a> {
                     Id::ANY,
                     self.all_of([Atom::default().requiring(keys[NEW].clone())]),
                 ];
-                self.hazard(Hazard::RequiredDefault, objects, keys[NEW], facets);
+                self.caution(CautionKind::RequiredDefault, objects, keys[NEW], facets);
             }
             return Found::NOTHING;
         }
@@ -236,9 +239,9 @@ impl<'a> Walk<'a> {
         )
     }
 
-    fn hazard(
+    fn caution(
         &mut self,
-        hazard: Hazard,
+        caution: CautionKind,
         objects: &Objects<'_, 'a>,
         key: &Key<'a>,
         facets: [Id; 2],
@@ -247,11 +250,11 @@ impl<'a> Walk<'a> {
         let witness = self.strictly_breaks(facets, Kinds::OBJECT);
         self.frame().subject = None;
         let note = Note::new(
-            SchemaEdit::Hazard(hazard),
+            SchemaEdit::Caution(caution),
             self.field_sources(objects, [key; 2]),
         )
         .at(key);
-        self.report(note, Some(Effect::Risky(witness)));
+        self.report(note, Some(Effect::Caution(witness)));
     }
 
     /// All that one side says about one key.
@@ -288,7 +291,7 @@ impl<'a> Walk<'a> {
                 self.all_of([Atom::default().with_property(key.clone(), Id::NEVER)]),
                 Id::ANY,
             ];
-            self.hazard(Hazard::ClosedObject, objects, key, facets);
+            self.caution(CautionKind::ClosedResult, objects, key, facets);
         } else if self.flow == Flow::Input
             && !objects.required[NEW].contains(key)
             && objects.pair[NEW]
@@ -299,7 +302,7 @@ impl<'a> Walk<'a> {
                 Id::ANY,
                 self.all_of([Atom::default().requiring(key.clone())]),
             ];
-            self.hazard(Hazard::RequiredDefault, objects, key, facets);
+            self.caution(CautionKind::RequiredDefault, objects, key, facets);
         }
         let edit = SchemaEdit::FieldAdded {
             required: objects.required[NEW].contains(key),

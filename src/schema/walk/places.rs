@@ -7,6 +7,7 @@ use super::pairing;
 use super::record::Note;
 use super::shape::{Variant, variants};
 use super::state::{Coverage, Found, NEW, OLD, Walk};
+use crate::base::before_after::BeforeAfter;
 use crate::schema::node::{Id, Node, Role};
 use crate::schema::{Doubt, Effect, Flow, Kinds, Proof, SchemaEdit};
 
@@ -142,10 +143,7 @@ impl<'a> Walk<'a> {
             let effect = self.judge(facets, Kinds::ALL);
             let sources = views.each_ref().map(|view| self.anchor(view));
             let note = Note::new(
-                SchemaEdit::Types {
-                    old: kinds[OLD],
-                    new: kinds[NEW],
-                },
+                SchemaEdit::Types(BeforeAfter::new(kinds[OLD], kinds[NEW])),
                 sources,
             );
             *found |= self.report(note, effect);

@@ -6,6 +6,7 @@ use std::mem::{Discriminant, discriminant};
 use foldhash::HashMap;
 use serde_json::Value;
 
+use super::frame::{NEW, OLD};
 use crate::base::deprecation::Deprecation;
 use crate::base::json::{self, child_pointer};
 use crate::base::ordered::OrderedMap;
@@ -64,7 +65,7 @@ pub struct Record<'a> {
 fn weight(effect: &Effect) -> u8 {
     match effect {
         Effect::Cosmetic => 0,
-        Effect::Compatible | Effect::Risky(_) => 1,
+        Effect::Compatible | Effect::Caution(_) => 1,
         Effect::Breaking(Proof::Unproven(_)) => 2,
         Effect::Breaking(Proof::Rule) => 3,
         Effect::Breaking(Proof::Witness(_)) => 4,
@@ -111,7 +112,7 @@ impl<'a> Record<'a> {
         let deprecations = match edit {
             SchemaEdit::Deprecation => sources.map(|source| Deprecation::of(source?)),
             SchemaEdit::FieldRemoved | SchemaEdit::FieldRenamed { .. } => {
-                [sources[0].and_then(Deprecation::of), None]
+                [sources[OLD].and_then(Deprecation::of), None]
             }
             _ => [None, None],
         };
@@ -121,8 +122,8 @@ impl<'a> Record<'a> {
             new_route,
             variant,
             pointer: None,
-            written,
-            deprecations,
+            written: written.into(),
+            deprecation: deprecations.into(),
         };
         match self.entries.get_mut(&identity) {
             Some((earlier, known, _)) => {
@@ -139,7 +140,7 @@ impl<'a> Record<'a> {
             None => {
                 _ = self
                     .entries
-                    .insert(identity, (difference, effect, sources[1]))
+                    .insert(identity, (difference, effect, sources[NEW]))
             }
         }
     }

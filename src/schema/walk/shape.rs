@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-use crate::base::json;
 use crate::base::ordered::{OrderedMap, OrderedSet};
 use crate::schema::Kinds;
 use crate::schema::VariantLabel;
@@ -197,7 +196,7 @@ impl<'a> Variant<'a> {
             .find_map(|(key, it)| Some((key, it.first()?.1)));
         tag.map(|(key, value)| VariantLabel::Tag {
             key: key.to_string(),
-            value: json::abridged(value),
+            value: Value::clone(value),
         })
     }
 

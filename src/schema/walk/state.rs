@@ -6,14 +6,12 @@ use foldhash::HashMap;
 use serde_json::Value;
 
 use super::frame::Frame;
+pub use super::frame::{NEW, OLD};
 use super::record::{Note, Record};
 use crate::base::similarity::Renaming;
 use crate::schema::node::Id;
 use crate::schema::solve::Solver;
 use crate::schema::{Effect, Flow, Kinds, SchemaEdit};
-
-pub const OLD: usize = 0;
-pub const NEW: usize = 1;
 
 pub struct Walk<'a> {
     pub solver: Solver<'a>,
@@ -85,7 +83,7 @@ impl<'a> Walk<'a> {
             SchemaEdit::Default
                 | SchemaEdit::Deprecation
                 | SchemaEdit::Prose(_)
-                | SchemaEdit::Hazard(_)
+                | SchemaEdit::Caution(_)
         );
         let found = Found {
             broke: matches!(effect, Effect::Breaking(_)),

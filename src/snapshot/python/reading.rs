@@ -51,7 +51,7 @@ pub fn from_python(name: &str, bytes: &[u8]) -> Result<Server> {
         }
     };
     let mut server = Server::empty(name);
-    server.sections[Kind::Tool as usize] = Some(found.into_iter().enumerate().map(tool).collect());
+    *server.list_mut(Kind::Tool) = found.into_iter().enumerate().map(tool).collect();
     Ok(server)
 }
 

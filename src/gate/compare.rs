@@ -1,0 +1,168 @@
+//! Finds the changes of each pair that count, and the recorded calls that they hit.
+
+use foldhash::HashSet;
+use indexmap::IndexSet;
+
+use super::calls::{CallFate, Tally};
+use super::entry::Affected;
+use super::entry::Entry;
+use super::inputs::{Inputs, RecordedCalls};
+use super::pairing::{Baseline, Pair};
+use super::verdict::Verdict;
+use super::warning::Warning;
+use crate::base::before_after::BeforeAfter;
+use crate::base::error::{Error, Result};
+use crate::base::text::{quoted, suggestion};
+use crate::diff::{self, Budget, Change, Edit};
+use crate::model::config::Config;
+use crate::model::item::{ItemId, Kind};
+use crate::schema::{Effect, Proof};
+
+/// A pair with its entries.
+pub struct ComparedPair<'i> {
+    pub pair: &'i Pair,
+    pub entries: Vec<Entry>,
+}
+
+/// Also tells `verdict` of the warnings, the calls and the ignored changes.
+pub fn compare<'i>(inputs: &'i Inputs, verdict: &mut Verdict) -> Result<Vec<ComparedPair<'i>>> {
+    let config = &inputs.config;
+    reject_unknown_tools(inputs)?;
+    verdict.warnings.clone_from(&inputs.warnings);
+
+    let mut budget = Budget::new();
+    let mut compared = Vec::new();
+    for pair in &inputs.pairs {
+        let changes = changes_of(pair, config, &mut budget)?;
+        let entries = changes
+            .into_iter()
+            .map(|change| Entry::new(change, &pair.head.name))
+            .collect();
+        compared.push(ComparedPair { pair, entries });
+        verdict
+            .warnings
+            .extend(pair.head.gaps.iter().cloned().map(Warning::Gap));
+    }
+    if let Some(calls) = &inputs.recorded_calls {
+        let total = count_calls(calls.as_ref(), &mut compared, config)?;
+        if total.of == 0 {
+            verdict.warnings.push(Warning::NoCallMatched);
+        }
+        verdict.calls = Some(total);
+    }
+    for ComparedPair { pair, entries } in &mut compared {
+        let all = entries.len();
+        entries.retain(|entry| change_counts(&entry.change, pair, config));
+        verdict.ignored += all - entries.len();
+    }
+    Ok(compared)
+}
+
+fn changes_of(pair: &Pair, config: &Config, budget: &mut Budget) -> Result<Vec<Change>> {
+    let threshold = config.rename_threshold();
+    let mut changes = Vec::new();
+    if let Baseline::Unreadable(error) = &pair.base {
+        let edit = Edit::BaselineUnreadable(error.clone());
+        changes.push(Change::new(
+            ItemId::new(Kind::Server, "*"),
+            edit,
+            Effect::Breaking(Proof::Rule),
+        ));
+    }
+    if let Some(base) = pair.base_server() {
+        changes.extend(diff::changes(
+            BeforeAfter::new(base, &pair.head),
+            threshold,
+            budget,
+        )?);
+    }
+    for before in &pair.taken_over {
+        let ids: HashSet<&ItemId> = before.listed().map(|item| &item.id).collect();
+        let after = pair.head.part(|id| ids.contains(id));
+        changes.extend(diff::changes(
+            BeforeAfter::new(before, &after),
+            threshold,
+            budget,
+        )?);
+    }
+    Ok(changes)
+}
+
+/// Whether `tools` lets an item count, in its present snapshot or in an earlier one.
+pub fn item_counts(name: &str, pair: &Pair, config: &Config) -> bool {
+    pair.snapshot_names()
+        .any(|snapshot| config.counts_item(snapshot, name))
+}
+
+fn change_counts(change: &Change, pair: &Pair, config: &Config) -> bool {
+    let new_name = change.at_head.as_ref().map(|at_head| &at_head.item.name);
+    change.is_unreadable_baseline()
+        || item_counts(&change.item.name, pair, config)
+        || new_name.is_some_and(|name| item_counts(name, pair, config))
+}
+
+/// A typo in `tools` would let every break pass. Only the head's list is held to this: the base's
+/// may name what is long gone, and the change that repairs it must be able to merge.
+fn reject_unknown_tools(inputs: &Inputs) -> Result<()> {
+    let Some(tools) = &inputs.config.tools else {
+        return Ok(());
+    };
+    let mut known = Vec::new();
+    for server in inputs.pairs.iter().flat_map(Pair::servers) {
+        known.extend(
+            server
+                .listed_and_itself()
+                .map(|item| (server.name.as_str(), &*item.id.name)),
+        );
+    }
+    for glob in &tools.included {
+        if !known.is_empty()
+            && !known
+                .iter()
+                .any(|(snapshot, name)| glob.matches(snapshot, name))
+        {
+            let names: IndexSet<&str> = known.iter().map(|(_, name)| *name).collect();
+            let hint = suggestion(glob.as_str(), names.iter().copied());
+            return Err(Error::Usage(format!(
+                "no tool matches {} at the base or the head. {hint}",
+                quoted(glob.as_str())
+            )));
+        }
+    }
+    Ok(())
+}
+
+/// Returns the calls that any break hits, among all calls of tools that count.
+fn count_calls(
+    calls: &dyn RecordedCalls,
+    compared: &mut [ComparedPair<'_>],
+    config: &Config,
+) -> Result<Affected> {
+    let mut tallies = Vec::new();
+    for each in compared {
+        if let Some(base) = each.pair.base_server() {
+            let tally = Tally::new(BeforeAfter::new(base, &each.pair.head), &each.entries);
+            tallies.push((tally, each));
+        }
+    }
+    let mut total = Affected::default();
+    calls.for_each(&mut |call| {
+        let mut worst = CallFate::NoSuchTool;
+        for (tally, each) in &mut tallies {
+            let fate = tally.add(&call, &each.entries);
+            if item_counts(call.tool, each.pair, config) {
+                worst = worst.max(fate);
+            }
+        }
+        if worst != CallFate::NoSuchTool {
+            total.of += 1;
+        }
+        if worst == CallFate::Hit {
+            total.count += 1;
+        }
+    })?;
+    for (tally, each) in tallies {
+        tally.finish(&mut each.entries, &each.pair.head.name);
+    }
+    Ok(total)
+}

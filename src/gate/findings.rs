@@ -1,0 +1,149 @@
+//! The lint findings of a check, each with its age.
+
+use foldhash::HashSet;
+
+use super::compare::{ComparedPair, item_counts};
+use super::entry::Entry;
+use super::inputs::Inputs;
+use super::novelty;
+use super::pairing::{Baseline, Pair};
+use crate::base::before_after::BeforeAfter;
+use crate::base::error::Result;
+use crate::diff::Edit;
+use crate::lint::{self, Age, ChosenRules, Context, Departed, DepartedItem, Finding};
+use crate::model::config::{Config, Level, LintMode};
+use crate::model::server::Server;
+use crate::schema::Flow;
+
+/// `tokens` is what the head's tools cost.
+pub fn of_pair(
+    compared: &ComparedPair<'_>,
+    tokens: usize,
+    inputs: &Inputs,
+) -> Result<Vec<Finding>> {
+    let ComparedPair { pair, entries } = compared;
+    let config = &inputs.config;
+    let departed = departed(entries);
+    let context = Context {
+        tokens,
+        departed: Some(&departed),
+    };
+    if config.lint_mode() == LintMode::Off {
+        return budget_alone(&pair.head, config, context);
+    }
+    let mut findings = lint::findings(&pair.head, config, context)?;
+    findings.retain(|finding| is_budget(finding) || item_counts(finding.item_name(), pair, config));
+
+    match pair.base_server().or(pair.taken_over.first()) {
+        Some(base) => novelty::set_ages(
+            &mut findings,
+            BeforeAfter::new(base, &pair.head),
+            entries,
+            config,
+        )?,
+        None => set_all(&mut findings, Age::New),
+    }
+    // A repository's first snapshots pass as they are. A further server must load in clients.
+    let is_new_server = matches!(pair.base, Baseline::Absent);
+    let has_older_server = inputs
+        .pairs
+        .iter()
+        .any(|other| !matches!(other.base, Baseline::Absent));
+    let has_no_base = is_new_server || (pair.base_server().is_none() && pair.taken_over.is_empty());
+    for finding in &mut findings {
+        let is_fatal = finding.level == Level::Error && finding.rule.group.breaks_clients();
+        if is_budget(finding) {
+            // A budget is a ceiling on the head, however large the base was.
+            finding.age = Age::New;
+        } else if has_no_base && !(is_new_server && has_older_server && is_fatal) {
+            finding.age = Age::Old;
+        }
+    }
+    Ok(findings)
+}
+
+pub fn is_budget(finding: &Finding) -> bool {
+    finding.rule.id == lint::TOKEN_BUDGET.id
+}
+
+/// Setting a budget asks for that one rule, even where lint is off.
+fn budget_alone(head: &Server, config: &Config, context: Context<'_>) -> Result<Vec<Finding>> {
+    if config.token_budget.is_none() {
+        return Ok(Vec::new());
+    }
+    let mut chosen = ChosenRules::default();
+    chosen.for_server.insert(lint::TOKEN_BUDGET.id);
+    let mut findings = lint::chosen_findings(head, config, context, &chosen)?;
+    set_all(&mut findings, Age::New);
+    Ok(findings)
+}
+
+fn set_all(findings: &mut [Finding], age: Age) {
+    for finding in findings {
+        finding.age = age;
+    }
+}
+
+/// The lines of other files that name an item which this change takes away.
+pub fn stale_callers(entries: &[Entry], inputs: &Inputs) -> Vec<Finding> {
+    let config = &inputs.config;
+    // Naming the files asks for this one rule, even where lint is off.
+    let is_asked_for = config.lint_mode() != LintMode::Off || config.references.is_some();
+    let Some(caller_files) = &inputs.caller_files else {
+        return Vec::new();
+    };
+    let mut departed = departed(entries);
+    // Another server may still have an item of that name.
+    for item in inputs.pairs.iter().flat_map(|pair| pair.head.listed()) {
+        departed.items.remove(&*item.id.name);
+    }
+    if departed.items.is_empty() || !is_asked_for || !config.has_rule_on(lint::STALE_CALLER.id) {
+        return Vec::new();
+    }
+
+    let items = inputs
+        .pairs
+        .iter()
+        .flat_map(Pair::servers)
+        .flat_map(Server::listed);
+    let snapshot_files: HashSet<&str> = items
+        .map(|item| item.origin.document.name.as_str())
+        .collect();
+    let mut findings = Vec::new();
+    for file in caller_files.read() {
+        if !snapshot_files.contains(file.name.as_str()) {
+            findings.extend(lint::stale_callers(&file, &departed, config));
+        }
+    }
+    set_all(&mut findings, Age::New);
+    findings
+}
+
+fn departed(entries: &[Entry]) -> Departed {
+    let mut departed = Departed::default();
+    for Entry {
+        change, snapshot, ..
+    } in entries.iter().filter(|entry| entry.change.is_departure())
+    {
+        let successor = match &change.edit {
+            Edit::Removed { successor } => successor.clone(),
+            _ => change.renamed_to().map(str::to_owned),
+        };
+        match (change.flow(), change.field_name(), &change.at_head) {
+            (None, ..) => {
+                let item = DepartedItem {
+                    kind: change.item.kind,
+                    snapshot: snapshot.clone(),
+                    successor,
+                };
+                departed.items.insert(change.item.name.to_string(), item);
+            }
+            (Some(Flow::Input), Some(field), Some(at_head)) => {
+                let arguments = departed.arguments.entry(at_head.item.name.to_string());
+                arguments.or_default().insert(field.to_owned(), successor);
+            }
+            _ => {}
+        }
+    }
+    departed
+}

@@ -1,0 +1,308 @@
+//! Which setting comes from which side. A change must not be able to excuse its own breaks by
+//! editing the configuration.
+
+use super::loosening::loosenings;
+use super::search::Wanted;
+use super::side::VersionedServer;
+use super::warning::Warning;
+use crate::base::before_after::BeforeAfter;
+use crate::base::error::{Error, Result};
+use crate::base::{encoding, paths};
+use crate::model::config::Config;
+use crate::model::glob::Glob;
+use crate::model::topic::Topic;
+
+/// The configuration file on both sides. Where it is missing, it is empty.
+pub struct ConfigFile {
+    pub name: String,
+    /// The folder that its paths start from.
+    pub folder: String,
+    pub bytes: BeforeAfter<Vec<u8>>,
+}
+
+pub struct Policy {
+    /// The settings that apply to this change.
+    pub config: Config,
+    /// The snapshots that each side names. Those of both are compared.
+    pub wanted: BeforeAfter<Wanted>,
+    /// The globs of recorded calls at the base. Dropping one must not hide what its calls show.
+    pub calls_at_base: Vec<Glob>,
+    pub is_edited: bool,
+    /// Whether flags chose the snapshots, so that there may be others.
+    pub is_narrowed: bool,
+    pub warnings: Vec<Warning>,
+    folder: String,
+}
+
+impl Policy {
+    /// `flags` are the settings of the command line or the workflow, which win over both sides.
+    pub fn new(file: &ConfigFile, flags: &Config) -> Result<Self> {
+        let parse = |bytes: &[u8]| Config::parse(&file.name, &encoding::decode(&file.name, bytes)?);
+        let texts = file
+            .bytes
+            .as_ref()
+            .map(|bytes| encoding::decode_lossy(bytes));
+        let head = parse(&file.bytes.after)?;
+
+        // A malformed base only warns, or its repair could never merge.
+        let mut warnings = Vec::new();
+        let (base, wanted_at_base) = match parse(&file.bytes.before) {
+            Ok(base) => {
+                let wanted = Wanted::of(&base, &file.folder);
+                (base, wanted)
+            }
+            Err(error) => {
+                warnings.push(Warning::MalformedAtBase(error));
+                (
+                    Config::default(),
+                    Wanted::guessed_from(&texts.before, &file.folder),
+                )
+            }
+        };
+        let mut wanted = BeforeAfter::new(wanted_at_base, Wanted::of(&head, &file.folder));
+        if !flags.snapshots.is_empty() {
+            wanted = wanted.map(|side| side.replaced_by(&flags.snapshots));
+        }
+
+        let in_effect =
+            BeforeAfter::new(&base, &head).map(|config| config.clone().overridden_by(flags));
+        for loosening in loosenings(in_effect.as_ref()) {
+            warnings.push(Warning::Loosened {
+                file: file.name.clone(),
+                loosening,
+            });
+        }
+        let config = without_excuses(head, &base).overridden_by(flags);
+        let mut calls_at_base = Vec::new();
+        if flags.calls.is_empty() {
+            reject_calls_outside(&config)?;
+            calls_at_base = base.calls.into_iter().filter(is_inside).collect();
+        }
+        Ok(Self {
+            config,
+            wanted,
+            calls_at_base,
+            is_edited: texts_differ(texts.as_ref().map(String::as_str)),
+            is_narrowed: !flags.snapshots.is_empty(),
+            warnings,
+            folder: file.folder.clone(),
+        })
+    }
+
+    /// The version file of each `[[server]]` that has one.
+    pub fn versioned_servers(&self) -> Result<Vec<VersionedServer>> {
+        let mut versioned = Vec::new();
+        for (server, snapshot) in self.config.servers.iter().zip(&self.wanted.after.declared) {
+            if let Some(file) = &server.version_file {
+                let file = paths::normalized(&self.folder, file).ok_or_else(|| {
+                    Error::io(
+                        file,
+                        "is outside the repository, so it has no version at the base.",
+                    )
+                })?;
+                versioned.push(VersionedServer {
+                    snapshot: Some(snapshot.clone()),
+                    file,
+                });
+            }
+        }
+        Ok(versioned)
+    }
+}
+
+/// The settings of the head, apart from those that could excuse a break beside them.
+fn without_excuses(head: Config, base: &Config) -> Config {
+    // Where a rename and a removal have different levels, the threshold decides the verdict.
+    let rename_threshold = if base.changes.is_empty() {
+        head.rename_threshold
+    } else {
+        base.rename_threshold
+    };
+    // An item counts if either side lets it, and a side without `tools` lets all.
+    let (tools, tools_at_base) = match (&head.tools, &base.tools) {
+        (Some(_), Some(_)) => (head.tools.clone(), base.tools.clone()),
+        _ => (None, None),
+    };
+    let stricter = |topic| (topic, head.treatment(topic).max(base.treatment(topic)));
+    Config {
+        unstable: base.unstable.clone(),
+        deprecation_days: base.deprecation_days,
+        rename_threshold,
+        fail_on_breaking: agreed(head.fail_on_breaking, base.fail_on_breaking),
+        acknowledgments: agreed(head.acknowledgments, base.acknowledgments),
+        tools,
+        tools_at_base,
+        changes: Topic::all().map(stricter).collect(),
+        ..head
+    }
+}
+
+fn agreed<T: PartialEq>(head: Option<T>, base: Option<T>) -> Option<T> {
+    if head == base { head } else { None }
+}
+
+fn is_inside(glob: &Glob) -> bool {
+    paths::normalized("", glob.as_str()).is_some()
+}
+
+/// The head's configuration may be a stranger's, and must not read the runner's other files.
+fn reject_calls_outside(config: &Config) -> Result<()> {
+    match config.calls.iter().find(|glob| !is_inside(glob)) {
+        Some(glob) => Err(Error::io(
+            glob.as_str(),
+            "is outside the repository. Name it with --calls instead.",
+        )),
+        None => Ok(()),
+    }
+}
+
+/// Line endings and empty lines are no edit.
+pub fn texts_differ(texts: BeforeAfter<&str>) -> bool {
+    let lines = texts.map(|text| text.lines().filter(|line| !line.is_empty()));
+    !lines.before.eq(lines.after)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::gate::Loosening;
+    use crate::model::config::{Counted, Treatment};
+    use crate::model::topic::Category;
+
+    fn policy_with(base: &str, head: &str, flags: &Config) -> Result<Policy> {
+        let file = ConfigFile {
+            name: "mcp-evolution.toml".into(),
+            folder: String::new(),
+            bytes: BeforeAfter::new(base, head).map(Vec::from),
+        };
+        Policy::new(&file, flags)
+    }
+
+    fn policy(base: &str, head: &str) -> Policy {
+        policy_with(base, head, &Config::default()).unwrap()
+    }
+
+    const LAX: &str = "unstable = ['*']\nfail-on-breaking = false\nacknowledgments = 'all'\n\
+        tools = ['a']\n[changes]\ntool_removed = 'off'\n[release]\ndeprecation-days = 0";
+
+    #[test]
+    fn an_excuse_applies_only_once_the_base_has_it() {
+        let removal = Topic::Category(Category::ToolRemoved);
+        let config = policy("", LAX).config;
+        assert!(!config.unstable.matches("", "a") && config.counts_item("", "b"));
+        assert_eq!(
+            (config.fail_on_breaking, config.acknowledgments),
+            (None, None)
+        );
+        assert_eq!(
+            (config.deprecation_days, config.treatment(removal)),
+            (None, Treatment::Usual)
+        );
+
+        let config = policy(LAX, LAX).config;
+        assert!(config.unstable.matches("", "a") && !config.counts_item("", "b"));
+        assert_eq!(
+            (config.fail_on_breaking, config.acknowledgments),
+            (Some(false), Some(Counted::All))
+        );
+        assert_eq!(
+            (config.deprecation_days, config.treatment(removal)),
+            (Some(0), Treatment::Off)
+        );
+    }
+
+    #[test]
+    fn an_item_counts_if_either_side_names_it() {
+        let config = policy("tools = ['a']", "tools = ['b']").config;
+        assert_eq!(
+            ["a", "b", "c"].map(|name| config.counts_item("", name)),
+            [true, true, false]
+        );
+    }
+
+    #[test]
+    fn flags_win_over_both_sides() {
+        let flags = Config::parse("flags", "fail-on-breaking = false\ntools = ['c']").unwrap();
+        let config = policy_with("tools = ['a']", "tools = ['b']", &flags)
+            .unwrap()
+            .config;
+        assert_eq!(config.fail_on_breaking, Some(false));
+        assert_eq!(
+            ["a", "b", "c"].map(|name| config.counts_item("", name)),
+            [false, false, true]
+        );
+    }
+
+    #[test]
+    fn a_malformed_base_warns_and_a_malformed_head_stops() {
+        let repaired = policy("lnt = 1", "");
+        assert!(
+            repaired.is_edited && matches!(repaired.warnings[..], [Warning::MalformedAtBase(_)])
+        );
+        assert!(policy_with("", "lnt = 1", &Config::default()).is_err());
+    }
+
+    #[test]
+    fn calls_come_from_both_sides_and_stay_in_the_repository() {
+        let dropped = policy("calls = ['old.jsonl', '../far.jsonl']", "");
+        assert_eq!(
+            dropped
+                .calls_at_base
+                .iter()
+                .map(Glob::as_str)
+                .collect::<Vec<_>>(),
+            ["old.jsonl"]
+        );
+        assert!(policy_with("", "calls = ['../far.jsonl']", &Config::default()).is_err());
+    }
+
+    #[test]
+    fn each_loosened_setting_is_named() {
+        type IsExpected = fn(&Loosening) -> bool;
+        let versioned = "[[server]]\nversion-file = 'package.json'";
+        let table: [(&str, &str, IsExpected); 12] = [
+            ("", "lint = 'off'", |found| {
+                matches!(found, Loosening::LintOff)
+            }),
+            ("lint = 'all'", "", |found| {
+                matches!(found, Loosening::OldErrorsPass)
+            }),
+            ("", "ignore = ['C9']", |found| {
+                matches!(found, Loosening::RulesOff(_))
+            }),
+            ("", "[rules]\nC9 = 'info'", |found| {
+                matches!(found, Loosening::RulesLowered { .. })
+            }),
+            ("", "[exemptions]\na = ['C9']", |found| {
+                matches!(found, Loosening::Exemptions(_))
+            }),
+            ("", "clients = ['openai']", |found| {
+                matches!(found, Loosening::ClientsDropped(_))
+            }),
+            ("calls = ['a']", "", |found| {
+                matches!(found, Loosening::CallsDropped(_))
+            }),
+            (versioned, "[[server]]", |found| {
+                matches!(found, Loosening::VersionFilesDropped(_))
+            }),
+            ("server-name = 'ab'", "server-name = 'a'", |found| {
+                matches!(found, Loosening::ShorterServerName)
+            }),
+            ("", "references = ['a']", |found| {
+                matches!(found, Loosening::OtherReferences)
+            }),
+            ("token-budget = 1", "token-budget = 2", |found| {
+                matches!(found, Loosening::BudgetRaised(_))
+            }),
+            ("token-budget = 1", "", |found| {
+                matches!(found, Loosening::BudgetRemoved)
+            }),
+        ];
+        for (base, head, is_expected) in table {
+            let warnings = policy(base, head).warnings;
+            let is_named = matches!(&warnings[..], [Warning::Loosened { loosening, .. }] if is_expected(loosening));
+            assert!(is_named, "{head}: {warnings:?}");
+            assert!(policy(head, head).warnings.is_empty(), "{head}");
+        }
+    }
+}

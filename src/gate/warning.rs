@@ -1,0 +1,66 @@
+//! What deserves a look without affecting the verdict. The wording is in `render`.
+
+use super::loosening::Loosening;
+use crate::base::document::Place;
+use crate::base::error::Error;
+use crate::model::server::Gap;
+
+#[derive(Clone, Debug)]
+pub enum Warning {
+    Gap(Gap),
+    NothingCompared(SkipReason),
+    SameFile,
+    SameCommit,
+    /// The working tree is compared with its own commit, and no snapshot in it was edited.
+    SameSnapshots,
+    /// A configuration or an acknowledgment that this change may be repairing.
+    MalformedAtBase(Error),
+    ConfigurationEdited,
+    Loosened {
+        file: String,
+        loosening: Loosening,
+    },
+    /// A glob that only the configuration of the base has, and that matches nothing.
+    UnmatchedAtBase(String),
+    /// A submodule or a link that could not be entered, and that did not change.
+    NotSearched(String),
+    NoAcknowledgmentFile(String),
+    /// An acknowledgment that covers no change.
+    IdleLine(Place),
+    /// An acknowledgment that would cover an open change, had the base not had it already.
+    SpentLine(Place),
+    /// A sunset that is no date, where no policy depends on it.
+    UnreadableSunset(Error),
+    NoCallMatched,
+    /// A version file that the base lacks, or has in a form that cannot be read.
+    VersionNotChecked(String),
+    /// A setting that names files, given to the library, which reads none.
+    FilesNotRead {
+        setting: &'static str,
+    },
+}
+
+/// Why an event changes nothing that could break.
+#[derive(Clone, Copy, Debug)]
+pub enum SkipReason {
+    DeletedRef,
+    NoOpenPullRequest,
+    NoCommitsOfItsOwn,
+}
+
+impl Warning {
+    /// The line at the head that it is about.
+    pub fn place(&self) -> Option<Place> {
+        match self {
+            Self::Gap(
+                Gap::UnreadableList { place, .. } | Gap::ToolsUnderOtherKey { place, .. },
+            )
+            | Self::IdleLine(place)
+            | Self::SpentLine(place) => Some(place.clone()),
+            Self::UnreadableSunset(Error::Malformed { file, line, .. }) => {
+                Some(Place::new(file, (*line)?))
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! The marks that a verdict puts on the lines of a pull request.
+
+use foldhash::HashMap;
+
+use super::contents::Contents;
+use super::groups::Row;
+use super::summary;
+use super::wording::About;
+use crate::base::document::Place;
+use crate::base::text::printable;
+use crate::lint::Finding;
+use crate::model::config::Level;
+
+/// The runner keeps ten of each level. One warning is left for a comment that cannot be posted.
+const MAX_ERRORS: usize = 10;
+const MAX_WARNINGS: usize = 9;
+pub const TITLE: &str = "mcp-evolution";
+
+pub struct Annotation {
+    pub level: Level,
+    pub title: String,
+    pub place: Option<Place>,
+    pub message: String,
+}
+
+impl Annotation {
+    /// About the run as a whole.
+    pub fn general(level: Level, title: &str, message: impl ToString) -> Self {
+        Self {
+            level,
+            title: title.to_owned(),
+            place: None,
+            message: message.to_string(),
+        }
+    }
+}
+
+/// Counts the annotations of each level, so that none is worded only to be dropped.
+#[derive(Default)]
+struct Quota(HashMap<Level, usize>);
+
+impl Quota {
+    fn admits(&mut self, level: Level) -> bool {
+        let most = match level {
+            Level::Error => MAX_ERRORS,
+            Level::Warning => MAX_WARNINGS,
+            Level::Info => 0,
+        };
+        let count = self.0.entry(level).or_default();
+        *count += 1;
+        *count <= most
+    }
+}
+
+/// The most useful come first, since the runner drops the rest.
+pub fn annotations(contents: &Contents<'_>) -> Vec<Annotation> {
+    let verdict = contents.verdict;
+    let current = verdict
+        .findings()
+        .filter(|finding| verdict.is_current(finding));
+    let (in_callers, in_snapshots): (Vec<_>, Vec<_>) =
+        current.partition(|finding| finding.is_in_caller());
+    let mut quota = Quota::default();
+    let mut annotations = Vec::new();
+    for step in verdict.failed_versions() {
+        if !quota.admits(Level::Error) {
+            break;
+        }
+        let message = format!("{}.", summary::version_fault(step));
+        let place = Some(Place::new(&step.file, step.line));
+        annotations.push(Annotation {
+            place,
+            ..Annotation::general(Level::Error, "Version", message)
+        });
+    }
+    for finding in in_callers {
+        if quota.admits(finding.level) {
+            annotations.push(of_finding(finding));
+        }
+    }
+    for row in &contents.rows {
+        if let Some(level) = verdict.level_of(row.entry)
+            && quota.admits(level)
+        {
+            annotations.push(of_change(*row, level));
+        }
+    }
+    for warning in &contents.warnings {
+        if quota.admits(Level::Warning) {
+            let place = warning.place.clone();
+            annotations.push(Annotation {
+                place,
+                ..Annotation::general(Level::Warning, TITLE, &warning.sentence)
+            });
+        }
+    }
+    for finding in in_snapshots {
+        if quota.admits(finding.level) {
+            annotations.push(of_finding(finding));
+        }
+    }
+    annotations
+}
+
+fn of_change(row: Row<'_>, level: Level) -> Annotation {
+    let change = &row.entry.change;
+    let kind = if change.is_breaking() {
+        "Breaking change"
+    } else if change.is_caution() {
+        "Caution"
+    } else {
+        "Made an error by the configuration"
+    };
+    let mut message = format!(
+        "{}: {}.",
+        printable(&change.item.name),
+        row.description(About::One)
+    );
+    if let Some(advice) = row.migration() {
+        message += &format!("\n{advice}.");
+    }
+    Annotation {
+        level,
+        title: format!("{kind}: {}", row.topic().name()),
+        place: Some(row.entry.place()),
+        message,
+    }
+}
+
+fn of_finding(finding: &Finding) -> Annotation {
+    let mut message = format!("{}.\n{}", finding.message, finding.help);
+    if finding.item.is_some() {
+        message.insert_str(0, &format!("{}: ", printable(finding.item_name())));
+    }
+    Annotation {
+        level: finding.level,
+        title: format!("Lint: {}", finding.rule.id),
+        place: Some(finding.place()),
+        message,
+    }
+}

@@ -1,0 +1,146 @@
+//! The first lines of the comment: whether the change can merge, who is hit, and what to do next.
+
+use std::collections::BTreeMap;
+
+use indexmap::IndexSet;
+
+use super::changes::FEW_NAMES;
+use crate::base::text::{counted, listing};
+use crate::diff::{Change, Edit};
+use crate::gate::{Command, Failure};
+use crate::model::item::Kind;
+use crate::render::contents::Contents;
+use crate::render::markdown::{code, code_list};
+use crate::render::{summary, wording};
+use crate::schema::Flow;
+
+/// One or two paragraphs, or none.
+pub fn lead(contents: &Contents<'_>) -> Vec<String> {
+    let is_check = contents.verdict.command == Command::Check;
+    let mut sentences = Vec::new();
+    if is_check {
+        let outcome = if contents.passed {
+            "can merge"
+        } else {
+            "cannot merge yet"
+        };
+        sentences.push(format!("**This change {outcome}.**"));
+    }
+    sentences.extend(who_is_hit(contents));
+    if let Some(calls) = &contents.verdict.calls
+        && calls.of > 0
+    {
+        sentences.push(format!("{} would be hit.", summary::calls(calls)));
+    }
+
+    let mut paragraphs = Vec::new();
+    if !sentences.is_empty() {
+        paragraphs.push(sentences.join(" "));
+    }
+    let steps: IndexSet<String> = contents
+        .failures
+        .iter()
+        .map(|(failure, _)| next_step(*failure, contents))
+        .collect();
+    if is_check && !steps.is_empty() {
+        paragraphs.push(format!("**Next:** {}", Vec::from_iter(steps).join(" ")));
+    }
+    paragraphs
+}
+
+/// In the order in which they are named.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Victims {
+    Callers,
+    ReadersOfResults,
+    UsersOfPrompts,
+    ReadersOfResources,
+    UsersOfCapabilities,
+}
+
+impl Victims {
+    fn of(change: &Change) -> Option<Self> {
+        match change.item.kind {
+            Kind::Tool if change.flow() == Some(Flow::Output) => Some(Self::ReadersOfResults),
+            Kind::Tool => Some(Self::Callers),
+            Kind::Prompt => Some(Self::UsersOfPrompts),
+            Kind::Resource | Kind::ResourceTemplate => Some(Self::ReadersOfResources),
+            Kind::Server if matches!(change.edit, Edit::Capability { .. }) => {
+                Some(Self::UsersOfCapabilities)
+            }
+            Kind::Server => None,
+        }
+    }
+
+    fn phrase(&self, items: &IndexSet<&str>) -> String {
+        let (who, noun) = match self {
+            Self::Callers => ("callers of", "tool"),
+            Self::ReadersOfResults => ("readers of the results of", "tool"),
+            Self::UsersOfPrompts => ("users of", "prompt"),
+            Self::ReadersOfResources => ("readers of", "resource"),
+            Self::UsersOfCapabilities => return "clients that rely on a capability".into(),
+        };
+        if items.len() > FEW_NAMES {
+            format!("{who} {}", counted(items.len(), noun))
+        } else {
+            format!("{who} {}", code_list(items, FEW_NAMES))
+        }
+    }
+}
+
+/// By the open breaks. Once nothing is open, by all of them.
+fn who_is_hit(contents: &Contents<'_>) -> Option<String> {
+    let is_anything_open = contents.sections().open.all().next().is_some();
+    let mut hit = BTreeMap::<Victims, IndexSet<&str>>::new();
+    let mut is_certain = false;
+    for entry in contents.verdict.entries() {
+        let change = &entry.change;
+        if !change.is_breaking() || (is_anything_open && !entry.is_open()) {
+            continue;
+        }
+        is_certain |= !wording::needs_review(change);
+        if let Some(victims) = Victims::of(change) {
+            hit.entry(victims).or_default().insert(&change.item.name);
+        }
+    }
+    if hit.is_empty() {
+        return None;
+    }
+    let verb = if is_certain { "breaks" } else { "may break" };
+    let phrases = hit.iter().map(|(victims, items)| victims.phrase(items));
+    Some(format!("It {verb} {}.", listing(phrases, usize::MAX)))
+}
+
+fn next_step(failure: Failure, contents: &Contents<'_>) -> String {
+    match failure {
+        Failure::Break | Failure::GatedChange => keep_or_acknowledge(contents),
+        Failure::LintError => "Fix the lint errors.".into(),
+        Failure::TokenBudget => "Shorten the tools, or raise `token-budget`.".into(),
+        Failure::Version => "Raise the version.".into(),
+        Failure::ModelRegression => {
+            "Reword the descriptions behind the cases that got worse.".into()
+        }
+        Failure::UnscoredEvaluation => "Repair the evaluation, and run it again.".into(),
+    }
+}
+
+fn keep_or_acknowledge(contents: &Contents<'_>) -> String {
+    let mut step = String::from("Keep what worked");
+    if contents
+        .sections()
+        .open
+        .all()
+        .any(|group| wording::is_unannounced(group.change()))
+    {
+        step += ", and deprecate it before you remove it";
+    }
+    let comparison = &contents.verdict.comparison;
+    let file = comparison
+        .acknowledgment_folder
+        .as_ref()
+        .unwrap_or(&comparison.acknowledgment_file);
+    format!(
+        "{step}. If the change is intended, run `mcp-evolution ack --reason \"WHY\"` and commit {}.",
+        code(file)
+    )
+}

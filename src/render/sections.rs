@@ -1,0 +1,85 @@
+//! The entries of a verdict, grouped once by where they stand. Every format reads these.
+
+use super::groups::{self, Group, Row};
+use crate::diff::ChangeType;
+use crate::gate::Standing;
+
+pub struct Sections<'v> {
+    pub open: Gated<'v>,
+    pub acknowledged: Gated<'v>,
+    pub allowed: Gated<'v>,
+    pub cautions: Vec<Group<'v>>,
+    pub compatible: Vec<Group<'v>>,
+    pub patches: Vec<Group<'v>>,
+}
+
+/// Groups that need an acknowledgment or an excuse.
+pub struct Gated<'v> {
+    pub breaks: Vec<Group<'v>>,
+    /// The changes that break nothing, and that `[changes]` makes an error.
+    pub others: Vec<Group<'v>>,
+}
+
+impl<'v> Gated<'v> {
+    fn of(rows: Vec<Row<'v>>) -> Self {
+        let (breaks, others) = groups::by_edit(rows)
+            .into_iter()
+            .partition(Group::is_breaking);
+        Self { breaks, others }
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Group<'v>> {
+        self.breaks.iter().chain(&self.others)
+    }
+}
+
+impl<'v> Sections<'v> {
+    pub fn of(rows: &[Row<'v>]) -> Self {
+        let mut open = Vec::new();
+        let mut acknowledged = Vec::new();
+        let mut allowed = Vec::new();
+        let mut cautions = Vec::new();
+        let mut compatible = Vec::new();
+        let mut patches = Vec::new();
+        for row in rows {
+            let section = match row.entry.standing {
+                Standing::Open => &mut open,
+                Standing::Acknowledged { .. } => &mut acknowledged,
+                Standing::Allowed(_) => &mut allowed,
+                Standing::Caution => &mut cautions,
+                Standing::Plain if row.entry.change.change_type() == Some(ChangeType::Patch) => {
+                    &mut patches
+                }
+                Standing::Plain => &mut compatible,
+            };
+            section.push(*row);
+        }
+        Self {
+            open: Gated::of(open),
+            acknowledged: Gated::of(acknowledged),
+            allowed: Gated::of(allowed),
+            cautions: groups::by_edit(cautions),
+            compatible: groups::by_edit(compatible),
+            patches: groups::by_edit(patches),
+        }
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Group<'v>> {
+        let gated = self
+            .open
+            .all()
+            .chain(self.acknowledged.all())
+            .chain(self.allowed.all());
+        gated
+            .chain(&self.cautions)
+            .chain(&self.compatible)
+            .chain(&self.patches)
+    }
+
+    /// The groups of a type, wherever they stand. `None` counts the cautions.
+    pub fn count(&self, change_type: Option<ChangeType>) -> usize {
+        self.all()
+            .filter(|group| group.change().change_type() == change_type)
+            .count()
+    }
+}

@@ -1,0 +1,141 @@
+//! The reports of `snapshot`.
+
+use serde_json::{Value, json};
+
+use super::contents::Contents;
+use super::formats::Options;
+use super::output::{self, Format};
+use super::reports::{self, Diff};
+use super::style::{Style, safe};
+use crate::base::error::Result;
+use crate::base::text::{counted, listing};
+use crate::gate::Freshness;
+use crate::model::item::Kind;
+use crate::model::server::Server;
+
+/// A snapshot that was written.
+pub struct SavedSnapshot<'s> {
+    pub file: String,
+    pub server: &'s Server,
+    /// What the server has and the file's form leaves out.
+    pub unrecorded: &'s Unrecorded,
+}
+
+#[derive(Default)]
+pub struct Unrecorded {
+    pub counts: Vec<(Kind, usize)>,
+    pub has_instructions: bool,
+}
+
+/// A snapshot that was held against its server.
+pub struct CheckedSnapshot {
+    pub freshness: Freshness,
+    /// The command that would capture it again.
+    pub refresh: String,
+}
+
+/// How many items of each kind a server has, such as `6 tools and 1 prompt`.
+pub fn inventory(server: &Server) -> String {
+    let counts = Kind::LISTED.map(|kind| (kind, server.items(kind).len()));
+    count_phrase(
+        counts
+            .into_iter()
+            .filter(|(kind, count)| *count > 0 || *kind == Kind::Tool),
+    )
+}
+
+fn count_phrase(counts: impl Iterator<Item = (Kind, usize)>) -> String {
+    listing(
+        counts.map(|(kind, count)| counted(count, kind.noun())),
+        usize::MAX,
+    )
+}
+
+/// The lines for standard error.
+pub fn saved_notes(saved: &SavedSnapshot<'_>) -> Vec<String> {
+    let mut notes = vec![format!(
+        "Wrote {} to {}.",
+        inventory(saved.server),
+        saved.file
+    )];
+    let mut more = Vec::new();
+    if !saved.unrecorded.counts.is_empty() {
+        more.push(count_phrase(saved.unrecorded.counts.iter().copied()));
+    }
+    if saved.unrecorded.has_instructions {
+        more.push("instructions".to_owned());
+    }
+    if !more.is_empty() {
+        notes.push(format!(
+            "The server also has {}. Pass --all to record and gate those too.",
+            more.join(", and ")
+        ));
+    }
+    notes
+}
+
+pub fn saved_json(saved: &[SavedSnapshot<'_>]) -> Result<String> {
+    let result = |saved: &SavedSnapshot<'_>| json!({"ok": true, "file": saved.file, "tools": saved.server.tools().count()});
+    output::json(&combined(saved.iter().map(result).collect()))
+}
+
+pub fn checked(snapshots: &[CheckedSnapshot], format: Format, style: Style) -> Result<String> {
+    if format == Format::Json {
+        return output::json(&combined(snapshots.iter().map(checked_json).collect()));
+    }
+    let mut out = String::new();
+    for CheckedSnapshot { freshness, .. } in snapshots {
+        let name = safe(&freshness.snapshot);
+        out += &if freshness.is_fresh() {
+            format!("{name} is up to date.\n")
+        } else if !freshness.changes.entries.is_empty() {
+            let changes = reports::render(
+                &Contents::of(&freshness.changes),
+                format,
+                Options {
+                    style,
+                    heading: None,
+                },
+            )?;
+            format!("{changes}\n{name} is stale.\n")
+        } else if freshness.is_incomplete {
+            format!("{name} is stale: it does not record all that the server lists.\n")
+        } else {
+            format!(
+                "{name} is stale: it means the same as the server, but has other lint findings.\n"
+            )
+        };
+    }
+    if let Some(stale) = snapshots
+        .iter()
+        .find(|snapshot| !snapshot.freshness.is_fresh())
+    {
+        out += &format!(
+            "Refresh it, and commit the result:\n\n    {}\n",
+            stale.refresh
+        );
+    }
+    Ok(out)
+}
+
+fn checked_json(CheckedSnapshot { freshness, refresh }: &CheckedSnapshot) -> Value {
+    let mut result = json!({
+        "ok": freshness.is_fresh(),
+        "file": freshness.snapshot,
+        "lintDiffers": freshness.has_other_findings,
+        "refreshCommand": refresh,
+    });
+    let changes = json!(Diff::of(&Contents::of(&freshness.changes)));
+    for (key, value) in crate::base::json::members(&changes) {
+        result[key] = value.clone();
+    }
+    result
+}
+
+/// The first result that failed, or else the first, with all of them under `snapshots`.
+fn combined(results: Vec<Value>) -> Value {
+    let failed = results.iter().find(|result| result["ok"] == false);
+    let mut top = failed.or(results.first()).cloned().unwrap_or_default();
+    top["snapshots"] = results.into();
+    top
+}

@@ -1,0 +1,16 @@
+//! Puts changes and warnings into words. Nothing else does, and nothing reads the words back.
+
+mod advice;
+mod example;
+mod fields;
+mod items;
+mod phrases;
+mod transition;
+mod warnings;
+
+pub use self::advice::{advice, is_unannounced, migration, needs_review};
+pub use self::example::{Example, FailingValue, example, failing_value};
+pub use self::items::{description, edit, excuse};
+pub use self::phrases::About;
+pub use self::transition::transition;
+pub use self::warnings::warning;
