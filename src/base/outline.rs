@@ -69,19 +69,19 @@ impl Outline {
     }
 
     pub fn of_yaml(text: &str) -> Self {
-        struct Open {
+        struct OpenNode {
             mark: Range<usize>,
             is_mapping: bool,
             key: Option<(String, Range<usize>)>,
             children: Vec<(String, Outline)>,
         }
-        let mut stack: Vec<Open> = Vec::new();
+        let mut stack: Vec<OpenNode> = Vec::new();
         for (event, span) in Parser::new_from_str(text).map_while(Result::ok) {
             let mark = span.byte_range().unwrap_or_default();
             let (scalar, mut finished) = match event {
                 Event::MappingStart { .. } | Event::SequenceStart { .. } => {
                     let is_mapping = matches!(event, Event::MappingStart { .. });
-                    stack.push(Open {
+                    stack.push(OpenNode {
                         mark,
                         is_mapping,
                         key: None,

@@ -23,7 +23,7 @@ struct Size {
 }
 
 /// A sequence or mapping that has yet to end.
-struct Open {
+struct OpenCollection {
     value: Value,
     anchor: usize,
     size: Size,
@@ -38,7 +38,7 @@ enum PendingKey {
 
 #[derive(Default)]
 struct YamlBuilder {
-    open: Vec<Open>,
+    open: Vec<OpenCollection>,
     anchors: HashMap<usize, (Value, Size)>,
     root: Option<Value>,
     total: Size,
@@ -82,7 +82,7 @@ impl YamlBuilder {
                 } else {
                     Value::Array(Vec::new())
                 };
-                self.open.push(Open {
+                self.open.push(OpenCollection {
                     value,
                     anchor,
                     size: one(0),
@@ -92,7 +92,7 @@ impl YamlBuilder {
                 self.grow(one(0), false)
             }
             Event::MappingEnd { .. } | Event::SequenceEnd { .. } => {
-                let Some(Open {
+                let Some(OpenCollection {
                     mut value,
                     anchor,
                     size,

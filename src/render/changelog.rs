@@ -6,7 +6,7 @@ use askama::Template;
 use indexmap::IndexSet;
 
 use super::contents::Contents;
-use super::groups::Group;
+use super::groups::EntryGroup;
 use super::markdown::{code_list, prose};
 use super::output::fill;
 use super::wording;
@@ -37,7 +37,7 @@ enum Heading {
 }
 
 impl Heading {
-    fn of(group: &Group<'_>) -> Self {
+    fn of(group: &EntryGroup<'_>) -> Self {
         let change = group.change();
         match group.topic() {
             _ if change.is_departure() && change.renamed_to().is_none() => Self::Removed,
@@ -61,7 +61,7 @@ impl Heading {
 }
 
 pub fn changelog(contents: &Contents<'_>, heading: Option<&str>) -> Result<String> {
-    let mut groups: Vec<&Group<'_>> = contents.sections().all().collect();
+    let mut groups: Vec<&EntryGroup<'_>> = contents.sections().all().collect();
     groups.sort_by_cached_key(|group| (!group.is_breaking(), group.rank()));
 
     let has_several_servers = contents.verdict.snapshots.len() > 1;
@@ -105,7 +105,7 @@ pub fn changelog(contents: &Contents<'_>, heading: Option<&str>) -> Result<Strin
     })
 }
 
-fn line(group: &Group<'_>, names_snapshot: bool) -> String {
+fn line(group: &EntryGroup<'_>, names_snapshot: bool) -> String {
     let mut line = String::from(if group.is_breaking() {
         "**Breaking:** "
     } else {

@@ -66,7 +66,7 @@ impl Row<'_> {
 }
 
 /// Entries that one sentence describes. There is at least one.
-pub struct Group<'v> {
+pub struct EntryGroup<'v> {
     pub rows: Vec<Row<'v>>,
     about: About,
 }
@@ -140,7 +140,7 @@ impl<'v> StatedEdit<'v> {
 }
 
 /// The groups that fail the most recorded calls come first. The rest are in the order of items.
-pub fn by_edit<'v>(rows: Vec<Row<'v>>) -> Vec<Group<'v>> {
+pub fn by_edit<'v>(rows: Vec<Row<'v>>) -> Vec<EntryGroup<'v>> {
     let mut groups = Vec::new();
     for alike in grouped(rows, |row| Statement::of(*row)).into_values() {
         // Items share a group only if the edit is in the same snapshots for each.
@@ -156,16 +156,16 @@ pub fn by_edit<'v>(rows: Vec<Row<'v>>) -> Vec<Group<'v>> {
             groups.extend(by_field(places.concat()));
         }
     }
-    groups.sort_by_cached_key(Group::rank);
+    groups.sort_by_cached_key(EntryGroup::rank);
     groups
 }
 
-fn by_field(rows: Vec<Row<'_>>) -> Vec<Group<'_>> {
+fn by_field(rows: Vec<Row<'_>>) -> Vec<EntryGroup<'_>> {
     let fields = grouped(rows.iter().copied(), |row| row.entry.change.route());
     let are_all_fields = fields.keys().all(|route| !route.is_empty());
     if fields.len() >= MANY_FIELDS && are_all_fields && is_alike_in_any_field(&rows[0].entry.change)
     {
-        return vec![Group {
+        return vec![EntryGroup {
             rows,
             about: About::EachField,
         }];
@@ -174,7 +174,7 @@ fn by_field(rows: Vec<Row<'_>>) -> Vec<Group<'_>> {
     for rows in fields.into_values() {
         let item = &rows[0].entry.change.item;
         let is_one_item = rows.iter().all(|row| row.entry.change.item == *item);
-        groups.push(Group {
+        groups.push(EntryGroup {
             rows,
             about: if is_one_item {
                 About::One
@@ -201,7 +201,7 @@ fn is_alike_in_any_field(change: &Change) -> bool {
     )
 }
 
-impl<'v> Group<'v> {
+impl<'v> EntryGroup<'v> {
     /// What the entries share can be read from any one of them.
     pub fn first(&self) -> &'v Entry {
         self.rows[0].entry

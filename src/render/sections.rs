@@ -1,6 +1,6 @@
 //! The entries of a verdict, grouped once by where they stand. Every format reads these.
 
-use super::groups::{self, Group, Row};
+use super::groups::{self, EntryGroup, Row};
 use crate::diff::ChangeType;
 use crate::gate::Standing;
 
@@ -8,27 +8,27 @@ pub struct Sections<'v> {
     pub open: Gated<'v>,
     pub acknowledged: Gated<'v>,
     pub allowed: Gated<'v>,
-    pub cautions: Vec<Group<'v>>,
-    pub compatible: Vec<Group<'v>>,
-    pub patches: Vec<Group<'v>>,
+    pub cautions: Vec<EntryGroup<'v>>,
+    pub compatible: Vec<EntryGroup<'v>>,
+    pub patches: Vec<EntryGroup<'v>>,
 }
 
 /// Groups that need an acknowledgment or an excuse.
 pub struct Gated<'v> {
-    pub breaks: Vec<Group<'v>>,
+    pub breaks: Vec<EntryGroup<'v>>,
     /// The changes that break nothing, and that `[changes]` makes an error.
-    pub others: Vec<Group<'v>>,
+    pub others: Vec<EntryGroup<'v>>,
 }
 
 impl<'v> Gated<'v> {
     fn of(rows: Vec<Row<'v>>) -> Self {
         let (breaks, others) = groups::by_edit(rows)
             .into_iter()
-            .partition(Group::is_breaking);
+            .partition(EntryGroup::is_breaking);
         Self { breaks, others }
     }
 
-    pub fn all(&self) -> impl Iterator<Item = &Group<'v>> {
+    pub fn all(&self) -> impl Iterator<Item = &EntryGroup<'v>> {
         self.breaks.iter().chain(&self.others)
     }
 }
@@ -64,7 +64,7 @@ impl<'v> Sections<'v> {
         }
     }
 
-    pub fn all(&self) -> impl Iterator<Item = &Group<'v>> {
+    pub fn all(&self) -> impl Iterator<Item = &EntryGroup<'v>> {
         let gated = self
             .open
             .all()

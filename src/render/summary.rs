@@ -1,7 +1,7 @@
 //! The sentences about a verdict as a whole.
 
 use super::contents::Contents;
-use super::groups::Group;
+use super::groups::EntryGroup;
 use crate::base::sentence::{Sentence, named, sentence};
 use crate::base::text::{counted, listing};
 use crate::diff::ChangeType;
@@ -89,7 +89,8 @@ fn why_it_passes(contents: &Contents<'_>) -> String {
 fn why_breaks_pass(contents: &Contents<'_>) -> &'static str {
     let sections = contents.sections();
     let allowed = &sections.allowed.breaks;
-    let is_unstable = |group: &Group<'_>| group.first().standing.excuse() == Some(Excuse::Unstable);
+    let is_unstable =
+        |group: &EntryGroup<'_>| group.first().standing.excuse() == Some(Excuse::Unstable);
     if !sections.open.breaks.is_empty() {
         "allowed because fail-on-breaking is off"
     } else if allowed.is_empty() {

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::contents::Contents;
 use super::diagnostics::diagnostics;
 use super::evaluation::review_text;
-use super::groups::Group;
+use super::groups::EntryGroup;
 use super::style::{Style, Tone, safe, safe_list};
 use super::{summary, wording};
 use crate::base::text::{brief, counted, listing};
@@ -138,7 +138,7 @@ fn changes(contents: &Contents<'_>, style: Style) -> String {
     let sections = contents.sections();
     let all = usize::MAX;
     let some = style.limit(PLAIN_GROUPS);
-    let table: [(&str, Tone, usize, Vec<&Group<'_>>); 8] = [
+    let table: [(&str, Tone, usize, Vec<&EntryGroup<'_>>); 8] = [
         (
             "Breaking",
             Tone::Bad,
@@ -211,7 +211,7 @@ fn changes(contents: &Contents<'_>, style: Style) -> String {
     out
 }
 
-fn headline(group: &Group<'_>, verdict: &Verdict, style: Style) -> String {
+fn headline(group: &EntryGroup<'_>, verdict: &Verdict, style: Style) -> String {
     let is_plain = group.first().standing == Standing::Plain;
     let limit = style.limit(if is_plain {
         NAMES_IN_PLAIN_GROUP
@@ -231,7 +231,7 @@ fn headline(group: &Group<'_>, verdict: &Verdict, style: Style) -> String {
 }
 
 /// The labelled lines under a group's headline.
-fn details(group: &Group<'_>, style: Style) -> Vec<(&'static str, String)> {
+fn details(group: &EntryGroup<'_>, style: Style) -> Vec<(&'static str, String)> {
     let standing = &group.first().standing;
     let mut details = Vec::new();
     if (style.verbose || *standing == Standing::Open)
@@ -259,7 +259,7 @@ fn details(group: &Group<'_>, style: Style) -> Vec<(&'static str, String)> {
     details
 }
 
-fn evidence(group: &Group<'_>, style: Style) -> Vec<(&'static str, String)> {
+fn evidence(group: &EntryGroup<'_>, style: Style) -> Vec<(&'static str, String)> {
     let Some(example) = group.example(style.limit(WITNESS_CHARS).min(MAX_WITNESS_CHARS)) else {
         return Vec::new();
     };

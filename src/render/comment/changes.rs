@@ -4,7 +4,7 @@ use super::layout::{Layout, Section};
 use crate::base::text::{brief, counted};
 use crate::model::topic::{Category, Topic};
 use crate::render::contents::Contents;
-use crate::render::groups::Group;
+use crate::render::groups::EntryGroup;
 use crate::render::markdown::{code, code_list, prose, row};
 use crate::render::sections::Sections;
 use crate::render::summary;
@@ -67,7 +67,7 @@ impl<'c, 'v> ChangeWriter<'c, 'v> {
 
     /// As many headings as fit in `room` bytes, and then the details of as many as still fit.
     pub fn open(&self, room: usize) -> OpenSections {
-        let open: Vec<&Group<'_>> = self.sections.open.all().collect();
+        let open: Vec<&EntryGroup<'_>> = self.sections.open.all().collect();
         let heading =
             |index: usize, names| format!("{}. {}", index + 1, self.heading(open[index], names));
         let detailed = |index: usize, names| {
@@ -131,7 +131,7 @@ impl<'c, 'v> ChangeWriter<'c, 'v> {
             ..
         } = self.sections;
         let is_deprecation =
-            |group: &&Group<'_>| group.topic() == Topic::Category(Category::Deprecated);
+            |group: &&EntryGroup<'_>| group.topic() == Topic::Category(Category::Deprecated);
         let (deprecations, compatible): (Vec<_>, Vec<_>) =
             compatible.iter().partition(is_deprecation);
         let by_policy = " that the policy allows";
@@ -156,7 +156,7 @@ impl<'c, 'v> ChangeWriter<'c, 'v> {
 
     fn fold(
         &self,
-        groups: impl IntoIterator<Item = &'c Group<'v>>,
+        groups: impl IntoIterator<Item = &'c EntryGroup<'v>>,
         noun: &str,
         suffix: &str,
         layout: Layout,
@@ -168,7 +168,7 @@ impl<'c, 'v> ChangeWriter<'c, 'v> {
         Section::folded(counted(rows.len(), noun) + suffix, layout, rows)
     }
 
-    fn table_row(&self, group: &Group<'_>) -> String {
+    fn table_row(&self, group: &EntryGroup<'_>) -> String {
         let mut text = prose(group.description());
         if let Some(texts) = group.transition()
             && let (Some(before), Some(after)) = (texts.before, texts.after)
@@ -183,7 +183,7 @@ impl<'c, 'v> ChangeWriter<'c, 'v> {
         row(cells)
     }
 
-    fn subjects(&self, group: &Group<'_>, limit: usize) -> String {
+    fn subjects(&self, group: &EntryGroup<'_>, limit: usize) -> String {
         let mut subjects = format!("{}{}", group.label(), code_list(group.subjects(), limit));
         // The subject of an unreadable baseline is its snapshot already.
         if self.has_several_servers && !group.change().is_unreadable_baseline() {
@@ -192,7 +192,7 @@ impl<'c, 'v> ChangeWriter<'c, 'v> {
         subjects
     }
 
-    fn heading(&self, group: &Group<'_>, names: usize) -> String {
+    fn heading(&self, group: &EntryGroup<'_>, names: usize) -> String {
         let mut heading = format!(
             "**{}**: {}",
             self.subjects(group, names),
@@ -208,7 +208,7 @@ impl<'c, 'v> ChangeWriter<'c, 'v> {
 }
 
 /// The nested list under a heading.
-fn details(group: &Group<'_>, witness_chars: usize) -> String {
+fn details(group: &EntryGroup<'_>, witness_chars: usize) -> String {
     let change = group.change();
     let mut details = Vec::new();
     if let Some(texts) = group.transition() {

@@ -17,7 +17,7 @@ use crate::schema::{Doubt, Effect, Kinds, Proof, SchemaEdit, Step};
 const WORK_PER_NODE: usize = 200;
 
 /// The schemas that may apply at one place, on each side.
-struct Place {
+struct FieldPlace {
     schemas: [Vec<Id>; 2],
     parent: Option<(usize, Step)>,
 }
@@ -192,14 +192,14 @@ impl Walk<'_> {
             .breaks()
             .map(|it| (it.route.clone(), it.edit.clone()))
             .collect();
-        let mut places = vec![Place {
+        let mut places = vec![FieldPlace {
             schemas: roots.map(|root| vec![root]),
             parent: None,
         }];
         let (mut seen, mut losses) = (HashSet::default(), Vec::new());
         let mut work = 100_000 + WORK_PER_NODE * arena.nodes.len();
         for index in 0.. {
-            let Some(Place {
+            let Some(FieldPlace {
                 schemas: [old, new],
                 ..
             }) = places.get(index)
@@ -298,7 +298,7 @@ impl Walk<'_> {
             for (step, schemas) in inner {
                 let schemas = schemas.map(Vec::from_iter);
                 if !arena.are_alike(&schemas[OLD], &schemas[NEW]) && seen.insert(schemas.clone()) {
-                    places.push(Place {
+                    places.push(FieldPlace {
                         schemas,
                         parent: Some((index, step)),
                     });
