@@ -1,14 +1,13 @@
 //! Reads a deprecation, with its successor and its sunset, from a keyword or from a notice in words.
 
-use std::sync::LazyLock;
-
 use jiff::civil::Date;
-use regex::Regex;
 use serde_json::Value;
 
 use super::before_after::BeforeAfter;
-use super::json;
+use super::notice::{self, Described};
+use super::sunset::Sunset;
 use super::text::{clip, words};
+use super::{json, own_text};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Deprecation {
@@ -16,15 +15,8 @@ pub struct Deprecation {
     pub sunset: Sunset,
 }
 
-/// The day from which something may be removed.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Sunset {
-    #[default]
-    Unstated,
-    On(Date),
-    /// What stands there in place of a date.
-    Unreadable(String),
-}
+const MAX_KEY_CHARS: usize = 40;
+const MAX_SUCCESSOR_CHARS: usize = 200;
 
 const SUCCESSOR_KEYS: &[&str] = &[
     "replacement",
@@ -49,156 +41,122 @@ const MESSAGE_KEYS: &[&str] = &[
     "deprecatedreason",
 ];
 
-const FIELDS: &[&str] = &["parameter", "argument", "field", "option"];
-/// A date is a sunset only in a sentence with one of these.
-const ENDINGS: &str = "deprecat remov sunset until after retir delet drop away shut discontinu stop end eol expir support \
-    available 弃 移除 下线 删除 停";
-
-/// The word as a label, or a sentence about the thing itself. "Lists deprecated packages" is neither.
-const NOTICE: &str = concat!(
-    r"(?i-u)(?:^|[.!?]\s|\n)[^a-z0-9]*(?:(?:note|warning|notice)[^a-z0-9]+)?",
-    r"(?:deprecated(?:\s*$|\s*[:.,;!\])(*_\n\xE2-]|\s+(?:since|as of|on \d|in favou?r|in v?\d|use\b|and will|alias))",
-    r"|this (?:[a-z]+ )?(?:is|has been|was) (?:now )?deprecated|(?u:已弃用|已废弃))",
-    r"|\bthis (?:tool|prompt|resource|parameter|argument|field|option) (?:is|has been) (?:now )?deprecated",
-    r"|^[^,:'`\x22]*[(\[]deprecated(?:[)\]]|[:,;]| since| use\b| -)|(?-i:\bDEPRECATED:)",
-);
-const SUCCESSOR: &str = concat!(
-    r"(?i-u)\b(?:use|call|prefer|replaced (?:by|with)|superseded by|in favou?r of|(?:migrate|switch) to|alias (?:for|of))",
-    r"\s+(?:the\s+)?(?:new\s+)?([`'\x22]?)([a-z][\w:/.-]*\w|[a-z])[`'\x22]?((?: tool| prompt| parameter| argument)? instead|\s*(?:[.,;)]|$))?",
-);
-const DATE: &str =
-    r"(?i-u)(since|as of|deprecated on|deprecated|version|revision)?\s*\b(\d{4}-\d{1,2}-\d{1,2})";
-
 impl Deprecation {
     /// Of a schema, or of anything else with a description.
     pub fn of(definition: &Value) -> Option<Self> {
-        let own = definition.as_object()?;
-        let meta = own.get("_meta").and_then(Value::as_object);
-        let text = |key: &str| json::member(definition, key).and_then(Value::as_str);
-        let texts = [
-            text("description"),
-            text("title"),
-            definition["annotations"]["title"].as_str(),
-        ];
-        let notices = texts.map(|text| notice(text?, definition["name"].is_string()));
-        let members = || own.iter().chain(meta.into_iter().flatten());
-        let is_mark = |(key, value): &(&String, &Value)| {
-            key.ends_with("deprecated")
-                && key_name(key) == "deprecated"
-                && !value.is_null()
-                && **value != false
-                && **value != ""
+        let is_item = ["name", "uri", "uriTemplate"]
+            .iter()
+            .any(|key| json::member(definition, key).is_some_and(Value::is_string));
+        let described = if is_item {
+            Described::Item
+        } else {
+            Described::Field
         };
-        let mark = members().find(is_mark).map(|(_, value)| value);
-        if mark.is_none() && notices.iter().all(Option::is_none) {
+        let text = |key: &str| json::member(definition, key).and_then(Value::as_str);
+        let description = text("description");
+        let titles = [text("title"), definition["annotations"]["title"].as_str()];
+        let in_description = description.and_then(|text| notice::notice(text, described));
+        let mut prose = Vec::from_iter(in_description.clone());
+        prose.extend(
+            titles
+                .into_iter()
+                .filter_map(|text| notice::notice(text?, described)),
+        );
+        let keywords = Keywords::of(definition);
+        if keywords.mark.is_none() && prose.is_empty() {
             return None;
         }
 
-        let stated = |keys: &[&str]| {
-            let mut all = members().chain(mark.and_then(Value::as_object).into_iter().flatten());
-            all.find(|(key, value)| !value.is_null() && keys.contains(&&*key_name(key)))
-                .map(|(_, value)| value)
+        prose.extend(keywords.message().map(str::to_owned));
+        // Beside a keyword or a marked title, a description may be no more than "Use comment."
+        if in_description.is_none() {
+            prose.extend(description.map(own_text::of));
+        }
+        let successor = match keywords.value(SUCCESSOR_KEYS).and_then(Value::as_str) {
+            Some(name) => Some(clip(name, MAX_SUCCESSOR_CHARS).into()),
+            None => prose.iter().find_map(|text| notice::successor(text)),
         };
-        let message = mark.and_then(|mark| mark.as_str().or(mark["message"].as_str()));
-        let mut prose: Vec<&str> = notices
-            .into_iter()
-            .chain([message, stated(MESSAGE_KEYS).and_then(Value::as_str)])
-            .flatten()
-            .collect();
-        // Beside the keyword, a description may be no more than "Use comment."
-        let marked_text = texts[0].filter(|_| prose.is_empty() || notices[0].is_none());
-        prose.extend(marked_text.filter(|text| {
-            ["remov", "sunset"]
+        let sunset = match keywords.value(SUNSET_KEYS) {
+            Some(value) => Sunset::stated(&json::as_text(value)),
+            None => Sunset::in_notice(&prose.join("\n\n"), described),
+        };
+        Some(Self { successor, sunset })
+    }
+
+    /// Whether a key may be a part of a deprecation.
+    pub fn reads(key: &str) -> bool {
+        let name = key_name(key);
+        name == "deprecated"
+            || [SUCCESSOR_KEYS, SUNSET_KEYS, MESSAGE_KEYS]
                 .iter()
-                .any(|it| text.to_lowercase().contains(it))
-        }));
-        Some(Self {
-            successor: (stated(SUCCESSOR_KEYS)
-                .and_then(Value::as_str)
-                .map(|name| clip(name, 200).into()))
-            .or_else(|| prose.iter().copied().chain(marked_text).find_map(successor)),
-            sunset: stated(SUNSET_KEYS)
-                .map(json::as_text)
-                .or_else(|| prose.iter().copied().find_map(date))
-                .map(|text| {
-                    let day = text.split(['T', ' ']).next().unwrap_or_default();
-                    day.parse()
-                        .map_or_else(|_| Sunset::Unreadable(clip(&text, 60).into()), Sunset::On)
-                })
-                .unwrap_or_default(),
-        })
+                .any(|keys| keys.contains(&&*name))
     }
 
     /// Whether it came, went or has another sunset. A new successor is only a rewording.
     pub fn differs(sides: BeforeAfter<Option<&Self>>) -> bool {
         sides
-            .map(|side| side.map(|deprecation| &deprecation.sunset))
+            .map(|side| side.map(|own| own.sunset.is_stated().then_some(&own.sunset)))
             .differ()
     }
 
     pub fn date(&self) -> Option<Date> {
         match self.sunset {
             Sunset::On(date) => Some(date),
-            Sunset::Unstated | Sunset::Unreadable(_) => None,
+            Sunset::Unstated | Sunset::Unclear(_) | Sunset::Unreadable(_) => None,
         }
+    }
+}
+
+/// The keys of a definition, of its `_meta`, and of a `deprecated` that is an object.
+struct Keywords<'d> {
+    definition: &'d Value,
+    /// The value of `deprecated`, unless it says no.
+    mark: Option<&'d Value>,
+}
+
+impl<'d> Keywords<'d> {
+    fn of(definition: &'d Value) -> Self {
+        let mut keywords = Self {
+            definition,
+            mark: None,
+        };
+        let is_mark = |(key, value): &(&String, &Value)| {
+            let says_no = value.is_null() || **value == false || **value == "";
+            key.ends_with("deprecated") && key_name(key) == "deprecated" && !says_no
+        };
+        keywords.mark = keywords.members().find(is_mark).map(|(_, value)| value);
+        keywords
+    }
+
+    fn members(&self) -> impl Iterator<Item = (&'d String, &'d Value)> + use<'d> {
+        let holders = [
+            Some(self.definition),
+            json::member(self.definition, "_meta"),
+            self.mark,
+        ];
+        holders.into_iter().flatten().flat_map(json::members)
+    }
+
+    fn value(&self, names: &[&str]) -> Option<&'d Value> {
+        self.members()
+            .find(|(key, value)| !value.is_null() && names.contains(&&*key_name(key)))
+            .map(|(_, value)| value)
+    }
+
+    fn message(&self) -> impl Iterator<Item = &'d str> {
+        let in_mark = self
+            .mark
+            .and_then(|mark| mark.as_str().or(mark["message"].as_str()));
+        in_mark
+            .into_iter()
+            .chain(self.value(MESSAGE_KEYS).and_then(Value::as_str))
     }
 }
 
 /// `x-sunset`, `com.example/sunsetDate` and `sunset_date` as `sunset` and `sunsetdate`.
 fn key_name(key: &str) -> String {
-    words(&clip(
-        key.rsplit(['/', '.'])
-            .next()
-            .unwrap_or(key)
-            .trim_start_matches("x-"),
-        40,
-    ))
-    .concat()
-}
-
-/// The text from its notice on. In the text of an item, a notice about a field is not about the item.
-fn notice(text: &str, is_item: bool) -> Option<&str> {
-    static PATTERN: LazyLock<Option<regex::bytes::Regex>> =
-        LazyLock::new(|| regex::bytes::Regex::new(NOTICE).ok());
-    ["eprecated", "EPRECATED", "弃"]
-        .iter()
-        .find(|word| text.contains(**word))?;
-    let is_about_field = |found: &regex::bytes::Match<'_>| {
-        words(&String::from_utf8_lossy(found.as_bytes()))
-            .windows(2)
-            .any(|it| it[0] == "this" && FIELDS.contains(&&*it[1]))
-    };
-    let found = PATTERN
-        .as_ref()?
-        .find_iter(text.as_bytes())
-        .find(|found| !is_item || !is_about_field(found))?;
-    Some(&text[text.floor_char_boundary(found.start())..])
-}
-
-fn successor(text: &str) -> Option<String> {
-    static PATTERN: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(SUCCESSOR).ok());
-    PATTERN.as_ref()?.captures_iter(text).find_map(|found| {
-        let name = &found[2];
-        let is_name = !found[1].is_empty() || found.get(3).is_some() || words(name).len() > 1;
-        (is_name && !["it", "this", "that"].contains(&name)).then(|| clip(name, 200).into())
-    })
-}
-
-/// The first date that tells of an end, and not of when the deprecation began.
-fn date(text: &str) -> Option<String> {
-    static PATTERN: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(DATE).ok());
-    let pattern = PATTERN.as_ref()?;
-    let tells_end = |sentence: &&str| {
-        let sentence = sentence.to_lowercase();
-        ENDINGS.split(' ').any(|stem| sentence.contains(stem))
-    };
-    let mut dates = text
-        .split(". ")
-        .filter(tells_end)
-        .flat_map(|sentence| pattern.captures_iter(sentence));
-    dates
-        .find(|found| found.get(1).is_none())
-        .map(|found| found[2].to_owned())
+    let unqualified = key.rsplit(['/', '.']).next().unwrap_or(key);
+    words(&clip(unqualified.trim_start_matches("x-"), MAX_KEY_CHARS)).concat()
 }
 
 #[cfg(test)]
@@ -251,6 +209,86 @@ mod tests {
             let expected =
                 expected.map(|(name, date)| (name.map(str::to_owned), date.map(str::to_owned)));
             assert_eq!(found, expected, "{text}");
+        }
+    }
+
+    fn of_tool(text: &str) -> Option<Deprecation> {
+        Deprecation::of(&json!({"name": "a", "description": text}))
+    }
+
+    #[test]
+    fn a_date_is_the_sunset_only_where_it_is_tied_to_the_removal() {
+        let tied = [
+            "Deprecated in v2.1 (2026-12-01). Will be removed on 2027-06-01.",
+            "Deprecated (2026-12-01), removal planned for 2027-06-01",
+            "Deprecated since 2026-12-01 and will be removed in v3.0 (2027-06-01).",
+            "Deprecated. Removed after 2027-06-01.",
+            "Deprecated: use find, which came on 2026-01-01. Available until 2027-06-01.",
+            "Deprecated. On 2027-06-01, this tool will stop working.",
+            "Deprecated. It will be\n    removed on 2027-06-01.",
+            "Deprecated: use find with the query argument. Sunset: 2027-06-01",
+            "Deprecated.\nSunset date: 2027-06-01T00:00:00Z",
+            "已弃用，将于 2027-06-01 下线。",
+        ];
+        for text in tied {
+            assert_eq!(
+                of_tool(text).unwrap().date(),
+                "2027-06-01".parse().ok(),
+                "{text}"
+            );
+        }
+        let untied = [
+            "Deprecated in v2.1 (2026-12-01).",
+            "Deprecated: 2026-12-01",
+            "Deprecated on 2026-12-01, it will be removed soon.",
+            "Deprecated. It will be removed a year after 2026-12-01.",
+            "Deprecated. Lists items removed after 2020-01-01, and data until 2021-01-01.",
+            "Deprecated. Was to be removed on 2027-01-01, now put off to 2027-06-01.",
+            "Deprecated. The old argument will be removed on 2027-01-01.",
+            "Deprecated. It will be removed on 1 March 2027.",
+        ];
+        for text in untied {
+            assert!(
+                matches!(of_tool(text).unwrap().sunset, Sunset::Unclear(_)),
+                "{text}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_notice_about_an_argument_or_a_value_is_not_the_tools() {
+        let others = [
+            "Finds.\n\nArgs:\n    old: The earlier name. Deprecated, use q.",
+            "Finds.\n\nArgs:\n    q: What.\n\n    old:\n        DEPRECATED: use q.",
+            "Finds. Args: old: The earlier name. Deprecated, use q.",
+            "Finds.\n\nParameters\n----------\nold : str\n\nDeprecated, use q.",
+            "Finds.\n\n:param old: Its name. Deprecated, use q.",
+            "Finds.\n\n## old\nDeprecated: use q.",
+            "Finds.\nold (str): Its name. Deprecated: use q.",
+            "Lists by state:\n- active: in use\n- deprecated: no longer trained",
+            "Lists by state:\nActive: in use\nDeprecated: no longer trained",
+            "Finds.\n| old | Deprecated. |",
+            "Finds. Deprecated: the `old` argument, use q.",
+            "Finds by slug (deprecated) or by id.",
+            "Has a fast mode. This mode is deprecated.",
+        ];
+        for text in others {
+            assert_eq!(of_tool(text), None, "{text:?}");
+        }
+        let own = [
+            "Finds.\n\nArgs:\n    q: What.\n\nDeprecated: use find.",
+            "Finds.\n\n    Args:\n        q: What.\n    Deprecated:\n        Use find.",
+            "Finds.\n\n.. deprecated:: 2.0\n   Use find.",
+            "Finds.\nReturns: a list\nDEPRECATED: use find.",
+            "Finds.\n\n## Notes\n- This tool is deprecated, use find.",
+            "Reads (deprecated, use find).",
+        ];
+        for text in own {
+            assert_eq!(
+                of_tool(text).and_then(|found| found.successor).as_deref(),
+                Some("find"),
+                "{text:?}"
+            );
         }
     }
 }

@@ -7,6 +7,8 @@ use serde_json::{Map, Value, json};
 use super::change::Change;
 use super::tools::schema_change;
 use crate::base::before_after::BeforeAfter;
+use crate::base::deprecation::Deprecation;
+use crate::base::json;
 use crate::base::similarity::Renaming;
 use crate::model::item::Item;
 use crate::schema::{self, Allowance, Flow, SchemaEdit, Step};
@@ -53,9 +55,10 @@ fn schema_of(prompt: &Item) -> Value {
     let mut required = IndexSet::new();
     for argument in prompt.definition.arguments() {
         let mut property = json!({});
-        for key in ["title", "description", "deprecated", "_meta"] {
-            if !argument[key].is_null() {
-                property[key] = argument[key].clone();
+        for (key, value) in json::members(argument) {
+            let describes = ["title", "description", "_meta"].contains(&key.as_str());
+            if !value.is_null() && (describes || Deprecation::reads(key)) {
+                property[key] = value.clone();
             }
         }
         property["type"] = "string".into();

@@ -42,6 +42,10 @@ pub enum Excuse {
     SunsetPassed(Date),
     /// It was deprecated without a date, and the policy asks for none.
     Deprecated,
+    /// The argument is now required in place of one whose sunset has come.
+    Successor,
+    /// The capability went with the last item of its list, whose removal is allowed.
+    LastItemGone,
 }
 
 impl Standing {

@@ -6,6 +6,7 @@ mod calls;
 mod combine;
 mod compare;
 mod config_file;
+mod consequences;
 mod entry;
 mod findings;
 mod fingerprint;

@@ -3,6 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::compare::ComparedPair;
+use super::consequences;
 use super::entry::{Entry, Excuse, Standing};
 use super::inputs::Inputs;
 use super::ledger::Ledger;
@@ -28,7 +29,7 @@ pub fn apply_config(
         taken_over_from.extend(origin.listed().map(|item| (&item.id, &origin.name)));
     }
     let own_snapshot = &pair.base_server().unwrap_or(&pair.head).name;
-    for entry in entries {
+    for entry in entries.iter_mut() {
         if let Some(error) = sunset::unreadable(&entry.change) {
             if config.deprecation_days.is_some() {
                 return Err(error);
@@ -43,6 +44,8 @@ pub fn apply_config(
             .unwrap_or(&own_snapshot);
         entry.standing = standing(&entry.change, snapshot_at_base, inputs);
     }
+    consequences::allow_required_successors(entries);
+    consequences::allow_emptied_capabilities(entries, &pair.head);
     Ok(())
 }
 

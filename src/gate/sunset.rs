@@ -4,8 +4,9 @@ use jiff::Span;
 use jiff::civil::Date;
 
 use super::entry::Excuse;
-use crate::base::deprecation::{Deprecation, Sunset};
+use crate::base::deprecation::Deprecation;
 use crate::base::error::Error;
+use crate::base::sunset::Sunset;
 use crate::base::text::quoted;
 use crate::diff::{Change, ShortNotice};
 use crate::model::topic::{Category, Topic};
@@ -71,6 +72,8 @@ pub fn excuse(change: &Change, days: u16, today: Date) -> Option<Excuse> {
     match change.deprecation.before.as_ref()?.sunset {
         Sunset::On(sunset) if sunset <= today => Some(Excuse::SunsetPassed(sunset)),
         Sunset::Unstated if days == 0 => Some(Excuse::Deprecated),
-        Sunset::On(_) | Sunset::Unstated | Sunset::Unreadable(_) => None,
+        // Any of its dates may have been meant as the sunset.
+        Sunset::Unclear(latest) if days == 0 && latest <= today => Some(Excuse::Deprecated),
+        Sunset::On(_) | Sunset::Unstated | Sunset::Unclear(_) | Sunset::Unreadable(_) => None,
     }
 }

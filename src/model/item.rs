@@ -55,6 +55,14 @@ impl Kind {
         }
     }
 
+    /// The capability under which a server declares its list.
+    pub(crate) fn capability(self) -> &'static str {
+        match self {
+            Self::ResourceTemplate => Self::Resource.section(),
+            _ => self.section(),
+        }
+    }
+
     /// The key that callers know it by.
     pub(crate) fn identity(self) -> &'static str {
         match self {

@@ -267,3 +267,74 @@ fn a_bad_setting_is_named_with_its_line() {
         .exits(2)
         .says("YYYY-MM-DD");
 }
+
+const DAYS: &str = "[release]\ndeprecation-days = 30";
+const NOTICE: &str = "Deprecated: use q. It will be removed on 2027-03-01.";
+
+/// Asserts that going from `old` to `new` fails on the day before the sunset, and passes on it.
+#[track_caller]
+fn assert_passes_from_the_sunset(old: Value, new: Value) {
+    let repository = Sandbox::configured(DAYS, old);
+    repository.json(SNAPSHOT, new);
+    repository.run("check --today 2027-02-28").exits(1);
+    repository.run("check --today 2027-03-01").exits(0);
+}
+
+#[test]
+fn a_sunset_counts_wherever_a_generator_puts_it() {
+    let marked = json!({"type": "string", "description": NOTICE});
+    for field in [
+        json!({"$ref": "#/$defs/old"}),
+        json!({"anyOf": [marked, {"type": "null"}]}),
+    ] {
+        let mut old = tool("a", json!({"query": field}));
+        old["inputSchema"]["$defs"] = json!({"old": marked});
+        assert_passes_from_the_sunset(json!([old]), json!([tool("a", json!({}))]));
+    }
+    let prompt =
+        |arguments| json!({"tools": [], "prompts": [{"name": "p", "arguments": arguments}]});
+    let argument = json!({"name": "day", "deprecated": true, "sunset": "2027-03-01"});
+    assert_passes_from_the_sunset(prompt(json!([argument])), prompt(json!([])));
+}
+
+#[test]
+fn the_successor_of_an_argument_may_become_required_on_its_sunset() {
+    let old = json!([tool(
+        "a",
+        json!({"query": {"description": NOTICE}, "q": {}, "page": {}})
+    )]);
+    let requiring = |name: &str| {
+        let mut new = tool("a", json!({"q": {}, "page": {}}));
+        new["inputSchema"]["required"] = json!([name]);
+        json!([new])
+    };
+    assert_passes_from_the_sunset(old.clone(), requiring("q"));
+    let repository = Sandbox::configured(DAYS, old);
+    repository
+        .json(SNAPSHOT, requiring("page"))
+        .run("check --today 2027-03-01")
+        .exits(1);
+}
+
+#[test]
+fn a_capability_goes_with_its_last_item() {
+    let old = json!({"tools": [], "prompts": [{"name": "p", "description": NOTICE}], "capabilities": {"prompts": {}, "logging": {}}});
+    let new = |capabilities| json!({"tools": [], "prompts": [], "capabilities": capabilities});
+    assert_passes_from_the_sunset(old.clone(), new(json!({"logging": {}})));
+    let repository = Sandbox::configured(DAYS, old);
+    repository
+        .json(SNAPSHOT, new(json!({})))
+        .run("check --today 2027-03-01")
+        .exits(1);
+}
+
+#[test]
+fn a_date_that_may_be_the_sunset_holds_a_removal_back() {
+    let repository = Sandbox::configured(
+        "[release]\ndeprecation-days = 0",
+        with_find("Deprecated. Its last day is 2027-03-01."),
+    );
+    repository.json(SNAPSHOT, search(1));
+    repository.run("check --today 2027-02-28").exits(1);
+    repository.run("check --today 2027-03-01").exits(0);
+}

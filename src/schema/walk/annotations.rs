@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use super::record::Note;
-use super::shape::Variant;
+use super::shape::{Variant, variants};
 use super::state::{NEW, OLD, Walk};
 use crate::base::deprecation::Deprecation;
 use crate::base::json;
@@ -33,16 +33,18 @@ impl<'a> Walk<'a> {
         views: &[Vec<Id>; 2],
         shapes: &[Vec<Variant<'a>>; 2],
     ) {
-        let values = shapes.each_ref().map(|shape| {
-            shape
-                .iter()
-                .filter(|it| it.kinds != Kinds::NULL)
-                .collect::<Vec<_>>()
-        });
-        self.annotations([OLD, NEW].map(|side| match values[side][..] {
-            [only] => [&views[side][..], &only.branches].concat(),
-            _ => views[side].clone(),
-        }));
+        self.annotations([OLD, NEW].map(|side| annotated(&views[side], &shapes[side])));
+    }
+
+    /// The deprecation of a field, which may stand behind a reference or on a branch.
+    pub(super) fn deprecation_of(&self, view: &[Id]) -> Option<Deprecation> {
+        let arena = &self.solver.arena;
+        let conjuncts = arena.conjuncts(&annotated(view, &variants(arena, view)));
+        let schemas: Vec<&Value> = conjuncts
+            .iter()
+            .filter_map(|id| arena.source(*id))
+            .collect();
+        deprecated_among(&schemas).map(|(_, deprecation)| deprecation)
     }
 
     pub(super) fn annotations(&mut self, views: [Vec<Id>; 2]) {
@@ -90,9 +92,7 @@ impl<'a> Walk<'a> {
             );
         }
         self.default_is_explained = false;
-        let marked = schemas
-            .each_ref()
-            .map(|side| side.iter().find_map(|it| Some((*it, Deprecation::of(it)?))));
+        let marked = schemas.each_ref().map(|side| deprecated_among(side));
         if Deprecation::differs(
             marked
                 .each_ref()
@@ -168,4 +168,24 @@ fn said<'v>(schema: &'v Value, keyword: &str) -> Option<&'v Value> {
         "format" => value.as_str().and_then(StringFormat::named).is_none(),
         _ => !value.is_null() && *value != false && *value != "",
     })
+}
+
+/// The nodes that hold a place's annotations.
+fn annotated(view: &[Id], shape: &[Variant<'_>]) -> Vec<Id> {
+    let values: Vec<_> = shape
+        .iter()
+        .filter(|variant| variant.kinds != Kinds::NULL)
+        .collect();
+    match values[..] {
+        [only] => [view, &only.branches].concat(),
+        _ => view.to_vec(),
+    }
+}
+
+/// The first schema that states a sunset, or else the first that is deprecated.
+fn deprecated_among<'v>(schemas: &[&'v Value]) -> Option<(&'v Value, Deprecation)> {
+    schemas
+        .iter()
+        .filter_map(|schema| Some((*schema, Deprecation::of(schema)?)))
+        .min_by_key(|(_, deprecation)| !deprecation.sunset.is_stated())
 }

@@ -312,6 +312,10 @@ impl Walk<'_> {
             });
             let mut route: Vec<Step> = back.map(|(_, step)| step.clone()).collect();
             route.reverse();
+            let deprecation = subject
+                .as_ref()
+                .filter(|(_, key)| key.is_some())
+                .and_then(|(id, _)| self.deprecation_of(&[*id]));
             let (old, key) = subject.map_or((None, None), |(id, key)| (arena.source(id), key));
             let whole_route = route
                 .iter()
@@ -321,7 +325,7 @@ impl Walk<'_> {
             if !reported.contains(&(whole_route, edit.clone())) {
                 let note = Note::new(edit, [old, self.anchor(&places[index].schemas[NEW])]);
                 let note = match key {
-                    Some(key) => note.at(&key).quoting([old, None]),
+                    Some(key) => note.at(&key).quoting([old, None]).announced_by(deprecation),
                     None => note,
                 };
                 self.record

@@ -337,8 +337,11 @@ impl<'a> Walk<'a> {
             .filter(|proof| matches!(proof, Proof::Witness(_)));
         let effect = Some(Effect::Breaking(witness.unwrap_or(Proof::Rule)));
         let sources = self.field_sources(objects, [key, successor.unwrap_or(key)]);
+        let deprecation = self.deprecation_of(&objects.fields[OLD][key]);
         let Some(successor) = successor else {
-            let note = Note::new(SchemaEdit::FieldRemoved, sources).at(key);
+            let note = Note::new(SchemaEdit::FieldRemoved, sources)
+                .at(key)
+                .announced_by(deprecation);
             return self.report(
                 note.quoting([self.declaration(objects.fields[OLD].get(key)), None]),
                 effect,
@@ -350,7 +353,8 @@ impl<'a> Walk<'a> {
             },
             sources,
         )
-        .at(key);
+        .at(key)
+        .announced_by(deprecation);
         let mut found = self.report(note, effect);
         found |= self.field(objects, [key, successor]);
         found
@@ -390,7 +394,8 @@ impl<'a> Walk<'a> {
         self.report(
             Note::new(SchemaEdit::FieldRemoved, sources)
                 .at(key)
-                .quoting(sources),
+                .quoting(sources)
+                .announced_by(self.deprecation_of(view)),
             Some(Effect::Breaking(Proof::Rule)),
         )
     }

@@ -6,7 +6,7 @@ use std::mem::{Discriminant, discriminant};
 use foldhash::HashMap;
 use serde_json::Value;
 
-use super::frame::{NEW, OLD};
+use super::frame::NEW;
 use crate::base::deprecation::Deprecation;
 use crate::base::json::{self, child_pointer};
 use crate::base::ordered::OrderedMap;
@@ -20,6 +20,8 @@ pub struct Note<'a> {
     /// The field it concerns, when it was found while comparing the field's object.
     field: Option<String>,
     written: [Option<Written>; 2],
+    /// That of a field which is gone.
+    deprecation: Option<Deprecation>,
 }
 
 impl<'a> Note<'a> {
@@ -29,12 +31,20 @@ impl<'a> Note<'a> {
             sources,
             field: None,
             written: [None, None],
+            deprecation: None,
         }
     }
 
     pub fn at(self, field: &str) -> Self {
         Self {
             field: Some(field.to_owned()),
+            ..self
+        }
+    }
+
+    pub fn announced_by(self, deprecation: Option<Deprecation>) -> Self {
+        Self {
+            deprecation,
             ..self
         }
     }
@@ -96,6 +106,7 @@ impl<'a> Record<'a> {
             sources,
             field,
             written,
+            deprecation,
         } = note;
         let [route, new_route] = routes.map(|mut route| {
             route.extend(field.clone().map(Step::Property));
@@ -111,10 +122,7 @@ impl<'a> Record<'a> {
         );
         let deprecations = match edit {
             SchemaEdit::Deprecation => sources.map(|source| Deprecation::of(source?)),
-            SchemaEdit::FieldRemoved | SchemaEdit::FieldRenamed { .. } => {
-                [sources[OLD].and_then(Deprecation::of), None]
-            }
-            _ => [None, None],
+            _ => [deprecation, None],
         };
         let difference = Difference {
             edit,
