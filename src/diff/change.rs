@@ -12,6 +12,7 @@ use crate::base::document::{Location, Place};
 use crate::base::error::Error;
 use crate::model::definition::{Audience, Definition, Hint};
 use crate::model::item::{Item, ItemId, Kind, Origin};
+use crate::model::sdk::Sdk;
 use crate::model::topic::{Category, CautionKind, Topic};
 use crate::schema::{Difference, Effect, Flow, Proof, SchemaEdit, Step};
 
@@ -53,6 +54,8 @@ pub struct Change {
     pub deprecation: BeforeAfter<Option<Deprecation>>,
     /// What is wrong with the sunset, under `deprecation-days`.
     pub short_notice: Option<ShortNotice>,
+    /// The SDKs that lose a URI, where others would not.
+    pub lost_under: Vec<Sdk>,
     /// `None` for what is gone.
     pub at_head: Option<AtHead>,
 }
@@ -150,6 +153,7 @@ impl Change {
             effect,
             deprecation: BeforeAfter::default(),
             short_notice: None,
+            lost_under: Vec::new(),
             at_head: None,
         }
     }

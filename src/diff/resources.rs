@@ -1,14 +1,18 @@
 //! Resources and templates, compared by the URIs that they serve.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::change::{Change, Edit};
 use super::common::{self, breaks_if};
+use super::lost_uris::UriSearch;
+use super::template_pairs::continuations;
 use super::templates::{Matcher, TemplateIndex};
 use crate::base::before_after::BeforeAfter;
-use crate::model::item::{Item, Kind};
+use crate::base::uri_template::Sample;
+use crate::model::item::{Item, ItemId, Kind};
+use crate::model::sdk::Sdk;
 use crate::model::server::Server;
-use crate::schema::{self, Effect, Proof};
+use crate::schema::{Effect, Proof};
 
 /// How many templates of the head are tried for what is gone. Past that, it is a break.
 const MAX_TRIED_FOR_TEMPLATE: usize = 50;
@@ -32,91 +36,159 @@ pub fn mime_type(items: BeforeAfter<&Item>) -> Option<Change> {
     ))
 }
 
-/// The changes for resources and templates whose address is gone, and for the new templates.
-pub fn departures(
-    resources: &[&Item],
-    templates: &[&Item],
-    added: &[&Item],
-    head: &Server,
-) -> Vec<Change> {
-    let at_head: Vec<Matcher<'_>> = head
-        .items(Kind::ResourceTemplate)
-        .iter()
-        .filter_map(Matcher::of)
-        .collect();
+/// A resource that is no longer listed breaks nobody while a template serves its URI.
+pub fn removed_resources(resources: &[&Item], head: &Server, sdks: &[Sdk]) -> Vec<Change> {
+    if resources.is_empty() {
+        return Vec::new();
+    }
+    let at_head = matchers(head.items(Kind::ResourceTemplate), sdks);
     let index = TemplateIndex::new(&at_head);
     let mut changes = Vec::new();
     for resource in resources {
         let uri = &resource.id.name;
-        let mut candidates = index.with_prefix_of(uri).take(MAX_TRIED_FOR_RESOURCE);
-        let successor = candidates
-            .find(|candidate| candidate.matches(uri))
-            .map(|found| found.item);
-        changes.extend(removal(resource, successor, breaks_if(successor.is_none())));
+        let mut successor = None;
+        let mut lost_under = Vec::new();
+        for sdk in sdks {
+            let mut candidates = index.with_prefix_of(uri).take(MAX_TRIED_FOR_RESOURCE);
+            match candidates.find(|candidate| candidate.matches(uri, *sdk)) {
+                Some(found) => successor = Some(found.item),
+                None => lost_under.push(*sdk),
+            }
+        }
+        if lost_under.is_empty() {
+            changes.extend(removal(resource, successor, Effect::Compatible));
+        } else {
+            let mut change = Change::removal(resource, None, breaks_if(true));
+            if successor.is_some() {
+                change.lost_under = lost_under;
+            }
+            changes.push(change);
+        }
     }
-    let mut unpaired = NewTemplates::new(added);
-    for template in templates {
-        changes.extend(template_departure(template, &index, &mut unpaired));
-    }
-    changes.extend(
-        unpaired
-            .templates
-            .into_iter()
-            .flatten()
-            .map(Change::addition),
-    );
     changes
 }
 
-fn template_departure<'s>(
-    item: &'s Item,
-    index: &TemplateIndex<'s>,
-    unpaired: &mut NewTemplates<'s>,
-) -> Vec<Change> {
-    let Some(old) = Matcher::of(item) else {
-        return removal(item, None, breaks_if(true));
+/// The changes for the templates whose address is gone, and for the new ones.
+///
+/// Only a new template can take a job over. `db://{table}/{id}` matches `db://users/schema`, but
+/// while `db://{table}/schema` stood beside it, its handler never had to serve that.
+pub fn replaced_templates(removed: &[&Item], added: &[&Item], sdks: &[Sdk]) -> Vec<Change> {
+    let gone = matchers(removed.iter().copied(), sdks);
+    let new = matchers(added.iter().copied(), sdks);
+    let index = TemplateIndex::new(&new);
+    let continuations = continuations(&gone, &new, &index);
+    let mut comparer = TemplateComparer {
+        index: &index,
+        predecessors: HashMap::default(),
+        search: UriSearch::new(sdks),
+        sdks,
     };
-    let equivalent = index.with_pattern(&old.pattern);
-    let overlapping = index.overlapping(prefix_of(item));
-    let candidates: Vec<&Matcher<'_>> = equivalent
-        .into_iter()
-        .chain(overlapping)
-        .take(MAX_TRIED_FOR_TEMPLATE)
-        .collect();
-    let effect = match equivalent {
-        Some(_) => Effect::Cosmetic,
-        None => effect_on_uris(&old, &candidates),
-    };
-    if let Some(new) = unpaired.take_for(item, equivalent.map(|found| found.item)) {
-        let items = BeforeAfter::new(item, new);
-        let edit = Edit::Template {
-            to: new.id.name.to_string(),
-        };
-        let mut changes = vec![Change::between(items, "/uriTemplate", edit, effect)];
-        changes.extend(mime_type(items));
-        changes.extend(common::descriptive(items));
-        return changes;
+    for (old, continuation) in gone.iter().zip(&continuations) {
+        comparer
+            .predecessors
+            .extend(continuation.map(|new| (&new.item.id, old)));
     }
-    if matches!(effect, Effect::Breaking(_)) {
-        return removal(item, None, effect);
+
+    let mut changes = Vec::new();
+    for (old, continuation) in gone.iter().zip(continuations) {
+        changes.extend(comparer.departure(old, continuation));
     }
-    let example = old.template.example(false);
-    let successor = candidates
+    let readable: HashSet<&ItemId> = gone.iter().map(|old| &old.item.id).collect();
+    for item in removed.iter().filter(|item| !readable.contains(&item.id)) {
+        changes.push(Change::removal(item, None, breaks_if(true)));
+    }
+    for item in added
         .iter()
-        .find(|candidate| candidate.matches(&example));
-    removal(item, successor.map(|found| found.item), effect)
+        .filter(|item| !comparer.predecessors.contains_key(&item.id))
+    {
+        changes.push(Change::addition(item));
+    }
+    changes
 }
 
-fn effect_on_uris(old: &Matcher<'_>, candidates: &[&Matcher<'_>]) -> Effect {
-    let patterns: Vec<&str> = candidates
-        .iter()
-        .map(|candidate| candidate.pattern.as_str())
-        .collect();
-    let examples = [old.template.example(false), old.template.example(true)];
-    match schema::unmatched(&old.pattern, &patterns, &examples) {
-        Ok(None) => Effect::Compatible,
-        Ok(Some(uri)) => Effect::Breaking(Proof::Witness(uri)),
-        Err(doubt) => Effect::Breaking(Proof::Unproven(doubt)),
+fn matchers<'s>(templates: impl IntoIterator<Item = &'s Item>, sdks: &[Sdk]) -> Vec<Matcher<'s>> {
+    templates
+        .into_iter()
+        .filter_map(|item| Matcher::of(item, sdks))
+        .collect()
+}
+
+struct TemplateComparer<'s> {
+    /// Of the new templates.
+    index: &'s TemplateIndex<'s>,
+    /// What each new template continues.
+    predecessors: HashMap<&'s ItemId, &'s Matcher<'s>>,
+    search: UriSearch<'s>,
+    sdks: &'s [Sdk],
+}
+
+impl<'s> TemplateComparer<'s> {
+    fn departure(
+        &mut self,
+        old: &'s Matcher<'s>,
+        continuation: Option<&'s Matcher<'s>>,
+    ) -> Vec<Change> {
+        let example = old.template.example(Sample::Names);
+        let is_equivalent = |new: &Matcher<'_>| new.signature() == old.signature();
+        let mut candidates = Vec::from_iter(continuation);
+        let mut effect = Effect::Cosmetic;
+        if !continuation.is_some_and(is_equivalent) {
+            candidates.extend(self.other_candidates(old, &example));
+            effect = self.search.effect(old, &candidates);
+        }
+        let serves_example = |new: &&Matcher<'_>| is_equivalent(new) || self.matches(new, &example);
+        let successor = candidates.iter().copied().find(serves_example);
+        if !matches!(effect, Effect::Breaking(_))
+            && successor.is_some_and(|new| old.has_variables_elsewhere_than(new))
+        {
+            effect = Effect::Breaking(Proof::Rule);
+        }
+
+        let Some(new) = continuation else {
+            let successor = successor.filter(|_| !matches!(effect, Effect::Breaking(_)));
+            return removal(old.item, successor.map(|found| found.item), effect);
+        };
+        let items = BeforeAfter::new(old.item, new.item);
+        let edit = Edit::Template {
+            to: new.item.id.name.to_string(),
+        };
+        let mut change = Change::between(items, "/uriTemplate", edit, effect);
+        if let Some(uri) = change.witness().and_then(|witness| witness.as_str()) {
+            let losing: Vec<Sdk> = self.search.losing(uri, old, &candidates).collect();
+            if losing.len() < Sdk::ALL.len() {
+                change.lost_under = losing;
+            }
+        }
+        let mut changes = vec![change];
+        changes.extend(mime_type(items));
+        changes.extend(common::descriptive(items));
+        changes
+    }
+
+    fn matches(&self, template: &Matcher<'_>, uri: &str) -> bool {
+        self.sdks.iter().any(|sdk| template.matches(uri, *sdk))
+    }
+
+    /// The new templates that may share a URI with `old`, apart from those that only continue a
+    /// template which matched its URIs all along. That leaves out its own continuation too.
+    fn other_candidates(&self, old: &'s Matcher<'s>, example: &str) -> Vec<&'s Matcher<'s>> {
+        let overlapping = self.index.overlapping(old.template.prefix());
+        let mut candidates = Vec::new();
+        for new in self
+            .index
+            .equivalent(old)
+            .into_iter()
+            .chain(overlapping)
+            .take(MAX_TRIED_FOR_TEMPLATE)
+        {
+            let predecessor = self.predecessors.get(&new.item.id);
+            if new.may_end_like(old)
+                && !predecessor.is_some_and(|earlier| self.matches(earlier, example))
+            {
+                candidates.push(new);
+            }
+        }
+        candidates
     }
 }
 
@@ -131,66 +203,4 @@ fn removal(old: &Item, successor: Option<&Item>, effect: Effect) -> Vec<Change> 
         changes.extend(mime_type(BeforeAfter::new(old, successor)));
     }
     changes
-}
-
-fn prefix_of(template: &Item) -> &str {
-    template.id.name.split('{').next().unwrap_or_default()
-}
-
-/// What a new template may have in common with the one that it continues.
-#[derive(PartialEq, Eq, Hash)]
-enum Likeness<'s> {
-    Address(&'s str),
-    Name(&'s str),
-    Prefix(&'s str),
-}
-
-/// From the surest to the least sure.
-fn likenesses<'s>(
-    address: Option<&'s Item>,
-    template: &'s Item,
-) -> impl Iterator<Item = Likeness<'s>> {
-    let address = address.map(|item| Likeness::Address(&item.id.name));
-    let name = template.definition.text("name").map(Likeness::Name);
-    address
-        .into_iter()
-        .chain(name)
-        .chain([Likeness::Prefix(prefix_of(template))])
-}
-
-/// The new templates that continue no old one so far.
-struct NewTemplates<'s> {
-    templates: Vec<Option<&'s Item>>,
-    /// Positions in `templates`, the first one last.
-    by_likeness: HashMap<Likeness<'s>, Vec<usize>>,
-}
-
-impl<'s> NewTemplates<'s> {
-    fn new(added: &[&'s Item]) -> Self {
-        let mut by_likeness = HashMap::<_, Vec<usize>>::default();
-        for (position, template) in added.iter().enumerate().rev() {
-            for likeness in likenesses(Some(template), template) {
-                by_likeness.entry(likeness).or_default().push(position);
-            }
-        }
-        Self {
-            templates: added.iter().copied().map(Some).collect(),
-            by_likeness,
-        }
-    }
-
-    /// The one that continues `old`. `equivalent` matches the same URIs as `old`.
-    fn take_for(&mut self, old: &'s Item, equivalent: Option<&'s Item>) -> Option<&'s Item> {
-        for likeness in likenesses(equivalent, old) {
-            let Some(positions) = self.by_likeness.get_mut(&likeness) else {
-                continue;
-            };
-            while let Some(position) = positions.pop() {
-                if let Some(template) = self.templates[position].take() {
-                    return Some(template);
-                }
-            }
-        }
-        None
-    }
 }

@@ -15,13 +15,16 @@ use crate::base::parallel;
 use crate::base::similarity::Renaming;
 use crate::base::text::words;
 use crate::model::item::{Item, Kind};
+use crate::model::sdk::Sdk;
 use crate::model::server::Server;
 use crate::schema::{Allowance, Effect, Proof};
 
-/// Breaks first, then by item. Cautions come last.
+/// Breaks first, then by item. Cautions come last. `possible_sdks` are those that the server's
+/// entry leaves open.
 pub fn changes(
     servers: BeforeAfter<&Server>,
     rename_threshold: f64,
+    possible_sdks: &[Sdk],
     budget: &mut Budget,
 ) -> Result<Vec<Change>> {
     let head = servers.after;
@@ -65,13 +68,20 @@ pub fn changes(
     {
         changes.push(Change::addition(item));
     }
+    // What only the head shows of its SDK must not excuse a break.
+    let mut sdks: Vec<Sdk> = servers
+        .both()
+        .flat_map(|server| Sdk::behind(server, possible_sdks))
+        .collect();
+    sdks.sort();
+    sdks.dedup();
+    changes.extend(resources::removed_resources(
+        &resources.removed,
+        head,
+        &sdks,
+    ));
     changes.extend(parallel::deep(|| {
-        resources::departures(
-            &resources.removed,
-            &templates.removed,
-            &templates.added,
-            head,
-        )
+        resources::replaced_templates(&templates.removed, &templates.added, &sdks)
     })?);
     changes.extend(capabilities::compare(servers.map(|server| &server.itself)));
     changes.extend(wiped::cautions(&tools.pairs));

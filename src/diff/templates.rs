@@ -8,36 +8,99 @@ use regex::Regex;
 
 use crate::base::uri_template::UriTemplate;
 use crate::model::item::Item;
+use crate::model::sdk::Sdk;
 
-/// A template with the pattern of its URIs.
+/// A template with more variables, or longer `{name:length}` limits, is never compiled.
+const MAX_WEIGHT: usize = 64;
+
+/// A template with the pattern of its URIs under each SDK that counts.
 pub struct Matcher<'s> {
     pub item: &'s Item,
     pub template: UriTemplate,
-    pub pattern: String,
+    patterns: BTreeMap<Sdk, LazyPattern>,
+}
+
+struct LazyPattern {
+    source: String,
     compiled: OnceCell<Option<Regex>>,
 }
 
 impl<'s> Matcher<'s> {
     /// `None` for a template that does not parse.
-    pub fn of(item: &'s Item) -> Option<Self> {
+    pub fn of(item: &'s Item, sdks: &[Sdk]) -> Option<Self> {
         let template = UriTemplate::parse(&item.id.name).ok()?;
-        let pattern = format!("^{}$", template.pattern());
+        let mut patterns = BTreeMap::new();
+        for sdk in sdks {
+            let source = template.pattern(sdk.match_rules());
+            patterns.insert(
+                *sdk,
+                LazyPattern {
+                    source,
+                    compiled: OnceCell::new(),
+                },
+            );
+        }
         Some(Self {
             item,
             template,
-            pattern,
-            compiled: OnceCell::new(),
+            patterns,
         })
     }
 
-    pub fn matches(&self, uri: &str) -> bool {
-        if !uri.starts_with(self.template.prefix()) {
+    pub fn is_too_large(&self) -> bool {
+        self.template.weight() > MAX_WEIGHT
+    }
+
+    pub fn pattern(&self, sdk: Sdk) -> &str {
+        &self.patterns[&sdk].source
+    }
+
+    /// Two templates with the same signature match the same URIs.
+    pub fn signature(&self) -> Vec<&str> {
+        self.patterns
+            .values()
+            .map(|pattern| pattern.source.as_str())
+            .collect()
+    }
+
+    pub fn matches(&self, uri: &str, sdk: Sdk) -> bool {
+        let has_ends =
+            uri.starts_with(self.template.prefix()) && uri.ends_with(self.template.suffix());
+        if !has_ends || self.is_too_large() {
             return false;
         }
-        let compiled = self.compiled.get_or_init(|| Regex::new(&self.pattern).ok());
+        let pattern = &self.patterns[&sdk];
+        let compiled = pattern
+            .compiled
+            .get_or_init(|| Regex::new(&pattern.source).ok());
         compiled
             .as_ref()
             .is_some_and(|pattern| pattern.is_match(uri))
+    }
+
+    /// Whether one URI could end as both templates do.
+    pub fn may_end_like(&self, other: &Self) -> bool {
+        let own = self.template.suffix();
+        let theirs = other.template.suffix();
+        own.ends_with(theirs) || theirs.ends_with(own)
+    }
+
+    /// Whether a URI of this template gives a variable of `other` the value of another one.
+    pub fn has_variables_elsewhere_than(&self, other: &Self) -> bool {
+        let own = self.template.positional_names();
+        let theirs = other.template.positional_names();
+        let places: HashMap<&str, usize> = theirs.iter().copied().zip(0..).collect();
+        let mut moves = Vec::new();
+        for (place, name) in own.iter().enumerate() {
+            moves.extend(places.get(name).map(|new_place| (place, *new_place)));
+        }
+        if own == theirs {
+            false
+        } else if own.len() == theirs.len() {
+            moves.iter().any(|(place, new_place)| place != new_place)
+        } else {
+            !moves.is_sorted_by_key(|(_, new_place)| *new_place)
+        }
     }
 }
 
@@ -45,7 +108,7 @@ impl<'s> Matcher<'s> {
 pub struct TemplateIndex<'s> {
     /// By the text before their first variable.
     by_prefix: BTreeMap<&'s str, Vec<&'s Matcher<'s>>>,
-    by_pattern: HashMap<&'s str, &'s Matcher<'s>>,
+    by_signature: HashMap<Vec<&'s str>, &'s Matcher<'s>>,
     prefix_lengths: BTreeSet<usize>,
 }
 
@@ -55,14 +118,18 @@ impl<'s> TemplateIndex<'s> {
         for matcher in matchers {
             let prefix = matcher.template.prefix();
             index.by_prefix.entry(prefix).or_default().push(matcher);
-            index.by_pattern.entry(&matcher.pattern).or_insert(matcher);
+            index
+                .by_signature
+                .entry(matcher.signature())
+                .or_insert(matcher);
             index.prefix_lengths.insert(prefix.len());
         }
         index
     }
 
-    pub fn with_pattern(&self, pattern: &str) -> Option<&'s Matcher<'s>> {
-        self.by_pattern.get(pattern).copied()
+    /// One that matches the same URIs.
+    pub fn equivalent(&self, matcher: &'s Matcher<'s>) -> Option<&'s Matcher<'s>> {
+        self.by_signature.get(&matcher.signature()).copied()
     }
 
     /// The templates whose prefix `text` starts with, the longest prefix first.

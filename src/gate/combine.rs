@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 
 use super::ack;
 use super::inputs::{Comparison, Inputs, Release};
-use super::pairing::{self, Baseline, Pair, Snapshots};
+use super::pair::{Baseline, Pair};
+use super::pairing::{self, Snapshots};
 use super::policy::{Policy, texts_differ};
 use super::search::{Search, Wanted};
 use super::side::{Side, VersionFile, VersionedServer};
@@ -137,10 +138,7 @@ fn snapshots(
     let mut snapshots = Snapshots {
         possible_origins: sides.before.possible_origins.clone(),
         abandoned: search.abandoned(&wanted.after, &sides.after.paths),
-        declared: wanted
-            .both()
-            .flat_map(|side| side.declared.clone())
-            .collect(),
+        declared: wanted.as_ref().map(|side| side.declared.clone()),
         ..Snapshots::default()
     };
     for (name, server) in &sides.before.snapshots {

@@ -7,7 +7,7 @@ use super::calls::{CallFate, Tally};
 use super::entry::Affected;
 use super::entry::Entry;
 use super::inputs::{Inputs, RecordedCalls};
-use super::pairing::{Baseline, Pair};
+use super::pair::{Baseline, Pair};
 use super::verdict::Verdict;
 use super::warning::Warning;
 use crate::base::before_after::BeforeAfter;
@@ -73,6 +73,7 @@ fn changes_of(pair: &Pair, config: &Config, budget: &mut Budget) -> Result<Vec<C
         changes.extend(diff::changes(
             BeforeAfter::new(base, &pair.head),
             threshold,
+            &pair.possible_sdks,
             budget,
         )?);
     }
@@ -82,6 +83,7 @@ fn changes_of(pair: &Pair, config: &Config, budget: &mut Budget) -> Result<Vec<C
         changes.extend(diff::changes(
             BeforeAfter::new(before, &after),
             threshold,
+            &pair.possible_sdks,
             budget,
         )?);
     }

@@ -6,7 +6,7 @@ use super::compare::{ComparedPair, item_counts};
 use super::entry::Entry;
 use super::inputs::Inputs;
 use super::novelty;
-use super::pairing::{Baseline, Pair};
+use super::pair::{Baseline, Pair};
 use crate::base::before_after::BeforeAfter;
 use crate::base::error::Result;
 use crate::diff::Edit;

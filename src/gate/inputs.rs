@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::ack::Acknowledgment;
-use super::pairing::Pair;
+use super::pair::Pair;
 use super::version::StatedVersion;
 use super::warning::Warning;
 use crate::base::before_after::BeforeAfter;

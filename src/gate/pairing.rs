@@ -6,70 +6,17 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
+use super::moves::{self, ids};
+use super::pair::{Baseline, Pair};
 use crate::base::before_after::BeforeAfter;
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
+use crate::model::config::Declaration;
 use crate::model::item::{ItemId, Kind};
+use crate::model::sdk::Sdk;
 use crate::model::server::Server;
 
-/// One server on both sides.
-pub struct Pair {
-    pub base: Baseline,
-    /// Without items where the snapshot was deleted.
-    pub head: Arc<Server>,
-    /// The items that it took over from other snapshots, as they were there.
-    pub taken_over: Vec<Server>,
-}
-
-/// What a snapshot is compared with.
-pub enum Baseline {
-    /// The snapshot is new.
-    Absent,
-    Unreadable(Error),
-    InPlace(Arc<Server>),
-    Moved(Arc<Server>),
-    Deleted(Arc<Server>),
-}
-
-impl Pair {
-    pub fn of(servers: BeforeAfter<Arc<Server>>) -> Self {
-        Self::new(Baseline::InPlace(servers.before), servers.after)
-    }
-
-    fn new(base: Baseline, head: Arc<Server>) -> Self {
-        Self {
-            base,
-            head,
-            taken_over: Vec::new(),
-        }
-    }
-
-    pub fn base_server(&self) -> Option<&Server> {
-        match &self.base {
-            Baseline::InPlace(base) | Baseline::Moved(base) | Baseline::Deleted(base) => Some(base),
-            Baseline::Absent | Baseline::Unreadable(_) => None,
-        }
-    }
-
-    /// The head, and the base if there is one.
-    pub fn servers(&self) -> impl Iterator<Item = &Server> {
-        [&*self.head].into_iter().chain(self.base_server())
-    }
-
-    /// The snapshots under which its items are known, at the head and before any move.
-    pub fn snapshot_names(&self) -> impl Iterator<Item = &str> {
-        self.servers()
-            .chain(&self.taken_over)
-            .map(|server| server.name.as_str())
-    }
-
-    pub fn is_unchanged(&self) -> bool {
-        let Some(base) = self.base_server() else {
-            return false;
-        };
-        let before = base.listed_and_itself().map(|item| &item.definition);
-        before.eq(self.head.listed_and_itself().map(|item| &item.definition))
-    }
-}
+/// An item that more snapshots have says nothing about where a new one came from.
+const MAX_ORIGINS_OF_ITEM: usize = 20;
 
 /// The snapshots of both sides, by name.
 #[derive(Default)]
@@ -80,52 +27,38 @@ pub struct Snapshots {
     pub possible_origins: Vec<Arc<Server>>,
     /// Snapshots that are still there, and that the head's configuration no longer names.
     pub abandoned: BTreeSet<String>,
-    /// Snapshots that `[[server]]` entries declare. They may be variants of each other on purpose.
-    pub declared: BTreeSet<String>,
+    pub declared: BeforeAfter<Vec<Declaration>>,
 }
 
 /// Items of a snapshot at the base that another snapshot gained at the head.
 struct Transfer<'s> {
     origin: &'s Arc<Server>,
-    /// The position of the pair that gained them.
-    receiver: usize,
+    receiver: &'s Arc<Server>,
     items: HashSet<&'s ItemId>,
 }
 
+struct Pairing<'s> {
+    snapshots: &'s Snapshots,
+    /// By name.
+    origins: BTreeMap<&'s str, &'s Arc<Server>>,
+    /// By the name at the head.
+    pairs: BTreeMap<&'s str, Pair>,
+    /// The first new place of each snapshot that moved.
+    moved: HashMap<&'s str, &'s Server>,
+    /// The snapshots of `[[server]]` entries. They may be variants of each other on purpose.
+    declared: HashSet<&'s str>,
+}
+
 pub fn pairs(snapshots: &Snapshots) -> Vec<Pair> {
-    let mut pairs = Vec::new();
-    for (name, head) in &snapshots.head {
-        let base = match snapshots.base.get(name) {
-            None => Baseline::Absent,
-            Some(Ok(base)) => Baseline::InPlace(base.clone()),
-            Some(Err(error)) => Baseline::Unreadable(error.clone()),
-        };
-        pairs.push(Pair::new(base, head.clone()));
-    }
+    let mut pairing = Pairing::in_place(snapshots);
+    pairing.follow_entries();
+    pairing.follow_evident_moves();
+    pairing.follow_items();
+    pairing.narrow_sdks();
 
-    // For each snapshot that moved, the items that went to its first new place.
-    let mut moved = HashMap::<&str, HashSet<&ItemId>>::default();
-    for transfer in snapshots.transfers() {
-        let pair = &mut pairs[transfer.receiver];
-        let origin = transfer.origin;
-        // A second new place with other items is a part of a split. With the same items, it is as
-        // much the server as the first.
-        let is_split = moved
-            .get(origin.name.as_str())
-            .is_some_and(|first| first.is_disjoint(&transfer.items));
-        if matches!(pair.base, Baseline::Absent) && snapshots.has_left(origin) && !is_split {
-            pair.base = Baseline::Moved(origin.clone());
-            moved.entry(&origin.name).or_insert(transfer.items);
-        } else {
-            let part = snapshots.part_taken_over(&transfer, pair);
-            if part.listed().next().is_some() {
-                pair.taken_over.push(part);
-            }
-        }
-    }
-
+    let mut pairs: Vec<Pair> = pairing.pairs.into_values().collect();
     for (name, base) in &snapshots.base {
-        if !snapshots.head.contains_key(name) && !moved.contains_key(name.as_str()) {
+        if !snapshots.head.contains_key(name) && !pairing.moved.contains_key(name.as_str()) {
             let base = base
                 .clone()
                 .map_or_else(Baseline::Unreadable, Baseline::Deleted);
@@ -135,86 +68,234 @@ pub fn pairs(snapshots: &Snapshots) -> Vec<Pair> {
     pairs
 }
 
-fn ids(server: &Server) -> HashSet<&ItemId> {
-    server.listed().map(|item| &item.id).collect()
-}
-
-impl Snapshots {
-    /// Whether the head no longer has a snapshot in the place of `origin`.
-    fn has_left(&self, origin: &Server) -> bool {
-        !self.head.contains_key(&origin.name) || self.abandoned.contains(&origin.name)
-    }
-
-    /// Those from snapshots that have left come first, and among them the largest.
-    fn transfers(&self) -> Vec<Transfer<'_>> {
-        let origins: Vec<&Arc<Server>> = self
+impl<'s> Pairing<'s> {
+    fn in_place(snapshots: &'s Snapshots) -> Self {
+        let mut pairs = BTreeMap::new();
+        for (name, head) in &snapshots.head {
+            let base = match snapshots.base.get(name) {
+                None => Baseline::Absent,
+                Some(Ok(base)) => Baseline::InPlace(base.clone()),
+                Some(Err(error)) => Baseline::Unreadable(error.clone()),
+            };
+            pairs.insert(name.as_str(), Pair::new(base, head.clone()));
+        }
+        let origins = snapshots
             .base
             .values()
             .flatten()
-            .chain(&self.possible_origins)
-            .collect();
-        let mut origins_by_item = HashMap::<&ItemId, Vec<usize>>::default();
-        for (position, origin) in origins.iter().enumerate() {
-            for id in ids(origin) {
-                origins_by_item.entry(id).or_default().push(position);
+            .chain(&snapshots.possible_origins);
+        Self {
+            snapshots,
+            origins: origins
+                .map(|origin| (origin.name.as_str(), origin))
+                .collect(),
+            pairs,
+            moved: HashMap::default(),
+            declared: snapshots
+                .declared
+                .both()
+                .flatten()
+                .map(|entry| entry.snapshot.as_str())
+                .collect(),
+        }
+    }
+
+    /// Whether the head no longer has a snapshot in the place of `origin`.
+    fn has_left(&self, origin: &Server) -> bool {
+        !self.snapshots.head.contains_key(&origin.name)
+            || self.snapshots.abandoned.contains(&origin.name)
+    }
+
+    fn is_new(&self, head: &Server) -> bool {
+        self.pairs
+            .get(head.name.as_str())
+            .is_some_and(|pair| matches!(pair.base, Baseline::Absent))
+    }
+
+    fn record_move(&mut self, origin: &'s Arc<Server>, arrival: &'s Server) {
+        if let Some(pair) = self.pairs.get_mut(arrival.name.as_str()) {
+            pair.base = Baseline::Moved(origin.clone());
+            self.moved.entry(&origin.name).or_insert(arrival);
+        }
+    }
+
+    fn take_over(&mut self, receiver: &Server, part: Server) {
+        if let Some(pair) = self.pairs.get_mut(receiver.name.as_str())
+            && part.listed().next().is_some()
+        {
+            pair.taken_over.push(part);
+        }
+    }
+
+    /// A `[[server]]` that points at another file is the same server, whatever the old file holds.
+    fn follow_entries(&mut self) {
+        for (new, old) in moves::repointed(self.snapshots.declared.as_ref().map(Vec::as_slice)) {
+            let (Some(origin), Some(arrival)) =
+                (self.origins.get(old).copied(), self.snapshots.head.get(new))
+            else {
+                continue;
+            };
+            if self.is_new(arrival) {
+                self.record_move(origin, arrival);
+            } else {
+                self.take_over(arrival, origin.part(|_| true));
+                self.moved.insert(old, arrival);
             }
         }
-        let mut gained = BTreeMap::<(usize, usize), HashSet<&ItemId>>::new();
-        for (receiver, head) in self.head.values().enumerate() {
-            let had = match self.base.get(&head.name) {
-                Some(Ok(base)) => ids(base),
-                _ => HashSet::default(),
-            };
-            for id in ids(head).difference(&had) {
+    }
+
+    fn follow_evident_moves(&mut self) {
+        let is_gone = |origin: &&Server| {
+            self.has_left(origin) && !self.moved.contains_key(origin.name.as_str())
+        };
+        let gone = self
+            .origins
+            .values()
+            .map(|origin| &***origin)
+            .filter(is_gone);
+        let new = self
+            .snapshots
+            .head
+            .values()
+            .map(Arc::as_ref)
+            .filter(|head| self.is_new(head));
+        for servers in moves::evident(BeforeAfter::new(gone.collect(), new.collect())) {
+            self.record_move(self.origins[servers.before.name.as_str()], servers.after);
+        }
+    }
+
+    fn follow_items(&mut self) {
+        // Each snapshot that is gone first gets one new place of its own.
+        let mut others = Vec::new();
+        for transfer in self.transfers() {
+            let Transfer {
+                origin, receiver, ..
+            } = transfer;
+            if self.is_new(receiver)
+                && self.has_left(origin)
+                && !self.moved.contains_key(origin.name.as_str())
+            {
+                self.record_move(origin, receiver);
+            } else {
+                others.push(transfer);
+            }
+        }
+        for transfer in others {
+            let Transfer {
+                origin, receiver, ..
+            } = transfer;
+            // A second new place with other items is a part of a split. With the same items, it is
+            // as much the server as the first.
+            let is_split = self
+                .moved
+                .get(origin.name.as_str())
+                .is_some_and(|first| ids(first).is_disjoint(&transfer.items));
+            if self.is_new(receiver) && self.has_left(origin) && !is_split {
+                self.record_move(origin, receiver);
+            } else {
+                self.take_over(receiver, self.part_taken_over(&transfer));
+            }
+        }
+    }
+
+    /// Those from snapshots that have left come first, and among them the most alike.
+    fn transfers(&self) -> Vec<Transfer<'s>> {
+        let mut origins_by_item = HashMap::<&ItemId, Vec<&str>>::default();
+        for (name, origin) in &self.origins {
+            for id in ids(origin) {
+                origins_by_item.entry(id).or_default().push(name);
+            }
+        }
+        origins_by_item.retain(|_, origins| origins.len() <= MAX_ORIGINS_OF_ITEM);
+
+        let mut gained = BTreeMap::<(&str, &str), HashSet<&ItemId>>::new();
+        for (name, head) in &self.snapshots.head {
+            let had = self.compared_items(head);
+            for id in ids(head).into_iter().filter(|id| !had.contains(id)) {
                 for origin in origins_by_item.get(id).into_iter().flatten() {
-                    gained.entry((*origin, receiver)).or_default().insert(id);
+                    gained.entry((origin, name)).or_default().insert(id);
                 }
             }
         }
         let mut transfers = Vec::new();
         for ((origin, receiver), items) in gained {
             transfers.push(Transfer {
-                origin: origins[origin],
-                receiver,
+                origin: self.origins[origin],
+                receiver: &self.snapshots.head[receiver],
                 items,
             });
         }
-        transfers.sort_by_key(|transfer| {
+        transfers.sort_by_cached_key(|transfer| {
+            let size = transfer.origin.listed().count() + transfer.receiver.listed().count();
             (
                 !self.has_left(transfer.origin),
                 Reverse(transfer.items.len()),
+                size,
             )
         });
         transfers
     }
 
-    /// The items that left the origin for `pair`. For a copy of the origin, those that stayed too.
-    fn part_taken_over(&self, transfer: &Transfer<'_>, pair: &Pair) -> Server {
-        let origin = transfer.origin;
-        let are_variants =
-            self.declared.contains(&pair.head.name) && self.declared.contains(&origin.name);
-        let is_copy = matches!(pair.base, Baseline::Absent)
-            && !are_variants
-            && looks_copied(transfer, &pair.head);
-        let stayed = match self.head.get(&origin.name) {
-            Some(origin_at_head) if !self.has_left(origin) && !is_copy => ids(origin_at_head),
-            _ => HashSet::default(),
+    /// The items with which a snapshot of the head is compared so far.
+    fn compared_items(&self, head: &Server) -> HashSet<&ItemId> {
+        let pair = &self.pairs[head.name.as_str()];
+        pair.base_server()
+            .into_iter()
+            .chain(&pair.taken_over)
+            .flat_map(ids)
+            .collect()
+    }
+
+    /// The items that left the origin for the receiver. For a copy, those that stayed too.
+    fn part_taken_over(&self, transfer: &Transfer<'_>) -> Server {
+        let Transfer {
+            origin,
+            receiver,
+            items,
+        } = transfer;
+        let are_variants = self.declared.contains(receiver.name.as_str())
+            && self.declared.contains(origin.name.as_str());
+        let is_copy = self.is_new(receiver) && !are_variants && looks_copied(transfer);
+        let origin_at_head = match self.moved.get(origin.name.as_str()) {
+            Some(new_place) => Some(*new_place),
+            None if self.has_left(origin) => None,
+            None => self.snapshots.head.get(&origin.name).map(Arc::as_ref),
         };
-        let already_compared = match &pair.base {
-            Baseline::Moved(base) => ids(base),
-            _ => HashSet::default(),
-        };
-        origin.part(|id| {
-            transfer.items.contains(id) && !stayed.contains(id) && !already_compared.contains(id)
-        })
+        let stayed = origin_at_head
+            .filter(|_| !is_copy)
+            .map(ids)
+            .unwrap_or_default();
+        let in_base = self.pairs[receiver.name.as_str()]
+            .base_server()
+            .map(ids)
+            .unwrap_or_default();
+        origin.part(|id| items.contains(id) && !stayed.contains(id) && !in_base.contains(id))
+    }
+
+    /// An entry narrows the SDKs only as far as the base's entry does too.
+    fn narrow_sdks(&mut self) {
+        let by_snapshot = self.snapshots.declared.as_ref().map(|entries| {
+            let sdks =
+                |entry: &'s Declaration| (entry.snapshot.as_str(), Sdk::started_by(&entry.command));
+            entries.iter().map(sdks).collect::<HashMap<_, _>>()
+        });
+        for pair in self.pairs.values_mut() {
+            if let Some(base) = pair.base_server()
+                && let Some(before) = by_snapshot.before.get(base.name.as_str())
+                && let Some(after) = by_snapshot.after.get(pair.head.name.as_str())
+            {
+                pair.possible_sdks
+                    .retain(|sdk| before.contains(sdk) || after.contains(sdk));
+            }
+        }
     }
 }
 
 /// Whether a new snapshot has most of an old one's items, some in the same words. Unrelated
 /// servers may share only names.
-fn looks_copied(transfer: &Transfer<'_>, arrival: &Server) -> bool {
+fn looks_copied(transfer: &Transfer<'_>) -> bool {
     let has_most = transfer.items.len() * 2 > transfer.origin.listed().count();
-    let tools = arrival.items(Kind::Tool).iter();
+    let tools = transfer.receiver.items(Kind::Tool).iter();
     let described: HashSet<_> = tools
         .map(|tool| (&tool.id, tool.definition.description()))
         .collect();

@@ -92,7 +92,7 @@ impl Policy {
     /// The version file of each `[[server]]` that has one.
     pub fn versioned_servers(&self) -> Result<Vec<VersionedServer>> {
         let mut versioned = Vec::new();
-        for (server, snapshot) in self.config.servers.iter().zip(&self.wanted.after.declared) {
+        for server in &self.wanted.after.declared {
             if let Some(file) = &server.version_file {
                 let file = paths::normalized(&self.folder, file).ok_or_else(|| {
                     Error::io(
@@ -101,7 +101,7 @@ impl Policy {
                     )
                 })?;
                 versioned.push(VersionedServer {
-                    snapshot: Some(snapshot.clone()),
+                    snapshot: Some(server.snapshot.clone()),
                     file,
                 });
             }

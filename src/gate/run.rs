@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::compare::{ComparedPair, compare};
 use super::entry::Entry;
 use super::inputs::{Inputs, Release};
-use super::pairing::Baseline;
+use super::pair::Baseline;
 use super::verdict::{Command, SnapshotStatus, SnapshotSummary, Verdict};
 use super::version::VersionStep;
 use super::warning::Warning;

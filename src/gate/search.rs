@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::base::before_after::BeforeAfter;
 use crate::base::paths;
-use crate::model::config::{Config, DEFAULT_SNAPSHOT};
+use crate::model::config::{Config, DEFAULT_SNAPSHOT, Declaration};
 use crate::model::glob::Glob;
 use crate::snapshot;
 
@@ -21,8 +21,8 @@ pub type Places = BTreeMap<String, Vec<String>>;
 pub struct Wanted {
     /// Each of these must match something.
     pub named: Vec<Glob>,
-    /// The snapshot of each `[[server]]`, in their order.
-    pub declared: Vec<String>,
+    /// Each `[[server]]` in order, with its snapshot's path from the root.
+    pub declared: Vec<Declaration>,
     has_default: bool,
     /// From a malformed configuration. They count where they match a readable snapshot.
     guessed: Vec<Glob>,
@@ -40,7 +40,10 @@ impl Wanted {
             let path =
                 paths::normalized(folder, &server.snapshot).unwrap_or(server.snapshot.clone());
             wanted.named.push(Glob::literal(&path));
-            wanted.declared.push(path);
+            wanted.declared.push(Declaration {
+                snapshot: path,
+                ..server.clone()
+            });
         }
         wanted
     }

@@ -19,8 +19,9 @@ use crate::gate::{
     self, AcknowledgmentFiles, Commits, ConfigFile, Inputs, Policy, StatedVersion, VersionFile,
     VersionedServer, Warning, ack,
 };
-use crate::model::config::{self, Config};
+use crate::model::config::{self, Config, Declaration};
 use crate::model::glob::Glob;
+use crate::model::sdk::Sdk;
 
 /// Two files, without acknowledgments.
 pub fn from_files(snapshots: BeforeAfter<&Path>, overrides: &Overrides) -> Result<Inputs> {
@@ -45,6 +46,16 @@ pub fn from_files(snapshots: BeforeAfter<&Path>, overrides: &Overrides) -> Resul
     let mut inputs = Inputs::of_servers(servers.clone(), config);
     inputs.comparison.base.clone_from(&servers.before.name);
     inputs.comparison.head.clone_from(&servers.after.name);
+    let is_compared = |entry: &&Declaration| {
+        let path = config_folder.join(&entry.snapshot).canonicalize().ok();
+        path.is_some()
+            && snapshots
+                .both()
+                .any(|file| file.canonicalize().ok() == path)
+    };
+    if let Some(entry) = inputs.config.servers.iter().find(is_compared) {
+        inputs.pairs[0].possible_sdks = Sdk::started_by(&entry.command);
+    }
     inputs.today = overrides.today();
     if snapshots
         .try_map(Path::canonicalize)

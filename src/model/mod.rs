@@ -5,6 +5,7 @@ pub mod definition;
 pub mod explanation;
 pub mod glob;
 pub mod item;
+pub mod sdk;
 pub mod server;
 pub mod toolchain;
 pub mod topic;

@@ -1,8 +1,8 @@
 //! `check` in local repositories.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::support::{ALLOWED, Runnable, SNAPSHOT, Sandbox, search, tool};
+use crate::support::{ALLOWED, CONFIG, Runnable, SNAPSHOT, Sandbox, search, tool};
 
 #[test]
 fn without_flags_the_working_tree_is_compared_with_its_merge_base() {
@@ -226,4 +226,64 @@ fn only_lint_errors_that_the_change_introduces_fail() {
         .says("1 new lint error")
         .says("Anthropic rejects");
     repository.run("check --lint off").exits(0);
+}
+
+fn tools_named(names: &str) -> Value {
+    names.split(' ').map(|name| tool(name, json!({}))).collect()
+}
+
+#[test]
+fn an_entry_that_points_at_another_file_is_the_same_server() {
+    let entry = |file: &str| format!("[[server]]\nsnapshot = '{file}'\ncommand = ['serve']");
+    for (names, code) in [("get_a get_b", 0), ("get_a", 1), ("unrelated", 1)] {
+        for is_at_base in [false, true] {
+            let repository = Sandbox::configured(&entry(SNAPSHOT), tools_named("get_a get_b"));
+            repository.json("new/mcp-tools.json", tools_named(names));
+            if is_at_base {
+                repository.commit();
+            }
+            repository
+                .write(CONFIG, entry("new/mcp-tools.json"))
+                .run("check --base-ref HEAD")
+                .exits(code);
+        }
+    }
+}
+
+#[test]
+fn servers_that_share_tools_each_follow_their_own_move() {
+    let table = [
+        // The folders keep their names, the servers keep their items, or neither.
+        (("full", "get_a get_b put_c"), ("read", "get_a get_b"), 0),
+        (("z", "get_a get_b put_c"), ("a", "get_a get_b"), 0),
+        (
+            ("z", "get_a get_b put_c get_d"),
+            ("a", "get_a get_b get_d"),
+            0,
+        ),
+        (
+            ("full", "get_a get_b put_c"),
+            ("read", "get_a get_b put_c"),
+            0,
+        ),
+        (("full", "get_a get_b"), ("read", "get_a get_b put_c"), 1),
+    ];
+    for (first, second, code) in table {
+        let repository = Sandbox::repository(tools_named("other"));
+        repository.json(
+            "servers/full/mcp-tools.json",
+            tools_named("get_a get_b put_c"),
+        );
+        repository
+            .json("servers/read/mcp-tools.json", tools_named("get_a get_b"))
+            .commit();
+        repository.git("rm -r servers");
+        for (folder, names) in [first, second] {
+            repository.json(
+                &format!("packages/{folder}/mcp-tools.json"),
+                tools_named(names),
+            );
+        }
+        repository.run("check --base-ref HEAD").exits(code);
+    }
 }

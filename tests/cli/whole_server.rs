@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{SNAPSHOT, Sandbox, diff, with};
+use crate::support::{CONFIG, SNAPSHOT, Sandbox, diff, with};
 
 /// Rows of `OLD -> NEW => CHANGES`, in YAML, where a change is its category, with `!` if it breaks.
 fn assert_changes(table: &str) {
@@ -121,4 +121,76 @@ fn a_witness_is_the_request_that_now_fails_and_every_report_knows_the_item() {
         .json(SNAPSHOT, server(true))
         .run("check")
         .exits(0);
+}
+
+fn templates(addresses: &str, keys: Value) -> Value {
+    let template = |address: &str| {
+        with(
+            json!({"uriTemplate": format!("n://{address}")}),
+            keys.clone(),
+        )
+    };
+    json!({"tools": [], "resourceTemplates": Value::from_iter(addresses.split(' ').map(template))})
+}
+
+#[test]
+fn a_template_breaks_where_any_sdk_would_lose_a_uri() {
+    let table = [
+        ("{a}/{b}", "{b}/{a}", 1, "changed places"),
+        ("{a}/{b}", "{b}/{c}", 1, "changed places"),
+        ("{a}/{b}", "{a}/{c}", 0, "the same URIs"),
+        ("{a}/schema {a}/{b}", "{a}/{b}", 1, "was removed"),
+        ("{a}/schema {a}/{b}", "{a}/{key}", 1, "was removed"),
+        ("x/{id} y/{id}", "{kind}/{id}", 0, "still serves it"),
+        ("{id}", "{id}{?a}", 1, "URIs under the TypeScript SDK\""),
+        ("{p*}", "{+p}", 1, "URIs under FastMCP\""),
+        (
+            "{+p}",
+            "{p*}",
+            1,
+            "under the TypeScript SDK and the Python SDK",
+        ),
+        ("{id}", "{id*}", 0, "still served"),
+        ("{id}", "{id:3}", 1, "no longer matches all its URIs\""),
+        ("{a:9999}", "{b:9999}", 0, "the same URIs"),
+        ("{a:9999}", "{a:9998}", 1, "unproven"),
+    ];
+    for (old, new, code, words) in table {
+        diff(templates(old, json!({})), templates(new, json!({})))
+            .exits(code)
+            .says(words);
+    }
+}
+
+#[test]
+fn only_the_sdk_that_both_sides_show_counts() {
+    let signed = json!({"_meta": {"fastmcp": {"tags": []}}});
+    diff(
+        templates("{id}", signed.clone()),
+        templates("{id}{?a}", signed.clone()),
+    )
+    .exits(0);
+    diff(templates("{id}", json!({})), templates("{id}{?a}", signed)).exits(1);
+
+    let entry = |program: &str| format!("[[server]]\ncommand = ['{program}']");
+    for (base, head, code) in [
+        ("python3", "uv", 0),
+        ("node", "node", 1),
+        ("node", "python3", 1),
+    ] {
+        let repository = Sandbox::configured(&entry(base), templates("{id}", json!({})));
+        repository
+            .write(CONFIG, entry(head))
+            .json(SNAPSHOT, templates("{id}{?a}", json!({})));
+        repository.run("check").exits(code);
+    }
+}
+
+#[test]
+fn a_template_serves_any_letters_but_not_always_a_comma() {
+    let listing = |uri: &str| json!({"tools": [], "resources": [{"uri": uri}]});
+    diff(listing("n://咖啡"), templates("{page}", json!({}))).exits(0);
+    diff(listing("n://a,b"), templates("{page}", json!({})))
+        .exits(1)
+        .says("under the TypeScript SDK and the Python SDK");
 }

@@ -13,6 +13,7 @@ use crate::eval::Case;
 use crate::lint::{self, Context, Cost};
 use crate::model::config::{Config, Level};
 use crate::model::definition::Definition;
+use crate::model::sdk::Sdk;
 use crate::model::server::Server;
 
 /// A run of this many words from a case is a paste. A Chinese character counts as half a word.
@@ -130,6 +131,7 @@ impl Guard<'_> {
         let changes = diff::changes(
             BeforeAfter::new(current, edited),
             self.config.rename_threshold(),
+            &Sdk::ALL,
             &mut Budget::new(),
         )?;
         if let Some(change) = changes

@@ -31,7 +31,11 @@ pub fn description(change: &Change, about: About) -> Sentence {
 
 /// The edit alone.
 pub fn edit(change: &Change, about: About) -> Sentence {
-    sentence![bare_edit(change, about).capitalized(), about_notice(change)]
+    sentence![
+        bare_edit(change, about).capitalized(),
+        about_sdks(change),
+        about_notice(change)
+    ]
 }
 
 fn bare_edit(change: &Change, about: About) -> Sentence {
@@ -186,7 +190,8 @@ fn effect_on_uris(effect: &Effect) -> &'static str {
         Effect::Cosmetic => ", which matches the same URIs",
         Effect::Compatible => ", and all its URIs are still served",
         Effect::Breaking(Proof::Witness(_)) => ", which no longer matches all its URIs",
-        Effect::Breaking(_) | Effect::Caution(_) => "",
+        Effect::Breaking(Proof::Rule) => ", in which variables changed places",
+        Effect::Breaking(Proof::Unproven(_)) | Effect::Caution(_) => "",
     }
 }
 
@@ -233,4 +238,15 @@ pub fn excuse(excuse: Excuse) -> String {
         Excuse::Successor => "It succeeds an argument whose removal was announced".to_owned(),
         Excuse::LastItemGone => "It went with its last item, whose removal is allowed".to_owned(),
     }
+}
+
+fn about_sdks(change: &Change) -> Option<Sentence> {
+    if change.lost_under.is_empty() {
+        return None;
+    }
+    let sdks = joined(change.lost_under.iter().map(|sdk| sdk.name()), usize::MAX);
+    Some(match change.edit {
+        Edit::Template { .. } => sentence![" under ", sdks],
+        _ => sentence![", and no template matches it under ", sdks],
+    })
 }
