@@ -56,6 +56,8 @@ pub struct Change {
     pub short_notice: Option<ShortNotice>,
     /// The SDKs that lose a URI, where others would not.
     pub lost_under: Vec<Sdk>,
+    /// The lint rule that the edit satisfies, and that the base did not.
+    pub repairs: Option<&'static str>,
     /// `None` for what is gone.
     pub at_head: Option<AtHead>,
 }
@@ -82,6 +84,12 @@ pub enum Edit {
     },
     /// In a tool's schema, or among a prompt's arguments.
     Schema(Flow, Box<Difference>),
+    /// The base has no input schema to compare with.
+    FirstSchema,
+    /// This many tools have an input schema again, where the base had nothing but `$schema`.
+    Restored {
+        count: usize,
+    },
     OutputSchema {
         now: bool,
     },
@@ -154,6 +162,7 @@ impl Change {
             deprecation: BeforeAfter::default(),
             short_notice: None,
             lost_under: Vec::new(),
+            repairs: None,
             at_head: None,
         }
     }
@@ -286,6 +295,8 @@ impl Change {
             Edit::Schema(_, difference) => return self.topic_in_schema(&difference.edit),
             Edit::UiAddress(_) => return Topic::Caution(CautionKind::UiMoved),
             Edit::Wiped { .. } => return Topic::Caution(CautionKind::DefinitionsWiped),
+            Edit::Restored { .. } => return Topic::Caution(CautionKind::SchemasRestored),
+            Edit::FirstSchema => ConstraintChanged,
             Edit::Added => by_kind(ToolAdded, PromptAdded, ResourceAdded),
             Edit::Removed { .. } => by_kind(ToolRemoved, PromptRemoved, ResourceRemoved),
             Edit::Renamed { .. } => by_kind(ToolRenamed, PromptRenamed, ResourceChanged),
@@ -351,8 +362,8 @@ impl Change {
             Edit::Opaque { key } => vec![key],
             Edit::MimeType(_) => vec!["mimeType"],
             Edit::Template { .. } => vec!["uriTemplate"],
-            Edit::RejectedCall(_) => vec!["inputSchema"],
-            Edit::Wiped { .. } => vec!["tools"],
+            Edit::RejectedCall(_) | Edit::FirstSchema => vec!["inputSchema"],
+            Edit::Wiped { .. } | Edit::Restored { .. } => vec!["tools"],
             Edit::Added
             | Edit::Removed { .. }
             | Edit::Renamed { .. }

@@ -18,3 +18,4 @@ mod wiped;
 pub use self::budget::Budget;
 pub use self::change::{Bump, Change, ChangeType, Edit, EditedValue, Lost, ShortNotice};
 pub use self::servers::changes;
+pub use self::tools::is_first_schema;

@@ -18,6 +18,15 @@ pub fn compare_schemas(
     allowance: Allowance,
     found: &mut ItemChanges,
 ) {
+    // Restored schemas are one caution for the whole server.
+    if is_first_schema(tools) && !tools.before.definition.has_wiped_input() {
+        found.changes.push(Change::between(
+            tools,
+            "/inputSchema",
+            Edit::FirstSchema,
+            Effect::Cosmetic,
+        ));
+    }
     let mut compare = |flow: Flow, old: &Value, new: &Value| {
         if old == new {
             return;
@@ -33,11 +42,13 @@ pub fn compare_schemas(
                 .extend(changes_for(tools, flow, difference, effect));
         }
     };
-    compare(
-        Flow::Input,
-        tools.before.definition.input(),
-        tools.after.definition.input(),
-    );
+    if !is_first_schema(tools) {
+        compare(
+            Flow::Input,
+            tools.before.definition.input(),
+            tools.after.definition.input(),
+        );
+    }
     match (
         tools.before.definition.output(),
         tools.after.definition.output(),
@@ -54,6 +65,11 @@ pub fn compare_schemas(
             ));
         }
     }
+}
+
+/// Whether only the head knows what a tool accepts. Losing a schema again is compared as usual.
+pub fn is_first_schema(tools: BeforeAfter<&Item>) -> bool {
+    !tools.before.definition.has_known_input() && tools.after.definition.has_known_input()
 }
 
 /// A flipped default is both a patch and a caution.

@@ -4,6 +4,7 @@
 use serde_json::Value;
 
 use super::change::{Change, Edit, Lost};
+use super::tools::is_first_schema;
 use crate::base::before_after::BeforeAfter;
 use crate::base::json;
 use crate::model::item::{Item, ItemId};
@@ -23,7 +24,25 @@ pub fn cautions(tools: &[BeforeAfter<&Item>]) -> Vec<Change> {
         Lost::Types,
         &["type", "enum", "const", "properties", "items"],
     );
-    descriptions.into_iter().chain(types).collect()
+    descriptions
+        .into_iter()
+        .chain(types)
+        .chain(restoration(tools))
+        .collect()
+}
+
+fn restoration(tools: &[BeforeAfter<&Item>]) -> Option<Change> {
+    let is_restored = |tool: &&BeforeAfter<&Item>| {
+        tool.before.definition.has_wiped_input() && is_first_schema(**tool)
+    };
+    let count = tools.iter().filter(is_restored).count();
+    (count > 0).then(|| {
+        Change::new(
+            ItemId::server(),
+            Edit::Restored { count },
+            Effect::Caution(None),
+        )
+    })
 }
 
 fn caution(tools: &[BeforeAfter<&Item>], what: Lost, keywords: &[&str]) -> Option<Change> {

@@ -3,19 +3,17 @@
 use std::cell::OnceCell;
 
 use foldhash::HashMap;
-use jsonschema::Validator;
-use jsonschema::error::ValidationErrorKind;
-use serde_json::Value;
 
 use super::entry::{Affected, Entry};
 use super::inputs::RecordedCall;
-use super::rejections::{self, Rejection};
+use super::validators::Validators;
 use crate::base::before_after::BeforeAfter;
 use crate::base::document::Place;
-use crate::diff::{Change, Edit};
+use crate::base::json;
+use crate::diff::{Change, Edit, is_first_schema};
 use crate::model::item::{Item, Kind};
 use crate::model::server::Server;
-use crate::schema::{Effect, Flow, Proof, referee};
+use crate::schema::{Effect, Flow, Proof};
 
 impl Affected {
     fn hit(&mut self, call: &RecordedCall<'_>) {
@@ -42,7 +40,7 @@ struct ToolTally<'s> {
     before: &'s Item,
     /// `None` if the tool is gone, or takes the same input as before.
     with_other_input: Option<&'s Item>,
-    validators: OnceCell<BeforeAfter<Option<Validator>>>,
+    validators: OnceCell<Validators>,
     calls: usize,
     breaks: Vec<CountedBreak>,
     /// The calls that the head rejects for a reason that no break gives.
@@ -77,8 +75,10 @@ impl<'s> Tally<'s> {
             let after = at_head.get(name_at_head).copied();
             let tally = ToolTally {
                 before,
-                with_other_input: after
-                    .filter(|after| after.definition.input() != before.definition.input()),
+                with_other_input: after.filter(|after| {
+                    after.definition.input() != before.definition.input()
+                        && !is_first_schema(BeforeAfter::new(before, after))
+                }),
                 validators: OnceCell::new(),
                 calls: 0,
                 breaks: Vec::new(),
@@ -100,14 +100,33 @@ impl<'s> Tally<'s> {
         Self { tools }
     }
 
+    pub fn tool_name<'c>(&self, call: &RecordedCall<'c>) -> &'c str {
+        match split_client_prefix(call.tool) {
+            Some((_, tool)) if !self.tools.contains_key(call.tool) => tool,
+            _ => call.tool,
+        }
+    }
+
+    /// How many of a call's keys its tool does not declare. `None` if it is no call to this server.
+    pub fn misfit(&self, call: &RecordedCall<'_>, server_name: Option<&str>) -> Option<usize> {
+        let name = self.tool_name(call);
+        if name != call.tool
+            && let (Some((called, _)), Some(own)) = (split_client_prefix(call.tool), server_name)
+            && !called.contains(own)
+        {
+            return None;
+        }
+        let declared = &self.tools.get(name)?.before.definition.input()["properties"];
+        Some(
+            json::members(call.arguments)
+                .filter(|(key, _)| declared.get(key).is_none())
+                .count(),
+        )
+    }
+
     /// `entries` are those that the tally was made with.
     pub fn add(&mut self, call: &RecordedCall<'_>, entries: &[Entry]) -> CallFate {
-        let name = if self.tools.contains_key(call.tool) {
-            call.tool
-        } else {
-            without_client_prefix(call.tool)
-        };
-        match self.tools.get_mut(name) {
+        match self.tools.get_mut(self.tool_name(call)) {
             Some(tool) => tool.add(call, entries),
             None => CallFate::NoSuchTool,
         }
@@ -142,12 +161,9 @@ impl<'s> Tally<'s> {
     }
 }
 
-/// Claude Code logs `search` as `mcp__SERVER__search`.
-fn without_client_prefix(name: &str) -> &str {
-    let after_server = name
-        .strip_prefix("mcp__")
-        .and_then(|rest| rest.split_once("__"));
-    after_server.map_or(name, |(_, tool)| tool)
+/// Claude Code logs `search` as `mcp__SERVER__search`. Returns the server and the tool.
+fn split_client_prefix(name: &str) -> Option<(&str, &str)> {
+    name.strip_prefix("mcp__")?.split_once("__")
 }
 
 impl ToolTally<'_> {
@@ -157,26 +173,12 @@ impl ToolTally<'_> {
             return CallFate::Unharmed;
         }
         let old_schema = self.before.definition.input();
-        let validators = self.validators.get_or_init(|| {
-            let after = self
-                .with_other_input
-                .and_then(|tool| referee::asserting_formats(tool.definition.input()).ok());
-            BeforeAfter::new(referee::validator(old_schema).ok(), after)
-        });
-        let was_valid = validators
-            .before
-            .as_ref()
-            .is_some_and(|old| old.is_valid(call.arguments));
-        // A call that already failed is hit by nothing.
-        if let Some(old) = &validators.before
-            && !was_valid
-            && !lacks_only_defaults(old, old_schema, call.arguments)
-        {
+        let new_schema = self.with_other_input.map(|tool| tool.definition.input());
+        let validators = self
+            .validators
+            .get_or_init(|| Validators::new(old_schema, new_schema));
+        let Some(outcome) = validators.outcome(call.arguments, old_schema) else {
             return CallFate::Unharmed;
-        }
-        let rejections = match &validators.after {
-            Some(new) => rejections::rejections(new, call.arguments),
-            None => Vec::new(),
         };
 
         let mut fate = CallFate::Unharmed;
@@ -184,7 +186,7 @@ impl ToolTally<'_> {
         for counted in &mut self.breaks {
             // A break of the tool as a whole, or of its result, reaches every call.
             if let Edit::Schema(Flow::Input, difference) = &entries[counted.position].change.edit {
-                if !rejections::fails_call(difference, call.arguments, &rejections) {
+                if !outcome.is_failed_by(difference, call.arguments) {
                     continue;
                 }
                 is_explained = true;
@@ -192,22 +194,10 @@ impl ToolTally<'_> {
             counted.affected.hit(call);
             fate = CallFate::Hit;
         }
-        if was_valid && !is_explained && rejections.iter().any(Rejection::is_conclusive) {
+        if outcome.is_newly_invalid && !is_explained {
             self.unexplained.hit(call);
             fate = CallFate::Hit;
         }
         fate
     }
-}
-
-/// Whether a call only leaves out required arguments that the server fills in with a default.
-fn lacks_only_defaults(validator: &Validator, schema: &Value, arguments: &Value) -> bool {
-    validator
-        .iter_errors(arguments)
-        .all(|error| match error.kind() {
-            ValidationErrorKind::Required {
-                property: Value::String(key),
-            } => schema["properties"][key].get("default").is_some(),
-            _ => false,
-        })
 }

@@ -98,7 +98,11 @@ pub fn item_counts(name: &str, pair: &Pair, config: &Config) -> bool {
 
 fn change_counts(change: &Change, pair: &Pair, config: &Config) -> bool {
     let new_name = change.at_head.as_ref().map(|at_head| &at_head.item.name);
+    // What could not be read may hold any item.
+    let is_unread_list =
+        change.item.kind == Kind::Server && matches!(change.edit, Edit::Opaque { .. });
     change.is_unreadable_baseline()
+        || is_unread_list
         || item_counts(&change.item.name, pair, config)
         || new_name.is_some_and(|name| item_counts(name, pair, config))
 }
@@ -106,7 +110,8 @@ fn change_counts(change: &Change, pair: &Pair, config: &Config) -> bool {
 /// A typo in `tools` would let every break pass. Only the head's list is held to this: the base's
 /// may name what is long gone, and the change that repairs it must be able to merge.
 fn reject_unknown_tools(inputs: &Inputs) -> Result<()> {
-    let Some(tools) = &inputs.config.tools else {
+    let config = &inputs.config;
+    let Some(tools) = config.tools.as_ref().or(config.tools_to_come.as_ref()) else {
         return Ok(());
     };
     let mut known = Vec::new();
@@ -149,10 +154,20 @@ fn count_calls(
     }
     let mut total = Affected::default();
     calls.for_each(&mut |call| {
+        let server_name = config.server_name.as_deref();
+        let misfits: Vec<_> = tallies
+            .iter()
+            .map(|(tally, _)| tally.misfit(&call, server_name))
+            .collect();
+        // Where servers share a tool's name, a call went to one that declares most of its keys.
+        let least = misfits.iter().flatten().min().copied();
         let mut worst = CallFate::NoSuchTool;
-        for (tally, each) in &mut tallies {
+        for ((tally, each), misfit) in tallies.iter_mut().zip(misfits) {
+            if misfit.is_none() || misfit != least {
+                continue;
+            }
             let fate = tally.add(&call, &each.entries);
-            if item_counts(call.tool, each.pair, config) {
+            if item_counts(tally.tool_name(&call), each.pair, config) {
                 worst = worst.max(fate);
             }
         }

@@ -133,6 +133,7 @@ impl ConfigReader<'_> {
             acknowledgments: self.optional(&table.acknowledgments, choice)?,
             tools: self.selection(&table.tools)?.into_counted(),
             tools_at_base: None,
+            tools_to_come: None,
             calls: self.each(&table.calls, Glob::for_paths)?,
             references: references.transpose()?,
             changes: changes

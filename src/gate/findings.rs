@@ -50,7 +50,16 @@ pub fn of_pair(
         .iter()
         .any(|other| !matches!(other.base, Baseline::Absent));
     let has_no_base = is_new_server || (pair.base_server().is_none() && pair.taken_over.is_empty());
+    let first_captured: HashSet<&str> = entries
+        .iter()
+        .filter(|entry| matches!(entry.change.edit, Edit::FirstSchema))
+        .filter_map(|entry| Some(&*entry.change.at_head.as_ref()?.item.name))
+        .collect();
     for finding in &mut findings {
+        // The server had these faults all along, and its snapshot did not show them.
+        if first_captured.contains(finding.item_name()) {
+            finding.age = Age::Old;
+        }
         let is_fatal = finding.level == Level::Error && finding.rule.group.breaks_clients();
         if is_budget(finding) {
             // A budget is a ceiling on the head, however large the base was.

@@ -2,6 +2,9 @@
 //!
 //! Stored acknowledgments hold these digests. So every number, name and byte of the encoding is
 //! written down here, and none may change. `tests/cli/fingerprints.rs` pins them.
+//!
+//! Release 1.1 encoded only the start of a long value. Its digests still cover their changes, and a
+//! new digest adds whatever that start leaves out.
 
 use std::sync::LazyLock;
 
@@ -32,7 +35,26 @@ const KIND_CODES: [(Kinds, u8); 7] = [
     (Kinds::NULL, 64),
 ];
 
+/// What `ack` writes.
 pub fn fingerprint(change: &Change) -> String {
+    let mut parts = identity(change);
+    parts.extend(left_out(change));
+    digest(parts)
+}
+
+/// Every digest that a stored line may have for a change.
+pub fn accepted_fingerprints(change: &Change) -> Vec<String> {
+    let mut digests = vec![fingerprint(change), digest(identity(change))];
+    digests.dedup();
+    digests
+}
+
+fn digest(parts: Vec<Value>) -> String {
+    let digest = format!("{:x}", Sha256::digest(encoded(&parts.into())));
+    digest[..FINGERPRINT_DIGITS].to_owned()
+}
+
+fn identity(change: &Change) -> Vec<Value> {
     let kind = match change.item.kind {
         Kind::Tool => "tool",
         Kind::Prompt => "prompt",
@@ -50,16 +72,85 @@ pub fn fingerprint(change: &Change) -> String {
         outcome(change),
         sunset.map(|date| date.to_string())
     ]);
-    let whole = json!([
-        kind,
-        &*change.item.name,
-        change.variant,
-        change.keys(),
+    vec![
+        kind.into(),
+        json!(&*change.item.name),
+        json!(change.variant),
+        json!(change.keys()),
         what,
-        digest_at_head(change)
-    ]);
-    let digest = format!("{:x}", Sha256::digest(encoded(&whole)));
-    digest[..FINGERPRINT_DIGITS].to_owned()
+        json!(digest_at_head(change)),
+    ]
+}
+
+/// All that the edit leaves behind, where its outcome may hold only a part of that.
+fn left_out(change: &Change) -> Option<Value> {
+    let mut values = Vec::new();
+    // Where one change holds edits to several keys, the outcome has only the first.
+    let mut may_have_several_keys = false;
+    match &change.edit {
+        Edit::UiAddress(addresses) => values.extend(addresses.after.clone()),
+        Edit::Prose(edited) => {
+            may_have_several_keys =
+                edited[0].keys != ["description"] && edited[0].keys != ["instructions"];
+            for each in edited {
+                values.extend([json!(each.keys), json!(each.value.after)]);
+            }
+        }
+        Edit::Schema(_, difference) => {
+            if let Some(VariantLabel::Tag { value, .. }) = &difference.variant {
+                values.push(value.clone());
+            }
+            match &difference.edit {
+                SchemaEdit::FieldAdded { .. }
+                | SchemaEdit::FieldRemoved
+                | SchemaEdit::FieldRenamed { .. }
+                | SchemaEdit::Values { .. } => {}
+                SchemaEdit::VariantRemoved { .. } => {
+                    collect_values(&difference.written.before, &mut values)
+                }
+                _ => collect_values(&difference.written.after, &mut values),
+            }
+            if let SchemaEdit::Prose(keywords) = &difference.edit {
+                may_have_several_keys = true;
+                let schema = schema_at_head(change).unwrap_or_default();
+                values.extend(
+                    keywords
+                        .iter()
+                        .map(|keyword| json!([keyword, schema[keyword]])),
+                );
+            }
+        }
+        _ => {}
+    }
+    (may_have_several_keys || values.iter().any(fills_its_room)).then(|| values.into())
+}
+
+fn collect_values(written: &Option<Written>, values: &mut Vec<Value>) {
+    let mut pending = Vec::from_iter(written);
+    while let Some(written) = pending.pop() {
+        match written {
+            Written::Value(value) | Written::Matches { schema: value, .. } => {
+                values.push(value.clone())
+            }
+            Written::List(listed) => values.extend(listed.iter().cloned()),
+            Written::Each(each) => pending.extend(each),
+            Written::Bound { .. } | Written::Pattern(_) | Written::Format(_) => {}
+        }
+    }
+}
+
+/// The schema that holds an edited keyword.
+fn schema_at_head(change: &Change) -> Option<&Value> {
+    let at_head = change.at_head.as_ref()?;
+    let (holder, _) = at_head.pointer.rsplit_once('/')?;
+    at_head.definition.0.pointer(holder)
+}
+
+/// Whether a longer value could be shortened to the same.
+fn fills_its_room(value: &Value) -> bool {
+    let mut room = MAX_VALUES;
+    let kept = keep(value, &mut room);
+    room == 0 || kept.as_ref() != Some(value)
 }
 
 /// What the edit leaves behind.
@@ -68,6 +159,8 @@ fn outcome(change: &Change) -> Value {
         Edit::Added
         | Edit::Removed { .. }
         | Edit::Deprecation
+        | Edit::FirstSchema
+        | Edit::Restored { .. }
         | Edit::Opaque { .. }
         | Edit::BaselineUnreadable(_) => Value::Null,
         Edit::RejectedCall(_) => json!("call"),

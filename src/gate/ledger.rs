@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::ack::Acknowledgment;
 use super::entry::Entry;
-use super::fingerprint::fingerprint;
+use super::fingerprint::accepted_fingerprints;
 use crate::base::error::{Error, Result};
 use crate::diff::Change;
 use crate::model::glob::ItemGlob;
@@ -136,8 +136,9 @@ impl<'l> Ledger<'l> {
                 .collect()
         });
         let mut sets = general.clone();
-        if let Some(pinned) = self.by_fingerprint.get(fingerprint(&entry.change).as_str()) {
-            sets.extend(pinned.iter().filter(matches));
+        for fingerprint in accepted_fingerprints(&entry.change) {
+            let pinned = self.by_fingerprint.get(fingerprint.as_str());
+            sets.extend(pinned.into_iter().flatten().filter(matches));
         }
         sets
     }

@@ -132,6 +132,7 @@ fn without_excuses(head: Config, base: &Config) -> Config {
         acknowledgments: agreed(head.acknowledgments, base.acknowledgments),
         tools,
         tools_at_base,
+        tools_to_come: head.tools.clone().filter(|_| base.tools.is_none()),
         changes: Topic::all().map(stricter).collect(),
         ..head
     }

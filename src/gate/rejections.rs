@@ -21,6 +21,7 @@ const CLOSING_KEYWORDS: [&str; 5] = [
     "falseSchema",
 ];
 
+#[derive(PartialEq)]
 pub struct Rejection {
     /// The keys that lead to the value.
     keys: Vec<String>,
@@ -28,12 +29,6 @@ pub struct Rejection {
 }
 
 impl Rejection {
-    /// Whether it shows by itself that the call is invalid. A format may be unchecked in practice,
-    /// and a union only sums up the rejections of its branches.
-    pub fn is_conclusive(&self) -> bool {
-        !["format", "anyOf", "oneOf"].contains(&self.keyword.as_str())
-    }
-
     fn is_within(&self, route: &[Step]) -> bool {
         let follows = |(step, key): (&Step, &String)| match step {
             Step::Property(name) => name == key,
@@ -124,6 +119,15 @@ pub fn fails_call(difference: &Difference, arguments: &Value, rejections: &[Reje
     within.any(|rejection| {
         rejection.keys.len() == route.len() && keywords.contains(&rejection.keyword.as_str())
     })
+}
+
+/// The same for a rejected call whose reasons are not known.
+pub fn may_fail_call(difference: &Difference, arguments: &Value) -> bool {
+    let is_about_absence = matches!(
+        difference.edit,
+        SchemaEdit::Required { .. } | SchemaEdit::FieldAdded { required: true }
+    );
+    has_value_at(arguments, &difference.route) != is_about_absence
 }
 
 fn has_value_at(value: &Value, route: &[Step]) -> bool {

@@ -10,7 +10,7 @@ use super::pair::Baseline;
 use super::verdict::{Command, SnapshotStatus, SnapshotSummary, Verdict};
 use super::version::VersionStep;
 use super::warning::Warning;
-use super::{findings, standing};
+use super::{findings, repairs, standing};
 use crate::base::error::Result;
 use crate::diff::Bump;
 use crate::lint::{self, Context, Finding};
@@ -57,15 +57,17 @@ pub fn check(inputs: &Inputs) -> Result<Verdict> {
         fails_on_old_findings: config.lint_mode() == LintMode::All,
         ..Verdict::default()
     };
-    let compared = judged_changes(inputs, &mut verdict)?;
+    let mut compared = judged_changes(inputs, &mut verdict)?;
     if inputs.comparison.configuration_edited {
         verdict.warnings.push(Warning::ConfigurationEdited);
     }
 
     let mut findings = Vec::new();
-    for each in &compared {
+    for each in &mut compared {
         let summary = summarize(each, config)?;
-        findings.extend(findings::of_pair(each, summary.cost.total(), inputs)?);
+        let own = findings::of_pair(each, summary.cost.total(), inputs)?;
+        repairs::mark(each, &own, config)?;
+        findings.extend(own);
         verdict.snapshots.push(summary);
     }
     let entries = flattened(compared);

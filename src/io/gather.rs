@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::callers::ReferenceFiles;
 use super::git::History;
-use super::recorded_calls::CallFiles;
+use super::recorded_calls::{self, CallFiles};
 use super::revision::Range;
 use super::settings::Overrides;
 use super::tree::Tree;
@@ -170,7 +170,7 @@ impl Repository<'_> {
                 .version_files
                 .insert(file.clone(), version_file(&trees.after, file));
         }
-        let calls = self.call_files(&policy)?;
+        let calls = self.call_files(&policy, &trees, range)?;
 
         let no_match =
             |globs: &[Glob]| discovery::no_match(&trees.after, globs, "at the base or the head");
@@ -308,14 +308,42 @@ impl Repository<'_> {
         Ok(versioned)
     }
 
-    fn call_files(&self, policy: &Policy) -> Result<CallFiles> {
-        if !self.overrides.calls.is_empty() {
-            return CallFiles::matching(Path::new(""), &policy.config.calls);
+    fn call_files(
+        &self,
+        policy: &Policy,
+        trees: &BeforeAfter<Tree>,
+        range: &Range,
+    ) -> Result<CallFiles> {
+        let root = &self.history.root;
+        let is_from_flags = !self.overrides.calls.is_empty();
+        let mut calls = CallFiles::default();
+        let mut committed_globs = Vec::new();
+        let required = policy.config.calls.iter().map(|glob| (glob, true));
+        for (glob, must_match) in
+            required.chain(policy.calls_at_base.iter().map(|glob| (glob, false)))
+        {
+            // A flag's paths start where the user stands, and may lead out of the repository.
+            let (start, from_root) = if is_from_flags {
+                let path = self.path_from_root(Path::new(glob.as_str()));
+                (
+                    Path::new(""),
+                    path.and_then(|path| Glob::for_paths(&path).ok()),
+                )
+            } else {
+                (root.as_path(), Some(glob.clone()))
+            };
+            let mut matches = calls.add_from_disk(start, glob)?;
+            if let Some(glob) = from_root {
+                if !range.has_head_checked_out(self.history) {
+                    matches += calls.add_from_commit(root, &trees.after, &glob)?;
+                }
+                committed_globs.push(glob);
+            }
+            if must_match && matches == 0 {
+                return Err(recorded_calls::no_match(glob));
+            }
         }
-        let mut calls = CallFiles::matching(&self.history.root, &policy.config.calls)?;
-        for glob in &policy.calls_at_base {
-            calls.add_any(&self.history.root, glob)?;
-        }
+        calls.add_deleted(&trees.before, &trees.after, &committed_globs)?;
         Ok(calls)
     }
 }

@@ -1,8 +1,10 @@
 //! Commits and their files: from the local repository where it has them, else through the API.
 
 use std::collections::BTreeMap;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::atomic::AtomicBool;
 
 pub use gix::ObjectId as Sha;
 
@@ -303,4 +305,24 @@ impl History {
 
 pub fn short(commit: Sha) -> String {
     commit.to_hex_with_len(7).to_string()
+}
+
+/// The id that a file on the disk would get. `None` if there is no such file.
+pub fn id_of_file(path: &Path) -> Result<Option<Sha>> {
+    let Ok(mut file) = File::open(path) else {
+        return Ok(None);
+    };
+    let size = file
+        .metadata()
+        .map_err(|error| Error::io(path, error))?
+        .len();
+    let id = gix::objs::compute_stream_hash(
+        gix::hash::Kind::Sha1,
+        gix::objs::Kind::Blob,
+        &mut file,
+        size,
+        &mut gix::progress::Discard,
+        &AtomicBool::new(false),
+    );
+    Ok(id.ok())
 }

@@ -50,6 +50,12 @@ pub struct Range {
 }
 
 impl Range {
+    pub fn has_head_checked_out(&self, history: &History) -> bool {
+        self.head
+            .as_ref()
+            .is_none_or(|head| history.local("HEAD") == Some(head.commit))
+    }
+
     /// With no refs: the working tree against its merge base on the default branch.
     pub fn local(history: &History, base: Option<&str>, head: Option<&str>) -> Result<Self> {
         let tip = || history.resolve(head.unwrap_or("HEAD"));

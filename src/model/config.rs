@@ -27,6 +27,8 @@ pub struct Config {
     pub(crate) tools: Option<Selection>,
     /// Between commits, the items that counted at the base still do.
     pub(crate) tools_at_base: Option<Selection>,
+    /// Between commits, a `tools` that only the head has. It applies from the next change on.
+    pub(crate) tools_to_come: Option<Selection>,
     pub(crate) calls: Vec<Glob>,
     pub(crate) references: Option<Vec<Glob>>,
     pub(crate) changes: BTreeMap<Topic, Treatment>,

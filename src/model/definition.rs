@@ -107,6 +107,18 @@ impl Definition {
         member(&self.0, "inputSchema").unwrap_or(&Value::Bool(true))
     }
 
+    /// Whether its input schema is nothing but `$schema`, as a mismatched library leaves it.
+    pub fn has_wiped_input(&self) -> bool {
+        self.input()
+            .as_object()
+            .is_some_and(|schema| schema.keys().eq(["$schema"]))
+    }
+
+    /// Whether its input schema says what the server accepts.
+    pub fn has_known_input(&self) -> bool {
+        member(&self.0, "inputSchema").is_some() && !self.has_wiped_input()
+    }
+
     pub fn output(&self) -> Option<&Value> {
         member(&self.0, "outputSchema")
     }

@@ -74,6 +74,8 @@ pub enum CautionKind {
     DefinitionsWiped,
     /// The address of a tool's interface changed, and the old one is not listed.
     UiMoved,
+    /// Input schemas that held nothing but `$schema` are back.
+    SchemasRestored,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -123,6 +125,7 @@ impl CautionKind {
             Self::StricterFormat => "stricter_format",
             Self::DefinitionsWiped => "definitions_wiped",
             Self::UiMoved => "ui_moved",
+            Self::SchemasRestored => "schemas_restored",
         }
     }
 }

@@ -199,6 +199,12 @@ fn of_caution(caution: CautionKind) -> Explanation {
             "upgrade zod and not the SDK",
             "upgrade both, and look at the snapshot",
         ),
+        CautionKind::SchemasRestored => explained(
+            "Input schemas that held nothing but `$schema` are back.",
+            "A schema library that does not fit the SDK wipes them. The server still checked its calls, so the restored schemas are a first baseline.",
+            r#"{"$schema": "..."} -> {"type": "object", "required": ["path"], ...}"#,
+            "compare with the last release before the wipe too",
+        ),
         CautionKind::UiMoved => explained(
             "The address of a tool's interface changed, and the old one is not listed.",
             "Open conversations still hold the old `_meta.ui.resourceUri`, and fail to load it.",

@@ -213,11 +213,49 @@ impl StringFormat {
     }
 }
 
-/// Recognizes zod 4's date-time pattern by its leap-year clause. It rejects offsets, as zod 3 did without saying so.
+/// Whether a pattern is, whole, one that zod 4 writes for a date-time. Those reject offsets or ask
+/// for a precision, as zod 3 did without saying so.
 pub fn is_sdk_pattern(pattern: &str) -> bool {
-    pattern.starts_with(
+    const START: &str = concat!(
         r"^(?:(?:\d\d[2468][048]|\d\d[13579][26]|\d\d0[48]|[02468][048]00|[13579][26]00)-02-29|",
-    )
+        r"\d{4}-(?:(?:0[13578]|1[02])-(?:0[1-9]|[12]\d|3[01])|(?:0[469]|11)-(?:0[1-9]|[12]\d|30)|(?:02)-(?:0[1-9]|1\d|2[0-8])))",
+        "T(?:",
+    );
+    const ZONES: [&str; 6] = [
+        "(?:Z)",
+        "(?:Z|)",
+        r"(?:Z|([+-]\d{2}:\d{2}))",
+        r"(?:Z||([+-]\d{2}:\d{2}))",
+        r"(?:Z|([+-](?:[01]\d|2[0-3]):[0-5]\d))",
+        r"(?:Z||([+-](?:[01]\d|2[0-3]):[0-5]\d))",
+    ];
+    let Some(after_time) = pattern.strip_prefix(START).and_then(strip_zod_time) else {
+        return false;
+    };
+    let Some(end) = ZONES.iter().find_map(|zone| after_time.strip_prefix(zone)) else {
+        return false;
+    };
+    // Later versions allow a local time as a branch of its own.
+    end == ")$" || end.strip_prefix('|').and_then(strip_zod_time) == Some(")$")
+}
+
+/// What follows zod's pattern for a time of day, in any precision.
+fn strip_zod_time(pattern: &str) -> Option<&str> {
+    let after_minutes = pattern.strip_prefix(r"(?:[01]\d|2[0-3]):[0-5]\d")?;
+    if let Some(precision) = after_minutes.strip_prefix(r":[0-5]\d\.\d{") {
+        return precision
+            .trim_start_matches(|digit: char| digit.is_ascii_digit())
+            .strip_prefix('}');
+    }
+    let seconds = [
+        r"(?::[0-5]\d(?:\.\d+)?)?",
+        r":[0-5]\d(?:\.\d+)?",
+        r":[0-5]\d",
+        "",
+    ];
+    seconds
+        .iter()
+        .find_map(|form| after_minutes.strip_prefix(form))
 }
 
 /// Whether two patterns are what different versions of zod write for the same format.

@@ -402,8 +402,9 @@ impl<'a> Arena<'a> {
     /// The format that an atom's pattern adds nothing to, for callers who send everyday values.
     pub fn spelled_format(&self, atom: &Atom<'a>) -> Option<StringFormat> {
         let (format, pattern) = (atom.pattern_format?, atom.pattern.as_ref()?);
-        let is_sdk_upgrade =
-            self.sdk_patterns_are_new && super::format::is_sdk_pattern(pattern.source());
+        let is_sdk_upgrade = self.sdk_patterns_are_new
+            && format.name() == "date-time"
+            && super::format::is_sdk_pattern(pattern.source());
         (is_sdk_upgrade
             || format
                 .everyday()

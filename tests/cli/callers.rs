@@ -196,3 +196,102 @@ fn a_change_cannot_drop_the_calls_that_show_its_break() {
         .exits(0)
         .says("calls.jsonl");
 }
+
+fn call_line(name: &str, arguments: Value) -> String {
+    format!("{}\n", json!({"name": name, "arguments": arguments}))
+}
+
+fn closed(mut tool: Value) -> Value {
+    tool["inputSchema"]["additionalProperties"] = false.into();
+    tool
+}
+
+#[test]
+fn a_call_that_the_change_deletes_still_counts() {
+    let open = tool("find", json!({"q": {}}));
+    let kept = call_line("find", json!({"q": 1}));
+    let repository = Sandbox::configured("calls = ['calls']", json!([open]));
+    repository
+        .write(
+            "calls/a.jsonl",
+            kept.clone() + &call_line("find", json!({"extra": 1})),
+        )
+        .commit();
+    repository
+        .write("calls/a.jsonl", &kept)
+        .run("check --base-ref HEAD")
+        .exits(0);
+    repository.json(SNAPSHOT, json!([closed(open)]));
+    repository
+        .run("check --base-ref HEAD")
+        .exits(1)
+        .says("calls/a.jsonl (at the base):2")
+        .says("1 of 2");
+}
+
+#[test]
+fn calls_come_from_a_head_that_is_not_checked_out() {
+    let repository = Sandbox::repository(search(100));
+    repository
+        .write("mcp-evolution.toml", "calls = ['calls.jsonl']")
+        .json(SNAPSHOT, search(5));
+    repository
+        .write("calls.jsonl", call_line("search", json!({"limit": 9})))
+        .commit();
+    repository.git("switch main");
+    repository
+        .run("check --head-ref work")
+        .exits(1)
+        .says("1 of 1");
+}
+
+#[test]
+fn a_call_blames_neither_an_old_format_nor_another_server() {
+    let when = json!({"anyOf": [{"type": "string", "format": "date-time"}, {"enum": ["now"]}]});
+    let old = tool("find", json!({"when": when}));
+    let repository = Sandbox::repository(json!([old]));
+    repository
+        .json(
+            "web/mcp-tools.json",
+            json!([tool("find", json!({"url": {}}))]),
+        )
+        .commit();
+    let calls = [
+        call_line("find", json!({"when": "2026-01-01T10:00:00"})),
+        call_line("find", json!({"url": "a"})),
+        call_line("mcp__mail__find", json!({"sender": "a"})),
+    ];
+    repository
+        .write("calls.jsonl", calls.concat())
+        .json(SNAPSHOT, json!([closed(old)]));
+    repository
+        .run("check --base-ref HEAD --calls calls.jsonl --server-name shop")
+        .exits(0);
+    repository
+        .run("check --base-ref HEAD --calls calls.jsonl --server-name mail")
+        .exits(1)
+        .says("calls.jsonl:3");
+}
+
+#[test]
+fn a_very_large_call_is_judged_whole() {
+    let tools = |kind: &str| {
+        json!([tool(
+            "put",
+            json!({"rows": {"type": "array", "items": {"type": kind}}})
+        )])
+    };
+    let repository = Sandbox::repository(tools("integer"));
+    repository.write(
+        "calls.jsonl",
+        call_line("put", json!({"rows": Value::from_iter(0..20_000)})),
+    );
+    let run = repository
+        .json(SNAPSHOT, tools("string"))
+        .run("check --calls calls.jsonl --json")
+        .exits(1);
+    assert_eq!(
+        run.column("changes", "affectedCalls"),
+        [json!({"count": 1, "of": 1})]
+    );
+}

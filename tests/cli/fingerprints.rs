@@ -167,3 +167,48 @@ fn a_variant_of_a_tool_keeps_its_fingerprint() {
         "field_removed d7e8273e",
     );
 }
+
+#[test]
+fn a_new_line_covers_no_later_edit_however_late_in_the_value() {
+    let long = "word ".repeat(400);
+    let numbers = |count: usize| Value::from_iter(0..count);
+    let table = [
+        (
+            json!({"description": long}),
+            json!({"description": format!("{long}more")}),
+        ),
+        (
+            json!({"_meta": {"a": 1}}),
+            json!({"_meta": {"a": 1}, "title": "Also new"}),
+        ),
+        (
+            json!({"x": {"description": long}}),
+            json!({"x": {"description": format!("{long}more")}}),
+        ),
+        (
+            json!({"x": {"description": "A"}}),
+            json!({"x": {"description": "A", "title": "B"}}),
+        ),
+        (
+            json!({"x": {"default": numbers(99)}}),
+            json!({"x": {"default": numbers(100)}}),
+        ),
+    ];
+    for (acknowledged, later) in table {
+        let sandbox = strict_sandbox();
+        let tools = |keys: Value| server(&with(json!({"x": {}}), keys).to_string());
+        sandbox
+            .json("old.json", tools(json!({})))
+            .json("new.json", tools(acknowledged));
+        sandbox
+            .run("ack --base old.json --head new.json --reason read")
+            .exits(0);
+        sandbox
+            .run("check --base old.json --head new.json")
+            .exits(0);
+        sandbox
+            .json("new.json", tools(later))
+            .run("check --base old.json --head new.json")
+            .exits(1);
+    }
+}

@@ -5,6 +5,7 @@ mod action_comment;
 mod action_events;
 mod agreement;
 mod architecture;
+mod baselines;
 mod callers;
 mod capture;
 mod configuration;

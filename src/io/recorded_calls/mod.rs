@@ -4,4 +4,4 @@ mod array;
 mod reader;
 mod sources;
 
-pub use self::sources::CallFiles;
+pub use self::sources::{CallFiles, no_match};

@@ -60,6 +60,10 @@ impl CommitTree {
         Some(names.map(str::to_owned).collect())
     }
 
+    pub fn id_of(&self, path: &str) -> Option<Sha> {
+        self.nodes.get(path).map(|node| node.object.id)
+    }
+
     pub fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
         if !self.nodes.contains_key(path) {
             return Ok(None);

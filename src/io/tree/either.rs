@@ -8,7 +8,7 @@ use super::commit::CommitTree;
 use super::working;
 use crate::base::error::Result;
 use crate::io::files;
-use crate::io::git::{History, Sha};
+use crate::io::git::{self, History, Sha};
 use crate::model::glob::Glob;
 
 /// All paths are from the root.
@@ -65,6 +65,22 @@ impl Tree {
                 .map(|name| format!("{folder}/{name}"))
                 .collect()
         }))
+    }
+
+    /// Whether `other` has this commit's file unchanged. The commit's own copy is not read.
+    pub fn has_same_file(&self, other: &Self, path: &str) -> Result<bool> {
+        let Some(own) = self.id_of(path)? else {
+            return Ok(false);
+        };
+        Ok(other.id_of(path)? == Some(own))
+    }
+
+    /// The id that git gives a file's content.
+    fn id_of(&self, path: &str) -> Result<Option<Sha>> {
+        match self {
+            Self::Working(root) => git::id_of_file(&root.join(path)),
+            Self::Commit(tree) => Ok(tree.id_of(path)),
+        }
     }
 
     /// `None` if there is no such file.

@@ -1,5 +1,5 @@
 use super::reaction::{Reaction, affected};
-use crate::base::sentence::{named, sentence};
+use crate::base::sentence::{code, named, sentence};
 use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::{Subject, Subschema};
 use crate::model::config::{Client, Level};
@@ -39,7 +39,13 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
         let problem = clients.problem(
             &part.pointer,
             sentence!["The array in ", &part.label, " has no ", named("items")],
-            sentence!["Add ", named("items"), " with their type"],
+            sentence![
+                "Add ",
+                named("items"),
+                " with their type. Where that would break callers, ",
+                code(r#""items": {}"#),
+                " narrows nothing"
+            ],
         );
         if part.schema.get("prefixItems").is_some() {
             problem.at_level(Level::Warning)

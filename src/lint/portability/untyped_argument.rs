@@ -34,7 +34,7 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
         Problem::new(
             &argument.pointer,
             message,
-            "Give it a type, or list its types under anyOf",
+            "Give it a type, or list its types under anyOf. Listing all six narrows nothing",
         )
     };
     subject

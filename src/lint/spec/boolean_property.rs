@@ -37,7 +37,7 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
                 ". Clients on the TypeScript SDK reject the whole tool list"
             ];
             let help = if *value == true {
-                "Give it a schema with a type"
+                "Give it a schema with a type. Where that would break callers, {} narrows nothing"
             } else {
                 "Leave the property out"
             };

@@ -88,7 +88,11 @@ pub fn advice(change: &Change, about: About) -> Option<Sentence> {
                 .into()
         }
         Edit::RejectedCall(_) => "Check what that caller sends against the new schema".into(),
+        Edit::Restored { .. } => {
+            "Nothing in them was compared. Check them against the last release that had them".into()
+        }
         Edit::Added
+        | Edit::FirstSchema
         | Edit::Deprecation
         | Edit::Prose(_)
         | Edit::Opaque { .. }

@@ -6,7 +6,7 @@ use super::fields::FieldWording;
 use super::phrases::{self, About, Number};
 use crate::base::before_after::BeforeAfter;
 use crate::base::sentence::{Sentence, joined, named, sentence, shown};
-use crate::base::text::MAX_NAME_CHARS;
+use crate::base::text::{MAX_NAME_CHARS, counted};
 use crate::diff::{Change, Edit, EditedValue, Lost, ShortNotice};
 use crate::gate::Excuse;
 use crate::model::definition::{Audience, Hint};
@@ -18,15 +18,14 @@ const LISTED_KEYS: usize = 4;
 
 /// The edit, and any doubt about it.
 pub fn description(change: &Change, about: About) -> Sentence {
-    match &change.effect {
-        Effect::Breaking(Proof::Unproven(doubt)) => {
-            sentence![
-                edit(change, about),
-                format!(". Compatibility is unproven: {doubt}")
-            ]
-        }
-        _ => edit(change, about),
+    let mut description = edit(change, about);
+    if let Effect::Breaking(Proof::Unproven(doubt)) = &change.effect {
+        description.push(format!(". Compatibility is unproven: {doubt}"));
     }
+    if let Some(rule) = change.repairs {
+        description.push(sentence![". It repairs the lint finding ", named(rule)]);
+    }
+    description
 }
 
 /// The edit alone.
@@ -72,6 +71,16 @@ fn bare_edit(change: &Change, about: About) -> Sentence {
             ]
         }
         Edit::Renamed { to } => sentence![item, " was renamed to ", named(to)],
+        Edit::FirstSchema => sentence![
+            item,
+            "'s input schema is recorded for the first time, so it was not compared"
+        ],
+        Edit::Restored { count } => sentence![
+            "the input schema of ",
+            counted(*count, "tool"),
+            " is back, where the base had nothing but ",
+            named("$schema")
+        ],
         Edit::OutputSchema { now: true } => "an output schema was added".into(),
         Edit::OutputSchema { now: false } => "the output schema was removed".into(),
         Edit::Hint { hint, now } => sentence![

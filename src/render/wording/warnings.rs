@@ -58,7 +58,7 @@ pub fn warning(warning: &Warning) -> Sentence {
         ],
         Warning::UnreadableSunset(error) => error.to_string().into(),
         Warning::NoCallMatched => {
-            "No recorded call names a tool of the base, so none was replayed.".into()
+            "No recorded call names a tool of the base, so none was checked.".into()
         }
         Warning::VersionNotChecked(file) => {
             sentence![
