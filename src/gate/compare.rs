@@ -6,6 +6,7 @@ use indexmap::IndexSet;
 use super::calls::{CallFate, Tally};
 use super::entry::Affected;
 use super::entry::Entry;
+use super::fingerprint::fingerprint;
 use super::inputs::{Inputs, RecordedCalls};
 use super::pair::{Baseline, Pair};
 use super::verdict::Verdict;
@@ -22,6 +23,8 @@ use crate::schema::{Effect, Proof};
 pub struct ComparedPair<'i> {
     pub pair: &'i Pair,
     pub entries: Vec<Entry>,
+    /// Whether its head is the workspace's copy of a snapshot that another pair has as committed.
+    pub is_refreshed: bool,
 }
 
 /// Also tells `verdict` of the warnings, the calls and the ignored changes.
@@ -32,13 +35,18 @@ pub fn compare<'i>(inputs: &'i Inputs, verdict: &mut Verdict) -> Result<Vec<Comp
 
     let mut budget = Budget::new();
     let mut compared = Vec::new();
-    for pair in &inputs.pairs {
+    let committed = inputs.pairs.iter().map(|pair| (pair, false));
+    for (pair, is_refreshed) in committed.chain(inputs.refreshed.iter().map(|pair| (pair, true))) {
         let changes = changes_of(pair, config, &mut budget)?;
         let entries = changes
             .into_iter()
             .map(|change| Entry::new(change, &pair.head.name))
             .collect();
-        compared.push(ComparedPair { pair, entries });
+        compared.push(ComparedPair {
+            pair,
+            entries,
+            is_refreshed,
+        });
         verdict
             .warnings
             .extend(pair.head.gaps.iter().cloned().map(Warning::Gap));
@@ -50,12 +58,29 @@ pub fn compare<'i>(inputs: &'i Inputs, verdict: &mut Verdict) -> Result<Vec<Comp
         }
         verdict.calls = Some(total);
     }
-    for ComparedPair { pair, entries } in &mut compared {
+    if !inputs.refreshed.is_empty() {
+        drop_repeated_entries(&mut compared);
+    }
+    for ComparedPair { pair, entries, .. } in &mut compared {
         let all = entries.len();
         entries.retain(|entry| change_counts(&entry.change, pair, config));
         verdict.ignored += all - entries.len();
     }
     Ok(compared)
+}
+
+/// Of a snapshot in the workspace, only what the committed one does not show is reported.
+fn drop_repeated_entries(compared: &mut [ComparedPair<'_>]) {
+    let identity = |entry: &Entry| (entry.snapshot.clone(), fingerprint(&entry.change));
+    let committed = compared.iter().filter(|each| !each.is_refreshed);
+    let shown: HashSet<_> = committed
+        .flat_map(|each| &each.entries)
+        .map(identity)
+        .collect();
+    for each in compared.iter_mut().filter(|each| each.is_refreshed) {
+        each.entries
+            .retain(|entry| !shown.contains(&identity(entry)));
+    }
 }
 
 fn changes_of(pair: &Pair, config: &Config, budget: &mut Budget) -> Result<Vec<Change>> {

@@ -46,6 +46,17 @@ pub enum Excuse {
     Successor,
     /// The capability went with the last item of its list, whose removal is allowed.
     LastItemGone,
+    /// Since the release at the base, it merged as a harmless change.
+    PassedEarlier,
+}
+
+impl Excuse {
+    pub fn rests_on_notice(self) -> bool {
+        match self {
+            Self::SunsetPassed(_) | Self::Deprecated | Self::Successor | Self::LastItemGone => true,
+            Self::Unstable | Self::Tolerated | Self::PassedEarlier => false,
+        }
+    }
 }
 
 impl Standing {

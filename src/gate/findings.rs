@@ -21,7 +21,7 @@ pub fn of_pair(
     tokens: usize,
     inputs: &Inputs,
 ) -> Result<Vec<Finding>> {
-    let ComparedPair { pair, entries } = compared;
+    let ComparedPair { pair, entries, .. } = compared;
     let config = &inputs.config;
     let departed = departed(entries);
     let context = Context {
@@ -69,6 +69,21 @@ pub fn of_pair(
         }
     }
     Ok(findings)
+}
+
+/// Adds the findings of a snapshot in the workspace that the committed one does not have.
+pub fn add_unreported(findings: &mut Vec<Finding>, mut refreshed: Vec<Finding>) {
+    let identity = |finding: &Finding| {
+        (
+            finding.rule.id,
+            finding.file().to_owned(),
+            finding.item.clone(),
+            finding.pointer.clone(),
+        )
+    };
+    let reported: HashSet<_> = findings.iter().map(identity).collect();
+    refreshed.retain(|finding| !reported.contains(&identity(finding)));
+    findings.extend(refreshed);
 }
 
 pub fn is_budget(finding: &Finding) -> bool {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use jiff::civil::Date;
 use serde::Serialize;
 use serde_json::Value;
@@ -20,6 +21,8 @@ use crate::model::server::Server;
 pub struct Inputs {
     pub comparison: Comparison,
     pub pairs: Vec<Pair>,
+    /// The same pairs with the head as the workspace has it, where that differs from the commit.
+    pub refreshed: Vec<Pair>,
     pub config: Config,
     /// The lines that count.
     pub acknowledgments: Vec<Acknowledgment>,
@@ -28,7 +31,10 @@ pub struct Inputs {
     pub recorded_calls: Option<Box<dyn RecordedCalls>>,
     pub caller_files: Option<Box<dyn CallerFiles>>,
     pub releases: Vec<Release>,
+    pub timeline: Option<Box<dyn Timeline>>,
     pub today: Date,
+    /// The day on which callers could first read the head's notices, if that was before today.
+    pub announced_on: Option<Date>,
     pub warnings: Vec<Warning>,
 }
 
@@ -39,6 +45,27 @@ impl Inputs {
             pairs: vec![Pair::of(servers)],
             config,
             ..Self::default()
+        }
+    }
+
+    /// `on_disk` are snapshots of the head, as they are in the workspace.
+    pub fn add_refreshed(&mut self, on_disk: Vec<Server>) {
+        let pairs: HashMap<&str, &Pair> = self
+            .pairs
+            .iter()
+            .map(|pair| (pair.head.name.as_str(), pair))
+            .collect();
+        for server in on_disk {
+            if let Some(pair) = pairs.get(server.name.as_str())
+                && !pair.head.says_the_same_as(&server)
+            {
+                self.warnings
+                    .push(Warning::DiffersInWorkspace(server.name.clone()));
+                self.refreshed.push(Pair {
+                    head: Arc::new(server),
+                    ..Pair::clone(pair)
+                });
+            }
         }
     }
 }
@@ -76,6 +103,23 @@ pub trait RecordedCalls {
 /// The files that may name items. They are read only if an item is gone.
 pub trait CallerFiles {
     fn read(&self) -> Vec<Arc<Document>>;
+}
+
+/// The commits between the base and the head. They are read only if a break is open.
+pub trait Timeline {
+    /// Whether the base is a tag, so that the range may hold changes that have already merged.
+    fn starts_at_release(&self) -> bool;
+    /// From the base to the head, both included.
+    fn stops(&self) -> Result<Vec<Stop>>;
+    fn between(&self, stops: BeforeAfter<&Stop>) -> Result<Inputs>;
+}
+
+pub struct Stop {
+    /// `None` for the working tree.
+    pub commit: Option<String>,
+    /// Whether it is the base, or has been merged since a release.
+    pub has_landed: bool,
+    pub day: Option<Date>,
 }
 
 /// A version file on both sides.

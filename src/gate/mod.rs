@@ -25,6 +25,7 @@ mod run;
 mod search;
 mod side;
 mod standing;
+mod steps;
 mod sunset;
 mod validators;
 mod verdict;
@@ -36,7 +37,9 @@ pub use self::combine::{Commits, combine};
 pub use self::entry::{Affected, Entry, Excuse, Standing};
 pub use self::fingerprint::fingerprint;
 pub use self::freshness::{Freshness, freshness};
-pub use self::inputs::{CallerFiles, Comparison, Inputs, RecordedCall, RecordedCalls};
+pub use self::inputs::{
+    CallerFiles, Comparison, Inputs, RecordedCall, RecordedCalls, Stop, Timeline,
+};
 pub use self::loosening::Loosening;
 pub use self::policy::{ConfigFile, Policy};
 pub use self::run::{check, diff, lint, open_entries};

@@ -7,6 +7,7 @@ use crate::base::error::Error;
 use crate::model::sdk::Sdk;
 use crate::model::server::Server;
 
+#[derive(Clone)]
 pub struct Pair {
     pub base: Baseline,
     /// Without items where the snapshot was deleted.
@@ -18,6 +19,7 @@ pub struct Pair {
 }
 
 /// What a snapshot is compared with.
+#[derive(Clone)]
 pub enum Baseline {
     /// The snapshot is new.
     Absent,
@@ -61,10 +63,7 @@ impl Pair {
     }
 
     pub fn is_unchanged(&self) -> bool {
-        let Some(base) = self.base_server() else {
-            return false;
-        };
-        let before = base.listed_and_itself().map(|item| &item.definition);
-        before.eq(self.head.listed_and_itself().map(|item| &item.definition))
+        self.base_server()
+            .is_some_and(|base| base.says_the_same_as(&self.head))
     }
 }

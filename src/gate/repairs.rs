@@ -16,7 +16,7 @@ const MAX_FINDINGS_OF_TOOL: usize = 200;
 
 /// `at_head` are the findings of the pair's head.
 pub fn mark(compared: &mut ComparedPair<'_>, at_head: &[Finding], config: &Config) -> Result<()> {
-    let ComparedPair { pair, entries } = compared;
+    let ComparedPair { pair, entries, .. } = compared;
     let Some(base) = pair
         .base_server()
         .filter(|_| config.lint_mode() != LintMode::Off)

@@ -10,7 +10,7 @@ use super::pair::Baseline;
 use super::verdict::{Command, SnapshotStatus, SnapshotSummary, Verdict};
 use super::version::VersionStep;
 use super::warning::Warning;
-use super::{findings, repairs, standing};
+use super::{findings, repairs, standing, steps};
 use crate::base::error::Result;
 use crate::diff::Bump;
 use crate::lint::{self, Context, Finding};
@@ -67,8 +67,13 @@ pub fn check(inputs: &Inputs) -> Result<Verdict> {
         let summary = summarize(each, config)?;
         let own = findings::of_pair(each, summary.cost.total(), inputs)?;
         repairs::mark(each, &own, config)?;
-        findings.extend(own);
-        verdict.snapshots.push(summary);
+        if each.is_refreshed {
+            findings::add_unreported(&mut findings, own);
+            raise_bump(&mut verdict.snapshots, &summary);
+        } else {
+            findings.extend(own);
+            verdict.snapshots.push(summary);
+        }
     }
     let entries = flattened(compared);
     findings.extend(findings::stale_callers(&entries, inputs));
@@ -98,6 +103,7 @@ fn judged_changes<'i>(inputs: &'i Inputs, verdict: &mut Verdict) -> Result<Vec<C
     }
     let entries = compared.iter_mut().flat_map(|each| &mut each.entries);
     standing::apply_acknowledgments(entries, inputs, &mut verdict.warnings)?;
+    steps::cover_by_steps(&mut compared, inputs, &mut verdict.warnings)?;
     Ok(compared)
 }
 
@@ -121,7 +127,7 @@ fn sorted_findings(mut findings: Vec<Finding>) -> Vec<Arc<Finding>> {
 }
 
 fn summarize(compared: &ComparedPair<'_>, config: &Config) -> Result<SnapshotSummary> {
-    let ComparedPair { pair, entries } = compared;
+    let ComparedPair { pair, entries, .. } = compared;
     let mut summary = SnapshotSummary::of(pair.head.clone())?;
     summary.status = match &pair.base {
         Baseline::Absent => SnapshotStatus::FirstBaseline,
@@ -139,6 +145,15 @@ fn summarize(compared: &ComparedPair<'_>, config: &Config) -> Result<SnapshotSum
         summary.token_budget = config.token_budget;
     }
     Ok(summary)
+}
+
+fn raise_bump(committed: &mut [SnapshotSummary], refreshed: &SnapshotSummary) {
+    for summary in committed
+        .iter_mut()
+        .filter(|summary| summary.head.name == refreshed.head.name)
+    {
+        summary.bump = summary.bump.max(refreshed.bump);
+    }
 }
 
 fn version_step(release: &Release, snapshots: &[SnapshotSummary]) -> VersionStep {

@@ -18,7 +18,7 @@ pub fn apply_config(
     inputs: &Inputs,
     warnings: &mut Vec<Warning>,
 ) -> Result<()> {
-    let ComparedPair { pair, entries } = compared;
+    let ComparedPair { pair, entries, .. } = compared;
     let config = &inputs.config;
     entries.retain(|entry| {
         !(entry.change.is_caution() && config.treatment(entry.change.topic()) == Treatment::Off)
@@ -37,7 +37,11 @@ pub fn apply_config(
             warnings.push(Warning::UnreadableSunset(error));
         }
         if let Some(days) = config.deprecation_days {
-            sunset::require_notice(&mut entry.change, days, inputs.today);
+            let announced_on = inputs
+                .announced_on
+                .unwrap_or(inputs.today)
+                .min(inputs.today);
+            sunset::require_notice(&mut entry.change, days, announced_on);
         }
         let snapshot_at_base = taken_over_from
             .get(&entry.change.item)

@@ -32,6 +32,10 @@ pub enum Warning {
     /// A sunset that is no date, where no policy depends on it.
     UnreadableSunset(Error),
     NoCallMatched,
+    /// Why the commits between the base and the head could not be judged one by one.
+    StepsNotChecked(Error),
+    /// A snapshot that an earlier step of the job changed on the disk.
+    DiffersInWorkspace(String),
     /// A version file that the base lacks, or has in a form that cannot be read.
     VersionNotChecked(String),
     /// A setting that names files, given to the library, which reads none.

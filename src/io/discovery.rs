@@ -115,7 +115,7 @@ fn parse_all(
     Ok(parsed.into_iter().collect())
 }
 
-fn read(tree: &Tree, name: &str, paths: &[String]) -> Result<Server> {
+pub fn read(tree: &Tree, name: &str, paths: &[String]) -> Result<Server> {
     snapshot::from_files(name, fetch(tree, paths))
 }
 

@@ -22,6 +22,7 @@ use crate::gate::{
 use crate::model::config::{self, Config, Declaration};
 use crate::model::glob::Glob;
 use crate::model::sdk::Sdk;
+use crate::snapshot;
 
 /// Two files, without acknowledgments.
 pub fn from_files(snapshots: BeforeAfter<&Path>, overrides: &Overrides) -> Result<Inputs> {
@@ -124,6 +125,12 @@ pub struct Repository<'r> {
     pub overrides: &'r Overrides,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    Verdict,
+    Step,
+}
+
 /// A file that a flag may name.
 enum NamedFile<'p> {
     /// By its path from the root.
@@ -134,6 +141,15 @@ enum NamedFile<'p> {
 impl Repository<'_> {
     /// Also returns the files of the head.
     pub fn gather(&self, range: &Range) -> Result<(Inputs, Tree)> {
+        self.gather_for(range, Purpose::Verdict)
+    }
+
+    /// Only what decides whether the changes between two commits are covered.
+    pub fn gather_step(&self, range: &Range) -> Result<Inputs> {
+        Ok(self.gather_for(range, Purpose::Step)?.0)
+    }
+
+    fn gather_for(&self, range: &Range, purpose: Purpose) -> Result<(Inputs, Tree)> {
         let history = self.history;
         let base = range.base.as_ref().map(|revision| revision.commit);
         let mut trees = BeforeAfter::new(
@@ -159,7 +175,12 @@ impl Repository<'_> {
             .map_or("the working tree".into(), |head| head.label.clone());
         sides.before.acknowledgments = acknowledgments.before;
         sides.after.acknowledgments = acknowledgments.after;
-        let versioned = self.versioned_servers(&policy)?;
+        let mut versioned = Vec::new();
+        let mut calls = CallFiles::default();
+        if purpose == Purpose::Verdict {
+            versioned = self.versioned_servers(&policy)?;
+            calls = self.call_files(&policy, &trees, range)?;
+        }
         for VersionedServer { file, .. } in &versioned {
             sides
                 .before
@@ -170,7 +191,6 @@ impl Repository<'_> {
                 .version_files
                 .insert(file.clone(), version_file(&trees.after, file));
         }
-        let calls = self.call_files(&policy, &trees, range)?;
 
         let no_match =
             |globs: &[Glob]| discovery::no_match(&trees.after, globs, "at the base or the head");
@@ -357,4 +377,24 @@ fn version_file(tree: &Tree, file: &str) -> VersionFile {
         Err(error) => Err(error),
     };
     stated.map_or_else(VersionFile::Unreadable, VersionFile::Stated)
+}
+
+/// A workflow may capture the server before it runs the Action. Passing on the committed
+/// snapshots alone would then hide what it found.
+pub fn add_workspace_snapshots(inputs: &mut Inputs, root: &Path) -> Result<()> {
+    let mut on_disk = Vec::new();
+    let tree = Tree::Working(root.to_owned());
+    for pair in &inputs.pairs {
+        let name = &pair.head.name;
+        let mut paths = tree.folder(name)?.unwrap_or_else(|| vec![name.clone()]);
+        paths.retain(|path| {
+            root.join(path).is_file()
+                && (path == name || snapshot::is_member(paths::file_name(path)))
+        });
+        if !paths.is_empty() {
+            on_disk.push(discovery::read(&tree, name, &paths)?);
+        }
+    }
+    inputs.add_refreshed(on_disk);
+    Ok(())
 }

@@ -1,17 +1,20 @@
 //! Commits and their files: from the local repository where it has them, else through the API.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::atomic::AtomicBool;
 
+use foldhash::HashMap;
 pub use gix::ObjectId as Sha;
+use jiff::Timestamp;
 
 use crate::base::encoding::{MAX_BYTES, too_large};
 use crate::base::error::{Error, Result, with_causes};
 use crate::base::text::quoted;
-use crate::io::github::{Api, ListedFile};
+use crate::io::github::{Api, Commit, ListedFile};
 
 const FETCH_MORE: &str = "Fetch it (`git fetch --unshallow`, or `fetch-depth: 0` on actions/checkout), or name another ref.";
 
@@ -65,6 +68,28 @@ pub struct History {
     pub root: PathBuf,
     /// The root of the outermost repository, from which all paths start.
     outermost_root: PathBuf,
+    fetched: Fetched,
+}
+
+/// What the API has answered. Neighbouring commits share most of their files.
+#[derive(Default)]
+struct Fetched {
+    commits: RefCell<HashMap<Sha, Commit>>,
+    listings: RefCell<HashMap<Sha, Rc<[ListedFile]>>>,
+    blobs: RefCell<HashMap<Sha, Vec<u8>>>,
+}
+
+fn remembered<T: Clone>(
+    cache: &RefCell<HashMap<Sha, T>>,
+    id: Sha,
+    fetch: impl FnOnce() -> Result<T>,
+) -> Result<T> {
+    if let Some(known) = cache.borrow().get(&id) {
+        return Ok(known.clone());
+    }
+    let fetched = fetch()?;
+    cache.borrow_mut().insert(id, fetched.clone());
+    Ok(fetched)
 }
 
 impl History {
@@ -89,6 +114,7 @@ impl History {
             repository: opened.ok(),
             api,
             outermost_root: root.clone(),
+            fetched: Fetched::default(),
             root,
         })
     }
@@ -108,6 +134,7 @@ impl History {
             api: None,
             root,
             outermost_root: self.outermost_root.clone(),
+            fetched: Fetched::default(),
         })
     }
 
@@ -168,14 +195,31 @@ impl History {
     }
 
     pub fn parents(&self, commit: Sha) -> Result<Vec<Sha>> {
+        Ok(self.commit(commit)?.parents)
+    }
+
+    pub fn commit(&self, id: Sha) -> Result<Commit> {
         if let Some(repository) = &self.repository
-            && let Ok(found) = repository.find_commit(commit)
+            && let Ok(found) = repository.find_commit(id)
         {
-            return Ok(found.parent_ids().map(gix::Id::detach).collect());
+            let time = found
+                .time()
+                .ok()
+                .and_then(|time| Timestamp::from_second(time.seconds).ok());
+            let parents = found.parent_ids().map(gix::Id::detach).collect();
+            return Ok(Commit::new(id, parents, time));
         }
-        self.ask_api(&format!("the commit {commit}"), |api| {
-            Ok(api.commit(&commit.to_string())?.parents)
+        remembered(&self.fetched.commits, id, || {
+            self.ask_api(&format!("the commit {id}"), |api| {
+                api.commit(&id.to_string())
+            })
         })
+    }
+
+    pub fn is_tag(&self, name: &str) -> bool {
+        let name = name.trim_start_matches("refs/tags/");
+        self.tags()
+            .is_ok_and(|tags| tags.iter().any(|tag| tag == name))
     }
 
     /// Whether nothing has been committed yet.
@@ -186,7 +230,7 @@ impl History {
         repository.head().is_ok_and(|head| head.is_unborn())
     }
 
-    fn is_complete(&self) -> bool {
+    pub fn is_complete(&self) -> bool {
         let Some(repository) = &self.repository else {
             return false;
         };
@@ -254,13 +298,17 @@ impl History {
     /// All that a commit holds, by path.
     pub(super) fn objects(&self, commit: Sha) -> Result<BTreeMap<String, Object>> {
         let listed = match self.local_files(commit) {
-            Some(listed) => listed,
-            None => self.ask_api(&format!("the commit {commit}"), |api| api.files(commit))?,
+            Some(listed) => listed.into(),
+            None => remembered(&self.fetched.listings, commit, || {
+                self.ask_api(&format!("the commit {commit}"), |api| {
+                    Ok(api.files(commit)?.into())
+                })
+            })?,
         };
         let mut objects = BTreeMap::new();
-        for ListedFile { path, id, mode } in listed {
-            if let Some(object) = Object::of(id, mode) {
-                objects.insert(path, object);
+        for ListedFile { path, id, mode } in listed.iter() {
+            if let Some(object) = Object::of(*id, *mode) {
+                objects.insert(path.clone(), object);
             }
         }
         Ok(objects)
@@ -299,7 +347,9 @@ impl History {
                 return Ok(blob.take_data());
             }
         }
-        self.ask_api(&format!("the content of {path}"), |api| api.blob(id))
+        remembered(&self.fetched.blobs, id, || {
+            self.ask_api(&format!("the content of {path}"), |api| api.blob(id))
+        })
     }
 }
 

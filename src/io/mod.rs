@@ -16,4 +16,5 @@ mod recorded_calls;
 mod retry;
 pub mod revision;
 pub mod settings;
+pub mod timeline;
 pub mod tree;

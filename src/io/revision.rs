@@ -8,6 +8,8 @@ use crate::base::error::{Error, Result};
 pub struct Revision {
     pub commit: Sha,
     pub label: String,
+    /// The ref by which it was named, if it was.
+    pub name: Option<String>,
 }
 
 impl Revision {
@@ -15,6 +17,7 @@ impl Revision {
         Self {
             commit,
             label: short(commit),
+            name: None,
         }
     }
 
@@ -27,6 +30,7 @@ impl Revision {
         Ok(Self {
             commit,
             label: format!("{name} ({})", short(commit)),
+            name: Some(name.to_owned()),
         })
     }
 
@@ -39,6 +43,7 @@ impl Revision {
         Ok(Self {
             commit,
             label: format!("{} (merge base with {branch})", short(commit)),
+            name: Some(branch.to_owned()),
         })
     }
 }
@@ -47,6 +52,8 @@ impl Revision {
 pub struct Range {
     pub base: Option<Revision>,
     pub head: Option<Revision>,
+    /// A ref whose commits have all been merged or released.
+    pub trunk: Option<String>,
 }
 
 impl Range {
@@ -70,7 +77,11 @@ impl Range {
                 ));
             }
         };
+        let released_head = head.filter(|name| history.is_tag(name));
         Ok(Self {
+            trunk: released_head
+                .or(history.default_branch())
+                .map(str::to_owned),
             base,
             head: head
                 .map(|name| Revision::named(history, name))

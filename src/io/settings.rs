@@ -10,7 +10,7 @@ use crate::lint;
 use crate::model::config::{self, Client, Config, Counted, LintMode};
 use crate::model::glob::{Glob, Selection};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Overrides {
     pub snapshots: Vec<String>,
     pub config: Option<PathBuf>,

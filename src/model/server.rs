@@ -76,6 +76,11 @@ impl Server {
         self.listed().chain([&self.itself])
     }
 
+    pub fn says_the_same_as(&self, other: &Self) -> bool {
+        let own = self.listed_and_itself().map(|item| &item.definition);
+        own.eq(other.listed_and_itself().map(|item| &item.definition))
+    }
+
     /// One for each name, without feature-flag variants.
     pub fn tools(&self) -> impl Iterator<Item = &Item> + Clone {
         self.items(Kind::Tool)

@@ -252,3 +252,20 @@ fn a_workflow_run_finds_its_pull_request_by_the_head_and_checks_it_again() {
         .exits(1);
     assert!(github.bodies()[0].contains("fell from 100 to 50"));
 }
+
+#[test]
+fn a_snapshot_that_the_job_refreshed_is_checked_too() {
+    for (committed, refreshed, breaks) in [(100, 50, 1), (50, 100, 1), (200, 300, 0)] {
+        let github = diverged(committed);
+        let mut job = github.pull_request_job();
+        job.sandbox.json(SNAPSHOT, search(refreshed));
+        job.run()
+            .exits(breaks)
+            .says("mcp-tools.json in the workspace differs");
+        assert_eq!(job.outputs()["breaking-count"], breaks.to_string());
+    }
+    let github = diverged(200);
+    let mut job = github.job("pull_request_target", github.pull_request(), "main");
+    job.sandbox.json(SNAPSHOT, search(1));
+    job.run().exits(0).never_says("in the workspace");
+}

@@ -25,5 +25,6 @@ mod policy;
 mod proof;
 mod python;
 mod reports;
+mod steps;
 mod support;
 mod whole_server;

@@ -18,6 +18,7 @@ use crate::io::files;
 use crate::io::gather::{self, Repository};
 use crate::io::git::History;
 use crate::io::github::{Api, Posting};
+use crate::io::timeline;
 use crate::io::tree::Tree;
 use crate::model::config::Level;
 use crate::render::annotations::{Annotation, TITLE, annotations};
@@ -161,7 +162,10 @@ impl Job {
                     working_folder: &self.workspace,
                     overrides,
                 };
-                let (inputs, head) = repository.gather(&range)?;
+                let (mut inputs, head) = timeline::gather(&repository, &range)?;
+                if range.has_head_checked_out(history) {
+                    gather::add_workspace_snapshots(&mut inputs, &history.root)?;
+                }
                 Ok((inputs, Some(head)))
             }
             Plan::Skip(reason) => Ok((

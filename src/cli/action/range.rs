@@ -38,7 +38,14 @@ pub fn plan(event: &Event, history: &History) -> Result<Plan> {
     let is_same_commit = base.as_ref().is_some_and(|base| base.commit == head.commit);
     let are_both_named = base_ref.is_some() && head_ref.is_some();
     if !is_same_commit || are_both_named {
+        let trunk = match &event.trigger {
+            Trigger::Push(push) if push.tag().is_some() && head_ref.is_none() => {
+                Some(head.commit.to_string())
+            }
+            _ => event.default_branch.clone(),
+        };
         return Ok(Plan::Compare(Range {
+            trunk,
             base,
             head: Some(head),
         }));

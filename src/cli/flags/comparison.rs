@@ -15,6 +15,7 @@ use crate::io::gather::{self, Repository};
 use crate::io::git::History;
 use crate::io::revision::Range;
 use crate::io::settings::Overrides;
+use crate::io::timeline;
 use crate::model::config::{self, Counted, LintMode};
 
 #[derive(Args)]
@@ -115,12 +116,12 @@ impl ComparisonFlags {
         let working_folder = &files::current_folder()?;
         let history = &Rc::new(History::open(working_folder, None)?);
         let range = Range::local(history, self.base_ref.as_deref(), self.head_ref.as_deref())?;
-        let (inputs, _) = Repository {
+        let repository = Repository {
             history,
             working_folder,
             overrides,
-        }
-        .gather(&range)?;
+        };
+        let (inputs, _) = timeline::gather(&repository, &range)?;
         Ok(Gathered {
             inputs,
             root: history.root.clone(),

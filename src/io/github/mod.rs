@@ -7,5 +7,5 @@ mod pulls;
 
 pub use self::api::Api;
 pub use self::comment::Posting;
-pub use self::objects::ListedFile;
+pub use self::objects::{Commit, ListedFile};
 pub use self::pulls::{PullRequest, RepositoryName};

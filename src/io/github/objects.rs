@@ -2,6 +2,8 @@
 
 use base64::Engine;
 use gix::ObjectId;
+use jiff::Timestamp;
+use jiff::civil::Date;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
 
@@ -17,9 +19,19 @@ const IN_REF: &AsciiSet = &NON_ALPHANUMERIC
 /// Trees to ask for, one by one, when the whole is too large for one answer.
 const MAX_TREES: usize = 300;
 
+#[derive(Clone)]
 pub struct Commit {
     pub id: ObjectId,
     pub parents: Vec<ObjectId>,
+    /// When it was committed, in UTC.
+    pub day: Option<Date>,
+}
+
+impl Commit {
+    pub fn new(id: ObjectId, parents: Vec<ObjectId>, time: Option<Timestamp>) -> Self {
+        let day = time.map(|time| jiff::tz::Offset::UTC.to_datetime(time).date());
+        Self { id, parents, day }
+    }
 }
 
 pub struct ListedFile {
@@ -34,6 +46,8 @@ struct CommitAnswer {
     sha: String,
     #[serde(default)]
     parents: Vec<CommitAnswer>,
+    #[serde(default)]
+    commit: serde_json::Value,
 }
 
 #[derive(Deserialize)]
@@ -64,10 +78,14 @@ impl Api {
         let answer: CommitAnswer =
             self.get(&format!("commits/{}", utf8_percent_encode(name, IN_REF)))?;
         let parents = answer.parents.iter().map(|parent| parse_id(&parent.sha));
-        Ok(Commit {
-            id: parse_id(&answer.sha)?,
-            parents: parents.collect::<Result<_>>()?,
-        })
+        let time = answer.commit["committer"]["date"]
+            .as_str()
+            .and_then(|text| text.parse().ok());
+        Ok(Commit::new(
+            parse_id(&answer.sha)?,
+            parents.collect::<Result<_>>()?,
+            time,
+        ))
     }
 
     pub fn merge_base(&self, base: ObjectId, head: ObjectId) -> Result<ObjectId> {

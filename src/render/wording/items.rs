@@ -244,6 +244,7 @@ pub fn excuse(excuse: Excuse) -> String {
         Excuse::Tolerated => "The configuration lets this category pass".to_owned(),
         Excuse::SunsetPassed(date) => format!("Its sunset was on {date}"),
         Excuse::Deprecated => "It was deprecated first".to_owned(),
+        Excuse::PassedEarlier => "It met the policy when it was merged".to_owned(),
         Excuse::Successor => "It succeeds an argument whose removal was announced".to_owned(),
         Excuse::LastItemGone => "It went with its last item, whose removal is allowed".to_owned(),
     }

@@ -57,6 +57,15 @@ pub fn warning(warning: &Warning) -> Sentence {
             ": this line was already at the base, so it is spent. Add a new one for this change."
         ],
         Warning::UnreadableSunset(error) => error.to_string().into(),
+        Warning::StepsNotChecked(error) => format!(
+            "The commits in between were not checked one by one, so breaks that each passed may fail together: {error}"
+        ).into(),
+        Warning::DiffersInWorkspace(snapshot) => sentence![
+            snapshot,
+            " in the workspace differs from the committed one, so both were checked. Run ",
+            command("mcp-evolution snapshot"),
+            ", and commit the result."
+        ],
         Warning::NoCallMatched => {
             "No recorded call names a tool of the base, so none was checked.".into()
         }

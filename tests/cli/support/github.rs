@@ -248,7 +248,8 @@ impl State {
                 ("commits", name) => {
                     let line = text(format!("rev-list --parents --max-count 1 {name}"))?;
                     let mut ids = line.split_whitespace();
-                    json!({"sha": ids.next(), "parents": Value::from_iter(ids.map(|id| json!({"sha": id})))})
+                    let date = text(format!("log --max-count 1 --format=%cI {name}"))?;
+                    json!({"commit": {"committer": {"date": date.trim()}}, "sha": ids.next(), "parents": Value::from_iter(ids.map(|id| json!({"sha": id})))})
                 }
                 ("compare", range) => {
                     json!({"merge_base_commit": {"sha": text(format!("merge-base {}", range.replace("...", " ")))?.trim()}})
