@@ -249,6 +249,11 @@ impl Change {
         self.is_breaking() && (is_removal || self.renamed_to().is_some())
     }
 
+    pub fn is_rewording(&self) -> bool {
+        matches!(self.edit, Edit::Prose(_))
+            || matches!(self.schema_edit(), Some(SchemaEdit::Prose(_)))
+    }
+
     pub fn is_unreadable_baseline(&self) -> bool {
         matches!(self.edit, Edit::BaselineUnreadable(_))
     }
@@ -318,6 +323,7 @@ impl Change {
     fn topic_in_schema(&self, edit: &SchemaEdit) -> Topic {
         let category = match edit {
             SchemaEdit::Caution(caution) => return Topic::Caution(*caution),
+            SchemaEdit::AddedAsRequired => return Topic::Caution(CautionKind::RequiredDefault),
             SchemaEdit::Default if self.is_caution() => {
                 return Topic::Caution(CautionKind::FlippedDefault);
             }

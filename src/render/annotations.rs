@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::contents::Contents;
 use super::groups::Row;
 use super::summary;
-use super::wording::About;
+use super::wording::{About, reworded_lines};
 use crate::base::document::Place;
 use crate::base::text::printable;
 use crate::lint::Finding;
@@ -116,6 +116,7 @@ fn of_change(row: Row<'_>, level: Level) -> Annotation {
         printable(&change.item.name),
         row.description(About::One)
     );
+    message += &reworded_lines(change);
     if let Some(advice) = row.migration() {
         message += &format!("\n{advice}.");
     }

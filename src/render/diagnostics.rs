@@ -58,6 +58,10 @@ fn block(findings: &[&Finding], style: Style) -> String {
         .id(first.rule.title());
     let path = safe(first.file());
     let mut report = match first.location() {
+        // A client's file may hold a secret beside the name, so its line is not shown.
+        Some(location) if first.is_in_caller() => {
+            title.element(Origin::path(path).line(location.line()))
+        }
         Some(location) => {
             let (line, marked) = excerpt(&location);
             let mark = AnnotationKind::Primary.span(marked).label(in_item(first));

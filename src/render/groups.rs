@@ -239,27 +239,25 @@ impl<'v> EntryGroup<'v> {
 
     /// The items, or for an edit to many fields, each as `tool.field`.
     pub fn subjects(&self) -> IndexSet<String> {
-        let mut subjects = IndexSet::new();
-        for Entry {
-            change, snapshot, ..
-        } in self.entries()
+        self.entries().map(|entry| self.subject_of(entry)).collect()
+    }
+
+    fn subject_of(&self, entry: &Entry) -> String {
+        let change = &entry.change;
+        let mut subject = if change.is_unreadable_baseline() {
+            entry.snapshot.clone()
+        } else {
+            change.item.name.to_string()
+        };
+        if self.about == About::EachField
+            && let Some(field) = Step::dotted(change.route())
         {
-            let mut subject = if change.is_unreadable_baseline() {
-                snapshot.clone()
-            } else {
-                change.item.name.to_string()
-            };
-            if self.about == About::EachField
-                && let Some(field) = Step::dotted(change.route())
-            {
-                subject += &format!(".{field}");
-            }
-            if let Some(file) = &change.variant {
-                subject += &format!(" ({file})");
-            }
-            subjects.insert(subject);
+            subject += &format!(".{field}");
         }
-        subjects
+        if let Some(file) = &change.variant {
+            subject += &format!(" ({file})");
+        }
+        subject
     }
 
     /// A word before the names, where the sentence would not say what they are.
@@ -292,6 +290,30 @@ impl<'v> EntryGroup<'v> {
             .entries()
             .all(|entry| wording::transition(&entry.change).texts == first.texts);
         is_shared.then_some(first.texts)
+    }
+
+    /// Where the entries have descriptions of their own: each one's subject, with its changed words.
+    pub fn rewordings(&self) -> impl Iterator<Item = (String, BeforeAfter<Option<String>>)> {
+        let is_description = |entry: &&Entry| {
+            entry.change.is_rewording()
+                && entry
+                    .change
+                    .keys()
+                    .last()
+                    .is_some_and(|key| key == "description")
+        };
+        let are_apart =
+            self.rows.len() > 1 && is_description(&self.first()) && self.transition().is_none();
+        let entries = self
+            .entries()
+            .filter(move |_| are_apart)
+            .filter(is_description);
+        entries.map(|entry| {
+            (
+                self.subject_of(entry),
+                wording::transition(&entry.change).texts,
+            )
+        })
     }
 
     pub fn example(&self, limit: usize) -> Option<Example<'v>> {

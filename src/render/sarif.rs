@@ -119,7 +119,11 @@ fn of_change(row: Row<'_>, level: Level) -> Alert {
         level,
         text: about_item(
             &row.entry.change.item.name,
-            format!("{}. {second_sentence}", row.description(About::One)),
+            format!(
+                "{}. {second_sentence}{}",
+                row.description(About::One),
+                wording::reworded_lines(&row.entry.change)
+            ),
         ),
         place: row.entry.place(),
     }

@@ -8,7 +8,7 @@ use super::evaluation::review_text;
 use super::groups::EntryGroup;
 use super::style::{Style, Tone, safe, safe_list};
 use super::{summary, wording};
-use crate::base::text::{brief, counted, listing};
+use crate::base::text::{counted, listing};
 use crate::base::tokens::TOKENIZER;
 use crate::diff::ChangeType;
 use crate::gate::{Standing, Verdict};
@@ -240,6 +240,13 @@ fn details(group: &EntryGroup<'_>, style: Style) -> Vec<(&'static str, String)> 
         details.extend(texts.before.map(|text| ("before", text)));
         details.extend(texts.after.map(|text| ("after", text)));
     }
+    if style.verbose || *standing == Standing::Open {
+        for (subject, texts) in group.rewordings().take(style.limit(NAMES_IN_OTHER_GROUP)) {
+            details.push(("in", subject));
+            details.extend(texts.before.map(|text| ("  before", text)));
+            details.extend(texts.after.map(|text| ("  after", text)));
+        }
+    }
     if let Some(affected) = group.affected() {
         details.push(("hits", summary::hits(&affected)));
     }
@@ -270,9 +277,9 @@ fn evidence(group: &EntryGroup<'_>, style: Style) -> Vec<(&'static str, String)>
     };
     let mut lines = vec![(label, example.text)];
     if let Some(failing) = example.failing {
-        let value = failing
-            .value
-            .map_or("missing".into(), |value| brief(value, FAILING_VALUE_CHARS));
+        let value = failing.value.map_or("missing".into(), |value| {
+            wording::abridged(value, FAILING_VALUE_CHARS)
+        });
         lines.push(("at fault", format!("{} is {value}", failing.field)));
     }
     lines

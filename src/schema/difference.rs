@@ -178,6 +178,8 @@ pub enum SchemaEdit {
     Unpaired,
     /// The bent rules allow it, and a validator holds it against some value.
     Caution(CautionKind),
+    /// The caution `RequiredDefault`, for an argument that is new.
+    AddedAsRequired,
     Default,
     Deprecation,
     /// Keywords that only describe.

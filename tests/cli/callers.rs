@@ -295,3 +295,20 @@ fn a_very_large_call_is_judged_whole() {
         [json!({"count": 1, "of": 1})]
     );
 }
+
+#[test]
+fn a_stale_name_is_shown_without_its_neighbours() {
+    let repository = Sandbox::repository(json!([tool("get_menu", json!({}))]));
+    repository
+        .write(
+            ".mcp.json",
+            r#"{"autoApprove":["get_menu"],"env":{"KEY":"hunter2"}}"#,
+        )
+        .json(SNAPSHOT, json!([]));
+    for format in ["text", "json", "github-markdown", "sarif"] {
+        repository
+            .run(&format!("check --format {format}"))
+            .says(".mcp.json")
+            .never_says("hunter2");
+    }
+}

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{ALLOWED, SNAPSHOT, Sandbox, search, tool};
+use crate::support::{ALLOWED, SNAPSHOT, Sandbox, diff, search, tool, with};
 
 fn release() -> Sandbox {
     let repository = Sandbox::repository(json!([search(100)[0], tool("get_time", json!({}))]));
@@ -131,6 +131,85 @@ fn the_same_edit_to_many_fields_is_one_row_with_a_line_for_each() {
         [1, 5]
     );
     run.says(
-        "search.d and search.e: The type of each argument changed from string or null to string",
+        "search.d and search.e: Each argument no longer accepts null",
     );
+}
+
+#[test]
+fn every_format_shows_the_changed_words_of_each_description() {
+    let filler = "Returns one page. ".repeat(40);
+    let tools = |first: &str, last: &str| {
+        let described = |name: &str| {
+            with(
+                tool(name, json!({})),
+                json!({"description": format!("{first} {filler}{last}{name}")}),
+            )
+        };
+        json!([described("a"), described("b")])
+    };
+    let repository = Sandbox::configured(
+        "[changes]\ndescription_changed = 'error'",
+        tools("Lists", "Ends "),
+    );
+    repository.json(SNAPSHOT, tools("Finds", "Then mails "));
+    for format in ["text", "json", "github-markdown", "sarif"] {
+        let run = repository
+            .run(&format!("check --lint off --format {format}"))
+            .exits(1);
+        run.says("Finds Returns")
+            .says("… ")
+            .says("Then mails a")
+            .says("Then mails b")
+            .never_says(&filler);
+    }
+}
+
+#[test]
+fn sentences_say_what_changed_in_words() {
+    let map = |values: Value| json!({"x": {"type": "object", "additionalProperties": values}});
+    let table = [
+        (
+            json!({"x": {"type": ["string", "null"]}}),
+            json!({"x": {"type": "string"}}),
+            r#""x" no longer accepts null"#,
+        ),
+        (
+            map(json!(true)),
+            map(json!({"enum": ["asc", "desc"]})),
+            r#"Each value in "x" must now be one of "asc" and "desc""#,
+        ),
+        (
+            map(json!({"type": "integer", "minimum": 1})),
+            map(json!({})),
+            "may now be anything, not only an integer with the minimum 1",
+        ),
+        (
+            json!({"x": {"type": "string"}}),
+            json!({"x": {"type": "string", "maxLength": 500}}),
+            "… (501 characters)",
+        ),
+        (
+            json!({"user_id": {"type": "number"}}),
+            json!({"userId": {"type": "integer"}}),
+            r#"The type of "userId" changed"#,
+        ),
+    ];
+    for (old, new, words) in table {
+        let sandbox = Sandbox::new();
+        sandbox
+            .json("old.json", json!([tool("a", old)]))
+            .json("new.json", json!([tool("a", new)]));
+        sandbox
+            .run("diff old.json new.json -v")
+            .says(words)
+            .never_says("{\"type");
+    }
+}
+
+#[test]
+fn a_new_argument_is_not_now_required() {
+    let mut new = tool("a", json!({"x": {"default": 1}}));
+    new["inputSchema"]["required"] = json!(["x"]);
+    let run = diff(json!([tool("a", json!({}))]), json!([new])).exits(0);
+    run.says("yet is listed as required").never_says("now");
 }

@@ -1,6 +1,7 @@
 //! The sections of the comment that list changes.
 
 use super::layout::{Layout, Section};
+use crate::base::before_after::BeforeAfter;
 use crate::base::text::{brief, counted};
 use crate::model::topic::{Category, Topic};
 use crate::render::contents::Contents;
@@ -21,6 +22,9 @@ const BREAK_WITNESS_CHARS: usize = 500;
 const CAUTION_WITNESS_CHARS: usize = 200;
 /// A longer failing value is pointed to, and not repeated.
 const FAILING_VALUE_CHARS: usize = 40;
+
+/// How much room the descriptions of one group may take.
+const REWORDING_BYTES: usize = 8_000;
 
 /// Room is kept for the details of the first few breaks.
 const DETAILED_BREAKS: usize = 3;
@@ -171,9 +175,13 @@ impl<'c, 'v> ChangeWriter<'c, 'v> {
     fn table_row(&self, group: &EntryGroup<'_>) -> String {
         let mut text = prose(group.description());
         if let Some(texts) = group.transition()
-            && let (Some(before), Some(after)) = (texts.before, texts.after)
+            && (texts.both().all(Option::is_some)
+                || (group.change().is_rewording() && texts.after.is_some()))
         {
-            text += &format!("<br>Before: {}<br>After: {}", code(&before), code(&after));
+            text += &format!("<br>{}", before_and_after(texts, "<br>"));
+        }
+        for line in rewordings(group, "<br>") {
+            text += &format!("<br>{line}");
         }
         if let Some(affected) = group.affected() {
             text += &format!("<br>It hits {}.", prose(summary::hits(&affected)));
@@ -212,16 +220,9 @@ fn details(group: &EntryGroup<'_>, witness_chars: usize) -> String {
     let change = group.change();
     let mut details = Vec::new();
     if let Some(texts) = group.transition() {
-        let before = texts.before.map(|text| format!("Before: {}", code(&text)));
-        let after = texts.after.map(|text| format!("After: {}", code(&text)));
-        details.push(
-            before
-                .into_iter()
-                .chain(after)
-                .collect::<Vec<_>>()
-                .join(" → "),
-        );
+        details.push(before_and_after(texts, " → "));
     }
+    details.extend(rewordings(group, " → "));
     if let Some(example) = group.example(witness_chars) {
         details.push(evidence(&example, change.is_caution()));
     }
@@ -250,6 +251,33 @@ fn details(group: &EntryGroup<'_>, witness_chars: usize) -> String {
         .iter()
         .map(|detail| format!("\n{indent}- {detail}"))
         .collect()
+}
+
+fn before_and_after(texts: BeforeAfter<Option<String>>, separator: &str) -> String {
+    let before = texts.before.map(|text| format!("Before: {}", code(&text)));
+    let after = texts.after.map(|text| format!("After: {}", code(&text)));
+    Vec::from_iter(before.into_iter().chain(after)).join(separator)
+}
+
+fn rewordings(group: &EntryGroup<'_>, separator: &str) -> Vec<String> {
+    let mut rewordings = group.rewordings();
+    let mut lines = Vec::new();
+    let mut bytes = 0;
+    while bytes < REWORDING_BYTES
+        && let Some((subject, texts)) = rewordings.next()
+    {
+        let line = format!(
+            "In {}: {}",
+            code(&subject),
+            before_and_after(texts, separator)
+        );
+        bytes += line.len();
+        lines.push(line);
+    }
+    if rewordings.next().is_some() {
+        lines.push("The JSON report has the others.".to_owned());
+    }
+    lines
 }
 
 fn evidence(example: &Example<'_>, is_caution: bool) -> String {

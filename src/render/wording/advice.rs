@@ -2,6 +2,7 @@
 
 use super::fields::LISTED_VALUES;
 use super::phrases::{self, About};
+use super::shape::requirement;
 use crate::base::sentence::{Sentence, named, sentence};
 use crate::diff::{Change, Edit};
 use crate::model::definition::{Audience, Hint};
@@ -134,6 +135,7 @@ fn for_field(change: &Change, flow: Flow, difference: &Difference, about: About)
         SchemaEdit::Caution(CautionKind::RequiredDefault) => {
             "Clients that validate calls can no longer leave it out".into()
         }
+        SchemaEdit::AddedAsRequired => "Clients that validate calls must send it".into(),
         SchemaEdit::Caution(_) => "Holders of ids without a valid version digit are refused".into(),
         SchemaEdit::Default => "Callers that leave it out now get the opposite".into(),
         _ if flow == Flow::Input => for_argument(difference, &subject).unwrap_or_else(|| {
@@ -220,6 +222,9 @@ fn for_limit(limit: Limit, written: &Written) -> Option<Sentence> {
         (Limit::MaxProperties, _) => sentence!["Send ", now, " or fewer keys"],
         (Limit::AdditionalProperties, Written::Value(schema)) if *schema == false => {
             "Send only declared keys".into()
+        }
+        (Limit::AdditionalProperties, Written::Value(schema)) => {
+            sentence!["Send each value as ", requirement(schema)?]
         }
         _ => return None,
     })

@@ -9,6 +9,10 @@ use crate::model::item::Kind;
 use crate::render::style::NAME_CHARS;
 use crate::schema::{Flow, Step};
 
+/// A longer string in a witness is only there for its length.
+const MAX_STRING_CHARS: usize = 80;
+const SHOWN_STRING_CHARS: usize = 8;
+
 pub struct Example<'c> {
     /// Whether it is a call or a result.
     pub flow: Flow,
@@ -26,7 +30,7 @@ pub struct FailingValue<'c> {
 
 /// `limit` is the most characters of the witness that are shown.
 pub fn example(change: &Change, limit: usize) -> Option<Example<'_>> {
-    let value = brief(change.witness()?, limit);
+    let value = abridged(change.witness()?, limit);
     let name = clip(&change.item.name, NAME_CHARS);
     let flow = change.flow().unwrap_or(Flow::Input);
     let text = match change.item.kind {
@@ -56,9 +60,35 @@ pub fn failing_value(change: &Change) -> Option<FailingValue<'_>> {
         value = value?.pointer(&child_pointer("", &key));
         pointer = child_pointer(&pointer, &key);
     }
+    // A call that fails by a rename lacks the new name, and the old one would mislead.
+    if value.is_none() && change.renamed_to().is_some() {
+        return None;
+    }
     Some(FailingValue {
         pointer,
         field: Step::dotted(change.route())?,
         value,
     })
+}
+
+/// JSON of about `limit` characters at most, with each long string cut to its start and its length.
+pub fn abridged(value: &Value, limit: usize) -> String {
+    brief(&with_short_strings(value), limit)
+}
+
+fn with_short_strings(value: &Value) -> Value {
+    match value {
+        Value::String(text) if text.chars().nth(MAX_STRING_CHARS).is_some() => format!(
+            "{} ({} characters)",
+            clip(text, SHOWN_STRING_CHARS),
+            text.chars().count()
+        )
+        .into(),
+        Value::Array(items) => items.iter().map(with_short_strings).collect(),
+        Value::Object(members) => members
+            .iter()
+            .map(|(key, member)| (key.clone(), with_short_strings(member)))
+            .collect(),
+        other => other.clone(),
+    }
 }

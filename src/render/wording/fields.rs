@@ -3,15 +3,16 @@
 use serde_json::Value;
 
 use super::phrases::{self, About, Number, VALUE_CHARS};
+use super::shape::{requirement, shape};
 use crate::base::before_after::BeforeAfter;
 use crate::base::json;
-use crate::base::sentence::{Sentence, joined, named, named_list, sentence, shown};
+use crate::base::sentence::{Sentence, code, joined, named, named_list, sentence, shown};
+use crate::base::text::clip;
 use crate::diff::Change;
 use crate::model::topic::CautionKind;
 use crate::schema::{Difference, Flow, Kinds, Limit, SchemaEdit, VariantLabel, Written};
 
 pub const LISTED_VALUES: usize = 6;
-const LISTED_KEYS: usize = 4;
 const LISTED_VARIANT_KEYS: usize = 3;
 
 pub struct FieldWording<'d> {
@@ -30,8 +31,9 @@ impl<'d> FieldWording<'d> {
             change,
             difference,
             flow,
-            subject: phrases::place(&difference.route, flow, about),
-            field: phrases::field(&difference.route, flow, about),
+            // After a rename, every other sentence uses the new name.
+            subject: phrases::place(&difference.new_route, flow, about),
+            field: phrases::field(&difference.new_route, flow, about),
         }
     }
 
@@ -182,6 +184,11 @@ impl<'d> FieldWording<'d> {
             SchemaEdit::Caution(CautionKind::RequiredDefault) => {
                 sentence![field, " has a default, and is now listed as required"]
             }
+            SchemaEdit::AddedAsRequired => sentence![
+                "the new ",
+                field,
+                " has a default, yet is listed as required"
+            ],
             SchemaEdit::Caution(_) => {
                 sentence![field, " has a new pattern that rejects some UUIDs"]
             }
@@ -192,6 +199,23 @@ impl<'d> FieldWording<'d> {
     }
 
     fn types(&self, kinds: BeforeAfter<Kinds>) -> Sentence {
+        let lost = kinds.before - kinds.after;
+        let gained = kinds.after - kinds.before;
+        // "From number to integer" and "from any type to string" say it better than a difference.
+        let is_plain = |only: Kinds| !only.meets(Kinds::FRACTION) || only.meets(Kinds::INTEGER);
+        let are_ordinary = kinds
+            .both()
+            .all(|side| *side != Kinds::ALL && !side.is_empty());
+        if are_ordinary && gained.is_empty() && is_plain(lost) {
+            return sentence![&self.subject, " ", self.loses(), lost.to_string()];
+        }
+        if are_ordinary && lost.is_empty() && is_plain(gained) {
+            return sentence![
+                &self.subject,
+                self.by_flow(" now also accepts ", " may now also be "),
+                gained.to_string()
+            ];
+        }
         sentence![
             "the type of ",
             &self.subject,
@@ -282,9 +306,9 @@ impl<'d> FieldWording<'d> {
             Limit::UniqueItems => sentence!["the items of ", subject, " may now repeat"],
             Limit::Pattern if is_new => sentence![subject, " now has a pattern"],
             Limit::Pattern => sentence!["the pattern of ", subject, " ", self.came_or_went()],
-            Limit::Contains | Limit::PropertyNames | Limit::PatternProperties => {
-                self.rule(limit.keyword())
-            }
+            Limit::PropertyNames => self.each_must_be(sentence!["each key of ", subject]),
+            Limit::PatternProperties => self.key_patterns(),
+            Limit::Contains => self.rule(limit.keyword()),
             Limit::MinItems if is_new => sentence![
                 subject,
                 " must now hold ",
@@ -344,42 +368,81 @@ impl<'d> FieldWording<'d> {
         } else if is_closed.before {
             sentence![subject, " now allows undeclared keys"]
         } else {
-            sentence![
-                "the values that undeclared keys of ",
-                subject,
-                " may have changed"
-            ]
+            self.each_must_be(sentence!["each value in ", subject])
         }
     }
-}
 
-/// A schema in a few words, such as `an object with "a" and "b"`.
-fn shape(schema: &Value) -> Option<Sentence> {
-    let kinds = Kinds::declared(&schema["type"])?;
-    let keys: Vec<&String> = json::members(&schema["properties"])
-        .map(|(key, _)| key)
-        .collect();
-    if !keys.is_empty() {
-        return Some(sentence!["an object with ", named_list(keys, LISTED_KEYS)]);
+    /// The schema that the edited keyword has on each side, unless it allows anything.
+    fn subschemas(&self) -> BeforeAfter<Option<&Value>> {
+        self.difference.written.as_ref().map(|side| match side {
+            Some(Written::Value(schema)) if *schema != true && !json::is_blank(schema) => {
+                Some(schema)
+            }
+            _ => None,
+        })
     }
-    if kinds == Kinds::ARRAY {
-        let items = Kinds::declared(&schema["items"]["type"]);
-        return Some(sentence![
-            "a list",
-            items.map(|items| format!(" of {items} values"))
-        ]);
+
+    /// For the schema of a map's keys, or of its values.
+    fn each_must_be(&self, each: Sentence) -> Sentence {
+        let schemas = self.subschemas();
+        let words = schemas.map(|side| side.and_then(requirement));
+        let verb = self.by_flow(" must now be ", " is now ");
+        match (schemas.before, schemas.after) {
+            (_, None) => sentence![
+                each,
+                " may now be anything",
+                words.before.map(|old| sentence![", not only ", old])
+            ],
+            (None, Some(_)) => sentence![
+                each,
+                verb,
+                words.after.unwrap_or("as its new schema says".into())
+            ],
+            _ if words.after.is_some() && words.differ() => {
+                sentence![
+                    each,
+                    verb,
+                    words.after,
+                    words.before.map(|old| sentence![", and was ", old])
+                ]
+            }
+            _ => sentence!["the schema for ", each, " changed"],
+        }
     }
-    if kinds == Kinds::STRING && schema["format"].is_string() {
-        return Some(sentence![
-            "a string in the format ",
-            shown(&schema["format"], VALUE_CHARS)
-        ]);
+
+    fn key_patterns(&self) -> Sentence {
+        let schemas = self.subschemas().map(Option::unwrap_or_default);
+        let only_in = |own: &'_ Value, other: &Value| {
+            let mut patterns =
+                json::members(own).filter(|(pattern, _)| other.get(pattern).is_none());
+            patterns
+                .next()
+                .map(|(pattern, schema)| (code(clip(pattern, VALUE_CHARS)), requirement(schema)))
+        };
+        let values = |pattern| {
+            sentence![
+                "each value in ",
+                &self.subject,
+                " whose key matches ",
+                pattern
+            ]
+        };
+        match (
+            only_in(schemas.after, schemas.before),
+            only_in(schemas.before, schemas.after),
+        ) {
+            (Some((pattern, Some(words))), _) => sentence![
+                values(pattern),
+                self.by_flow(" must now be ", " is now "),
+                words
+            ],
+            (Some((pattern, None)), _) => {
+                sentence![values(pattern), " now has a schema of its own"]
+            }
+            (None, Some((pattern, _))) => {
+                sentence![values(pattern), " no longer has a schema of its own"]
+            }
+            (None, None) => self.rule(Limit::PatternProperties.keyword()),
+        }
     }
-    let noun = kinds.to_string();
-    let article = if noun.starts_with(['o', 'i']) {
-        "an "
-    } else {
-        "a "
-    };
-    Some(sentence![article, noun])
 }

@@ -2,15 +2,17 @@
 
 mod advice;
 mod example;
+mod excerpt;
 mod fields;
 mod items;
 mod phrases;
+mod shape;
 mod transition;
 mod warnings;
 
 pub use self::advice::{advice, is_unannounced, migration, needs_review};
-pub use self::example::{Example, FailingValue, example, failing_value};
+pub use self::example::{Example, FailingValue, abridged, example, failing_value};
 pub use self::items::{description, edit, excuse};
 pub use self::phrases::About;
-pub use self::transition::transition;
+pub use self::transition::{reworded_lines, transition};
 pub use self::warnings::warning;

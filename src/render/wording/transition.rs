@@ -1,8 +1,11 @@
 //! What was written before a change, and what is written after it.
 
+use serde_json::Value;
+
+use super::excerpt::changed_words;
 use super::phrases::{self, EXCERPT_CHARS};
 use crate::base::before_after::BeforeAfter;
-use crate::base::text::{brief, quoted};
+use crate::base::text::{brief, printable, quoted};
 use crate::diff::{Change, Edit};
 use crate::schema::{Difference, Limit, SchemaEdit, Step, Written};
 
@@ -40,15 +43,47 @@ pub fn transition(change: &Change) -> Transition {
             texts: types.clone(),
             adds_to_sentence: false,
         },
-        Edit::Prose(edited) => Transition {
-            texts: edited[0]
-                .value
-                .as_ref()
-                .map(|side| side.as_ref().map(|value| brief(value, EXCERPT_CHARS))),
-            adds_to_sentence: true,
-        },
+        Edit::Prose(edited) => rewording(edited[0].value.as_ref().map(Option::as_ref)),
         _ => Transition::default(),
     }
+}
+
+fn rewording(values: BeforeAfter<Option<&Value>>) -> Transition {
+    let are_texts = values.both().flatten().all(|value| value.is_string());
+    let texts = if are_texts {
+        let words =
+            changed_words(values.map(|side| side.and_then(Value::as_str).unwrap_or_default()));
+        let quote = |words: String| Value::from(words).to_string();
+        BeforeAfter::new(
+            values.before.map(|_| quote(words.before)),
+            values.after.map(|_| quote(words.after)),
+        )
+    } else {
+        values.map(|side| side.map(|value| brief(value, EXCERPT_CHARS)))
+    };
+    Transition {
+        texts,
+        adds_to_sentence: true,
+    }
+}
+
+/// The words of a changed description, for a format that gives each change one message.
+pub fn reworded_lines(change: &Change) -> String {
+    let mut lines = String::new();
+    if change.is_rewording() {
+        let texts = transition(change).texts;
+        lines.extend(
+            texts
+                .before
+                .map(|text| format!("\nBefore: {}", printable(&text))),
+        );
+        lines.extend(
+            texts
+                .after
+                .map(|text| format!("\nAfter: {}", printable(&text))),
+        );
+    }
+    lines
 }
 
 fn in_schema(difference: &Difference) -> Transition {
@@ -66,16 +101,15 @@ fn in_schema(difference: &Difference) -> Transition {
                 to,
             );
         }
-        SchemaEdit::Limit(Limit::AdditionalProperties) => !difference
-            .written
-            .both()
-            .any(|side| *side == Some(Written::Value(false.into()))),
-        SchemaEdit::Limit(
-            Limit::Pattern | Limit::Contains | Limit::PropertyNames | Limit::PatternProperties,
-        )
+        SchemaEdit::Prose(_) => {
+            return rewording(difference.written.as_ref().map(|side| match side {
+                Some(Written::Value(value)) => Some(value),
+                _ => None,
+            }));
+        }
+        SchemaEdit::Limit(Limit::Pattern | Limit::Contains)
         | SchemaEdit::Rule(_)
-        | SchemaEdit::Meaning
-        | SchemaEdit::Prose(_) => true,
+        | SchemaEdit::Meaning => true,
         _ => false,
     };
     let text = |side: &Option<Written>| {

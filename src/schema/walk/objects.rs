@@ -211,7 +211,12 @@ impl<'a> Walk<'a> {
                     Id::ANY,
                     self.all_of([Atom::default().requiring(keys[NEW].clone())]),
                 ];
-                self.caution(CautionKind::RequiredDefault, objects, keys[NEW], facets);
+                self.caution(
+                    SchemaEdit::Caution(CautionKind::RequiredDefault),
+                    objects,
+                    keys[NEW],
+                    facets,
+                );
             }
             return Found::NOTHING;
         }
@@ -234,14 +239,16 @@ impl<'a> Walk<'a> {
         };
 
         self.report(
-            Note::new(edit, self.field_sources(objects, keys)).at(keys[OLD]),
+            Note::new(edit, self.field_sources(objects, keys))
+                .at(keys[OLD])
+                .now_named(keys[NEW]),
             effect,
         )
     }
 
     fn caution(
         &mut self,
-        caution: CautionKind,
+        caution: SchemaEdit,
         objects: &Objects<'_, 'a>,
         key: &Key<'a>,
         facets: [Id; 2],
@@ -249,11 +256,7 @@ impl<'a> Walk<'a> {
         self.frame().subject = Some(key.clone());
         let witness = self.strictly_breaks(facets, Kinds::OBJECT);
         self.frame().subject = None;
-        let note = Note::new(
-            SchemaEdit::Caution(caution),
-            self.field_sources(objects, [key; 2]),
-        )
-        .at(key);
+        let note = Note::new(caution, self.field_sources(objects, [key; 2])).at(key);
         self.report(note, Some(Effect::Caution(witness)));
     }
 
@@ -291,7 +294,12 @@ impl<'a> Walk<'a> {
                 self.all_of([Atom::default().with_property(key.clone(), Id::NEVER)]),
                 Id::ANY,
             ];
-            self.caution(CautionKind::ClosedResult, objects, key, facets);
+            self.caution(
+                SchemaEdit::Caution(CautionKind::ClosedResult),
+                objects,
+                key,
+                facets,
+            );
         } else if self.flow == Flow::Input
             && !objects.required[NEW].contains(key)
             && objects.pair[NEW]
@@ -302,7 +310,7 @@ impl<'a> Walk<'a> {
                 Id::ANY,
                 self.all_of([Atom::default().requiring(key.clone())]),
             ];
-            self.caution(CautionKind::RequiredDefault, objects, key, facets);
+            self.caution(SchemaEdit::AddedAsRequired, objects, key, facets);
         }
         let edit = SchemaEdit::FieldAdded {
             required: objects.required[NEW].contains(key),

@@ -19,6 +19,7 @@ pub struct Note<'a> {
     sources: [Option<&'a Value>; 2],
     /// The field it concerns, when it was found while comparing the field's object.
     field: Option<String>,
+    new_name: Option<String>,
     written: [Option<Written>; 2],
     /// That of a field which is gone.
     deprecation: Option<Deprecation>,
@@ -30,6 +31,7 @@ impl<'a> Note<'a> {
             edit,
             sources,
             field: None,
+            new_name: None,
             written: [None, None],
             deprecation: None,
         }
@@ -38,6 +40,13 @@ impl<'a> Note<'a> {
     pub fn at(self, field: &str) -> Self {
         Self {
             field: Some(field.to_owned()),
+            ..self
+        }
+    }
+
+    pub fn now_named(self, name: &str) -> Self {
+        Self {
+            new_name: Some(name.to_owned()),
             ..self
         }
     }
@@ -105,13 +114,13 @@ impl<'a> Record<'a> {
             edit,
             sources,
             field,
+            new_name,
             written,
             deprecation,
         } = note;
-        let [route, new_route] = routes.map(|mut route| {
-            route.extend(field.clone().map(Step::Property));
-            route
-        });
+        let [mut route, mut new_route] = routes;
+        route.extend(field.clone().map(Step::Property));
+        new_route.extend(new_name.or(field.clone()).map(Step::Property));
         let addresses = sources.map(|source| source.map(std::ptr::from_ref));
         let identity = (
             addresses,
