@@ -64,7 +64,7 @@ impl Bench {
     }
 
     pub fn run(&self, toolbox: &Toolbox, cases: &[Case]) -> Vec<Trial> {
-        self.play(toolbox, &self.plans(cases))
+        self.play(toolbox, None, &self.plans(cases))
     }
 
     pub(super) fn plans<'p>(&'p self, cases: &'p [Case]) -> Vec<PlannedTrial<'p>> {
@@ -84,7 +84,12 @@ impl Bench {
     }
 
     /// The trials, in the order of the plans.
-    pub(super) fn play(&self, toolbox: &Toolbox, plans: &[PlannedTrial<'_>]) -> Vec<Trial> {
+    pub(super) fn play(
+        &self,
+        toolbox: &Toolbox,
+        other_version: Option<&Toolbox>,
+        plans: &[PlannedTrial<'_>],
+    ) -> Vec<Trial> {
         // It draws only when standard error is a terminal.
         let progress = ProgressBar::new(plans.len() as u64);
         progress.set_style(
@@ -100,6 +105,7 @@ impl Bench {
         let rules = &Rules {
             client: &self.client,
             judge: judge.as_ref(),
+            other_version,
             max_replies: *max_replies,
             system_prompt: system_prompt.as_deref(),
         };

@@ -6,6 +6,7 @@ mod draft;
 mod dry_run;
 mod evaluation;
 mod judge;
+pub mod namesakes;
 pub mod optimize;
 mod play;
 mod review;

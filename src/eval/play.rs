@@ -21,6 +21,8 @@ const SYSTEM: &str =
 pub struct Rules<'r> {
     pub client: &'r ModelClient,
     pub judge: Option<&'r Model>,
+    /// The tools that these are compared with, if any.
+    pub other_version: Option<&'r Toolbox>,
     pub max_replies: Option<usize>,
     pub system_prompt: Option<&'r str>,
 }
@@ -120,6 +122,16 @@ impl Conversation<'_> {
         if let Some(tool) = self.toolbox.lacks(case) {
             return Err(failure(sentence![
                 "it expects ",
+                named(tool),
+                ", which is not among the tools"
+            ]));
+        }
+        if let Some(tool) = self
+            .toolbox
+            .unknown_forbidden(case, self.rules.other_version)
+        {
+            return Err(failure(sentence![
+                "it forbids ",
                 named(tool),
                 ", which is not among the tools"
             ]));

@@ -5,12 +5,12 @@ use serde::Serialize;
 use super::bench::{Bench, PlannedTrial};
 use super::case::{Case, Criticality};
 use super::score::{Score, unscored};
-use super::statistics::sign_test;
+use super::statistics::{SIGNIFICANCE, sign_test};
 use super::toolbox::Toolbox;
 use super::trial::{Grade, Trial};
 use crate::base::ordered::grouped;
+use crate::base::text::quoted;
 
-const SIGNIFICANCE: f64 = 0.05;
 /// A P0 case that flips is played at least this often, since one flip may be noise.
 const P0_REPEATS: usize = 3;
 
@@ -69,6 +69,20 @@ impl Review {
         }
     }
 
+    /// Adds a run in which `snapshot` supplied the tools whose names several servers share.
+    pub fn add_run_for(&mut self, snapshot: &str, mut run: Self) {
+        let models = run
+            .models
+            .iter_mut()
+            .map(|comparison| &mut comparison.model);
+        for model in models.chain(run.flips.iter_mut().map(|flip| &mut flip.model)) {
+            *model += &format!(" on {snapshot}");
+        }
+        self.models.extend(run.models);
+        self.flips.extend(run.flips);
+        self.error = self.error.take().or(run.error);
+    }
+
     pub fn regressions(&self) -> usize {
         self.models.iter().filter(|model| model.regressed).count()
     }
@@ -78,7 +92,10 @@ impl Bench {
     /// Also returns the trials at the head, without those that only confirm a flip.
     pub fn review(&self, base: &Toolbox, head: &Toolbox, cases: &[Case]) -> (Review, Vec<Trial>) {
         let plans = self.plans(cases);
-        let (mut before, mut after) = (self.play(base, &plans), self.play(head, &plans));
+        let (mut before, mut after) = (
+            self.play(base, Some(head), &plans),
+            self.play(head, Some(base), &plans),
+        );
         let regular = plans.len();
         let suspects = flips(&before, &after);
         let is_suspect = |plan: &&PlannedTrial<'_>| {
@@ -95,8 +112,8 @@ impl Bench {
                 (self.settings.repeats..P0_REPEATS).map(|repeat| PlannedTrial { repeat, ..*plan })
             })
             .collect();
-        before.extend(self.play(base, &again));
-        after.extend(self.play(head, &again));
+        before.extend(self.play(base, Some(head), &again));
+        after.extend(self.play(head, Some(base), &again));
 
         let mut flips = flips(&before, &after);
         flips.sort_by_key(|flip| (!flip.is_worse(), flip.criticality as u8));
@@ -134,9 +151,20 @@ impl Bench {
             .collect();
         let error = unscored(before.iter().chain(&after));
         after.truncate(regular);
+        // Such a case fails on both sides, so no flip would show it.
+        let mut notes = Vec::new();
+        for case in cases {
+            if let Some(tool) = head.unknown_forbidden(case, Some(base)) {
+                notes.push(format!(
+                    "The case {} forbids {}, which is not among the tools.",
+                    quoted(&case.id),
+                    quoted(tool)
+                ));
+            }
+        }
         (
             Review {
-                notes: Vec::new(),
+                notes,
                 models,
                 flips,
                 error,

@@ -1,5 +1,7 @@
 //! The two pieces of statistics that reports rely on.
 
+pub const SIGNIFICANCE: f64 = 0.05;
+
 /// The 95% Wilson score interval for a rate seen over `cases` independent cases.
 pub fn wilson_interval(rate: f64, cases: usize) -> [f64; 2] {
     const Z: f64 = 1.959_964;

@@ -1,6 +1,6 @@
 //! The tools under test, and whether calls to them meet a case's expectations.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 
 use super::case::{Case, Expected};
@@ -20,6 +20,8 @@ pub struct Toolbox {
     pub tools: Vec<Definition>,
     pub instructions: Vec<String>,
     validators: HashMap<String, jsonschema::Validator>,
+    /// Also the tools that a model is not offered.
+    listed: HashSet<String>,
 }
 
 impl Toolbox {
@@ -30,8 +32,12 @@ impl Toolbox {
             tools: Vec::new(),
             instructions: Vec::new(),
             validators: HashMap::default(),
+            listed: HashSet::default(),
         };
         for snapshot in snapshots {
+            toolbox
+                .listed
+                .extend(snapshot.tools().map(|tool| tool.id.name.to_string()));
             let instructions = snapshot.instructions().trim().to_owned();
             toolbox.instructions.extend(
                 Some(instructions)
@@ -68,6 +74,25 @@ impl Toolbox {
             .find(|it| !it.tools.iter().any(|name| self.has(name)) && !it.tools.is_empty())?
             .tools
             .first()
+    }
+
+    /// A tool that a case forbids, and that no version of the server has. It is likely misspelt,
+    /// and then the case could never fail.
+    pub fn unknown_forbidden<'c>(
+        &self,
+        case: &'c Case,
+        other_version: Option<&Self>,
+    ) -> Option<&'c String> {
+        let is_known = |name: &String| {
+            name == "*"
+                || [Some(self), other_version]
+                    .into_iter()
+                    .flatten()
+                    .any(|version| version.listed.contains(name))
+        };
+        case.expectations()
+            .flat_map(|expected| &expected.not_tools)
+            .find(|name| !is_known(name))
     }
 
     fn tool(&self, name: &str) -> Option<&Definition> {

@@ -121,10 +121,19 @@ fn summary(optimization: &Optimization) -> Vec<String> {
 
 fn gain(gain: &Gain) -> String {
     let shown = |score: &Score| format!("{} ({})", percent(score.pass_rate), fraction(score));
-    format!(
+    let mut line = format!(
         "{}: from {} to {}.",
         counted(gain.cases, "case"),
         shown(&gain.before),
         shown(&gain.after)
-    )
+    );
+    if gain.may_be_chance {
+        line += &format!(
+            " That may be chance: {} did better and {} worse (p = {:.2}).",
+            counted(gain.better, "case"),
+            gain.worse,
+            gain.p_value
+        );
+    }
+    line
 }

@@ -428,3 +428,69 @@ fn an_evaluation_that_fails_leaves_the_report_of_the_gate() {
         assert_contains(&github.bodies()[0], part);
     }
 }
+
+#[test]
+fn a_misspelt_forbidden_tool_fails_its_case() {
+    let server = Server::start(|request| completion(request, "Done.", &[]));
+    eval(
+        &sandbox(json!({"expected_not_tool": "serch"})),
+        "openai",
+        &server,
+        "",
+    )
+    .exits(1)
+    .says("serch");
+}
+
+#[test]
+fn each_server_answers_for_its_own_tool_of_a_shared_name() {
+    for first in ["Lists tea", "Lists tea leaves"] {
+        let menu = |text: &str| described(&[("get_menu", text)]);
+        let origin = Sandbox::repository(menu("Lists tea"));
+        origin.git("switch main");
+        origin
+            .json("other/mcp-tools.json", menu("Lists tea"))
+            .json("cases.yaml", cases("P0", &[("tea", "get_menu", 1)]))
+            .commit();
+        origin.git("switch --force-create work");
+        origin
+            .json(SNAPSHOT, menu(first))
+            .json("other/mcp-tools.json", menu("Does it all"))
+            .commit();
+        let server = Server::start(literal_reader);
+        let github = GitHub::new(origin);
+        let mut job = github
+            .pull_request_job()
+            .input("eval-cases", "cases.yaml")
+            .input("eval-models", "anthropic:m");
+        job.command
+            .env("ANTHROPIC_BASE_URL", &server.url)
+            .env("ANTHROPIC_API_KEY", KEY)
+            .env("ANTHROPIC_WORKSPACE_ID", "ws-1");
+        job.run().exits(1);
+        assert_eq!(
+            server.requests()[0].header("anthropic-workspace-id"),
+            Some("ws-1")
+        );
+    }
+}
+
+#[test]
+fn a_parameter_that_is_refused_with_422_is_respelled() {
+    let server = Server::start(|request| {
+        if request.body["max_tokens"] == 8_192 {
+            return completion(request, "Done.", &[]);
+        }
+        Response::new(
+            422,
+            json!({"message": {"detail": [{"loc": ["body", "max_completion_tokens"]}]}}),
+        )
+    });
+    eval(
+        &sandbox(json!({"expected_not_tool": "*"})),
+        "openai",
+        &server,
+        "",
+    )
+    .exits(0);
+}

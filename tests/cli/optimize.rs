@@ -130,3 +130,23 @@ fn the_mock_runs_the_whole_loop_without_a_key() {
         .says("Test split, which no decision used");
     sandbox.run("lint best.json").exits(0);
 }
+
+#[test]
+fn a_small_gain_may_be_chance_and_the_rewriter_hears_why_an_edit_went() {
+    for (coffee, may_be_chance) in [(12, true), (60, false)] {
+        let (run, ..) = optimize("Lists tea and coffee".into(), "P1", [12, coffee]);
+        assert_eq!(
+            run.json()["test"]["mayBeChance"],
+            may_be_chance,
+            "{}",
+            run.stdout
+        );
+    }
+    let (_, _, server) = optimize("Lists green tea".into(), "P1", [8, 8]);
+    let requests = server.requests();
+    let last = requests
+        .iter()
+        .rfind(|request| request.body["model"] == "writer")
+        .unwrap();
+    assert!(last.body.to_string().contains("validation went from"));
+}

@@ -130,9 +130,7 @@ fn the_same_edit_to_many_fields_is_one_row_with_a_line_for_each() {
         [" now fails: ", "search|type_changed|"].map(|part| run.stdout.matches(part).count()),
         [1, 5]
     );
-    run.says(
-        "search.d and search.e: Each argument no longer accepts null",
-    );
+    run.says("search.d and search.e: Each argument no longer accepts null");
 }
 
 #[test]

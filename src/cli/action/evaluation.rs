@@ -4,14 +4,16 @@ use std::num::NonZeroU8;
 use std::path::Path;
 
 use super::inputs::{self, input, parsed};
+use crate::base::before_after::BeforeAfter;
 use crate::base::error::{Error, Result};
 use crate::base::{encoding, paths};
-use crate::eval::{Bench, Review, Settings, Suite, Toolbox};
+use crate::eval::{Bench, Review, Settings, Suite, Toolbox, namesakes};
 use crate::gate::{Inputs, Verdict};
 use crate::io::files;
 use crate::io::llm::{Endpoints, Limits, Model, ModelClient};
 use crate::io::tree::Tree;
 use crate::model::config;
+use crate::model::server::Server;
 
 /// `None` unless the inputs ask for it. `head` holds the files of the head commit, if there is one.
 pub fn run(inputs: &Inputs, verdict: &Verdict, head: Option<&Tree>) -> Option<Review> {
@@ -67,26 +69,31 @@ fn review(
 
     let bench = bench(models, judge, head)?;
     let suite = cases(cases_path, head)?;
-    let head_tools = Toolbox::of(inputs.pairs.iter().map(|pair| &*pair.head))?;
     // A server without a readable base has nothing to be worse than.
-    let base_servers = inputs
+    let servers: Vec<BeforeAfter<&Server>> = inputs
         .pairs
         .iter()
-        .map(|pair| pair.base_server().unwrap_or(&pair.head));
-    match Toolbox::of(base_servers) {
-        Ok(base_tools) => {
-            let (review, _) = bench.review(&base_tools, &head_tools, &suite.cases);
-            notes.extend(suite.warnings);
-            Ok(Review { notes, ..review })
-        }
-        Err(error) => {
-            notes.push(format!("Skipped: at the base, {error}"));
-            Ok(Review {
-                notes,
-                ..Review::default()
-            })
+        .map(|pair| BeforeAfter::new(pair.base_server().unwrap_or(&pair.head), &*pair.head))
+        .collect();
+    let mut whole = Review::default();
+    for (turn, order) in namesakes::orders(&servers).iter().enumerate() {
+        let head_tools = Toolbox::of(order.iter().map(|server| server.after))?;
+        let base_tools = match Toolbox::of(order.iter().map(|server| server.before)) {
+            Ok(tools) => tools,
+            Err(error) => {
+                notes.push(format!("Skipped: at the base, {error}"));
+                break;
+            }
+        };
+        let (review, _) = bench.review(&base_tools, &head_tools, &suite.cases);
+        if turn == 0 {
+            whole = review;
+        } else {
+            whole.add_run_for(&order[0].after.name, review);
         }
     }
+    whole.notes.extend(notes.into_iter().chain(suite.warnings));
+    Ok(whole)
 }
 
 fn bench(models: Vec<Model>, judge: Option<Model>, head: Option<&Tree>) -> Result<Bench> {

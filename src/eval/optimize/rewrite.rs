@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Value, json};
 
 use super::edit::DescriptionEdit;
+use crate::base::sentence::Sentence;
 use crate::base::similarity::terms;
 use crate::eval::{Bench, Case, Trial};
 use crate::io::llm::{Message, Model, Request};
@@ -22,13 +23,18 @@ pub struct FailedCase<'f> {
     pub trial: &'f Trial,
 }
 
-/// `rejected` are earlier edits that did not stay, so that a round does not repeat the one before.
+/// An earlier edit that did not stay, so that a round does not repeat its mistake.
+pub struct RejectedEdit<'r> {
+    pub edit: &'r DescriptionEdit,
+    pub reason: &'r Sentence,
+}
+
 pub fn propose(
     bench: &Bench,
     model: &Model,
     tools: &[Definition],
     failures: &[FailedCase<'_>],
-    rejected: &[DescriptionEdit],
+    rejected: &[RejectedEdit<'_>],
     round: usize,
 ) -> Result<Vec<DescriptionEdit>, String> {
     if model.is_mock() {
@@ -44,7 +50,7 @@ pub fn propose(
         ),
         Value::from_iter(failures.iter().take(MAX_FAILURES_SHOWN).map(shown)),
         Value::from_iter(
-            rejected.iter().rev().take(MAX_FAILURES_SHOWN).map(|it| json!({"tool": it.tool, "description": it.after}))
+            rejected.iter().rev().take(MAX_FAILURES_SHOWN).map(|it| json!({"tool": it.edit.tool, "argument": it.edit.argument, "description": it.edit.after, "why not": it.reason}))
         ),
     );
     let request = Request {
@@ -95,7 +101,7 @@ fn set_description(tools: &[Definition]) -> Definition {
 fn add_keywords(
     tools: &[Definition],
     failures: &[FailedCase<'_>],
-    rejected: &[DescriptionEdit],
+    rejected: &[RejectedEdit<'_>],
 ) -> Vec<DescriptionEdit> {
     let mut missed: BTreeMap<&str, BTreeSet<String>> = BTreeMap::new();
     for failure in failures {
@@ -120,8 +126,9 @@ fn add_keywords(
             .filter(|term| !term.contains(|it: char| it.is_ascii_digit()));
         let keywords: Vec<&str> = new.take(8).map(String::as_str).collect();
         let text = format!("{} Keywords: {}.", tool.description(), keywords.join(", "));
-        DescriptionEdit::new(tools, tool.name(), None, &text)
-            .filter(|edit| !keywords.is_empty() && rejected.iter().all(|it| it.after != edit.after))
+        DescriptionEdit::new(tools, tool.name(), None, &text).filter(|edit| {
+            !keywords.is_empty() && rejected.iter().all(|it| it.edit.after != edit.after)
+        })
     };
     let mut edits: Vec<DescriptionEdit> = tools.iter().filter_map(edit).collect();
     edits.sort_by_key(|edit| std::cmp::Reverse(missed.get(&*edit.tool).map(BTreeSet::len)));

@@ -3,11 +3,13 @@
 use serde::Serialize;
 
 use super::edit::{DescriptionEdit, Guard};
-use super::rewrite::{self, FailedCase};
+use super::rewrite::{self, FailedCase, RejectedEdit};
 use super::split::{self, Split};
+use crate::base::before_after::BeforeAfter;
 use crate::base::error::{Error, Result};
 use crate::base::ordered::grouped;
 use crate::base::sentence::Sentence;
+use crate::eval::statistics::{SIGNIFICANCE, sign_test};
 use crate::eval::{Bench, Case, Criticality, Grade, Score, Toolbox, Trial, unscored};
 use crate::io::llm::Model;
 use crate::lint::Cost;
@@ -45,10 +47,43 @@ pub struct Optimization {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Gain {
     pub cases: usize,
     pub before: Score,
     pub after: Score,
+    /// How many cases did better, and how many worse.
+    pub better: usize,
+    pub worse: usize,
+    pub p_value: f64,
+    pub may_be_chance: bool,
+}
+
+impl Gain {
+    /// Repeats and models are not independent, so the sign test counts each case once.
+    fn of(trials: BeforeAfter<&[Trial]>) -> Self {
+        let by_case = trials.map(|side| grouped(side, |trial| &trial.case));
+        let mut better = 0;
+        let mut worse = 0;
+        for (case, after) in &by_case.after {
+            let before = by_case.before.get(case).into_iter().flatten();
+            let rates =
+                BeforeAfter::new(Score::of(before.copied()), Score::of(after.iter().copied()))
+                    .map(|score| score.pass_rate);
+            better += usize::from(rates.after > rates.before);
+            worse += usize::from(rates.after < rates.before);
+        }
+        let p_value = sign_test(better, worse);
+        Self {
+            cases: by_case.after.len(),
+            before: Score::of(trials.before),
+            after: Score::of(trials.after),
+            better,
+            worse,
+            p_value,
+            may_be_chance: better > worse && p_value >= SIGNIFICANCE,
+        }
+    }
 }
 
 #[derive(Serialize)]
@@ -130,11 +165,13 @@ impl Optimizer<'_> {
                 }
                 _ => {}
             }
-            let rejected: Vec<DescriptionEdit> = rounds
-                .iter()
-                .filter(|round| !round.kept)
-                .flat_map(|round| round.edits.clone())
-                .collect();
+            let mut rejected = Vec::new();
+            for round in rounds.iter().filter(|round| !round.kept) {
+                rejected.extend(round.edits.iter().map(|edit| RejectedEdit {
+                    edit,
+                    reason: &round.reason,
+                }));
+            }
             let edits = rewrite::propose(
                 self.bench,
                 self.rewriter,
@@ -165,11 +202,7 @@ impl Optimizer<'_> {
             models: self.bench.models.iter().map(ToString::to_string).collect(),
             optimizer_model: self.rewriter.to_string(),
             training_cases: split.training.len(),
-            validation: Gain {
-                cases: split.validation.len(),
-                before: baseline.score(),
-                after: best.score(),
-            },
+            validation: Gain::of(BeforeAfter::new(&baseline.validation, &best.validation)),
             test: self.final_gain(&baseline, (!edits.is_empty()).then_some(&best), &split.test)?,
             rounds,
             stopped_because,
@@ -242,19 +275,12 @@ impl Optimizer<'_> {
         if cases.is_empty() {
             return Ok(None);
         }
-        let score = |candidate: &Candidate| {
-            self.trials(&candidate.snapshot, cases)
-                .map(|trials| Score::of(&trials))
+        let before = self.trials(&baseline.snapshot, cases)?;
+        let after = match winner {
+            Some(winner) => self.trials(&winner.snapshot, cases)?,
+            None => before.clone(),
         };
-        let before = score(baseline)?;
-        Ok(Some(Gain {
-            cases: cases.len(),
-            after: winner
-                .map(score)
-                .transpose()?
-                .unwrap_or_else(|| before.clone()),
-            before,
-        }))
+        Ok(Some(Gain::of(BeforeAfter::new(&before, &after))))
     }
 }
 

@@ -14,6 +14,7 @@ use super::model::{Model, Remote, Wire};
 use super::{anthropic, chat, mock, responses};
 use crate::base::error::Result;
 use crate::base::text::clip;
+use crate::io::console::variable;
 use crate::io::net;
 use crate::io::retry::{Refusal, Retry};
 
@@ -42,7 +43,8 @@ impl Limits {
         timeout: Duration::from_secs(120),
         retries: 4,
         max_requests: 5_000,
-        max_tokens: 2_048,
+        // Models think out of this too. Several compatible servers refuse more.
+        max_tokens: 8_192,
         temperature: None,
     };
 }
@@ -157,8 +159,11 @@ impl ModelClient {
                 }
                 Err(refusal) => refusal,
             };
-            let refuses_parameters =
-                remote.wire == Wire::Chat && refusal.status == Some(StatusCode::BAD_REQUEST);
+            let refuses_parameters = remote.wire == Wire::Chat
+                && matches!(
+                    refusal.status,
+                    Some(StatusCode::BAD_REQUEST | StatusCode::UNPROCESSABLE_ENTITY)
+                );
             if refuses_parameters
                 && dialects_tried < MAX_DIALECTS
                 && let Some(next) = dialect.after(&refusal.message)
@@ -267,6 +272,10 @@ impl ModelClient {
         let mut request = self.http.post(remote.url.clone());
         if remote.wire == Wire::Anthropic {
             request = request.header("anthropic-version", "2023-06-01");
+            // A key that spans workspaces is refused without it.
+            if let Some(workspace) = variable("ANTHROPIC_WORKSPACE_ID") {
+                request = request.header("anthropic-workspace-id", workspace);
+            }
         }
         match (&remote.key, remote.wire) {
             (Some(key), Wire::Anthropic) => request.header("x-api-key", key),
