@@ -10,8 +10,10 @@ use super::flags::{OutputFlags, ServerFlags, TextOrJson};
 use super::snapshot::skipped;
 use crate::base::error::{Error, Result};
 use crate::base::text::{quoted, suggestion, words};
-use crate::io::capture::{Connection, Extent, Form, capture, secrets};
+use crate::io::capture::{Connection, Extent, Form, capture};
 use crate::io::console::print;
+use crate::io::secrets::variables::{self, Values};
+use crate::io::secrets::{Doubtful, Scrubber};
 use crate::io::{client_file, files, project};
 use crate::model::config::{self, DEFAULT_SNAPSHOT, Declaration};
 use crate::render::setup::{self, SetupReport, Workflow};
@@ -59,18 +61,22 @@ impl InitCommand {
             refuse_to_overwrite(Path::new(&server.snapshot))?;
         }
 
-        let mut planned = servers
-            .iter()
-            .map(|server| self.snapshot_of(server))
-            .collect::<Result<Vec<_>>>()?;
-        let entries: Vec<Declaration> = servers
-            .iter()
-            .map(|server| portable(server, &here, &folder))
-            .collect();
+        let mut scrubber = Scrubber::new(if self.from.is_some() {
+            Doubtful::Replaced
+        } else {
+            Doubtful::Kept
+        });
+        let mut planned = Vec::new();
+        let mut entries = Vec::new();
+        for server in &servers {
+            let scrubbed = scrubber.scrub(server);
+            planned.push(self.snapshot_of(&scrubbed, &scrubber.values)?);
+            entries.push(portable(&scrubbed, &here, &folder));
+        }
         let variables = Vec::from_iter(
             entries
                 .iter()
-                .flat_map(secrets::variables)
+                .flat_map(variables::needed)
                 .collect::<BTreeSet<_>>(),
         );
         planned.push(PlannedFile {
@@ -92,6 +98,7 @@ impl InitCommand {
             files: Vec::new(),
             kept_workflow: has_workflow.then(|| WORKFLOW.to_owned()),
             variables,
+            kept: scrubber.kept.into_iter().collect(),
             is_in_repository: repository_root.is_some(),
         };
         for file in planned {
@@ -104,11 +111,8 @@ impl InitCommand {
         Ok(Ending::Passed)
     }
 
-    fn snapshot_of(&self, server: &Declaration) -> Result<PlannedFile> {
-        let connection = match self.from {
-            Some(_) => Connection::declared(server, Path::new(""))?,
-            None => Connection::literal(server, Path::new(""))?,
-        };
+    fn snapshot_of(&self, server: &Declaration, values: &Values) -> Result<PlannedFile> {
+        let connection = Connection::declared(server, Path::new(""), values)?;
         let answer = capture(&connection, Extent::Whole, self.connection.timeout)?;
         let value = Form::whole().shape(answer, &skipped(&server.skip_resources)?);
         let read = snapshot::from_value("the server's answer", &value)?;
@@ -187,7 +191,7 @@ fn workflow(servers: &[Declaration], folder: String, variables: &[String]) -> Wo
     }
 }
 
-/// The entry as it is stored at the repository's root: without secrets, and without this machine's paths.
+/// The entry as it is stored at the repository's root: without this machine's paths.
 fn portable(server: &Declaration, here: &Path, folder: &str) -> Declaration {
     let from_root = |path: &str| {
         if folder.is_empty() || Path::new(path).is_absolute() {
@@ -208,7 +212,7 @@ fn portable(server: &Declaration, here: &Path, folder: &str) -> Declaration {
         .as_ref()
         .map(relative)
         .filter(|it| !["./", "."].contains(&it.as_str()));
-    let server = Declaration {
+    Declaration {
         snapshot: from_root(&server.snapshot),
         command: if cwd.is_none() {
             server.command.iter().map(relative).collect()
@@ -223,6 +227,5 @@ fn portable(server: &Declaration, here: &Path, folder: &str) -> Declaration {
             .find(|file| Path::new(file).exists())
             .map(from_root),
         ..server.clone()
-    };
-    secrets::scrubbed(&server)
+    }
 }

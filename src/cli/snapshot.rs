@@ -12,14 +12,17 @@ use crate::base::json;
 use crate::base::text::printable;
 use crate::io::capture::{Connection, Extent, Form, capture};
 use crate::io::console::{note, print};
+use crate::io::files;
+use crate::io::secrets::Secrets;
+use crate::io::secrets::variables::Values;
 use crate::io::settings::Overrides;
-use crate::io::{files, net};
 use crate::model::config::{Config, DEFAULT_SNAPSHOT, Declaration};
 use crate::model::glob::Glob;
 use crate::model::item::Kind;
 use crate::model::server::Server;
 use crate::render::snapshot::{CheckedSnapshot, SavedSnapshot, Unrecorded};
 use crate::render::{self, Format};
+use crate::snapshot::Surroundings;
 use crate::{gate, snapshot};
 
 #[derive(Args)]
@@ -67,6 +70,7 @@ struct Captured {
     /// `None` if there is no file, or it cannot be read.
     saved: Option<Server>,
     unrecorded: Unrecorded,
+    surroundings: Surroundings,
 }
 
 pub fn skipped(globs: &[String]) -> Result<Vec<Glob>> {
@@ -108,7 +112,7 @@ impl SnapshotCommand {
     }
 
     fn named_target(&self, entry: Declaration) -> Result<Target> {
-        let connection = Connection::literal(&entry, Path::new(""))?;
+        let connection = Connection::literal(&entry)?;
         Ok(Target {
             refresh: self.refresh_command(&entry, &connection.secrets),
             connection,
@@ -130,11 +134,11 @@ impl SnapshotCommand {
             };
             if is_chosen {
                 targets.push(Target {
-                    connection: Connection::declared(entry, folder)?,
+                    connection: Connection::declared(entry, folder, &Values::new())?,
                     path: self.output.clone().unwrap_or(own_path),
                     skipped_resources: [&entry.skip_resources[..], &self.server.skip_resources]
                         .concat(),
-                    refresh: self.refresh_command(&Declaration::default(), &[]),
+                    refresh: self.refresh_command(&Declaration::default(), &Secrets::default()),
                 });
             }
         }
@@ -156,6 +160,13 @@ impl SnapshotCommand {
         // Reading a pipe or a device such as /dev/stdout would wait for ever.
         let has_file = !target.is_standard_output() && (path.is_file() || path.is_dir());
         let saved = self.saved(target, has_file)?;
+        let mut surroundings = Surroundings::default();
+        if has_file
+            && !self.check
+            && let Ok(Some(text)) = files::read_text(path)
+        {
+            surroundings = Surroundings::of(&files::name_of(path), &text)?;
+        }
         let form = match &saved {
             _ if self.all => Form::whole(),
             Some(saved) => Form::of(saved),
@@ -188,6 +199,7 @@ impl SnapshotCommand {
             live,
             saved,
             unrecorded,
+            surroundings,
         })
     }
 
@@ -221,9 +233,11 @@ impl SnapshotCommand {
                 print(&render::json(&captured.value)?)?;
                 return Ok(Ending::Passed);
             }
+            let text =
+                files::snapshot_text(&target.path, &captured.surroundings.around(&captured.value))?;
             files::write(
                 &target.path,
-                &files::snapshot_text(&target.path, &captured.value)?,
+                &format!("{}{text}", captured.surroundings.header),
             )?;
             let saved = SavedSnapshot {
                 file: files::name_of(&target.path),
@@ -282,7 +296,7 @@ impl SnapshotCommand {
     }
 
     /// This command without `--check`. `named` is the server that its flags name, if any.
-    fn refresh_command(&self, named: &Declaration, secrets: &[String]) -> String {
+    fn refresh_command(&self, named: &Declaration, secrets: &Secrets) -> String {
         let mut words = vec!["mcp-evolution".to_owned(), "snapshot".to_owned()];
         if self.all {
             words.push("--all".into());
@@ -311,10 +325,7 @@ impl SnapshotCommand {
             words.push("--".into());
             words.extend(named.command.clone());
         }
-        let redacted: Vec<String> = words
-            .iter()
-            .map(|word| net::redact(word, secrets))
-            .collect();
+        let redacted: Vec<String> = words.iter().map(|word| secrets.redact(word)).collect();
         printable(&shlex::try_join(redacted.iter().map(String::as_str)).unwrap_or_default())
     }
 }

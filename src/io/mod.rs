@@ -15,6 +15,7 @@ pub mod project;
 mod recorded_calls;
 mod retry;
 pub mod revision;
+pub mod secrets;
 pub mod settings;
 pub mod timeline;
 pub mod tree;

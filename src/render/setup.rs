@@ -66,6 +66,8 @@ pub struct SetupReport {
     pub kept_workflow: Option<String>,
     /// The environment variables that the entries read.
     pub variables: Vec<String>,
+    /// The variables and headers whose values were written down.
+    pub kept: Vec<String>,
     pub is_in_repository: bool,
 }
 
@@ -73,7 +75,7 @@ pub fn report(setup: &SetupReport, format: Format) -> Result<String> {
     let paths: Vec<&str> = setup.files.iter().map(|(path, _)| path.as_str()).collect();
     if format == Format::Json {
         return super::output::json(
-            &serde_json::json!({"ok": true, "files": paths, "variables": setup.variables}),
+            &serde_json::json!({"ok": true, "files": paths, "variables": setup.variables, "kept": setup.kept}),
         );
     }
     let mut out = String::new();
@@ -85,10 +87,19 @@ pub fn report(setup: &SetupReport, format: Format) -> Result<String> {
     }
     if !setup.variables.is_empty() {
         let variables = listing(&setup.variables, usize::MAX);
-        out += &format!(
-            "No secret was copied. Set {variables} in your shell, and in the repository's secrets.\n"
-        );
+        out += &format!("Set {variables} in your shell, and in the repository's secrets.\n");
     }
+    let mut kept = vec!["the plain words of the command or address".to_owned()];
+    if !setup.kept.is_empty() {
+        kept.push(format!(
+            "the values of {}",
+            listing(&setup.kept, usize::MAX)
+        ));
+    }
+    out += &format!(
+        "Kept as written: {}. Read them before you commit, since a secret can look like any word.\n",
+        kept.join(", and ")
+    );
     if !setup.is_in_repository {
         out += "This folder is not a git repository yet. Run `git init` first.\n";
     }

@@ -1,5 +1,7 @@
 //! From the bytes of one file, or of a folder's files, to a server.
 
+use std::sync::Arc;
+
 use foldhash::HashMap;
 use serde_json::Value;
 
@@ -124,19 +126,23 @@ fn from_file(name: &str, bytes: Vec<u8>) -> Result<Server> {
         .iter()
         .find(|(opening, _)| start.starts_with(opening))
         .map(|(_, cause)| cause);
-    let is_json =
-        start.starts_with(['{', '[', '/']) && !name.ends_with(".yaml") && !name.ends_with(".yml");
-    let parsed = Document::parse(
-        name,
-        text,
-        if is_json { Syntax::Json } else { Syntax::Yaml },
-    );
-    let server = parsed.and_then(|(document, value)| forms::server(document, value));
+    let server = parse(name, text).and_then(|(document, value)| forms::server(document, value));
     server.map_err(|error| {
         foreign.map_or(error, |cause| {
             Error::malformed(name, 1, format!("{cause} {CAPTURE}"))
         })
     })
+}
+
+pub(super) fn parse(name: &str, text: String) -> Result<(Arc<Document>, Value)> {
+    let is_json = text.trim_start().starts_with(['{', '[', '/'])
+        && !name.ends_with(".yaml")
+        && !name.ends_with(".yml");
+    Document::parse(
+        name,
+        text,
+        if is_json { Syntax::Json } else { Syntax::Yaml },
+    )
 }
 
 fn merge(server: &mut Server, part: Server) -> Result<()> {
@@ -187,6 +193,13 @@ fn mark_variants(tools: &mut [Item]) -> Result<()> {
 
 /// Blanks the `---` block that insta puts first, so that lines keep their numbers.
 fn without_insta_header(text: String) -> String {
+    match split_insta_header(&text) {
+        ("", _) => text,
+        (header, body) => "\n".repeat(header.matches('\n').count()) + body,
+    }
+}
+
+pub(super) fn split_insta_header(text: &str) -> (&str, &str) {
     let header = text
         .strip_prefix("---")
         .and_then(|rest| rest.split_once("\n---"))
@@ -196,8 +209,6 @@ fn without_insta_header(text: String) -> String {
             .iter()
             .any(|key| line.starts_with(key))
     };
-    match header.filter(|header| header.lines().any(is_insta)) {
-        Some(header) => "\n".repeat(header.matches('\n').count() + 1) + &text[header.len() + 7..],
-        None => text,
-    }
+    let header = header.filter(|header| header.lines().any(is_insta));
+    text.split_at(header.map_or(0, |header| "---".len() + header.len() + "\n---".len()))
 }

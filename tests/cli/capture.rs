@@ -359,3 +359,53 @@ fn the_client_declares_what_servers_key_on_and_declines_their_requests() {
         heard[1]
     );
 }
+
+#[test]
+fn a_capture_keeps_what_else_its_file_holds_or_refuses() {
+    let script = json!({"tools": tools()});
+    let sandbox = Sandbox::new();
+    sandbox.json(
+        SNAPSHOT,
+        json!({"name": "shop", "tools": [{"name": "old"}], "license": "MIT"}),
+    );
+    snapshot(&sandbox, "", script.clone()).run().exits(0);
+    let kept: Value = serde_json::from_str(&sandbox.read(SNAPSHOT)).unwrap();
+    assert!(
+        kept.as_object()
+            .unwrap()
+            .keys()
+            .eq(["name", "tools", "license"])
+    );
+    snapshot(&sandbox, "--check", script.clone()).run().exits(0);
+
+    sandbox.write("tools.yaml", "# Ours\n- name: old\n");
+    snapshot(&sandbox, "-o tools.yaml", script.clone())
+        .run()
+        .exits(0);
+    assert!(sandbox.read("tools.yaml").starts_with("# Ours\n- name"));
+
+    let listing =
+        json!({"request": {"method": "tools/list"}, "response": {"result": {"tools": []}}});
+    let refused = [
+        json!({"interactions": [listing]}).to_string(),
+        json!({"name": "shop", "scripts": {}}).to_string(),
+        "{\n  \"license\": \"MIT\",\n<<<<<<< ours\n  \"tools\": []\n".to_owned(),
+    ];
+    for text in refused {
+        snapshot(sandbox.write(SNAPSHOT, &text), "", script.clone())
+            .run()
+            .exits(2)
+            .says("was left as it is");
+        assert_eq!(sandbox.read(SNAPSHOT), text);
+    }
+}
+
+#[test]
+fn a_secret_is_hidden_before_its_text_is_cut() {
+    let key = format!("{}\n{}", "first-line-".repeat(200), "second-line");
+    let script = json!({"stderr": format!("Bad key {key}"), "crashes": true});
+    let run = snapshot(&Sandbox::new(), "", script)
+        .env("API_KEY", key)
+        .run();
+    run.exits(2).says("Bad key ***").never_says("-line");
+}

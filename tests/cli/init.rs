@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::support::mcp::{SCRIPT, against, server};
-use crate::support::{CONFIG, Runnable, SNAPSHOT, Sandbox, assert_contains, search};
+use crate::support::{CONFIG, Runnable, SNAPSHOT, Sandbox, assert_contains, search, tool};
 
 const WORKFLOW: &str = ".github/workflows/mcp-evolution.yml";
 
@@ -119,4 +119,45 @@ fn a_client_file_gives_its_servers_but_not_its_secrets() {
         "{written}"
     );
     project.run("snapshot --check").exits(0);
+}
+
+#[test]
+fn a_value_from_a_client_file_is_kept_only_if_it_is_plainly_harmless() {
+    let [command, arguments @ ..] = server();
+    let mut arguments = arguments.to_vec();
+    arguments.extend(["postgres://app:sword@fish@localhost/shop", "hunter2"].map(String::from));
+    let env = json!({"PGPASSWORD": "swordfish", "LOGIN": "swordfish", "API_KEY": "key-4-a-test", "LOG_LEVEL": "debug"});
+    let listed = tool(
+        "get_a",
+        json!({"key": {"default": "key-4-a-test"}, "login": {"default": "swordfish"}}),
+    );
+    let project = project();
+    project.json(SCRIPT, json!({"tools": [listed]}));
+    project.json(
+        "client.json",
+        json!({"mcpServers": {"shop": {"command": command, "args": arguments, "env": env}}}),
+    );
+    let run = project
+        .run("init --from client.json")
+        .exits(0)
+        .says("the values of LOG_LEVEL")
+        .says("lists a secret");
+    let written = [CONFIG, SNAPSHOT, WORKFLOW]
+        .map(|file| project.read(file))
+        .concat()
+        + &run.text();
+    for secret in ["sword", "hunter2", "key-4"] {
+        assert!(!written.contains(secret), "{written}");
+    }
+    assert_contains(&written, "postgres://app:${MCP_PASSWORD}@localhost/shop");
+    let variables = [
+        ("API_KEY", "key-4-a-test"),
+        ("LOGIN", "swordfish"),
+        ("MCP_ARGUMENT", "hunter2"),
+    ];
+    project
+        .command("snapshot --check")
+        .envs(variables)
+        .run()
+        .exits(0);
 }

@@ -18,7 +18,6 @@ use sse_stream::{Sse, SseStream};
 use super::message::{SessionError, decode};
 use crate::base::encoding::MAX_BYTES;
 use crate::base::json_text;
-use crate::base::text::clip;
 use crate::io::net;
 use crate::io::retry::{Refusal, Retry};
 
@@ -116,7 +115,7 @@ impl Client {
             Err(Refusal::answered(
                 status,
                 &headers,
-                clip(said["error"]["message"].as_str().unwrap_or_default(), 300).into(),
+                said["error"]["message"].as_str().unwrap_or_default().into(),
             ))
         };
         let response = RETRY.run(send).await.map_err(rejection)?;

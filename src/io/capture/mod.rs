@@ -5,7 +5,6 @@ mod form;
 mod http;
 mod message;
 mod process;
-pub mod secrets;
 mod session;
 mod stdio;
 

@@ -13,9 +13,10 @@ use tokio::time::{sleep, timeout};
 
 use super::connection::Launch;
 use crate::base::text::{clip, quoted};
+use crate::io::secrets::Secrets;
 
 const GRACE: Duration = Duration::from_millis(250);
-const TAIL_BYTES: usize = 8_192;
+const TAIL_BYTES: usize = 64 << 10;
 const TAIL_LINES: usize = 15;
 
 #[derive(Default)]
@@ -50,7 +51,7 @@ impl Supervisor {
         let path = windows::prepare(path, search_path.clone(), &folder);
         let mut command = Command::new(path);
         command.envs(search_path.map(|folders| ("PATH", folders)));
-        command.envs(env.iter().cloned()).current_dir(folder);
+        command.envs(env).current_dir(folder);
         command
             .args(arguments)
             .stdin(Stdio::piped())
@@ -78,7 +79,7 @@ impl Supervisor {
         let stderr = Arc::new(Mutex::new(Vec::new()));
         let tail = stderr.clone();
         let reader = tokio::spawn(async move {
-            let mut chunk = [0; TAIL_BYTES];
+            let mut chunk = vec![0; TAIL_BYTES];
             while let Ok(length @ 1..) = errors.read(&mut chunk).await
                 && let Ok(mut tail) = tail.lock()
             {
@@ -111,7 +112,7 @@ impl Supervisor {
     }
 
     /// Ends the server and all that it started. Returns what an error message should add about it.
-    pub async fn stop(&mut self) -> String {
+    pub async fn stop(&mut self, secrets: &Secrets) -> String {
         let Some(mut server) = self.server.take() else {
             return String::new();
         };
@@ -131,7 +132,7 @@ impl Supervisor {
         let stderr = server
             .stderr
             .lock()
-            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+            .map(|bytes| redacted_tail(&bytes, secrets))
             .unwrap_or_default();
         let lines: Vec<_> = stderr
             .trim_end()
@@ -149,6 +150,17 @@ impl Supervisor {
             format!("{exit} The end of its stderr:{tail}")
         }
     }
+}
+
+/// A full buffer may start in the middle of a secret, which could then not be found.
+fn redacted_tail(bytes: &[u8], secrets: &Secrets) -> String {
+    let text = secrets.redact(&String::from_utf8_lossy(bytes));
+    let start = if bytes.len() < TAIL_BYTES {
+        0
+    } else {
+        secrets.longest_bytes()
+    };
+    text[text.ceil_char_boundary(start)..].to_owned()
 }
 
 /// `uvx` puts this program's own environment first on `PATH`, and its `python` lacks the server's packages.

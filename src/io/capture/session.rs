@@ -19,11 +19,15 @@ use super::message::SessionError;
 use super::{http, process, stdio};
 use crate::base::encoding::MAX_BYTES;
 use crate::base::error::{Error, Result};
-use crate::base::text::{clip, listing, quoted};
+use crate::base::json;
+use crate::base::text::listing;
+use crate::io::console::warn;
 use crate::io::net;
+use crate::io::secrets::Secrets;
 use crate::model::item::Kind;
 use crate::snapshot::MAX_ITEMS;
 
+const MAX_CAUSE_CHARS: usize = 800;
 /// For each list that is read only to say that there is more.
 const HINT_TIMEOUT: Duration = Duration::from_secs(1);
 
@@ -50,18 +54,25 @@ pub fn capture(connection: &Connection, extent: Extent, timeout: Duration) -> Re
             )),
             captured = negotiate(&connection.target, extent, &mut servers) => captured,
         };
-        let aftermath = servers.stop().await;
+        let aftermath = servers.stop(&connection.secrets).await;
         let unset = if connection.unset.is_empty() {
             String::new()
         } else {
             format!(" Not set: {}.", listing(&connection.unset, 9))
         };
         outcome.map_err(|cause| {
-            net::redact(&format!("cannot capture the server: {cause}.{unset}{aftermath}"), &connection.secrets)
+            let cause = connection.secrets.excerpt(&cause, MAX_CAUSE_CHARS);
+            format!("cannot capture the server: {cause}.{unset}{aftermath}")
         })
     });
     runtime.shutdown_background();
-    outcome.map_err(Error::Unavailable)
+    let mut captured = outcome.map_err(Error::Unavailable)?;
+    if connection.secrets.mask(&mut captured) {
+        warn(
+            "the server lists a secret that it was given, so every client sees it. The snapshot has *** in its place.",
+        );
+    }
+    Ok(captured)
 }
 
 /// The handshake comes first: some older servers crash on a request that they do not know.
@@ -75,7 +86,7 @@ async fn negotiate(
         Err(SessionError::Other(cause)) => return Err(cause),
         Err(SessionError::Refused(refusal)) => refusal,
     };
-    servers.stop().await;
+    servers.stop(&Secrets::default()).await;
     let stateless = ClientLifecycleMode::Discover {
         preferred_versions: vec![ProtocolVersion::V_2026_07_28],
     };
@@ -157,12 +168,9 @@ async fn describe(
         .map_err(|error| match error {
             ClientInitializeError::JsonRpcError(refusal) => SessionError::Refused(format!(
                 "the server refused to start a session: {}",
-                clip(&refusal.message, 300)
+                refusal.message
             )),
-            other => SessionError::Other(format!(
-                "the handshake failed: {}",
-                clip(&other.to_string(), 300)
-            )),
+            other => SessionError::Other(format!("the handshake failed: {}", other)),
         })?;
     let about = session.peer_info();
     let instructions = about
@@ -257,10 +265,7 @@ async fn list(
                 break;
             }
             Err(error) => {
-                return fail(format!(
-                    "{method} failed: {}",
-                    clip(&error.to_string(), 300)
-                ));
+                return fail(format!("{method} failed: {}", error));
             }
         };
         let listed = page[kind.section()]
@@ -273,14 +278,16 @@ async fn list(
         bytes += page.to_string().len();
         items.extend_from_slice(listed);
         cursor = match &page["nextCursor"] {
+            Value::Null if !json::is_blank(&page["next_cursor"]) => {
+                return fail("the server spells its cursor next_cursor, so clients see only its first page. Send nextCursor".into());
+            }
             Value::Null => break,
             Value::String(next) if next.is_empty() || cursors.insert(next.clone()) => {
                 Some(next.clone())
             }
             Value::String(next) => {
                 return fail(format!(
-                    "the server pages for ever: it sent the cursor {} twice",
-                    quoted(next)
+                    "the server pages for ever: it sent the cursor {next:?} twice"
                 ));
             }
             _ => return fail("the server sent a nextCursor that is not a string".into()),

@@ -1,0 +1,141 @@
+//! Finds what is surely a secret: by its name, by its place in an address, or by its looks.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::variables;
+use crate::base::text::words;
+
+/// A word of a name may also end in one of these, as `PGPASSWORD` does.
+const SECRET_ENDINGS: [&str; 10] = [
+    "token",
+    "key",
+    "secret",
+    "password",
+    "passwd",
+    "passphrase",
+    "pwd",
+    "credential",
+    "credentials",
+    "cookie",
+];
+const SECRET_WORDS: [&str; 12] = [
+    "pass",
+    "pw",
+    "auth",
+    "authorization",
+    "pat",
+    "dsn",
+    "bearer",
+    "pin",
+    "salt",
+    "sig",
+    "signature",
+    "creds",
+];
+/// A name that ends in one of these only says where a secret is, or of what kind.
+const ABOUT_A_SECRET: [&str; 10] = [
+    "file", "path", "dir", "mode", "type", "method", "env", "sock", "url", "enabled",
+];
+const KEY_PREFIXES: [&str; 6] = ["sk-", "sk_", "ghp_", "github_pat_", "glpat-", "xox"];
+const MIN_PREFIXED_KEY_BYTES: usize = 12;
+const MIN_RANDOM_RUN: usize = 16;
+
+/// `name=value` or `name: value`, as in a query, a connection string or JSON.
+static ASSIGNMENT: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    Regex::new(r#"([A-Za-z][A-Za-z0-9_-]*)(?:=|["']?: +|["']:)["']?(?:(?:Bearer|Basic|Token) )?(\$\{[^}]*\}|[^;&"' ]+)"#).ok()
+});
+/// With what marks it as the digest of an image or the id of a commit, which are no secrets.
+static LONG_RUN: LazyLock<Option<Regex>> =
+    LazyLock::new(|| Regex::new(r"((?:@sha256:|[@#])[0-9a-f]{40,64}$)|[A-Za-z0-9_-]{12,}").ok());
+
+/// A secret inside a longer value.
+pub struct SecretSpan {
+    pub range: Range<usize>,
+    /// What to call its variable.
+    pub name: String,
+}
+
+pub fn is_secret_name(name: &str) -> bool {
+    let words = words(name);
+    let is_secret = |word: &String| {
+        SECRET_WORDS.contains(&word.as_str())
+            || SECRET_ENDINGS.iter().any(|ending| word.ends_with(ending))
+    };
+    let is_about_one = words
+        .last()
+        .is_some_and(|last| ABOUT_A_SECRET.contains(&last.as_str()));
+    let is_switch = words.first().is_some_and(|first| first == "no");
+    !["PWD", "OLDPWD"].contains(&name) && !is_about_one && !is_switch && words.iter().any(is_secret)
+}
+
+/// In order, and without overlaps.
+pub fn secret_spans(value: &str) -> Vec<SecretSpan> {
+    let mut found = Vec::new();
+    if let Some(range) = password_in_address(value) {
+        found.push(SecretSpan {
+            range,
+            name: "MCP_PASSWORD".into(),
+        });
+    }
+    for assignment in ASSIGNMENT
+        .iter()
+        .flat_map(|pattern| pattern.captures_iter(value))
+    {
+        if let Some(assigned) = assignment.get(2).filter(|_| is_secret_name(&assignment[1])) {
+            found.push(SecretSpan {
+                range: assigned.range(),
+                name: assignment[1].to_owned(),
+            });
+        }
+    }
+    for run in LONG_RUN
+        .iter()
+        .flat_map(|pattern| pattern.captures_iter(value))
+    {
+        if run.get(1).is_none() && looks_random(&run[0]) {
+            found.push(SecretSpan {
+                range: run.get_match().range(),
+                name: "MCP_SECRET".into(),
+            });
+        }
+    }
+
+    let mut spans: Vec<SecretSpan> = Vec::new();
+    for span in found {
+        let is_variable = variables::written_part(&value[span.range.clone()], "").is_empty();
+        let overlaps = |other: &SecretSpan| {
+            other.range.start < span.range.end && span.range.start < other.range.end
+        };
+        if !is_variable && !spans.iter().any(overlaps) {
+            spans.push(span);
+        }
+    }
+    spans.sort_by_key(|span| span.range.start);
+    spans
+}
+
+/// People write `@`, `/` and `#` in a password without escaping them, so it runs to the last `@`.
+fn password_in_address(value: &str) -> Option<Range<usize>> {
+    let user_start = value.find("://")? + "://".len();
+    let end = value.rfind('@')?;
+    let (user, password) = value.get(user_start..end)?.split_once(':')?;
+    let is_port = password
+        .trim_start_matches(|digit: char| digit.is_ascii_digit())
+        .starts_with('/')
+        && password.starts_with(|digit: char| digit.is_ascii_digit());
+    (!user.contains('/') && !is_port).then(|| end - password.len()..end)
+}
+
+/// Keys have a long run of mixed letters and digits, and names do not.
+fn looks_random(run: &str) -> bool {
+    let is_mixed = |part: &str| {
+        part.len() >= MIN_RANDOM_RUN
+            && part.contains(|single: char| single.is_ascii_digit())
+            && part.contains(|single: char| single.is_ascii_alphabetic())
+    };
+    let has_prefix = KEY_PREFIXES.iter().any(|prefix| run.starts_with(prefix));
+    (has_prefix && run.len() >= MIN_PREFIXED_KEY_BYTES) || run.split(['-', '_']).any(is_mixed)
+}

@@ -1,0 +1,129 @@
+//! What a snapshot's file holds besides the server, which a new capture must not drop.
+
+use serde_json::{Map, Value};
+
+use super::reading::{parse, split_insta_header};
+use super::{cassette, forms, tool};
+use crate::base::error::{Error, Result};
+use crate::base::json;
+use crate::model::item::Kind;
+
+/// What a capture writes anew, in the spellings that are read, and what only wraps one answer.
+const REPLACED_KEYS: [&str; 14] = [
+    "tools",
+    "prompts",
+    "resources",
+    "resourceTemplates",
+    "resource_templates",
+    "templates",
+    "instructions",
+    "capabilities",
+    "nextCursor",
+    "next_cursor",
+    "jsonrpc",
+    "id",
+    "result",
+    "error",
+];
+
+#[derive(Default)]
+pub struct Surroundings {
+    /// An insta header, or the comments with which a YAML file starts.
+    pub header: String,
+    /// The file's object, where that has keys of its own.
+    holder: Map<String, Value>,
+}
+
+impl Surroundings {
+    /// Fails where a capture could not keep all of it.
+    pub fn of(name: &str, text: &str) -> Result<Self> {
+        let refusal = |what: &str| {
+            Error::io(
+                name,
+                format!(
+                    "was left as it is, because it {what}. Capture into another file with --output, or delete this one."
+                ),
+            )
+        };
+        let (insta_header, body) = split_insta_header(text);
+        let is_comment = |line: &&str| line.starts_with('#') || line.trim().is_empty();
+        let comments: String = body.split_inclusive('\n').take_while(is_comment).collect();
+        let header = format!("{insta_header}{comments}").trim().to_owned();
+        let mut surroundings = Self {
+            header: if header.is_empty() {
+                header
+            } else {
+                header + "\n"
+            },
+            holder: Map::new(),
+        };
+
+        let Ok((document, value)) = parse(name, body.to_owned()) else {
+            if has_own_key_in_text(body) {
+                return Err(refusal(
+                    "cannot be read, and seems to hold more than the server's lists",
+                ));
+            }
+            return Ok(Self::default());
+        };
+        if cassette::is_cassette(&value) {
+            return Err(refusal("is a cassette, whose calls a capture would drop"));
+        }
+        if json::items(&value["prompts"]).any(|prompt| prompt.get("text").is_some()) {
+            return Err(refusal(
+                "holds the text of prompts, which a capture would drop",
+            ));
+        }
+        let has_lists = Kind::LISTED.iter().any(|kind| {
+            value
+                .get(kind.section())
+                .is_some_and(|list| !tool::has_schema(list))
+        });
+        let has_own_key =
+            json::members(&value).any(|(key, _)| !REPLACED_KEYS.contains(&key.as_str()));
+        if has_own_key && has_lists {
+            surroundings.holder = value.as_object().cloned().unwrap_or_default();
+        } else if has_own_key
+            && (value.get("result").is_some() || forms::server(document, value).is_err())
+        {
+            return Err(refusal("holds something other than a tool list"));
+        }
+        Ok(surroundings)
+    }
+
+    /// The file's new value, with its own keys in their places.
+    pub fn around(&self, captured: &Value) -> Value {
+        if self.holder.is_empty() {
+            return captured.clone();
+        }
+        let sections = match captured {
+            Value::Object(sections) => sections.clone(),
+            tools => Map::from_iter([("tools".to_owned(), tools.clone())]),
+        };
+        let mut whole = self.holder.clone();
+        whole.retain(|key, _| {
+            key == "id" || sections.contains_key(key) || !REPLACED_KEYS.contains(&key.as_str())
+        });
+        whole.extend(sections);
+        whole.into()
+    }
+}
+
+/// For a file that a merge conflict has damaged: whether its outermost object has a key of its own.
+fn has_own_key_in_text(text: &str) -> bool {
+    let mut keys = Vec::new();
+    for line in text.lines() {
+        if let Some((key, _)) = line
+            .trim_start()
+            .strip_prefix('"')
+            .and_then(|rest| rest.split_once("\":"))
+        {
+            keys.push((line.len() - line.trim_start().len(), key));
+        }
+    }
+    let outermost = keys.iter().map(|(indent, _)| *indent).min();
+    text.trim_start().starts_with('{')
+        && keys
+            .iter()
+            .any(|(indent, key)| Some(*indent) == outermost && !REPLACED_KEYS.contains(key))
+}
