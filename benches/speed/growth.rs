@@ -169,4 +169,77 @@ pub const CASES: &[Case] = &[
         },
         line: no_line,
     },
+    Case {
+        name: "resources with one URI",
+        size: 2_000,
+        tools: |size, is_new| {
+            let resource =
+                |index| json!({"uri": "notes://one", "description": format!("{index} {is_new}")});
+            let count = if is_new { size / 2 } else { size };
+            json!({"tools": [], "resources": Value::from_iter((0..count).map(resource))})
+        },
+        line: no_line,
+    },
+    Case {
+        name: "pages of a cassette",
+        size: 2_000,
+        tools: |size, is_new| {
+            let exchange = |page: usize| {
+                let cursor = |page: usize| (page > 0 && page < size).then(|| page.to_string());
+                let tool = tool(
+                    &format!("get_{page}"),
+                    object(json!({"limit": limit(is_new && page == 0)})),
+                );
+                json!({
+                    "request": {"method": "tools/list", "params": {"cursor": cursor(page)}},
+                    "response": {"result": {"tools": [tool], "nextCursor": cursor(page + 1)}},
+                })
+            };
+            json!({"interactions": Value::from_iter((0..size).map(exchange))})
+        },
+        line: no_line,
+    },
+    Case {
+        name: "templates with {a:9999}",
+        size: 1_000,
+        tools: |size, is_new| {
+            templates(size, |index| {
+                format!("n://{index}/{{a:{}}}", 9_999 - usize::from(is_new))
+            })
+        },
+        line: no_line,
+    },
+    Case {
+        name: "templates with one prefix, widened",
+        size: 1_000,
+        tools: |size, is_new| {
+            templates(size, |index| {
+                format!("n://{{{}a}}/{index}", if is_new { "+" } else { "" })
+            })
+        },
+        line: no_line,
+    },
+    Case {
+        name: "templates with one prefix, replaced",
+        size: 1_000,
+        tools: |size, is_new| templates(size, |index| format!("n://{{a}}/{is_new}/{index}/{{b}}")),
+        line: no_line,
+    },
+    Case {
+        name: "capabilities, 100 deep",
+        size: 20_000,
+        tools: |size, is_new| {
+            let wide: Value = (0..size)
+                .map(|index| (format!("{is_new}{index}"), json!({})))
+                .collect();
+            let deep = (0..100).fold(wide, |inner, _| json!({"a-rather-long-key": inner}));
+            json!({"tools": [], "capabilities": deep})
+        },
+        line: no_line,
+    },
 ];
+
+fn templates(count: usize, address: impl Fn(usize) -> String) -> Value {
+    let template = |index: usize| json!({"name": index.to_string(), "uriTemplate": address(index)});
+    json!({"tools": [], "resourceTemplates": Value::from_iter((0..count).map(template))})
+}

@@ -1,7 +1,7 @@
 //! Times the binary as a whole process. `docs/performance.md` has the method and the figures.
 //!
 //! Usage: `cargo bench --bench speed [-- OLD NEW]`. Needs GNU `time`, and `node` for two snapshots.
-//! `BINARY` names another build to time, and `ONLY` one part: `node`, `hostile`, `growth`, `calls` or `eval`.
+//! `BINARY` names another build to time, and `ONLY` one part: `node`, `hostile`, `growth`, `calls`, `moves` or `eval`.
 
 mod growth;
 mod hostile;
@@ -34,6 +34,8 @@ fn main() {
         ("hostile", hostile_input as fn(&str)),
         ("growth", growth),
         ("calls", recorded_calls),
+        ("calls", one_large_call),
+        ("moves", moved_servers),
         ("eval", evaluation),
     ];
     let only = std::env::var("ONLY").ok();
@@ -238,6 +240,60 @@ fn growth(binary: &str) {
             large.code.unwrap()
         );
     }
+}
+
+fn one_large_call(binary: &str) {
+    for (name, kind) in [("old.json", "integer"), ("new.json", "string")] {
+        let rows = json!({"anyOf": [{"type": "array", "items": {"type": kind}}, {"type": "null"}]});
+        write(
+            name,
+            &json!([{"name": "put", "inputSchema": {"type": "object", "properties": {"rows": rows}}}]),
+        );
+    }
+    write(
+        "call.jsonl",
+        &json!({"name": "put", "arguments": {"rows": vec![1; 5_000_000]}}),
+    );
+    let cost = measure(&[
+        binary,
+        "check",
+        "--base",
+        "old.json",
+        "--head",
+        "new.json",
+        "--calls",
+        "call.jsonl",
+    ]);
+    println!("one call of 10 MB, with 5 million values  check {cost}");
+}
+
+fn moved_servers(binary: &str) {
+    std::fs::create_dir("moves").unwrap();
+    std::env::set_current_dir("moves").unwrap();
+    for index in 0..2_500 {
+        let tool =
+            |name: &str| json!({"name": name, "inputSchema": {"type": "object", "properties": {}}});
+        std::fs::create_dir_all(format!("servers/{index}")).unwrap();
+        write(
+            format!("servers/{index}/mcp-tools.json"),
+            &json!([tool("ping"), tool(&format!("get_{index}"))]),
+        );
+    }
+    let identity = "-c user.name=Bench -c user.email=bench@example.com";
+    for step in [
+        "init --initial-branch main",
+        "add .",
+        "commit --message servers",
+        "mv servers packages",
+    ] {
+        run(&Vec::from_iter(format!("git {identity} {step}").split(' ')));
+    }
+    let cost = measure(&[binary, "check"]);
+    println!(
+        "2,500 moved servers that share a tool  check {cost}, exit {}",
+        cost.code.unwrap()
+    );
+    std::env::set_current_dir("..").unwrap();
 }
 
 fn recorded_calls(binary: &str) {

@@ -1,6 +1,6 @@
 //! The changes to the server itself: its capabilities and its instructions.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use serde_json::Value;
 
@@ -15,8 +15,8 @@ use crate::schema::Effect;
 /// These only hold other capabilities, and SDKs differ on writing them when they are empty.
 const HOLDERS: [&str; 2] = ["experimental", "extensions"];
 
-/// The keys that lead to each thing that is declared.
-type Declared = BTreeSet<Vec<String>>;
+/// Each change repeats the keys that lead to it, so only this many bytes of them are listed.
+const MAX_LISTED_BYTES: usize = 100_000;
 
 /// Only the keys that the old snapshot recorded are compared. Any other is a first baseline.
 pub fn compare(servers: BeforeAfter<&Item>) -> Vec<Change> {
@@ -62,52 +62,67 @@ fn capability_changes(
     servers: BeforeAfter<&Item>,
     capabilities: BeforeAfter<Option<&Value>>,
 ) -> Vec<Change> {
-    let BeforeAfter { before, after } = capabilities.map(|capabilities| {
-        let mut declared = Declared::new();
-        if let Some(capabilities) = capabilities {
-            collect(capabilities, &mut Vec::new(), &mut declared);
+    let BeforeAfter { before, after } = capabilities.map(Option::unwrap_or_default);
+    let lost = OnlyIn::between(before, after);
+    let gained = OnlyIn::between(after, before);
+    let mut changes = Vec::new();
+    // An acknowledgment of those that are listed must not cover the rest.
+    if lost.has_more {
+        changes.push(common::opaque(servers, "capabilities"));
+    }
+    for (found, now) in [(lost, false), (gained, true)] {
+        for keys in found.listed {
+            let pointer = format!("/capabilities{}", json::pointer(&keys));
+            changes.push(Change::between(
+                servers,
+                pointer,
+                Edit::Capability { keys, now },
+                breaks_if(!now),
+            ));
         }
-        declared
-    });
-    let change = |keys: &Vec<String>, now: bool| {
-        let pointer = format!("/capabilities{}", json::pointer(keys));
-        Change::between(
-            servers,
-            pointer,
-            Edit::Capability {
-                keys: keys.clone(),
-                now,
-            },
-            breaks_if(!now),
-        )
-    };
-    let lost = outermost_only_in(&before, &after).map(|keys| change(keys, false));
-    let gained = outermost_only_in(&after, &before).map(|keys| change(keys, true));
-    lost.chain(gained).collect()
+    }
+    changes
 }
 
-/// When a capability goes with all that is inside it, that is one change.
-fn outermost_only_in<'d>(
-    own: &'d Declared,
-    other: &'d Declared,
-) -> impl Iterator<Item = &'d Vec<String>> {
-    own.difference(other).filter(|keys| {
-        let parent = &keys[..keys.len() - 1];
-        other.contains(parent) || !own.contains(parent)
-    })
+/// What one side declares and the other does not. A capability with all that is inside it counts once.
+#[derive(Default)]
+struct OnlyIn {
+    listed: Vec<Vec<String>>,
+    bytes: usize,
+    has_more: bool,
 }
 
-fn collect(value: &Value, keys: &mut Vec<String>, declared: &mut Declared) {
-    let is_holder = matches!(&keys[..], [key] if HOLDERS.contains(&key.as_str()));
-    if !keys.is_empty() && !is_holder && !value.is_null() && *value != false {
-        declared.insert(keys.clone());
+impl OnlyIn {
+    fn between(own: &Value, other: &Value) -> Self {
+        let mut found = Self::default();
+        found.collect(own, other, &mut Vec::new());
+        found
     }
-    for (key, member) in json::members(value) {
-        keys.push(canonical_key(key).to_owned());
-        collect(member, keys, declared);
-        keys.pop();
+
+    fn collect(&mut self, own: &Value, other: &Value, keys: &mut Vec<String>) {
+        let in_other = declared_in(other);
+        for (key, member) in declared_in(own) {
+            let counterpart = in_other.get(&key).copied();
+            let is_holder = keys.is_empty() && HOLDERS.contains(&key.as_str());
+            keys.push(key);
+            if counterpart.is_some() || is_holder {
+                self.collect(member, counterpart.unwrap_or_default(), keys);
+            } else if self.bytes < MAX_LISTED_BYTES {
+                self.bytes += keys.iter().map(|key| key.len() + 1).sum::<usize>();
+                self.listed.push(keys.clone());
+            } else {
+                self.has_more = true;
+            }
+            keys.pop();
+        }
     }
-    for item in json::items(value) {
-        declared.insert([&keys[..], &[json::as_text(item)]].concat());
-    }
+}
+
+/// The members of an object that are switched on, or the items of a list.
+fn declared_in(value: &Value) -> BTreeMap<String, &Value> {
+    let members = json::members(value).filter(|(_, member)| !member.is_null() && **member != false);
+    let members = members.map(|(key, member)| (canonical_key(key).to_owned(), member));
+    members
+        .chain(json::items(value).map(|item| (json::as_text(item), &Value::Null)))
+        .collect()
 }

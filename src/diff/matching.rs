@@ -48,13 +48,17 @@ impl<'s> Matching<'s> {
         matching
     }
 
-    /// Items of one name are a tool's variants, or an item that is listed twice. They pair by file.
+    /// Items of one name are a tool's variants, which pair by file, or an item that is listed twice,
+    /// whose copies pair in order.
     fn pair_namesakes(&mut self, old: &[&'s Item], new: &[&'s Item]) {
         if let ([old], [new]) = (old, new) {
             self.pairs.push(BeforeAfter::new(old, new));
             return;
         }
-        let file_of = |item: &&'s Item| paths::file_name(&item.origin.document.name);
+        let file_of = |item: &&'s Item| match item.id.kind {
+            Kind::Tool => paths::file_name(&item.origin.document.name),
+            _ => "",
+        };
         let mut by_file = grouped(new.iter().copied().rev(), file_of);
         let mut without_file = Vec::new();
         for item in old {

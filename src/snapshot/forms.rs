@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use foldhash::HashSet;
 use serde_json::{Value, json};
 
 use super::{cassette, tool};
@@ -34,8 +35,9 @@ pub fn server(document: Arc<Document>, value: Value) -> Result<Server> {
     let root = Origin::root(document);
     server.itself.origin = root.clone();
     if cassette::is_cassette(&value) {
+        let mut names = HashSet::default();
         for (origin, result) in cassette::results(&root, value)? {
-            sections(&mut server, &origin, result)?;
+            sections(&mut server, &origin, result, &mut names)?;
         }
     } else {
         unwrap(&mut server, root, value)?;
@@ -57,7 +59,7 @@ fn unwrap(server: &mut Server, origin: Origin, mut value: Value) -> Result<()> {
         .iter()
         .any(|kind| value[kind.section()].is_array());
     if wraps("tools") || lists_others {
-        return sections(server, &origin, value);
+        return sections(server, &origin, value, &mut HashSet::default());
     }
     if wraps("result") {
         return unwrap(server, origin.child("result"), value["result"].take());
@@ -142,7 +144,14 @@ fn add_tools(server: &mut Server, entries: Vec<Listed>) -> Result<()> {
 }
 
 /// Reads an object that has lists under their names: one answer of a server, or a dump of several.
-fn sections(server: &mut Server, origin: &Origin, mut dump: Value) -> Result<()> {
+/// `read` holds the names of the tools so far.
+fn sections(
+    server: &mut Server,
+    origin: &Origin,
+    mut dump: Value,
+    read: &mut HashSet<Arc<str>>,
+) -> Result<()> {
+    let earlier_tools = server.items(Kind::Tool).len();
     for kind in Kind::LISTED {
         let aliases: &[&str] = if kind == Kind::ResourceTemplate {
             &["resource_templates", "templates"]
@@ -193,11 +202,11 @@ fn sections(server: &mut Server, origin: &Origin, mut dump: Value) -> Result<()>
             }
         }
     }
-    let read: foldhash::HashSet<Arc<str>> = server
-        .items(Kind::Tool)
-        .iter()
-        .map(|tool| tool.id.name.clone())
-        .collect();
+    read.extend(
+        server.items(Kind::Tool)[earlier_tools..]
+            .iter()
+            .map(|tool| tool.id.name.clone()),
+    );
     for (key, value) in dump.as_object().into_iter().flatten() {
         let unread = Value::from_iter(
             tools_within(value)

@@ -194,3 +194,23 @@ fn a_template_serves_any_letters_but_not_always_a_comma() {
         .exits(1)
         .says("under the TypeScript SDK and the Python SDK");
 }
+
+#[test]
+fn copies_of_a_resource_pair_in_order_whatever_their_file_is_called() {
+    let server = |text: &str| {
+        let copy = |index| json!({"uri": "n://one", "description": format!("{text} {index}")});
+        json!({"tools": [], "resources": Value::from_iter((0..30).map(copy))})
+    };
+    let run = diff(server("old"), server("new")).exits(0);
+    assert_eq!(run.column("changes", "category").len(), 30);
+}
+
+#[test]
+fn lost_capabilities_past_the_limit_are_one_break() {
+    let many: Value = (0..300)
+        .map(|index| (format!("{index:01000}"), true))
+        .collect();
+    let server = |capabilities| json!({"tools": [], "capabilities": capabilities});
+    let run = diff(server(many), server(json!({}))).exits(1);
+    assert_eq!(run.column("changes", "type"), vec![json!("breaking"); 101]);
+}
