@@ -4,7 +4,8 @@ use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
-use regex::Regex;
+// It compiles a hundred times faster than `regex`, and each pattern is used only a few times.
+use regex_lite::Regex;
 
 use crate::base::uri_template::UriTemplate;
 use crate::model::item::Item;
