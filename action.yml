@@ -63,6 +63,9 @@ inputs:
   references:
     description: Globs of files that name tools, one a line. Empty means the configuration, then the usual agent files.
     default: ""
+  probe-report:
+    description: The file that `mcp-evolution probe --report` wrote in an earlier step. Its findings join the comment and the verdict.
+    default: ""
   version-file:
     description: Fail when the version in this file rose less than the changes need.
     default: ""

@@ -1,10 +1,11 @@
 //! Times the binary as a whole process. `docs/performance.md` has the method and the figures.
 //!
 //! Usage: `cargo bench --bench speed [-- OLD NEW]`. Needs GNU `time`, and `node` for two snapshots.
-//! `BINARY` names another build to time, and `ONLY` one part: `node`, `hostile`, `growth`, `calls`, `moves` or `eval`.
+//! `BINARY` names another build to time, and `ONLY` one part: `node`, `hostile`, `growth`, `calls`, `moves`, `probe` or `eval`.
 
 mod growth;
 mod hostile;
+mod probing;
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
@@ -17,6 +18,13 @@ use serde_json::{Value, json};
 const PARSE: &str = "for (const file of process.argv.slice(1)) JSON.parse(require('fs').readFileSync(file, 'utf8'))";
 
 fn main() {
+    let words: Vec<String> = std::env::args().skip(1).collect();
+    if words
+        .first()
+        .is_some_and(|word| word == probing::BARE_CLIENT)
+    {
+        return probing::bare_client(&words[1..]);
+    }
     let binary =
         std::env::var("BINARY").unwrap_or_else(|_| env!("CARGO_BIN_EXE_mcp-evolution").into());
     let binary = std::fs::canonicalize(binary).unwrap().display().to_string();
@@ -36,6 +44,7 @@ fn main() {
         ("calls", recorded_calls),
         ("calls", one_large_call),
         ("moves", moved_servers),
+        ("probe", probing::probing),
         ("eval", evaluation),
     ];
     let only = std::env::var("ONLY").ok();

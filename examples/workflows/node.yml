@@ -1,4 +1,4 @@
-# The gate for a Node server. The freshness step fails when the committed snapshot is stale.
+# The gate for a Node server. The comment also says if the server does not start, or if its snapshot is stale.
 name: MCP contract
 
 on: [pull_request, merge_group]
@@ -18,5 +18,8 @@ jobs:
         with:
           node-version: 24
       - run: npm ci && npm run build
-      - run: npx --yes mcp-evolution@1 snapshot --check -- node build/server.js
+      - run: npx --yes mcp-evolution@1 probe --report probe.json -- node build/server.js
+        continue-on-error: true # The next step gives the verdict.
       - uses: reaatech/mcp-evolution@v1
+        with:
+          probe-report: probe.json

@@ -78,6 +78,19 @@ pub fn named_list(names: impl IntoIterator<Item = impl AsRef<str>>, limit: usize
 }
 
 impl Sentence {
+    /// Plain text in which whatever stands between two backticks is set apart.
+    pub fn with_backticks(text: &str) -> Self {
+        let mut whole = Self::default();
+        for (position, part) in text.split('`').enumerate() {
+            whole.push(if position % 2 == 0 {
+                part.into()
+            } else {
+                command(part)
+            });
+        }
+        whole
+    }
+
     pub fn push(&mut self, part: impl Into<Self>) {
         let part = part.into();
         if self.0.is_empty() {

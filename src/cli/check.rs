@@ -10,6 +10,7 @@ use super::flags::{ComparisonFlags, EveryFormat, OutputFlags};
 use crate::base::error::Result;
 use crate::base::tokens;
 use crate::gate;
+use crate::io::gather;
 use crate::io::settings::Overrides;
 
 #[derive(Args)]
@@ -19,6 +20,9 @@ pub struct CheckCommand {
     /// Files that may name tools, such as skills and allow-lists; repeatable [default: the usual agent files]
     #[arg(long, value_name = "GLOB")]
     references: Vec<String>,
+    /// Add what `probe --report` wrote to the report and the verdict; repeatable
+    #[arg(long, value_name = "FILE")]
+    probe_report: Vec<PathBuf>,
     /// Fail unless the version in this file rose as far as the changes need
     #[arg(long, value_name = "FILE", help_heading = "Release")]
     version_file: Option<PathBuf>,
@@ -43,7 +47,9 @@ impl CheckCommand {
         };
         // The process ends next, and freeing a large server would take a while.
         let inputs = ManuallyDrop::new(self.comparison.gather(&overrides)?.inputs);
-        self.output
-            .report(gate::check(&inputs)?, self.heading.as_deref())
+        let probed = gather::probe_reports(&self.probe_report)?;
+        let mut verdict = gate::check(&inputs)?;
+        probed.add_to(&mut verdict);
+        self.output.report(verdict, self.heading.as_deref())
     }
 }

@@ -3,10 +3,9 @@
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use serde_json::json;
 
 use super::ending::Ending;
-use super::{ack, action, check, diff, evaluate, explain, init, lint, optimize, snapshot};
+use super::{ack, action, check, diff, evaluate, explain, init, lint, optimize, probe, snapshot};
 use crate::io::console::{note, print};
 use crate::io::llm::EXAMPLE_MODEL;
 use crate::render::{self, Format};
@@ -71,6 +70,14 @@ Examples:
   mcp-evolution snapshot --check -- uv run server.py
   MCP_TOKEN=... mcp-evolution snapshot --url https://example.com/mcp")]
     Snapshot(snapshot::SnapshotCommand),
+    /// Start the server, and check that it keeps its word
+    #[command(after_help = "\
+Examples:
+  mcp-evolution probe --draft                 # once; then add the values that it lacks
+  mcp-evolution probe
+  mcp-evolution probe --record                # keep the shapes of the results
+  mcp-evolution probe -- node build/server.js")]
+    Probe(probe::ProbeCommand),
     /// Say what a lint rule, a change category or a caution means
     #[command(after_help = "Example:\n  mcp-evolution explain C9")]
     Explain(explain::ExplainCommand),
@@ -111,6 +118,7 @@ pub fn main() -> ExitCode {
         AnyCommand::Lint(command) => (command.run(), command.output.format()),
         AnyCommand::Ack(command) => (command.run(), command.output.format()),
         AnyCommand::Snapshot(command) => (command.run(), command.report.format()),
+        AnyCommand::Probe(command) => (command.run(), command.output.format()),
         AnyCommand::Explain(command) => (command.run(), command.output.format()),
         AnyCommand::Eval(command) => (command.run(), command.models.report.format()),
         AnyCommand::Optimize(command) => (command.run(), command.models.report.format()),
@@ -127,8 +135,7 @@ pub fn main() -> ExitCode {
     let ending = outcome.unwrap_or_else(|error| {
         if format == Format::Json {
             // The exit code and the line below say it, even if this cannot be written.
-            _ = render::json(&json!({"ok": false, "error": error.to_string()}))
-                .and_then(|text| print(&text));
+            _ = render::error_json(&error).and_then(|text| print(&text));
         }
         note(&format!("error: {error}"));
         Ending::NoVerdict

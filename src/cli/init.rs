@@ -7,13 +7,15 @@ use clap::Args;
 
 use super::ending::Ending;
 use super::flags::{OutputFlags, ServerFlags, TextOrJson};
-use super::snapshot::skipped;
+use super::targets::skipped;
 use crate::base::error::{Error, Result};
 use crate::base::text::{quoted, suggestion, words};
-use crate::io::capture::{Connection, Extent, Form, capture};
+use crate::io::capture::capture;
+use crate::io::capture_form::Form;
 use crate::io::console::print;
 use crate::io::secrets::variables::{self, Values};
 use crate::io::secrets::{Doubtful, Scrubber};
+use crate::io::session::{Connection, Extent};
 use crate::io::{client_file, files, project};
 use crate::model::config::{self, DEFAULT_SNAPSHOT, Declaration};
 use crate::render::setup::{self, SetupReport, Workflow};
@@ -28,10 +30,10 @@ const VERSION_FILES: [&str; 4] = [
 ];
 
 #[derive(Args)]
-#[command(group = clap::ArgGroup::new("source").required(true).args(["url", "command", "from"]))]
+#[command(group = clap::ArgGroup::new("source").required(true).multiple(true).args(["url", "command", "from"]))]
 pub struct InitCommand {
     /// Take the servers from a client's file, such as .mcp.json or .vscode/mcp.json
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["url", "command"])]
     from: Option<PathBuf>,
     /// Only this server of that file; repeatable [default: all]
     #[arg(long, value_name = "NAME", requires = "from")]
@@ -113,7 +115,7 @@ impl InitCommand {
 
     fn snapshot_of(&self, server: &Declaration, values: &Values) -> Result<PlannedFile> {
         let connection = Connection::declared(server, Path::new(""), values)?;
-        let answer = capture(&connection, Extent::Whole, self.connection.timeout)?;
+        let answer = capture(&connection, Extent::Whole, self.connection.timeout)?.lists;
         let value = Form::whole().shape(answer, &skipped(&server.skip_resources)?);
         let read = snapshot::from_value("the server's answer", &value)?;
         Ok(PlannedFile {
@@ -221,7 +223,7 @@ fn portable(server: &Declaration, here: &Path, folder: &str) -> Declaration {
         },
         cwd: cwd
             .map(|it| from_root(&it))
-            .or((!folder.is_empty() && server.url.is_none()).then(|| folder.to_owned())),
+            .or((!folder.is_empty() && !server.command.is_empty()).then(|| folder.to_owned())),
         version_file: VERSION_FILES
             .into_iter()
             .find(|file| Path::new(file).exists())

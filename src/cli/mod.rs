@@ -12,6 +12,8 @@ mod flags;
 mod init;
 mod lint;
 mod optimize;
+mod probe;
 mod snapshot;
+mod targets;
 
 pub use self::commands::main;

@@ -3,27 +3,26 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::ending::Ending;
 use super::flags::{OutputFlags, ServerFlags, WithMarkdown};
+use super::targets::{Choice, Target};
 use crate::base::error::{Error, Result};
 use crate::base::json;
-use crate::base::text::printable;
-use crate::io::capture::{Connection, Extent, Form, capture};
-use crate::io::console::{note, print};
+use crate::gate;
+use crate::io::capture::{Capture, capture};
+use crate::io::capture_form::{self, Form};
+use crate::io::console::{note, print, warn};
 use crate::io::files;
-use crate::io::secrets::Secrets;
-use crate::io::secrets::variables::Values;
-use crate::io::settings::Overrides;
-use crate::model::config::{Config, DEFAULT_SNAPSHOT, Declaration};
-use crate::model::glob::Glob;
+use crate::io::session::Extent;
+use crate::model::config::Config;
 use crate::model::item::Kind;
 use crate::model::server::Server;
+use crate::probe::{self, Wire};
 use crate::render::snapshot::{CheckedSnapshot, SavedSnapshot, Unrecorded};
 use crate::render::{self, Format};
 use crate::snapshot::Surroundings;
-use crate::{gate, snapshot};
 
 #[derive(Args)]
 pub struct SnapshotCommand {
@@ -48,21 +47,6 @@ pub struct SnapshotCommand {
     server: ServerFlags,
 }
 
-/// One server, and its file.
-struct Target {
-    connection: Connection,
-    path: PathBuf,
-    skipped_resources: Vec<String>,
-    /// The command that captures it again.
-    refresh: String,
-}
-
-impl Target {
-    fn is_standard_output(&self) -> bool {
-        self.path == Path::new("-")
-    }
-}
-
 struct Captured {
     /// In the form of the file.
     value: Value,
@@ -71,88 +55,45 @@ struct Captured {
     saved: Option<Server>,
     unrecorded: Unrecorded,
     surroundings: Surroundings,
-}
-
-pub fn skipped(globs: &[String]) -> Result<Vec<Glob>> {
-    globs
-        .iter()
-        .map(|glob| Glob::for_names(glob).map_err(Error::Usage))
-        .collect()
+    wire: Wire,
 }
 
 impl SnapshotCommand {
     pub fn run(&self) -> Result<Ending> {
-        let overrides = Overrides {
-            config: self.config.clone(),
-            ..Overrides::default()
+        let choice = Choice {
+            server: &self.server,
+            config: self.config.as_deref(),
+            snapshot: self.output.as_deref(),
+            is_whole: self.all,
         };
-        let targets = match self.server.declaration()? {
-            Some(entry) => vec![self.named_target(entry)?],
-            None => {
-                let (config, folder) = overrides.load()?;
-                self.declared_targets(&config, &folder)?
-            }
-        };
+        let targets = choice.targets()?;
         // No file is touched until every server has answered.
         let mut captures = Vec::new();
         for target in &targets {
-            captures.push(self.capture(target).map_err(|error| match error {
-                Error::Unavailable(cause) if targets.len() > 1 => {
-                    Error::Unavailable(format!("{}: {cause}", files::name_of(&target.path)))
-                }
-                other => other,
-            })?);
+            captures.push(
+                self.capture(target)
+                    .map_err(|error| target.blamed(error, &targets))?,
+            );
+        }
+        let loaded = choice.overrides().load().map(|(config, _)| config);
+        // Saving a server that flags name needs no configuration, so a broken one does not stop it.
+        let config = if self.check {
+            loaded?
+        } else {
+            loaded.unwrap_or_default()
+        };
+        for (target, captured) in targets.iter().zip(&captures) {
+            for finding in
+                probe::wire_findings(&captured.wire, &files::name_of(&target.path), &config)
+            {
+                warn(&render::probing::forewarning(&finding));
+            }
         }
         if self.check {
-            let (config, _) = overrides.load()?;
             self.compare(&targets, captures, &config)
         } else {
             self.save(&targets, &captures)
         }
-    }
-
-    fn named_target(&self, entry: Declaration) -> Result<Target> {
-        let connection = Connection::literal(&entry)?;
-        Ok(Target {
-            refresh: self.refresh_command(&entry, &connection.secrets),
-            connection,
-            path: self.output.clone().unwrap_or(DEFAULT_SNAPSHOT.into()),
-            skipped_resources: entry.skip_resources,
-        })
-    }
-
-    fn declared_targets(&self, config: &Config, folder: &Path) -> Result<Vec<Target>> {
-        let mut targets = Vec::new();
-        for entry in &config.servers {
-            let own_path = folder.join(&entry.snapshot);
-            let is_chosen = match &self.output {
-                None => true,
-                Some(output) if output == "-" => config.servers.len() == 1,
-                Some(output) => {
-                    std::path::absolute(output).ok() == std::path::absolute(&own_path).ok()
-                }
-            };
-            if is_chosen {
-                targets.push(Target {
-                    connection: Connection::declared(entry, folder, &Values::new())?,
-                    path: self.output.clone().unwrap_or(own_path),
-                    skipped_resources: [&entry.skip_resources[..], &self.server.skip_resources]
-                        .concat(),
-                    refresh: self.refresh_command(&Declaration::default(), &Secrets::default()),
-                });
-            }
-        }
-        if targets.is_empty() {
-            let cause = if config.servers.is_empty() {
-                "the configuration has no [[server]]"
-            } else {
-                "no [[server]] has that --output as its snapshot"
-            };
-            return Err(Error::Usage(format!(
-                "no server is named, and {cause}. Pass -- COMMAND or --url, or run `mcp-evolution init`."
-            )));
-        }
-        Ok(targets)
     }
 
     fn capture(&self, target: &Target) -> Result<Captured> {
@@ -180,26 +121,24 @@ impl SnapshotCommand {
         } else {
             Extent::ToolsAndHint
         };
-        let skipped = skipped(&target.skipped_resources)?;
-        let answer = capture(&target.connection, extent, self.server.timeout)?;
+        let Capture {
+            lists: answer,
+            wire,
+        } = capture(&target.connection, extent, self.server.timeout)?;
         let unrecorded = if extent == Extent::ToolsAndHint {
             besides_tools(&answer)
         } else {
             Unrecorded::default()
         };
-        let value = form.shape(answer, &skipped);
-        let whole = if value.is_array() {
-            &json!({"tools": value})
-        } else {
-            &value
-        };
-        let live = snapshot::from_value("the server's answer", whole)?;
+        let value = form.shape(answer, &target.skipped_resources);
+        let live = capture_form::read(&value)?;
         Ok(Captured {
             value,
             live,
             saved,
             unrecorded,
             surroundings,
+            wire,
         })
     }
 
@@ -293,40 +232,6 @@ impl SnapshotCommand {
         Ok(Ending::of(
             checked.iter().all(|snapshot| snapshot.freshness.is_fresh()),
         ))
-    }
-
-    /// This command without `--check`. `named` is the server that its flags name, if any.
-    fn refresh_command(&self, named: &Declaration, secrets: &Secrets) -> String {
-        let mut words = vec!["mcp-evolution".to_owned(), "snapshot".to_owned()];
-        if self.all {
-            words.push("--all".into());
-        }
-        if let Some(path) = &self.output
-            && path != DEFAULT_SNAPSHOT
-        {
-            words.extend(["--output".into(), files::slashed(path)]);
-        }
-        if let Some(path) = &self.config {
-            words.extend(["--config".into(), files::slashed(path)]);
-        }
-        for glob in &self.server.skip_resources {
-            words.extend(["--skip-resources".into(), glob.clone()]);
-        }
-        if let Some(url) = &named.url {
-            words.extend(["--url".into(), url.clone()]);
-        }
-        if let Some(variable) = &named.token_env {
-            words.extend(["--token-env".into(), variable.clone()]);
-        }
-        for name in named.headers.keys() {
-            words.extend(["--header".into(), format!("{name}: ***")]);
-        }
-        if !named.command.is_empty() {
-            words.push("--".into());
-            words.extend(named.command.clone());
-        }
-        let redacted: Vec<String> = words.iter().map(|word| secrets.redact(word)).collect();
-        printable(&shlex::try_join(redacted.iter().map(String::as_str)).unwrap_or_default())
     }
 }
 

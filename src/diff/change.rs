@@ -6,13 +6,16 @@ use jiff::civil::Date;
 use serde::Serialize;
 use serde_json::Value;
 
+use super::loss::Loss;
 use crate::base::before_after::BeforeAfter;
 use crate::base::deprecation::Deprecation;
 use crate::base::document::{Location, Place};
 use crate::base::error::Error;
+use crate::base::json;
 use crate::model::definition::{Audience, Definition, Hint};
 use crate::model::item::{Item, ItemId, Kind, Origin};
 use crate::model::sdk::Sdk;
+use crate::model::shape;
 use crate::model::topic::{Category, CautionKind, Topic};
 use crate::schema::{Difference, Effect, Flow, Proof, SchemaEdit, Step};
 
@@ -117,6 +120,8 @@ pub enum Edit {
         keys: Vec<String>,
         now: bool,
     },
+    /// In what was recorded of a tool's results.
+    ResultShape(Loss),
     UiAddress(BeforeAfter<Option<Value>>),
     /// `count` of `of` arguments lost the same thing.
     Wiped {
@@ -301,6 +306,7 @@ impl Change {
             Edit::UiAddress(_) => return Topic::Caution(CautionKind::UiMoved),
             Edit::Wiped { .. } => return Topic::Caution(CautionKind::DefinitionsWiped),
             Edit::Restored { .. } => return Topic::Caution(CautionKind::SchemasRestored),
+            Edit::ResultShape(_) => return Topic::Caution(CautionKind::ResultChanged),
             Edit::FirstSchema => ConstraintChanged,
             Edit::Added => by_kind(ToolAdded, PromptAdded, ResourceAdded),
             Edit::Removed { .. } => by_kind(ToolRemoved, PromptRemoved, ResourceRemoved),
@@ -352,6 +358,11 @@ impl Change {
                 let mut keys = vec![schema_key(*flow).to_owned()];
                 keys.extend(difference.route.iter().flat_map(Step::keywords));
                 keys.extend(difference.edit.keyword().map(str::to_owned));
+                return keys;
+            }
+            Edit::ResultShape(loss) => {
+                let mut keys = vec![shape::SECTION.to_owned()];
+                keys.extend(json::segments(loss.pointer()));
                 return keys;
             }
             Edit::Prose(edited) => return edited[0].keys.clone(),

@@ -8,7 +8,7 @@ use super::budget::{Budget, ItemChanges};
 use super::change::{Change, Edit};
 use super::matching::Matching;
 use super::successors::Successors;
-use super::{capabilities, common, prompts, resources, tools, wiped};
+use super::{capabilities, common, prompts, resources, results, tools, wiped};
 use crate::base::before_after::BeforeAfter;
 use crate::base::error::Result;
 use crate::base::parallel;
@@ -85,6 +85,7 @@ pub fn changes(
     })?);
     changes.extend(capabilities::compare(servers.map(|server| &server.itself)));
     changes.extend(wiped::cautions(&tools.pairs));
+    changes.extend(results::cautions(&tools.pairs));
 
     changes.sort_by(|a, b| {
         (Reverse(a.change_type()), &a.item).cmp(&(Reverse(b.change_type()), &b.item))

@@ -5,9 +5,9 @@ use serde_json::Value;
 
 use super::case::{Case, Expected};
 use crate::base::error::{Error, Result};
-use crate::base::json;
 use crate::base::parallel;
 use crate::base::sentence::{Sentence, named, named_list, sentence, shown};
+use crate::base::subset::is_subset;
 use crate::base::text::{clip, quoted};
 use crate::io::llm::ToolCall;
 use crate::model::definition::{Audience, Definition};
@@ -254,36 +254,4 @@ pub struct Miss {
     pub reason: Sentence,
     /// The tool that was expected, and the one that was called.
     pub confusion: Option<(String, Option<String>)>,
-}
-
-/// Objects may have more keys, and lists more items in any order. Each expected item needs an item of its own.
-fn is_subset(expected: &Value, actual: &Value) -> bool {
-    fn place(
-        item: usize,
-        fits: &[Vec<bool>],
-        owners: &mut [Option<usize>],
-        tried: &mut [bool],
-    ) -> bool {
-        (0..owners.len()).any(|slot| {
-            let is_free = fits[item][slot]
-                && !std::mem::replace(&mut tried[slot], true)
-                && owners[slot].is_none_or(|it| place(it, fits, owners, tried));
-            is_free.then(|| owners[slot] = Some(item)).is_some()
-        })
-    }
-    match (expected, actual) {
-        (Value::Object(expected), Value::Object(actual)) => expected
-            .iter()
-            .all(|(key, value)| is_subset(value, actual.get(key).unwrap_or(&Value::Null))),
-        (Value::Array(expected), Value::Array(actual)) => {
-            let fits: Vec<Vec<bool>> = expected
-                .iter()
-                .map(|item| actual.iter().map(|it| is_subset(item, it)).collect())
-                .collect();
-            let mut owners = vec![None; actual.len()];
-            (0..expected.len())
-                .all(|item| place(item, &fits, &mut owners, &mut vec![false; actual.len()]))
-        }
-        _ => json::equal(expected, actual),
-    }
 }

@@ -7,10 +7,10 @@ use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use toml::Spanned;
 
+use super::rules::rule_ids;
 use crate::base::encoding::{line_at, reject_conflict_markers};
 use crate::base::error::{Error, Result};
 use crate::base::text::{quoted, suggestion};
-use crate::lint::rule_ids;
 use crate::model::config::{
     Config, DEFAULT_SNAPSHOT, Declaration, Level, Setting, Treatment, choice, threshold,
 };
@@ -272,9 +272,6 @@ fn setting(name: &str) -> Result<Setting, String> {
 fn checked(entry: &Declaration) -> Result<Declaration, String> {
     for glob in &entry.skip_resources {
         Glob::for_names(glob)?;
-    }
-    if entry.url.is_some() && !entry.command.is_empty() {
-        return Err("this server has both a command and a url. Keep one.".into());
     }
     let snapshot = match entry.snapshot.trim_start_matches("./") {
         "" => DEFAULT_SNAPSHOT,

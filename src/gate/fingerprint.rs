@@ -15,7 +15,7 @@ use sha2::{Digest, Sha256};
 use super::ack::FINGERPRINT_DIGITS;
 use crate::base::decimal::Decimal;
 use crate::base::deprecation::Deprecation;
-use crate::diff::{Change, Edit, Lost};
+use crate::diff::{Change, Edit, Loss, Lost};
 use crate::model::item::Kind;
 use crate::schema::{Difference, Flow, Kinds, SchemaEdit, VariantLabel, Written};
 
@@ -164,6 +164,13 @@ fn outcome(change: &Change) -> Value {
         | Edit::Opaque { .. }
         | Edit::BaselineUnreadable(_) => Value::Null,
         Edit::RejectedCall(_) => json!("call"),
+        Edit::ResultShape(loss) => match loss {
+            Loss::Key { .. } => json!("key"),
+            Loss::Type { types, .. } => types.after.iter().map(|each| each.name()).collect(),
+            Loss::Json => json!("json"),
+            Loss::Block(kind) => json!({"block": kind}),
+            Loss::Record => json!("record"),
+        },
         Edit::Renamed { to } | Edit::Template { to } => json!(to),
         Edit::OutputSchema { now } | Edit::Hint { now, .. } | Edit::Capability { now, .. } => {
             json!(now)

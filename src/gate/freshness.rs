@@ -27,21 +27,25 @@ impl Freshness {
     }
 }
 
-pub fn freshness(saved: Server, live: Server, config: &Config) -> Result<Freshness> {
+pub fn freshness(mut saved: Server, mut live: Server, config: &Config) -> Result<Freshness> {
     let snapshot = saved.name.clone();
+    live.name.clone_from(&snapshot);
+    // No list says anything of results.
+    for tool in saved.list_mut(Kind::Tool) {
+        tool.result = None;
+    }
     let is_incomplete = Kind::LISTED
         .iter()
         .any(|kind| !saved.records(*kind) && !live.items(*kind).is_empty());
-    let servers = BeforeAfter::new(
-        saved,
-        Server {
-            name: snapshot.clone(),
-            ..live
-        },
-    );
+    let has_same_nulls = saved
+        .listed()
+        .map(|item| &item.nulls)
+        .eq(live.listed().map(|item| &item.nulls));
+    let is_identical = has_same_nulls && saved.says_the_same_as(&live);
+    let servers = BeforeAfter::new(saved, live);
     Ok(Freshness {
         snapshot,
-        has_other_findings: novelty::findings_differ(servers.as_ref(), config)?,
+        has_other_findings: !is_identical && novelty::findings_differ(servers.as_ref(), config)?,
         changes: run::diff(&Inputs::of_servers(
             servers.map(Arc::new),
             config.for_diff(),

@@ -6,6 +6,7 @@ use crate::base::before_after::BeforeAfter;
 use crate::lint::{self, Rule};
 use crate::model::config::{Client, Config, Level, LintMode, Setting};
 use crate::model::glob::Glob;
+use crate::probe;
 
 #[derive(Clone, Debug)]
 pub enum Loosening {
@@ -66,9 +67,16 @@ fn rules_lowered_to(now: Setting, configs: BeforeAfter<&Config>) -> Option<Loose
             Setting::Off
         }
     };
-    let lowered = lint::rules()
-        .filter(|rule| setting(configs.after, rule) == now && now < setting(configs.before, rule));
-    let rules = unless_empty(lowered.map(|rule| rule.id))?;
+    let is_lowered = |rule: &Rule, configs: BeforeAfter<&Config>| {
+        setting(configs.after, rule) == now && now < setting(configs.before, rule)
+    };
+    let for_probing = configs.map(probe::config_for_probing);
+    let of_lint = lint::rules().filter(|rule| is_lowered(rule, configs));
+    let live = probe::RULES
+        .iter()
+        .copied()
+        .filter(|rule| is_lowered(rule, for_probing.as_ref()));
+    let rules = unless_empty(of_lint.chain(live).map(|rule| rule.id))?;
     Some(match now {
         Setting::Off => Loosening::RulesOff(rules),
         Setting::At(to) => Loosening::RulesLowered { to, rules },

@@ -19,8 +19,10 @@ mod novelty;
 mod pair;
 mod pairing;
 mod policy;
+mod probe_report;
 mod rejections;
 mod repairs;
+mod rules;
 mod run;
 mod search;
 mod side;
@@ -50,3 +52,6 @@ pub use self::verdict::{
 };
 pub use self::version::{StatedVersion, VersionStep};
 pub use self::warning::{SkipReason, Warning};
+
+pub use self::probe_report::ProbeReport;
+pub use self::rules::{all_rules, rule_ids, rule_named, rule_names};

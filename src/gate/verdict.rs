@@ -12,6 +12,7 @@ use crate::diff::Bump;
 use crate::lint::{Age, Cost, Finding};
 use crate::model::config::Level;
 use crate::model::server::Server;
+use crate::probe::Coverage;
 
 /// Whether it passes follows from its parts, by [`Verdict::failures`].
 #[derive(Clone, Debug, Default)]
@@ -25,6 +26,10 @@ pub struct Verdict {
     pub snapshots: Vec<SnapshotSummary>,
     pub versions: Vec<VersionStep>,
     pub evaluation: EvaluationOutcome,
+    /// What `probe` checked. Its findings are among the others.
+    pub probed: Vec<Coverage>,
+    /// Why a run of `probe` has no verdict.
+    pub probe_errors: Vec<String>,
     /// The recorded calls that any break hits, among all calls of known tools.
     pub calls: Option<Affected>,
     /// How many changes concern only items that `tools` leaves out.
@@ -41,6 +46,7 @@ pub enum Command {
     Check,
     Diff,
     Lint,
+    Probe,
 }
 
 /// What running the evaluation cases on both sides came to.
@@ -55,6 +61,8 @@ pub enum Failure {
     Break,
     /// A caution or a compatible change that `[changes]` makes an error.
     GatedChange,
+    LiveError,
+    UnfinishedProbe,
     LintError,
     TokenBudget,
     Version,
@@ -159,10 +167,13 @@ impl Verdict {
             .findings()
             .filter(|finding| finding.level == Level::Error && self.is_current(finding));
         let budgets = errors.clone().filter(|finding| is_budget(finding)).count();
+        let live = errors.clone().filter(|finding| finding.is_live()).count();
         let mut failures = vec![
             (Failure::Break, breaks),
             (Failure::GatedChange, failing.count() - breaks),
-            (Failure::LintError, errors.count() - budgets),
+            (Failure::LiveError, live),
+            (Failure::UnfinishedProbe, self.probe_errors.len()),
+            (Failure::LintError, errors.count() - budgets - live),
             (Failure::TokenBudget, budgets),
             (Failure::Version, self.failed_versions().count()),
             (Failure::ModelRegression, self.evaluation.regressed_models),
@@ -185,6 +196,7 @@ impl Verdict {
             )
         };
         !self.entries.is_empty()
+            || !self.probe_errors.is_empty()
             || self.comparison.acknowledgments_edited
             || self.comparison.configuration_edited
             || self.snapshots.iter().any(is_new_or_gone)

@@ -32,6 +32,8 @@ pub enum Warning {
     /// A sunset that is no date, where no policy depends on it.
     UnreadableSunset(Error),
     NoCallMatched,
+    /// The event is one in which a fork may have written the report of `probe`.
+    ProbeReportNotRead,
     /// Why the commits between the base and the head could not be judged one by one.
     StepsNotChecked(Error),
     /// A snapshot that an earlier step of the job changed on the disk.

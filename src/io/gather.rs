@@ -16,8 +16,8 @@ use crate::base::before_after::BeforeAfter;
 use crate::base::error::{Error, Result};
 use crate::base::{encoding, parallel, paths};
 use crate::gate::{
-    self, AcknowledgmentFiles, Commits, ConfigFile, Inputs, Policy, StatedVersion, VersionFile,
-    VersionedServer, Warning, ack,
+    self, AcknowledgmentFiles, Commits, ConfigFile, Inputs, Policy, ProbeReport, StatedVersion,
+    VersionFile, VersionedServer, Warning, ack,
 };
 use crate::model::config::{self, Config, Declaration};
 use crate::model::glob::Glob;
@@ -397,4 +397,17 @@ pub fn add_workspace_snapshots(inputs: &mut Inputs, root: &Path) -> Result<()> {
     }
     inputs.add_refreshed(on_disk);
     Ok(())
+}
+
+/// The files that `probe --report` wrote, as one report.
+pub fn probe_reports(paths: &[PathBuf]) -> Result<ProbeReport> {
+    let mut report = ProbeReport::default();
+    for path in paths {
+        let Some(text) = files::read_text(path)? else {
+            let cause = "no such file. Run `mcp-evolution probe --report` with this path first.";
+            return Err(Error::io(path, cause));
+        };
+        report.read(&files::name_of(path), &text)?;
+    }
+    Ok(report)
 }

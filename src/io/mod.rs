@@ -2,6 +2,7 @@
 
 mod callers;
 pub mod capture;
+pub mod capture_form;
 pub mod client_file;
 pub mod console;
 pub mod discovery;
@@ -11,11 +12,13 @@ pub mod git;
 pub mod github;
 pub mod llm;
 pub mod net;
+pub mod probing;
 pub mod project;
-mod recorded_calls;
+pub mod recorded_calls;
 mod retry;
 pub mod revision;
 pub mod secrets;
+pub mod session;
 pub mod settings;
 pub mod timeline;
 pub mod tree;

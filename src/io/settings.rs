@@ -6,7 +6,7 @@ use jiff::civil::Date;
 
 use super::files;
 use crate::base::error::{Error, Result};
-use crate::lint;
+use crate::gate;
 use crate::model::config::{self, Client, Config, Counted, LintMode};
 use crate::model::glob::{Glob, Selection};
 
@@ -95,7 +95,7 @@ fn nearest_config() -> Option<PathBuf> {
 fn rule_ids(names: &[String]) -> Result<Vec<&'static str>> {
     let mut ids = Vec::new();
     for name in names {
-        ids.extend(lint::rule_ids(name).map_err(Error::Usage)?);
+        ids.extend(gate::rule_ids(name).map_err(Error::Usage)?);
     }
     Ok(ids)
 }

@@ -1,6 +1,6 @@
 //! One place where a rule does not hold.
 
-use super::rule::{Problem, Rule};
+use super::rule::{Group, Problem, Rule};
 use crate::base::document::{Location, Place};
 use crate::base::sentence::Sentence;
 use crate::model::config::{Config, Level};
@@ -16,6 +16,7 @@ pub struct Finding {
     pub pointer: String,
     pub message: Sentence,
     pub help: Sentence,
+    pub details: Vec<String>,
     pub site: Site,
     pub age: Age,
 }
@@ -71,6 +72,7 @@ impl Finding {
             pointer: problem.pointer,
             message: problem.message,
             help: problem.help,
+            details: problem.details,
             site: culprit.site,
             age: Age::Unknown,
         })
@@ -79,6 +81,10 @@ impl Finding {
     /// Empty for a finding about all the tools together.
     pub fn item_name(&self) -> &str {
         self.item.as_ref().map_or("", |item| &item.name)
+    }
+
+    pub fn is_live(&self) -> bool {
+        self.rule.group == Group::Live
     }
 
     pub fn is_in_caller(&self) -> bool {

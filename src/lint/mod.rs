@@ -13,9 +13,9 @@ mod text;
 mod vocabulary;
 
 pub use self::cost::Cost;
-pub use self::finding::{Age, Finding, Site};
-pub use self::registry::{rule_ids, rule_named, rule_names, rules};
-pub use self::rule::Rule;
+pub use self::finding::{Age, Culprit, Finding, Site};
+pub use self::registry::rules;
+pub use self::rule::{Group, Problem, Rule};
 pub use self::run::{ChosenRules, chosen_findings, findings, sort};
 pub use self::subject::{Context, Departed, DepartedItem};
 pub use self::text::stale_caller::{RULE as STALE_CALLER, stale_callers};

@@ -1,10 +1,7 @@
-//! The table of all rules.
+//! The table of the lint rules.
 
-use strum::VariantArray;
-
-use super::rule::{Group, Rule};
+use super::rule::Rule;
 use super::{design, portability, spec, text};
-use crate::base::text::{quoted, suggestion};
 
 /// In the order of reports and of the reference page.
 static RULES: &[&Rule] = &[
@@ -69,30 +66,4 @@ static RULES: &[&Rule] = &[
 
 pub fn rules() -> impl Iterator<Item = &'static Rule> + Clone {
     RULES.iter().copied()
-}
-
-pub fn rule_named(name: &str) -> Option<&'static Rule> {
-    rules().find(|rule| rule.id.eq_ignore_ascii_case(name) || rule.name.eq_ignore_ascii_case(name))
-}
-
-/// Every id, and every name that differs from its id.
-pub fn rule_names() -> Vec<&'static str> {
-    let mut names: Vec<&str> = rules().flat_map(|rule| [rule.id, rule.name]).collect();
-    names.dedup();
-    names
-}
-
-/// The ids of a rule or of a group's rules.
-pub fn rule_ids(name: &str) -> Result<Vec<&'static str>, String> {
-    let members = rules().filter(|rule| rule.group.name().eq_ignore_ascii_case(name));
-    let ids: Vec<&str> = members
-        .chain(rule_named(name))
-        .map(|rule| rule.id)
-        .collect();
-    if ids.is_empty() {
-        let groups = Group::VARIANTS.iter().map(|group| group.name());
-        let hint = suggestion(name, groups.chain(rule_names()));
-        return Err(format!("{} is not a rule or a group. {hint}", quoted(name)));
-    }
-    Ok(ids)
 }

@@ -24,6 +24,8 @@ pub enum Group {
     Portability,
     Text,
     Design,
+    /// The rules of `probe`.
+    Live,
 }
 
 impl Group {
@@ -33,12 +35,13 @@ impl Group {
             Self::Portability => "portability",
             Self::Text => "text",
             Self::Design => "design",
+            Self::Live => "live",
         }
     }
 
     /// Whether its findings keep a client from working, where the others are advice.
     pub fn breaks_clients(self) -> bool {
-        matches!(self, Self::Spec | Self::Portability)
+        matches!(self, Self::Spec | Self::Portability | Self::Live)
     }
 }
 
@@ -48,8 +51,8 @@ pub enum Check {
     Server(fn(&Catalog<'_>) -> Vec<ServerProblem>),
     /// For prompts, resources and the server's own text.
     Items(for<'s> fn(&Catalog<'s>) -> Vec<(&'s Item, Problem)>),
-    /// The gate runs it on the files that name items.
-    Files,
+    /// It needs more than a snapshot: the files that name items, or a running server.
+    Elsewhere,
 }
 
 /// A problem with the tool at an index, or with the server as a whole.
@@ -60,6 +63,8 @@ pub struct Problem {
     pub pointer: String,
     pub message: Sentence,
     pub help: Sentence,
+    /// Lines to show as they are, such as the end of a log.
+    pub details: Vec<String>,
     /// Where it differs from the rule's.
     pub level: Option<Level>,
 }
@@ -74,8 +79,13 @@ impl Problem {
             pointer: pointer.into(),
             message: message.into(),
             help: help.into(),
+            details: Vec::new(),
             level: None,
         }
+    }
+
+    pub fn with_details(self, details: Vec<String>) -> Self {
+        Self { details, ..self }
     }
 
     pub fn at_level(self, level: Level) -> Self {
@@ -87,6 +97,17 @@ impl Problem {
 }
 
 impl Rule {
+    pub const fn live(id: &'static str, level: Level, explanation: Explanation) -> Self {
+        Self {
+            id,
+            name: id,
+            group: Group::Live,
+            level,
+            explanation,
+            check: Check::Elsewhere,
+        }
+    }
+
     pub fn is_per_tool(&self) -> bool {
         matches!(self.check, Check::Tool(_))
     }

@@ -121,7 +121,7 @@ fn check_server(catalog: &Catalog<'_>, rule: &'static Rule) -> Vec<Finding> {
                 findings.extend(finding(catalog, rule, Some(item), problem));
             }
         }
-        Check::Tool(_) | Check::Files => {}
+        Check::Tool(_) | Check::Elsewhere => {}
     }
     findings
 }

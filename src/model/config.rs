@@ -58,6 +58,7 @@ pub struct Declaration {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub skip_resources: Vec<String>,
     pub version_file: Option<String>,
+    pub probes: Option<String>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub env: BTreeMap<String, String>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]

@@ -7,5 +7,6 @@ pub mod glob;
 pub mod item;
 pub mod sdk;
 pub mod server;
+pub mod shape;
 pub mod toolchain;
 pub mod topic;

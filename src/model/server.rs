@@ -77,8 +77,12 @@ impl Server {
     }
 
     pub fn says_the_same_as(&self, other: &Self) -> bool {
-        let own = self.listed_and_itself().map(|item| &item.definition);
-        own.eq(other.listed_and_itself().map(|item| &item.definition))
+        let own = self
+            .listed_and_itself()
+            .map(|item| (&item.definition, &item.result));
+        own.eq(other
+            .listed_and_itself()
+            .map(|item| (&item.definition, &item.result)))
     }
 
     /// One for each name, without feature-flag variants.

@@ -76,6 +76,8 @@ pub enum CautionKind {
     UiMoved,
     /// Input schemas that held nothing but `$schema` are back.
     SchemasRestored,
+    /// The recorded shape of a result lost something.
+    ResultChanged,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -126,6 +128,7 @@ impl CautionKind {
             Self::DefinitionsWiped => "definitions_wiped",
             Self::UiMoved => "ui_moved",
             Self::SchemasRestored => "schemas_restored",
+            Self::ResultChanged => "result_changed",
         }
     }
 }

@@ -58,10 +58,19 @@ pub fn annotations(contents: &Contents<'_>) -> Vec<Annotation> {
     let current = verdict
         .findings()
         .filter(|finding| verdict.is_current(finding));
-    let (in_callers, in_snapshots): (Vec<_>, Vec<_>) =
-        current.partition(|finding| finding.is_in_caller());
+    let (urgent, in_snapshots): (Vec<_>, Vec<_>) =
+        current.partition(|finding| finding.is_in_caller() || finding.is_live());
     let mut quota = Quota::default();
     let mut annotations = Vec::new();
+    for error in &verdict.probe_errors {
+        if quota.admits(Level::Error) {
+            annotations.push(Annotation::general(
+                Level::Error,
+                "probe could not run",
+                error,
+            ));
+        }
+    }
     for step in verdict.failed_versions() {
         if !quota.admits(Level::Error) {
             break;
@@ -73,7 +82,7 @@ pub fn annotations(contents: &Contents<'_>) -> Vec<Annotation> {
             ..Annotation::general(Level::Error, "Version", message)
         });
     }
-    for finding in in_callers {
+    for finding in urgent {
         if quota.admits(finding.level) {
             annotations.push(of_finding(finding));
         }
@@ -130,12 +139,13 @@ fn of_change(row: Row<'_>, level: Level) -> Annotation {
 
 fn of_finding(finding: &Finding) -> Annotation {
     let mut message = format!("{}.\n{}", finding.message, finding.help);
-    if finding.item.is_some() {
+    let source = if finding.is_live() { "Probe" } else { "Lint" };
+    if finding.item.is_some() && !finding.is_live() {
         message.insert_str(0, &format!("{}: ", printable(finding.item_name())));
     }
     Annotation {
         level: finding.level,
-        title: format!("Lint: {}", finding.rule.id),
+        title: format!("{source}: {}", finding.rule.id),
         place: Some(finding.place()),
         message,
     }

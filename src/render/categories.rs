@@ -205,6 +205,12 @@ fn of_caution(caution: CautionKind) -> Explanation {
             r#"{"$schema": "..."} -> {"type": "object", "required": ["path"], ...}"#,
             "compare with the last release before the wipe too",
         ),
+        CautionKind::ResultChanged => explained(
+            "The recorded shape of a result lost a key, a type, its JSON or a kind of block.",
+            "`probe --record` keeps these shapes in the snapshot. No schema promised them, and programs and prompts read them all the same.",
+            r#"{"id": 7, "name": "latte"} -> {"id": 7, "title": "latte"}"#,
+            "return both keys for a while",
+        ),
         CautionKind::UiMoved => explained(
             "The address of a tool's interface changed, and the old one is not listed.",
             "Open conversations still hold the old `_meta.ui.resourceUri`, and fail to load it.",

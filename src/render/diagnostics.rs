@@ -17,15 +17,13 @@ use crate::model::config::Level;
 const CONTEXT_BYTES: usize = 70;
 /// Further examples under the first finding of a rule.
 const EXAMPLES: usize = 3;
-/// Each line of a caller needs an edit of its own, so more of those are shown.
+/// Each line of a caller or of a probe needs an edit of its own, so more of those are shown.
 const CALLER_LINES: usize = 30;
 
 /// What breaks a client comes first.
 pub fn diagnostics<'f>(findings: impl Iterator<Item = &'f Finding>, style: Style) -> String {
     let shown = findings.filter(|finding| style.verbose || finding.level != Level::Info);
-    let mut blocks: Vec<Vec<&Finding>> = grouped(shown, |finding| (finding.level, finding.rule.id))
-        .into_values()
-        .collect();
+    let mut blocks: Vec<Vec<&Finding>> = grouped(shown, block_key).into_values().collect();
     blocks.sort_by_key(|findings| {
         let first = findings[0];
         let breaks_clients = first.rule.group.breaks_clients() && first.level != Level::Info;
@@ -35,6 +33,14 @@ pub fn diagnostics<'f>(findings: impl Iterator<Item = &'f Finding>, style: Style
         .iter()
         .map(|findings| block(findings, style))
         .collect()
+}
+
+/// Findings about a running server share a block only if its advice and its details fit them all.
+fn block_key<'f>(finding: &&'f Finding) -> impl Eq + std::hash::Hash + use<'f> {
+    let own_words = finding
+        .is_live()
+        .then_some((&finding.help, &finding.details));
+    (finding.level, finding.rule.id, own_words)
 }
 
 pub fn item_names<'f>(findings: &[&'f Finding]) -> IndexSet<&'f str> {
@@ -72,9 +78,15 @@ fn block(findings: &[&Finding], style: Style) -> String {
                     .annotation(mark),
             )
         }
-        None if first.item.is_some() => title.element(Origin::path(path).line(first.place().line)),
+        None if first.item.is_some() || first.place().line > 1 => {
+            title.element(Origin::path(path).line(first.place().line))
+        }
         None => title.element(Origin::path(path)),
     };
+    if !first.details.is_empty() {
+        let lines: Vec<String> = first.details.iter().map(safe).collect();
+        report = report.element(annotate_snippets::Level::NOTE.message(lines.join("\n")));
+    }
     report = report.element(annotate_snippets::Level::HELP.message(safe(&first.help)));
     if findings.len() > 1 {
         report = report
@@ -97,7 +109,7 @@ fn in_item(finding: &Finding) -> Option<String> {
 
 fn further_findings(findings: &[&Finding], style: Style) -> String {
     let first = findings[0];
-    let limit = style.limit(if first.is_in_caller() {
+    let limit = style.limit(if first.is_in_caller() || first.is_live() {
         CALLER_LINES
     } else {
         EXAMPLES

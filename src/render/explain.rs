@@ -7,7 +7,8 @@ use super::categories::explanation;
 use super::output::{Format, WithOk, fill, json};
 use crate::base::error::{Error, Result};
 use crate::base::text::{quoted, suggestion};
-use crate::lint::{Rule, rule_named, rule_names, rules};
+use crate::gate::{all_rules, rule_named, rule_names};
+use crate::lint::{Group, Rule};
 use crate::model::explanation::Explanation;
 use crate::model::topic::Topic;
 
@@ -113,7 +114,7 @@ struct ArticlePage {
 #[derive(Template)]
 #[template(path = "reference.md", escape = "none")]
 struct ReferencePage {
-    sections: [(&'static str, Vec<Article>); 3],
+    sections: [(&'static str, Vec<Article>); 4],
 }
 
 pub fn one(name: &str, format: Format) -> Result<String> {
@@ -129,7 +130,6 @@ pub fn one(name: &str, format: Format) -> Result<String> {
 }
 
 pub fn all(format: Format) -> Result<String> {
-    let rules: Vec<Article> = rules().map(Article::of_rule).collect();
     let mut categories = Vec::new();
     let mut cautions = Vec::new();
     for topic in Topic::all() {
@@ -139,11 +139,21 @@ pub fn all(format: Format) -> Result<String> {
         }
     }
     if format == Format::Json {
+        let rules: Vec<Article> = all_rules().map(Article::of_rule).collect();
         let all = serde_json::json!({"ok": true, "rules": rules, "categories": categories, "cautions": cautions});
         return json(&all);
     }
+    let (live, of_lint): (Vec<&Rule>, Vec<&Rule>) =
+        all_rules().partition(|rule| rule.group == Group::Live);
     let sections = [
-        ("Lint rules", rules),
+        (
+            "Lint rules",
+            of_lint.into_iter().map(Article::of_rule).collect(),
+        ),
+        (
+            "Rules of probe",
+            live.into_iter().map(Article::of_rule).collect(),
+        ),
         ("Change categories", categories),
         ("Cautions", cautions),
     ];

@@ -4,8 +4,9 @@ use super::comment::{MAX_COMMENT_BYTES, comment};
 use super::contents::Contents;
 use super::output::Format;
 use super::style::Style;
-use super::{changelog, sarif, summary, text};
+use super::{changelog, probing, sarif, summary, text};
 use crate::base::error::{Error, Result};
+use crate::base::text::printable;
 use crate::gate::Command;
 
 #[derive(Clone, Copy, Default)]
@@ -27,6 +28,7 @@ pub fn write(
         (Format::Text, Command::Check) => Ok(text::check(contents, options.style)),
         (Format::Text, Command::Diff) => Ok(text::diff(contents, options.style)),
         (Format::Text, Command::Lint) => Ok(text::lint(contents, options.style)),
+        (Format::Text, Command::Probe) => Ok(probing::text(contents, options.style)),
         (Format::GithubMarkdown, _) => comment(contents, MAX_COMMENT_BYTES),
         (Format::Sarif, _) => sarif::sarif(contents),
         (Format::Changelog, Command::Lint) => Err(Error::Usage(
@@ -46,6 +48,9 @@ pub fn left_out(contents: &Contents<'_>, format: Format) -> Vec<String> {
                 .iter()
                 .map(|warning| warning.sentence.to_string()),
         );
+        for error in &contents.verdict.probe_errors {
+            notes.push(format!("probe could not run: {}", printable(error)));
+        }
         for step in contents.verdict.failed_versions() {
             notes.push(format!("{}: {}.", step.file, summary::version_fault(step)));
         }

@@ -46,3 +46,8 @@ pub fn fill(template: &impl askama::Template) -> Result<String> {
         .map_err(|error| Error::Usage(format!("cannot fill a template: {error}")))?;
     Ok(format!("{}\n", text.trim_end()))
 }
+
+/// What stands in for a JSON report when there is no verdict.
+pub fn error_json(error: &Error) -> Result<String> {
+    json(&serde_json::json!({"ok": false, "error": error.to_string()}))
+}

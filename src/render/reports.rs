@@ -7,8 +7,8 @@ use super::contents::{Contents, WordedWarning};
 use super::edited::EditedVerdict;
 use super::formats::{self, Options};
 use super::output::{self, Format, WithOk};
-use super::summary;
 use super::views::{self, Caution, Change, Finding};
+use super::{probing, summary};
 use crate::base::error::Result;
 use crate::base::tokens::TOKENIZER;
 use crate::diff::Bump;
@@ -35,6 +35,7 @@ pub fn render(contents: &Contents<'_>, format: Format, options: Options<'_>) -> 
             }),
             Command::Diff => Diff::of(contents).json(),
             Command::Lint => Lint::of(contents).json(),
+            Command::Probe => probing::json(contents),
         }
     })
 }
@@ -67,6 +68,8 @@ pub struct Report {
     versions: Vec<VersionStep>,
     #[serde(skip_serializing_if = "Option::is_none")]
     affected_calls: Option<Affected>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    probe: Option<Value>,
     #[serde(flatten)]
     comparison: Comparison,
     failures: Vec<String>,
@@ -92,6 +95,7 @@ impl Report {
             snapshots: verdict.snapshots.iter().map(snapshot_json).collect(),
             versions: verdict.versions.clone(),
             affected_calls: verdict.calls.clone(),
+            probe: probe_json(verdict),
             comparison: verdict.comparison.clone(),
             failures: failures
                 .map(|(failure, count)| summary::failure(verdict, *failure, *count))
@@ -119,6 +123,14 @@ impl Report {
         contents.warnings = edited_warnings(&self.warnings, &contents.warnings);
         formats::write(&contents, format, Options::default(), || output::json(self))
     }
+}
+
+fn probe_json(verdict: &Verdict) -> Option<Value> {
+    if verdict.probed.is_empty() && verdict.probe_errors.is_empty() {
+        return None;
+    }
+    let reached = probing::reached(&verdict.probed);
+    Some(json!({"reached": reached, "servers": verdict.probed, "errors": verdict.probe_errors}))
 }
 
 fn warning_texts(contents: &Contents<'_>) -> Vec<String> {

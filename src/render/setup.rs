@@ -54,7 +54,7 @@ pub fn configuration(servers: &[Declaration]) -> Result<String> {
     let entries = toml::to_string(&File { server: servers })
         .map_err(|error| Error::Usage(format!("cannot write TOML: {error}")))?;
     Ok(format!(
-        "# `mcp-evolution snapshot` captures each server again. Only that command and `init` start one.\n\n{entries}"
+        "# `mcp-evolution snapshot` captures each server again. Only that, `probe` and `init` start one.\n\n{entries}"
     ))
 }
 

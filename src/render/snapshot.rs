@@ -139,3 +139,29 @@ fn combined(results: Vec<Value>) -> Value {
     top["snapshots"] = results.into();
     top
 }
+
+/// Why a snapshot is stale, in one line for each change. A fresh one has none.
+pub fn differences(freshness: &Freshness) -> Vec<String> {
+    let contents = Contents::of(&freshness.changes);
+    let mut lines = Vec::new();
+    for group in contents.sections().all() {
+        let kind = if group.is_breaking() {
+            " (breaking)"
+        } else {
+            ""
+        };
+        lines.push(format!(
+            "{}{}: {}{kind}",
+            group.label(),
+            listing(group.subjects(), 4),
+            group.description()
+        ));
+    }
+    if freshness.is_incomplete {
+        lines.push("The snapshot does not record all that the server lists".into());
+    }
+    if lines.is_empty() && freshness.has_other_findings {
+        lines.push("A schema is spelled otherwise, and has other lint findings".into());
+    }
+    lines
+}

@@ -16,6 +16,8 @@ pub fn failure(verdict: &Verdict, failure: Failure, count: usize) -> String {
         Failure::Break if verdict.command == Command::Diff => counted(count, "breaking change"),
         Failure::Break => counted(count, "unacknowledged breaking change"),
         Failure::GatedChange => counted(count, "change") + " that the configuration makes an error",
+        Failure::LiveError => counted(count, "error") + " of the running server",
+        Failure::UnfinishedProbe => counted(count, "probe run") + " without a verdict",
         Failure::LintError if are_old_errors_counted => counted(count, "lint error"),
         Failure::LintError => counted(count, "new lint error"),
         Failure::TokenBudget => counted(count, "exceeded token budget"),
@@ -63,6 +65,9 @@ fn why_it_passes(contents: &Contents<'_>) -> String {
     let sections = contents.sections();
     if verdict.command == Command::Lint {
         return "no lint errors".into();
+    }
+    if verdict.command == Command::Probe {
+        return "no errors of the running server".into();
     }
     let breaks = sections.count(Some(ChangeType::Breaking));
     if breaks > 0 {

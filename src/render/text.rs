@@ -7,7 +7,7 @@ use super::diagnostics::diagnostics;
 use super::evaluation::review_text;
 use super::groups::EntryGroup;
 use super::style::{Style, Tone, safe, safe_list};
-use super::{summary, wording};
+use super::{probing, summary, wording};
 use crate::base::text::{counted, listing};
 use crate::base::tokens::TOKENIZER;
 use crate::diff::ChangeType;
@@ -103,6 +103,7 @@ pub fn check(contents: &Contents<'_>, style: Style) -> String {
             safe(summary::snapshot_note(snapshot))
         );
     }
+    out += &probing::coverage_lines(verdict, style);
     out += &notes(verdict, style);
     out + &format!(
         "{}: {}. Version bump: {}.\n",

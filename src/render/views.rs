@@ -348,6 +348,8 @@ pub struct Finding {
     #[serde(rename = "new", skip_serializing_if = "Option::is_none")]
     pub is_new: Option<bool>,
     group: &'static str,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    details: Vec<String>,
     #[serde(skip)]
     pub(super) source: Arc<lint::Finding>,
 }
@@ -373,6 +375,7 @@ impl Finding {
                 Age::Old => Some(false),
             },
             group: finding.rule.group.name(),
+            details: finding.details.clone(),
             source: finding.clone(),
         }
     }

@@ -13,6 +13,7 @@ use crate::base::text::brief;
 use crate::model::definition::{Definition, canonical_key};
 use crate::model::item::{Item, ItemId, Kind, Origin};
 use crate::model::server::{Gap, Server};
+use crate::model::shape::{self, ResultShape};
 
 pub const MAX_ITEMS: usize = 50_000;
 
@@ -201,6 +202,12 @@ fn sections(
                 server.itself.definition_mut().0[kind.section()] = list;
             }
         }
+    }
+    for tool in &mut server.list_mut(Kind::Tool)[earlier_tools..] {
+        let schema = dump[shape::SECTION]
+            .get(&*tool.id.name)
+            .filter(|schema| schema.is_object());
+        tool.result = schema.map(|schema| Arc::new(ResultShape::from_schema(schema)));
     }
     read.extend(
         server.items(Kind::Tool)[earlier_tools..]

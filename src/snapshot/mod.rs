@@ -10,4 +10,4 @@ mod tool;
 pub use self::forms::MAX_ITEMS;
 pub use self::python::from_python;
 pub use self::reading::{from_files, from_value, has_data_ending, is_member};
-pub use self::surroundings::Surroundings;
+pub use self::surroundings::{Surroundings, with_shapes};

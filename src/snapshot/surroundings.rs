@@ -1,12 +1,13 @@
 //! What a snapshot's file holds besides the server, which a new capture must not drop.
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use super::reading::{parse, split_insta_header};
 use super::{cassette, forms, tool};
 use crate::base::error::{Error, Result};
 use crate::base::json;
 use crate::model::item::Kind;
+use crate::model::shape::{self, ResultShape};
 
 /// What a capture writes anew, in the spellings that are read, and what only wraps one answer.
 const REPLACED_KEYS: [&str; 14] = [
@@ -126,4 +127,29 @@ fn has_own_key_in_text(text: &str) -> bool {
         && keys
             .iter()
             .any(|(indent, key)| Some(*indent) == outermost && !REPLACED_KEYS.contains(key))
+}
+
+/// What a snapshot's file should hold once it has these shapes, by tool.
+pub fn with_shapes(name: &str, text: &str, shapes: &[(String, ResultShape)]) -> Result<Value> {
+    let (_, mut value) = parse(name, split_insta_header(text).1.to_owned())?;
+    if value.is_array() {
+        value = json!({"tools": value});
+    }
+    let section = &value[shape::SECTION];
+    let has_room = section.is_null()
+        || (section.is_object() && json::members(section).all(|(_, shape)| shape.is_object()));
+    if !value["tools"].is_array() || !has_room {
+        let cause = "has no place for the shapes of results. Delete it, and capture it again with \
+            `mcp-evolution snapshot --all`.";
+        return Err(Error::io(name, cause));
+    }
+    let mut schemas: Value = shapes
+        .iter()
+        .map(|(tool, shape)| (tool.clone(), shape.to_schema()))
+        .collect();
+    if let Some(by_tool) = schemas.as_object_mut() {
+        by_tool.sort_keys();
+    }
+    value[shape::SECTION] = schemas;
+    Ok(value)
 }

@@ -7,12 +7,13 @@ use regex::Regex;
 use crate::support::project_file;
 
 /// Each may use those in earlier rows.
-const LAYERS: [&[&str]; 10] = [
+const LAYERS: [&[&str]; 11] = [
     &["base"],
     &["model"],
     &["snapshot"],
     &["schema"],
     &["diff", "lint"],
+    &["probe"],
     &["gate"],
     &["io"],
     &["eval"],

@@ -22,6 +22,14 @@ mod lint;
 mod manual;
 mod optimize;
 mod policy;
+mod probe;
+mod probe_reports;
+mod probe_shapes;
+#[cfg(unix)]
+#[cfg(unix)]
+#[cfg(unix)]
+#[cfg(unix)]
+mod probe_wire;
 mod proof;
 mod python;
 mod reports;

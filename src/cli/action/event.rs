@@ -104,6 +104,11 @@ impl Event {
         })
     }
 
+    /// Its job can write to the repository, and the files of the earlier run may be a fork's.
+    pub fn follows_another_run(&self) -> bool {
+        self.name == "workflow_run"
+    }
+
     pub fn pull_request_number(&self) -> Option<u64> {
         match &self.trigger {
             Trigger::PullRequest(pull) | Trigger::PrivilegedPullRequest(pull) => pull.number,

@@ -129,6 +129,7 @@ impl Job {
     fn check(&self) -> Result<(Verdict, Option<Review>)> {
         let (inputs, head) = self.gather()?;
         let mut verdict = gate::check(&inputs)?;
+        self.add_probe_reports(&mut verdict)?;
         let review = evaluation::run(&inputs, &verdict, head.as_ref());
         if let Some(review) = &review {
             verdict.evaluation = EvaluationOutcome {
@@ -137,6 +138,19 @@ impl Job {
             };
         }
         Ok((verdict, review))
+    }
+
+    fn add_probe_reports(&self, verdict: &mut Verdict) -> Result<()> {
+        let paths: Vec<PathBuf> = inputs::list("probe-report")
+            .iter()
+            .map(PathBuf::from)
+            .collect();
+        if self.event.follows_another_run() && !paths.is_empty() {
+            verdict.warnings.push(Warning::ProbeReportNotRead);
+        } else {
+            gather::probe_reports(&paths)?.add_to(verdict);
+        }
+        Ok(())
     }
 
     /// Also returns the files of the head, where that is a commit.

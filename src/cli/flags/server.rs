@@ -21,8 +21,8 @@ pub fn seconds(text: &str) -> Result<Duration, &'static str> {
 
 #[derive(Args)]
 pub struct ServerFlags {
-    /// The endpoint of a Streamable HTTP server
-    #[arg(long, conflicts_with = "command")]
+    /// The endpoint of a Streamable HTTP server. With a command, that is started first
+    #[arg(long)]
     url: Option<String>,
     /// A header for --url; repeatable
     #[arg(long, short = 'H', value_name = "NAME: VALUE", requires = "url")]
@@ -33,10 +33,10 @@ pub struct ServerFlags {
     /// Leave out the resources whose URI matches, since they are data; repeatable
     #[arg(long, value_name = "GLOB")]
     pub skip_resources: Vec<String>,
-    /// How long a server may take in all
+    /// How long a server may take to start and list, and to answer each probe
     #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
     pub timeout: Duration,
-    /// The command that starts a stdio server
+    /// The command that starts the server
     #[arg(last = true)]
     command: Vec<String>,
 }

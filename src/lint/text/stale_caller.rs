@@ -23,7 +23,7 @@ pub static RULE: Rule = Rule {
         bad: r#""allow": ["mcp__coffee__get_menu"], after get_menu became list_drinks"#,
         good: r#""allow": ["mcp__coffee__list_drinks"]"#,
     },
-    check: Check::Files,
+    check: Check::Elsewhere,
 };
 
 /// One finding for each departed item on each line.

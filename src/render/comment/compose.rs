@@ -1,9 +1,9 @@
 //! Puts the parts of the comment in order, and shares the room above the first fold among them.
 
 use super::changes::ChangeWriter;
-use super::findings;
 use super::layout::{CommentLayout, Layout, Section};
 use super::lead::lead;
+use super::{findings, live};
 use crate::base::error::{Error, Result};
 use crate::base::sentence::sentence;
 use crate::base::tokens::TOKENIZER;
@@ -44,6 +44,7 @@ pub fn comment(contents: &Contents<'_>, max_bytes: usize) -> Result<String> {
     let room = UNFOLDED_BYTES.saturating_sub(reason.len() + lead_bytes);
 
     let mut asides = [
+        (live::errors(contents.verdict), "live error"),
         (findings::errors(contents.verdict), "lint error"),
         (changes.cautions(), "caution"),
         (findings::stale_callers(contents.verdict), "file reference"),
@@ -69,6 +70,7 @@ pub fn comment(contents: &Contents<'_>, max_bytes: usize) -> Result<String> {
     sections.extend(acknowledgment_lines(contents));
     sections.extend(overflow);
     sections.extend(changes.passing());
+    sections.push(live::warnings(contents.verdict));
     sections.push(findings::suggestions(contents.verdict));
     sections.push(changes.patches());
     sections.retain(|section| !section.rows.is_empty());
@@ -134,7 +136,7 @@ fn acknowledgment_lines(contents: &Contents<'_>) -> Option<Section> {
 fn footer(contents: &Contents<'_>) -> Vec<String> {
     let verdict = contents.verdict;
     let mut lines = Vec::new();
-    if verdict.command != Command::Lint {
+    if matches!(verdict.command, Command::Check | Command::Diff) {
         let mut line = format!("Version bump: **{}**", contents.bump.name());
         if !verdict.comparison.base.is_empty() {
             line += &format!(
@@ -155,6 +157,7 @@ fn footer(contents: &Contents<'_>) -> Vec<String> {
             prose(summary::snapshot_note(snapshot))
         ));
     }
+    lines.extend(live::coverage(verdict));
     for omission in summary::omissions(verdict) {
         lines.push(format!("Not shown: {omission}."));
     }

@@ -47,9 +47,9 @@ pub fn stale_callers(verdict: &Verdict) -> Section {
 }
 
 fn in_snapshots(verdict: &Verdict) -> impl Iterator<Item = &Finding> {
-    verdict
-        .findings()
-        .filter(|finding| verdict.is_current(finding) && !finding.is_in_caller())
+    verdict.findings().filter(|finding| {
+        verdict.is_current(finding) && !finding.is_in_caller() && !finding.is_live()
+    })
 }
 
 /// No group is empty.

@@ -114,6 +114,10 @@ fn who_is_hit(contents: &Contents<'_>) -> Option<String> {
 fn next_step(failure: Failure, contents: &Contents<'_>) -> String {
     match failure {
         Failure::Break | Failure::GatedChange => keep_or_acknowledge(contents),
+        Failure::LiveError => {
+            "Fix what the running server got wrong. `mcp-evolution probe` shows it again.".into()
+        }
+        Failure::UnfinishedProbe => "Fix what kept `mcp-evolution probe` from running.".into(),
         Failure::LintError => "Fix the lint errors.".into(),
         Failure::TokenBudget => "Shorten the tools, or raise `token-budget`.".into(),
         Failure::Version => "Raise the version.".into(),

@@ -5,5 +5,6 @@ mod compose;
 mod findings;
 mod layout;
 mod lead;
+mod live;
 
 pub use self::compose::{MAX_COMMENT_BYTES, comment, failure};

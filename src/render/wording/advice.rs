@@ -3,7 +3,9 @@
 use super::fields::LISTED_VALUES;
 use super::phrases::{self, About};
 use super::shape::requirement;
+use crate::base::sentence::command;
 use crate::base::sentence::{Sentence, named, sentence};
+use crate::diff::Loss;
 use crate::diff::{Change, Edit};
 use crate::model::definition::{Audience, Hint};
 use crate::model::item::Kind;
@@ -89,6 +91,12 @@ pub fn advice(change: &Change, about: About) -> Option<Sentence> {
                 .into()
         }
         Edit::RejectedCall(_) => "Check what that caller sends against the new schema".into(),
+        Edit::ResultShape(Loss::Record) => sentence![
+            "A change of its result would now go unseen. Run ", command("mcp-evolution probe --record")
+        ],
+        Edit::ResultShape(_) => {
+            "No schema promised it, and programs and prompts may still read it. Return the old form too for a while".into()
+        }
         Edit::Restored { .. } => {
             "Nothing in them was compared. Check them against the last release that had them".into()
         }

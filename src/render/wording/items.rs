@@ -81,6 +81,7 @@ fn bare_edit(change: &Change, about: About) -> Sentence {
             " is back, where the base had nothing but ",
             named("$schema")
         ],
+        Edit::ResultShape(loss) => sentence!["the result ", loss.predicate()],
         Edit::OutputSchema { now: true } => "an output schema was added".into(),
         Edit::OutputSchema { now: false } => "the output schema was removed".into(),
         Edit::Hint { hint, now } => sentence![

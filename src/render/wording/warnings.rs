@@ -16,6 +16,9 @@ pub fn warning(warning: &Warning) -> Sentence {
         Warning::NothingCompared(reason) => {
             sentence!["Nothing was compared: ", skip_reason(*reason), "."]
         }
+        Warning::ProbeReportNotRead => sentence![
+            "What ", command("probe"), " found is not in this report, because a fork can write any file of its run. See that run's own result."
+        ],
         Warning::SameFile => {
             "The base and the head are the same file, so no change could show.".into()
         }

@@ -2,6 +2,8 @@
 
 pub mod github;
 pub mod http;
+#[cfg(unix)]
+pub mod live;
 pub mod mcp;
 pub mod provider;
 

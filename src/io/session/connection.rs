@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use http::{HeaderMap, HeaderName, HeaderValue, header};
-use url::Url;
+use url::{Host, Url};
 
 use crate::base::error::{Error, Result};
 use crate::io::secrets::Secrets;
@@ -19,8 +19,34 @@ pub struct Connection {
 }
 
 pub enum Target {
-    Command(Launch),
-    Url { url: Url, headers: HeaderMap },
+    Stdio(Launch),
+    Http {
+        endpoint: Endpoint,
+        /// What to start, if the server is not running by itself.
+        launch: Option<Launch>,
+    },
+}
+
+pub struct Endpoint {
+    pub url: Url,
+    pub headers: HeaderMap,
+}
+
+impl Endpoint {
+    /// `host:port`.
+    pub fn socket_address(&self) -> String {
+        let port = self.url.port_or_known_default().unwrap_or_default();
+        format!("{}:{port}", self.url.host_str().unwrap_or_default())
+    }
+
+    pub fn is_loopback(&self) -> bool {
+        match self.url.host() {
+            Some(Host::Domain(name)) => name == "localhost",
+            Some(Host::Ipv4(address)) => address.is_loopback() || address.is_unspecified(),
+            Some(Host::Ipv6(address)) => address.is_loopback(),
+            None => false,
+        }
+    }
 }
 
 pub struct Launch {
@@ -70,22 +96,26 @@ impl Connection {
             &Values::new(),
         );
         let secrets = Secrets::of(written, &filled, token.as_deref());
-        let target = match &filled.url {
-            Some(url) => Target::Url {
-                url: address(url)?,
-                headers: headers(&filled, token)?,
-            },
-            None if filled.command.is_empty() => {
+        let launch = (!filled.command.is_empty()).then(|| Launch {
+            folder: folder.join(filled.cwd.clone().unwrap_or_default()),
+            words: filled.command.clone(),
+            env: filled.env.clone(),
+        });
+        let target = match (&filled.url, launch) {
+            (Some(url), launch) => {
+                let endpoint = Endpoint {
+                    url: address(url)?,
+                    headers: headers(&filled, token)?,
+                };
+                Target::Http { endpoint, launch }
+            }
+            (None, Some(launch)) => Target::Stdio(launch),
+            (None, None) => {
                 return Err(Error::Usage(format!(
                     "the server of {} has no command or url. Add one to its entry.",
                     filled.snapshot
                 )));
             }
-            None => Target::Command(Launch {
-                folder: folder.join(filled.cwd.unwrap_or_default()),
-                words: filled.command,
-                env: filled.env,
-            }),
         };
         Ok(Self {
             target,

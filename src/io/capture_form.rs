@@ -2,13 +2,15 @@
 
 use std::path::Path;
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
+use crate::base::error::Result;
 use crate::io::files;
 use crate::model::definition::Definition;
 use crate::model::glob::Glob;
 use crate::model::item::Kind;
 use crate::model::server::Server;
+use crate::snapshot;
 
 const ABOUT_SERVER: [&str; 2] = ["instructions", "capabilities"];
 
@@ -100,4 +102,14 @@ impl Form {
                 .collect(),
         }
     }
+}
+
+/// Reads a capture in any form, as a file would be read.
+pub fn read(value: &Value) -> Result<Server> {
+    let whole = if value.is_array() {
+        &json!({"tools": value})
+    } else {
+        value
+    };
+    snapshot::from_value("the server's answer", whole)
 }

@@ -1,0 +1,157 @@
+//! The servers that a command is about: the one that its flags name, or those of the configuration.
+
+use std::path::{Path, PathBuf};
+
+use super::flags::ServerFlags;
+use crate::base::error::{Error, Result};
+use crate::base::text::printable;
+use crate::io::files;
+use crate::io::secrets::Secrets;
+use crate::io::secrets::variables::Values;
+use crate::io::session::Connection;
+use crate::io::settings::Overrides;
+use crate::model::config::{DEFAULT_SNAPSHOT, Declaration};
+use crate::model::glob::Glob;
+
+/// One server, and its files.
+pub struct Target {
+    pub connection: Connection,
+    /// Of its snapshot.
+    pub path: PathBuf,
+    /// The probes file that its entry names.
+    pub probes: Option<PathBuf>,
+    pub is_declared: bool,
+    pub skipped_resources: Vec<Glob>,
+    /// The command that captures it again.
+    pub refresh: String,
+}
+
+impl Target {
+    pub fn is_standard_output(&self) -> bool {
+        self.path == Path::new("-")
+    }
+
+    /// Among several servers, an error must say which one it is about.
+    pub fn blamed(&self, error: Error, all: &[Self]) -> Error {
+        match error {
+            Error::Unavailable(cause) if all.len() > 1 => {
+                Error::Unavailable(format!("{}: {cause}", files::name_of(&self.path)))
+            }
+            other => other,
+        }
+    }
+}
+
+pub fn skipped(globs: &[String]) -> Result<Vec<Glob>> {
+    globs
+        .iter()
+        .map(|glob| Glob::for_names(glob).map_err(Error::Usage))
+        .collect()
+}
+
+/// The flags that choose servers.
+pub struct Choice<'c> {
+    pub server: &'c ServerFlags,
+    pub config: Option<&'c Path>,
+    pub snapshot: Option<&'c Path>,
+    /// Whether a new capture should have `--all`.
+    pub is_whole: bool,
+}
+
+impl Choice<'_> {
+    pub fn overrides(&self) -> Overrides {
+        Overrides {
+            config: self.config.map(Path::to_owned),
+            ..Overrides::default()
+        }
+    }
+
+    /// There is at least one.
+    pub fn targets(&self) -> Result<Vec<Target>> {
+        let Some(entry) = self.server.declaration()? else {
+            return self.declared_targets();
+        };
+        let connection = Connection::literal(&entry)?;
+        Ok(vec![Target {
+            refresh: self.refresh_command(&entry, &connection.secrets),
+            connection,
+            path: self
+                .snapshot
+                .unwrap_or(Path::new(DEFAULT_SNAPSHOT))
+                .to_owned(),
+            probes: None,
+            is_declared: false,
+            skipped_resources: skipped(&entry.skip_resources)?,
+        }])
+    }
+
+    fn declared_targets(&self) -> Result<Vec<Target>> {
+        let (config, folder) = self.overrides().load()?;
+        let mut targets = Vec::new();
+        for entry in &config.servers {
+            let own_path = folder.join(&entry.snapshot);
+            let is_chosen = match self.snapshot {
+                None => true,
+                Some(path) if path == "-" => config.servers.len() == 1,
+                Some(path) => std::path::absolute(path).ok() == std::path::absolute(&own_path).ok(),
+            };
+            if is_chosen {
+                targets.push(Target {
+                    connection: Connection::declared(entry, &folder, &Values::new())?,
+                    path: self.snapshot.map_or(own_path, Path::to_owned),
+                    probes: entry.probes.as_ref().map(|file| folder.join(file)),
+                    is_declared: true,
+                    skipped_resources: skipped(
+                        &[&entry.skip_resources[..], &self.server.skip_resources].concat(),
+                    )?,
+                    refresh: self.refresh_command(&Declaration::default(), &Secrets::default()),
+                });
+            }
+        }
+        if targets.is_empty() {
+            let cause = if config.servers.is_empty() {
+                "the configuration has no [[server]]"
+            } else {
+                "no [[server]] has that file as its snapshot"
+            };
+            return Err(Error::Usage(format!(
+                "no server is named, and {cause}. Pass -- COMMAND or --url, or run `mcp-evolution init`."
+            )));
+        }
+        Ok(targets)
+    }
+
+    /// `named` is the server that the flags name, if any.
+    fn refresh_command(&self, named: &Declaration, secrets: &Secrets) -> String {
+        let mut words = vec!["mcp-evolution".to_owned(), "snapshot".to_owned()];
+        if self.is_whole {
+            words.push("--all".into());
+        }
+        if let Some(path) = self.snapshot
+            && path != DEFAULT_SNAPSHOT
+        {
+            words.extend(["--output".into(), files::slashed(path)]);
+        }
+        if let Some(path) = self.config {
+            words.extend(["--config".into(), files::slashed(path)]);
+        }
+        for glob in &self.server.skip_resources {
+            words.extend(["--skip-resources".into(), glob.clone()]);
+        }
+        if let Some(url) = &named.url {
+            words.extend(["--url".into(), url.clone()]);
+        }
+        if let Some(variable) = &named.token_env {
+            words.extend(["--token-env".into(), variable.clone()]);
+        }
+        for name in named.headers.keys() {
+            words.extend(["--header".into(), format!("{name}: ***")]);
+        }
+        if !named.command.is_empty() {
+            words.push("--".into());
+            words.extend(named.command.clone());
+        }
+        let redacted: Vec<String> = words.iter().map(|word| secrets.redact(word)).collect();
+        printable(&shlex::try_join(redacted.iter().map(String::as_str)).unwrap_or_default())
+    }
+}

@@ -1,0 +1,74 @@
+//! Asks a running server what it offers.
+
+use std::time::Duration;
+
+use serde_json::Value;
+
+use super::console::warn;
+use super::net;
+use super::session::{Connection, Extent, Interrupts, Session, open_and_list};
+use crate::base::error::{Error, Result};
+use crate::probe::{Aftermath, Breakdown, Wire};
+
+pub struct Capture {
+    /// An object with the four lists, `instructions` and `capabilities`, as the server sent them.
+    pub lists: Value,
+    /// What was borne with on the way.
+    pub wire: Wire,
+}
+
+pub fn capture(connection: &Connection, extent: Extent, timeout: Duration) -> Result<Capture> {
+    let mut session = Session::new(connection);
+    let runtime = net::runtime()?;
+    let outcome = runtime.block_on(async {
+        let listed = Interrupts::listen()
+            .guard(list(&mut session, extent, timeout))
+            .await;
+        session.close().await;
+        listed
+    });
+    runtime.shutdown_background();
+    let mut lists = outcome?;
+    if connection.secrets.mask(&mut lists) {
+        warn(
+            "the server lists a secret that it was given, so every client sees it. The snapshot has *** in its place.",
+        );
+    }
+    Ok(Capture {
+        lists,
+        wire: session.wire,
+    })
+}
+
+async fn list(session: &mut Session<'_>, extent: Extent, timeout: Duration) -> Result<Value> {
+    let breakdown = match tokio::time::timeout(timeout, open_and_list(session, extent)).await {
+        Ok(Ok(lists)) => return Ok(lists),
+        Ok(Err(breakdown)) => breakdown,
+        Err(_) => Breakdown::Silent(timeout),
+    };
+    let (breakdown, aftermath) = session.close_after(breakdown).await;
+    Err(Error::Unavailable(explained(&breakdown, &aftermath)))
+}
+
+fn explained(breakdown: &Breakdown, aftermath: &Aftermath) -> String {
+    let mut text = format!(
+        "cannot capture the server: {}.",
+        breakdown.clause("finished its lists")
+    );
+    if matches!(breakdown, Breakdown::Silent(_)) {
+        text += " Check that it speaks MCP there, or raise --timeout.";
+    }
+    if let Some(unset) = &aftermath.unset {
+        text += &format!(" Not set: {unset}.");
+    }
+    if let Some(exit) = &aftermath.exit {
+        text += &format!(" It ended with {exit}.");
+    }
+    if !aftermath.stderr.is_empty() {
+        text += " The end of its stderr:";
+    }
+    for line in &aftermath.stderr {
+        text += &format!("\n  | {line}");
+    }
+    text
+}

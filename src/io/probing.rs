@@ -1,0 +1,253 @@
+//! Takes one server through its probes. `probe` says what to send, and judges what comes back.
+
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use serde_json::Value;
+use tokio::time::timeout;
+
+use super::capture_form::{self, Form};
+use super::console::note;
+use super::net;
+use super::session::{Connection, Extent, Interrupts, Session, open_and_list, read_lists};
+use crate::base::error::{Error, Result};
+use crate::base::text::{clip, printable};
+use crate::probe::{
+    Answer, Breakdown, Era, Examination, Exchange, Opening, Probe, SkipCause, Wire,
+};
+
+/// A server that ignores `server/discover` must not cost the whole timeout. It gets this, and
+/// twice as long as its first start took.
+const DISCOVERY_MARGIN: Duration = Duration::from_secs(1);
+const MAX_SHOWN_CHARS: usize = 2_000;
+
+#[derive(Clone, Copy)]
+pub struct Settings {
+    /// For the start, and for each call.
+    pub timeout: Duration,
+    /// Whether standard error gets the answers that were not as expected. No report has them.
+    pub shows_answers: bool,
+}
+
+pub struct Visit {
+    /// `None` if the server did not list.
+    pub lists: Option<Value>,
+    pub wire: Wire,
+}
+
+/// Visits servers one after the other.
+pub struct Prober {
+    runtime: tokio::runtime::Runtime,
+    interrupts: Interrupts,
+    settings: Settings,
+}
+
+impl Prober {
+    pub fn new(settings: Settings) -> Result<Self> {
+        let runtime = net::runtime()?;
+        let interrupts = runtime.block_on(async { Interrupts::listen() });
+        Ok(Self {
+            runtime,
+            interrupts,
+            settings,
+        })
+    }
+
+    pub fn visit(
+        &mut self,
+        connection: &Connection,
+        examination: &mut Examination<'_>,
+    ) -> Result<Visit> {
+        let mut run = Run {
+            session: Session::new(connection),
+            progress: progress_bar(examination.probes().len()),
+            examination,
+            settings: self.settings,
+        };
+        let lists = self.runtime.block_on(async {
+            let lists = self.interrupts.guard(run.all()).await;
+            run.session.close().await;
+            lists
+        });
+        run.progress.finish_and_clear();
+        if let Some(stray) = &run.session.wire.stray
+            && stray.after.is_some()
+        {
+            run.show("The first stray line", &stray.first);
+        }
+        Ok(Visit {
+            lists: lists?,
+            wire: run.session.wire,
+        })
+    }
+}
+
+/// It draws only when standard error is a terminal.
+fn progress_bar(calls: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template("{spinner} {pos}/{len} {wide_msg}");
+    let bar = ProgressBar::new(calls as u64).with_style(style.expect("the template is valid"));
+    if !bar.is_hidden() {
+        bar.enable_steady_tick(Duration::from_millis(100));
+    }
+    bar
+}
+
+struct Run<'r, 's> {
+    session: Session<'r>,
+    examination: &'r mut Examination<'s>,
+    settings: Settings,
+    progress: ProgressBar,
+}
+
+impl<'s> Run<'_, 's> {
+    async fn all(&mut self) -> Result<Option<Value>> {
+        self.progress.set_message("starting the server");
+        let started = Instant::now();
+        let Some(lists) = self.start().await? else {
+            self.skip_all(self.examination.probes());
+            return Ok(None);
+        };
+        let start_took = started.elapsed();
+        let era = self.session.revision.era();
+        let live = match capture_form::read(&Form::whole().shape(lists.clone(), &[])) {
+            Ok(live) => live,
+            Err(error) => {
+                self.examination.hear_unreadable_lists(&error);
+                self.skip_all(self.examination.probes());
+                return Ok(None);
+            }
+        };
+        self.examination.admit(&live)?;
+        self.send_probes(era).await?;
+        if era == Era::Handshake {
+            self.try_stateless_era(start_took).await?;
+        }
+        Ok(Some(lists))
+    }
+
+    async fn start(&mut self) -> Result<Option<Value>> {
+        let listed = timeout(
+            self.settings.timeout,
+            open_and_list(&mut self.session, Extent::Whole),
+        )
+        .await;
+        let mut lists = self.report_opening(listed.ok()).await?;
+        if let Some(lists) = &mut lists {
+            // The snapshot has them masked too.
+            self.session.secrets().mask(lists);
+        }
+        Ok(lists)
+    }
+
+    /// `outcome` is `None` if the time ran out. Returns `None` if the server is down.
+    async fn report_opening(
+        &mut self,
+        outcome: Option<Result<Value, Breakdown>>,
+    ) -> Result<Option<Value>> {
+        let (opened, failure) =
+            match outcome.unwrap_or(Err(Breakdown::Silent(self.settings.timeout))) {
+                Ok(opened) => (Some(opened), None),
+                Err(breakdown) => (None, Some(self.session.close_after(breakdown).await)),
+            };
+        if let Some((Breakdown::Misconfigured(cause), _)) = &failure {
+            return Err(Error::Unavailable(format!(
+                "cannot probe the server: {cause}."
+            )));
+        }
+        self.examination.hear_opening(&Opening {
+            revision: self.session.revision,
+            failure,
+            violations: self.session.wire.take_violations(),
+        });
+        Ok(opened)
+    }
+
+    async fn send_probes(&mut self, era: Era) -> Result<()> {
+        let probes = self.examination.probes();
+        let mut is_open = true;
+        for (position, probe) in probes.iter().enumerate() {
+            self.progress.set_position(position as u64);
+            let Some(request) = self.examination.request_for(probe) else {
+                continue;
+            };
+            if !is_open {
+                self.progress.set_message("starting the server again");
+                let opened = timeout(self.settings.timeout, self.session.open(era)).await;
+                if self.report_opening(opened.ok()).await?.is_none() {
+                    self.skip_all(&probes[position..]);
+                    break;
+                }
+            }
+            self.progress.set_message(printable(&probe.item.name));
+            self.session.wire.latest_probe = Some(probe.place.clone());
+            let answered = timeout(self.settings.timeout, self.session.call(&request)).await;
+            let outcome = match answered.unwrap_or(Err(Breakdown::Silent(self.settings.timeout))) {
+                Ok(answer) => Ok(answer),
+                Err(breakdown) => Err(self.session.close_after(breakdown).await),
+            };
+            is_open = outcome.is_ok();
+            let exchange = Exchange {
+                outcome,
+                violations: self.session.wire.take_violations(),
+            };
+            if !self.examination.hear_exchange(probe, &request, &exchange) {
+                self.show_answer(probe, &exchange);
+            }
+        }
+        Ok(())
+    }
+
+    /// Only the lists are checked there, since no call is sent twice. A server need not offer it.
+    async fn try_stateless_era(&mut self, start_took: Duration) -> Result<()> {
+        self.progress
+            .set_position(self.examination.probes().len() as u64);
+        self.progress.set_message("trying the stateless revision");
+        self.session.hang_up().await;
+        let earlier = std::mem::take(&mut self.session.wire);
+        let patience = self.settings.timeout.min(start_took * 2 + DISCOVERY_MARGIN);
+        let Ok(Ok(about)) = timeout(patience, self.session.open(Era::Stateless)).await else {
+            self.session.close().await;
+            self.session.wire = earlier;
+            return Ok(());
+        };
+        self.session.wire.add(earlier.violations);
+        let listed = timeout(
+            self.settings.timeout,
+            read_lists(&mut self.session, &about, Extent::Whole),
+        )
+        .await;
+        if let Some(lists) = self.report_opening(listed.ok()).await? {
+            self.examination
+                .hear_other_lists(self.session.revision, &lists);
+        }
+        self.session.close().await;
+        // A banner comes at each start, and counts once.
+        self.session.wire.stray = earlier.stray.or(self.session.wire.stray.take());
+        Ok(())
+    }
+
+    fn skip_all(&mut self, probes: &[Probe]) {
+        for probe in probes {
+            self.examination.skip(probe, SkipCause::ServerDown);
+        }
+    }
+
+    fn show_answer(&self, probe: &Probe, exchange: &Exchange) {
+        let answer = match &exchange.outcome {
+            _ if !self.settings.shows_answers => return,
+            Ok(Answer::Result(result)) => result.to_string(),
+            Ok(Answer::Error(error)) => format!("error {}: {}", error.code, error.message),
+            Err(_) => return,
+        };
+        let name = clip(&probe.item.name, MAX_SHOWN_CHARS);
+        self.show(&format!("{}: {name} answered", probe.place), &answer);
+    }
+
+    fn show(&self, label: &str, text: &str) {
+        if self.settings.shows_answers {
+            let text = self.session.secrets().excerpt(text, MAX_SHOWN_CHARS);
+            self.progress
+                .suspend(|| note(&printable(&format!("{label}: {text}"))));
+        }
+    }
+}

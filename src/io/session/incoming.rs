@@ -1,0 +1,62 @@
+//! Sorts a text that a server sent into a message, something else, or both.
+
+use serde_json::Value;
+
+use crate::base::json_text;
+use crate::probe::Breakdown;
+
+/// A parsed value takes up to fifty times the room of its text.
+const MAX_VALUES: usize = 2_000_000;
+pub const TOO_MANY_BYTES: Breakdown = Breakdown::TooLarge("64 MiB");
+const TOO_MANY_VALUES: Breakdown = Breakdown::TooLarge("2 million values");
+/// How many braces of a line are tried as the start of a message.
+const MAX_STARTS: usize = 4;
+
+#[derive(Default)]
+pub struct Incoming<'t> {
+    pub message: Option<Value>,
+    /// A whole line, or a log message without a line break that stands before the JSON.
+    pub stray: Option<&'t str>,
+    pub is_stray_json: bool,
+}
+
+pub fn sort(text: &str) -> Result<Incoming<'_>, Breakdown> {
+    // Commas stand in for values, so that nothing is built to count them.
+    if text.len() > MAX_VALUES && memchr::memchr_iter(b',', text.as_bytes()).count() > MAX_VALUES {
+        return Err(TOO_MANY_VALUES);
+    }
+    let text = text.trim();
+    let mut incoming = Incoming::default();
+    for (start, _) in text.match_indices('{').take(MAX_STARTS) {
+        match json_text::read(&text[start..]) {
+            Ok(value) if is_message(&value) => {
+                incoming.message = Some(value);
+                incoming.stray = (start > 0).then(|| &text[..start]);
+                return Ok(incoming);
+            }
+            Ok(_) if start == 0 => {
+                incoming.is_stray_json = true;
+                break;
+            }
+            Err(error) if start == 0 && is_meant_as_message(text) => {
+                return Err(Breakdown::Other(format!(
+                    "the server sent a message that is not readable JSON ({error})"
+                )));
+            }
+            _ => {}
+        }
+    }
+    incoming.stray = (!text.is_empty()).then_some(text);
+    Ok(incoming)
+}
+
+/// An answer that only forgets `jsonrpc` is a faulty message, and no log line.
+fn is_message(value: &Value) -> bool {
+    let has = |key: &str| value.get(key).is_some();
+    let has_only_keys_of_answer = value.as_object().is_some_and(|members| members.len() == 2);
+    has("jsonrpc") || (has_only_keys_of_answer && has("id") && (has("result") || has("error")))
+}
+
+fn is_meant_as_message(text: &str) -> bool {
+    text.starts_with("{\"jsonrpc\"") || text.starts_with("{\"result\"")
+}

@@ -1,0 +1,16 @@
+//! Talks to a running server. `snapshot` and `probe` share it.
+
+mod client;
+mod connection;
+mod http;
+mod incoming;
+mod interrupts;
+mod lists;
+mod process;
+mod state;
+mod stdio;
+
+pub use self::connection::Connection;
+pub use self::interrupts::Interrupts;
+pub use self::lists::{Extent, open_and_list, read_lists};
+pub use self::state::Session;

@@ -1,0 +1,148 @@
+//! A process that we started.
+
+use std::env;
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::Stdio;
+use std::time::Duration;
+
+use tokio::process::{Child, ChildStdin, ChildStdout, Command};
+use tokio::time::{sleep, timeout};
+
+use super::logs::Logs;
+#[cfg(unix)]
+use super::unix as system;
+#[cfg(windows)]
+use super::windows as system;
+use crate::base::text::quoted;
+use crate::io::secrets::Secrets;
+use crate::io::session::connection::Launch;
+use crate::probe::{Aftermath, Breakdown};
+
+/// How long each step of ending a server may take.
+pub const GRACE: Duration = Duration::from_millis(250);
+
+pub struct Process {
+    child: Child,
+    /// Its process group outlives it.
+    id: Option<u32>,
+    logs: Logs,
+    /// Some servers exit when their input ends, and waiting for a child would close it.
+    idle_input: Option<ChildStdin>,
+}
+
+impl Process {
+    /// For a server that speaks on its standard input and output.
+    pub fn with_pipes(launch: &Launch) -> Result<(Self, ChildStdin, ChildStdout), Breakdown> {
+        let mut child = spawn(launch).map_err(Breakdown::Other)?;
+        let (Some(input), Some(output), Some(errors)) =
+            (child.stdin.take(), child.stdout.take(), child.stderr.take())
+        else {
+            return Err(Breakdown::Other("cannot open pipes to the server".into()));
+        };
+        let mut logs = Logs::default();
+        logs.follow(errors);
+        let process = Self {
+            id: child.id(),
+            child,
+            logs,
+            idle_input: None,
+        };
+        Ok((process, input, output))
+    }
+
+    /// For any other program, whose standard output is a log too.
+    pub fn with_logs(launch: &Launch) -> Result<Self, Breakdown> {
+        let (mut process, input, output) = Self::with_pipes(launch)?;
+        process.idle_input = Some(input);
+        process.logs.follow(output);
+        Ok(process)
+    }
+
+    /// Resolves shortly after it exits with an error. A launcher may exit cleanly and leave the
+    /// server running.
+    pub async fn failed(&mut self) {
+        if self
+            .child
+            .wait()
+            .await
+            .is_ok_and(|status| !status.success())
+        {
+            sleep(GRACE).await;
+        } else {
+            std::future::pending().await
+        }
+    }
+
+    /// What it logged so far may repeat earlier results, and explains no later failure.
+    pub async fn forget_logs(&self) {
+        self.logs.forget().await;
+    }
+
+    /// Ends it, with all that it started.
+    pub async fn stop(mut self, secrets: &Secrets) -> Aftermath {
+        self.idle_input = None;
+        let status = timeout(GRACE, self.child.wait())
+            .await
+            .ok()
+            .and_then(Result::ok);
+        system::end_all(self.id, &mut self.child, GRACE).await;
+        Aftermath {
+            exit: status.map(|status| status.to_string()),
+            has_failed: status.is_some_and(|status| !status.success()),
+            stderr: self.logs.last_lines(GRACE, secrets).await,
+            unset: None,
+        }
+    }
+}
+
+fn spawn(Launch { words, env, folder }: &Launch) -> Result<Child, String> {
+    let (program, arguments) = words.split_first().ok_or("no command was given")?;
+    let folder =
+        std::path::absolute(Path::new(".").join(folder)).map_err(|error| error.to_string())?;
+    // Systems differ on which folder a relative program is found from.
+    let path = if program.contains(['/', std::path::MAIN_SEPARATOR]) {
+        folder.join(program)
+    } else {
+        program.into()
+    };
+    let search_path = path_before_uvx();
+    #[cfg(windows)]
+    let path = system::prepare(path, search_path.clone(), &folder);
+    let mut command = Command::new(path);
+    command
+        .envs(search_path.map(|folders| ("PATH", folders)))
+        .envs(env)
+        .current_dir(folder)
+        .args(arguments)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .kill_on_drop(true);
+    #[cfg(unix)]
+    system::prepare(&mut command);
+    command.spawn().map_err(|error| {
+        // The rest of a command that was given as one word may hold a secret.
+        let (name, hint) = match program.split_once(' ') {
+            Some((name, _)) => (name, "Write the command after -- without quotes around it"),
+            None => (program.as_str(), "Check that it is installed and on PATH"),
+        };
+        format!("cannot start {}: {error}. {hint}", quoted(name))
+    })
+}
+
+/// `uvx` puts this program's own environment first on `PATH`, and its `python` lacks the server's packages.
+fn path_before_uvx() -> Option<OsString> {
+    let path = env::var_os("UV").and(env::var_os("PATH"))?;
+    let mut folders = env::split_paths(&path);
+    let first = folders.next()?.canonicalize().ok()?;
+    let environment = first
+        .parent()
+        .filter(|folder| folder.join("pyvenv.cfg").exists())?;
+    let active = env::var_os("VIRTUAL_ENV").and_then(|folder| std::fs::canonicalize(folder).ok());
+    let is_own = env::current_exe().ok()?.canonicalize().ok()?.parent() == Some(&first);
+    if !is_own || active.as_deref() == Some(environment) {
+        return None;
+    }
+    env::join_paths(folders).ok()
+}

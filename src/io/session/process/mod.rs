@@ -1,0 +1,10 @@
+//! Starts a server, and leaves nothing of it running.
+
+mod child;
+mod logs;
+#[cfg(unix)]
+mod unix;
+#[cfg(windows)]
+mod windows;
+
+pub use self::child::{GRACE, Process};

@@ -1,0 +1,393 @@
+//! One session with a server: its start, its requests, and its end. Whatever a server sends beside
+//! its answers is borne with, and noted on the wire.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tokio::net::TcpStream;
+use tokio::time::{sleep, timeout};
+
+use super::connection::{Connection, Endpoint, Launch, Target};
+use super::http::{self, Channel, Event, Repetition};
+use super::process::{GRACE, Process};
+use super::stdio::Pipes;
+use super::{client, incoming};
+use crate::base::json;
+use crate::base::text::listing;
+use crate::io::secrets::Secrets;
+use crate::probe::{
+    self, Aftermath, Answer, Breakdown, Era, Fault, Request, Revision, RpcError, Violation, Wire,
+};
+
+const MAX_STRAY_CHARS: usize = 300;
+const MAX_CAUSE_CHARS: usize = 800;
+const ADDRESS_POLL: Duration = Duration::from_millis(20);
+
+/// Any of its futures may be dropped, as by a timeout. [`Session::close`] must follow in every case.
+pub struct Session<'c> {
+    connection: &'c Connection,
+    process: Option<Process>,
+    transport: Option<Transport>,
+    pub revision: Revision,
+    pub wire: Wire,
+    last_id: u64,
+    /// The requests that were given up on, and whose answers may still come.
+    abandoned: Vec<u64>,
+}
+
+enum Transport {
+    Stdio(Pipes),
+    Http(Channel),
+}
+
+/// The request whose answer is awaited.
+struct Pending<'m> {
+    id: u64,
+    method: &'m str,
+}
+
+impl<'c> Session<'c> {
+    pub fn new(connection: &'c Connection) -> Self {
+        Self {
+            connection,
+            process: None,
+            transport: None,
+            revision: Era::Handshake.newest(),
+            wire: Wire::default(),
+            last_id: 0,
+            abandoned: Vec::new(),
+        }
+    }
+
+    pub fn secrets(&self) -> &'c Secrets {
+        &self.connection.secrets
+    }
+
+    /// Starts the server if need be. Returns what it says about itself.
+    pub async fn open(&mut self, era: Era) -> Result<Value, Breakdown> {
+        self.connect().await?;
+        self.revision = era.newest();
+        match era {
+            Era::Handshake => self.shake_hands().await,
+            Era::Stateless => self.discover().await,
+        }
+    }
+
+    async fn connect(&mut self) -> Result<(), Breakdown> {
+        self.abandoned.clear();
+        match &self.connection.target {
+            Target::Stdio(launch) => {
+                // A server keeps to the era in which its one connection was opened.
+                self.close().await;
+                let (process, input, output) = Process::with_pipes(launch)?;
+                self.process = Some(process);
+                self.transport = Some(Transport::Stdio(Pipes::new(input, output)));
+            }
+            Target::Http { endpoint, launch } => {
+                self.hang_up().await;
+                if let Some(launch) = launch.as_ref().filter(|_| self.process.is_none()) {
+                    self.start_at(endpoint, launch).await?;
+                }
+                self.transport = Some(Transport::Http(Channel::new(endpoint)?));
+            }
+        }
+        Ok(())
+    }
+
+    async fn start_at(&mut self, endpoint: &Endpoint, launch: &Launch) -> Result<(), Breakdown> {
+        let address = endpoint.socket_address();
+        if endpoint.is_loopback() && TcpStream::connect(&address).await.is_ok() {
+            return Err(Breakdown::Misconfigured(format!(
+                "something already listens on {address}, and would answer in place of the command. Stop it first"
+            )));
+        }
+        let process = self.process.insert(Process::with_logs(launch)?);
+        let listening = async {
+            while TcpStream::connect(&address).await.is_err() {
+                sleep(ADDRESS_POLL).await;
+            }
+        };
+        tokio::select! {
+            () = listening => Ok(()),
+            () = process.failed() => Err(Breakdown::Ended),
+        }
+    }
+
+    async fn shake_hands(&mut self) -> Result<Value, Breakdown> {
+        let about = self
+            .opening_request("initialize", client::handshake())
+            .await?;
+        let Some(date) = about["protocolVersion"].as_str() else {
+            return Err(Breakdown::Other(
+                "the server's answer to initialize names no protocolVersion".into(),
+            ));
+        };
+        if let Some(revision) =
+            Revision::dated(date).filter(|revision| revision.era() == Era::Handshake)
+        {
+            self.revision = revision;
+        }
+        self.announce_revision(date);
+        self.send_one_way(&json!({"jsonrpc": "2.0", "method": "notifications/initialized"}))
+            .await?;
+        Ok(about)
+    }
+
+    async fn discover(&mut self) -> Result<Value, Breakdown> {
+        let date = self.revision.date();
+        self.announce_revision(date);
+        let about = self.opening_request("server/discover", json!({})).await?;
+        if !json::items(&about["supportedVersions"]).any(|version| version == date) {
+            return Err(Breakdown::Refused("the server does not support it".into()));
+        }
+        Ok(about)
+    }
+
+    async fn opening_request(&mut self, method: &str, params: Value) -> Result<Value, Breakdown> {
+        match self.ask(method, params).await? {
+            Answer::Result(about) => Ok(about),
+            Answer::Error(error) => Err(Breakdown::Refused(format!(
+                "the server refused to start a session: {}",
+                error.message
+            ))),
+        }
+    }
+
+    fn announce_revision(&mut self, date: &str) {
+        if let Some(Transport::Http(channel)) = &mut self.transport {
+            channel.set_revision(date);
+        }
+    }
+
+    /// For a request that changes nothing, and so may be repeated.
+    pub async fn ask(&mut self, method: &str, params: Value) -> Result<Answer, Breakdown> {
+        self.request(method, params, &[], Repetition::Safe).await
+    }
+
+    /// It is sent once, whatever happens.
+    pub async fn call(&mut self, request: &Request) -> Result<Answer, Breakdown> {
+        if let Some(Transport::Http(channel)) = &mut self.transport {
+            channel.listen();
+        }
+        if let Some(process) = &self.process {
+            process.forget_logs().await;
+        }
+        self.request(
+            request.method,
+            request.params.clone(),
+            &request.mirrored,
+            Repetition::Never,
+        )
+        .await
+    }
+
+    async fn request(
+        &mut self,
+        method: &str,
+        mut params: Value,
+        mirrored: &[(String, String)],
+        repetition: Repetition,
+    ) -> Result<Answer, Breakdown> {
+        if self.revision.era() == Era::Stateless {
+            params["_meta"] = client::stateless_meta();
+        }
+        self.last_id += 1;
+        let pending = Pending {
+            id: self.last_id,
+            method,
+        };
+        let message =
+            json!({"jsonrpc": "2.0", "id": pending.id, "method": method, "params": params});
+        self.abandoned.push(pending.id);
+        match self.transport.as_mut().ok_or(Breakdown::Ended)? {
+            Transport::Stdio(pipes) => pipes.send(&message).await,
+            Transport::Http(channel) => {
+                let headers = http::routing_headers(&message, mirrored, self.revision);
+                channel.send_request(&message, headers, repetition);
+            }
+        }
+        loop {
+            let text = self.next_text(&pending).await?;
+            if let Some(answer) = self.hear(&text, Some(&pending)).await? {
+                self.abandoned.pop();
+                return Ok(answer);
+            }
+        }
+    }
+
+    async fn send_one_way(&mut self, message: &Value) -> Result<(), Breakdown> {
+        match self.transport.as_mut().ok_or(Breakdown::Ended)? {
+            Transport::Stdio(pipes) => pipes.send(message).await,
+            Transport::Http(channel) => {
+                let body = channel.send_one_way(message).await?;
+                let said: Value = serde_json::from_slice(&body).unwrap_or_default();
+                if message.get("id").is_none()
+                    && (said.get("result").is_some() || said.get("error").is_some())
+                {
+                    self.note(Fault::AnsweredNotification);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    async fn next_text(&mut self, pending: &Pending<'_>) -> Result<Vec<u8>, Breakdown> {
+        loop {
+            let event = match (self.transport.as_mut(), self.process.as_mut()) {
+                (Some(Transport::Stdio(pipes)), Some(process)) => tokio::select! {
+                    biased;
+                    line = pipes.next_line() => return line,
+                    // Something that it started may be holding its output open.
+                    () = process.failed() => return Err(Breakdown::Ended),
+                },
+                (Some(Transport::Http(channel)), _) => channel.next_event().await?,
+                _ => return Err(Breakdown::Ended),
+            };
+            match event {
+                Event::Text(text) => return Ok(text),
+                Event::WrongContentType => self.note(Fault::WrongContentType),
+                Event::Finished { id, outcome } if id == pending.id => {
+                    outcome?;
+                    let mut cause = String::from("the server's answer holds no JSON-RPC response");
+                    if self.last_id == 1 {
+                        cause += ". Check that the URL is its MCP endpoint, often /mcp";
+                    }
+                    return Err(Breakdown::Other(cause));
+                }
+                Event::Finished { .. } => {}
+            }
+        }
+    }
+
+    /// Returns the answer to `pending`, if this is it.
+    async fn hear(
+        &mut self,
+        bytes: &[u8],
+        pending: Option<&Pending<'_>>,
+    ) -> Result<Option<Answer>, Breakdown> {
+        let text = String::from_utf8_lossy(bytes);
+        let incoming = incoming::sort(&text)?;
+        if let Some(stray) = incoming.stray
+            && matches!(self.transport, Some(Transport::Stdio(_)))
+        {
+            let secrets = self.secrets();
+            self.wire.add_stray(incoming.is_stray_json, || {
+                secrets.excerpt(stray, MAX_STRAY_CHARS)
+            });
+        }
+        let Some(message) = incoming.message else {
+            return Ok(None);
+        };
+        if let Some(method) = message.get("method") {
+            let method = self
+                .secrets()
+                .excerpt(&json::as_text(method), MAX_STRAY_CHARS);
+            self.wire
+                .add(probe::message_violations(&message, &method, self.revision));
+            if message.get("id").is_some() {
+                self.send_one_way(&client::reply_to(&message)).await?;
+            }
+            return Ok(None);
+        }
+        // Some servers send a number back as text.
+        let id: Option<u64> = json::as_text(&message["id"]).parse().ok();
+        match pending {
+            Some(pending) if id == Some(pending.id) => {
+                return Ok(Some(self.answer(message, pending)));
+            }
+            _ if id.is_some_and(|id| self.abandoned.contains(&id)) => {}
+            _ if message["id"].is_null() => self.note(Fault::AnsweredNotification),
+            _ => self.note(Fault::UnaskedAnswer),
+        }
+        Ok(None)
+    }
+
+    fn answer(&mut self, mut message: Value, pending: &Pending<'_>) -> Answer {
+        if message["id"] != pending.id {
+            self.note(Fault::UnaskedAnswer);
+        }
+        self.wire.add(probe::message_violations(
+            &message,
+            pending.method,
+            self.revision,
+        ));
+        let error = &message["error"];
+        if !error.is_null() {
+            return Answer::Error(RpcError {
+                code: error["code"].as_i64().unwrap_or_default(),
+                message: self.secrets().excerpt(
+                    &json::as_text(error.get("message").unwrap_or(error)),
+                    MAX_CAUSE_CHARS,
+                ),
+            });
+        }
+        let result = message["result"].take();
+        self.wire.add(probe::result_violations(
+            &result,
+            pending.method,
+            self.revision,
+        ));
+        Answer::Result(result)
+    }
+
+    fn note(&mut self, fault: Fault) {
+        let violation = Violation {
+            revision: self.revision,
+            method: String::new(),
+            pointer: String::new(),
+            fault,
+        };
+        self.wire.add([violation]);
+    }
+
+    /// Leaves nothing of the server running.
+    pub async fn close(&mut self) -> Aftermath {
+        self.hang_up().await;
+        match self.process.take() {
+            Some(process) => process.stop(self.secrets()).await,
+            None => Aftermath::default(),
+        }
+    }
+
+    /// Closes the session after a breakdown, and makes its cause fit to be shown.
+    pub async fn close_after(&mut self, mut breakdown: Breakdown) -> (Breakdown, Aftermath) {
+        if matches!(breakdown, Breakdown::TooLarge(_)) {
+            // The rest of that message is no stray output.
+            self.transport = None;
+        }
+        let mut aftermath = self.close().await;
+        if let Breakdown::Refused(cause)
+        | Breakdown::Misconfigured(cause)
+        | Breakdown::Other(cause) = &mut breakdown
+        {
+            *cause = self.secrets().excerpt(cause, MAX_CAUSE_CHARS);
+        }
+        if breakdown != Breakdown::Ended && !aftermath.has_failed {
+            aftermath.exit = None;
+        }
+        if !self.connection.unset.is_empty() {
+            aftermath.unset = Some(listing(&self.connection.unset, 9));
+        }
+        (breakdown, aftermath)
+    }
+
+    /// Ends the session. A server that listens on an address keeps running.
+    pub async fn hang_up(&mut self) {
+        if let Some(Transport::Stdio(pipes)) = &mut self.transport {
+            pipes.close_input();
+            _ = timeout(GRACE, self.hear_last_lines()).await;
+        }
+        if let Some(Transport::Http(channel)) = self.transport.take() {
+            channel.close().await;
+        }
+    }
+
+    /// What a server writes after its last answer still reaches a client.
+    async fn hear_last_lines(&mut self) {
+        while let Some(Transport::Stdio(pipes)) = &mut self.transport
+            && let Ok(line) = pipes.next_line().await
+        {
+            _ = self.hear(&line, None).await;
+        }
+    }
+}

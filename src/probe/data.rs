@@ -1,0 +1,65 @@
+//! The data of a result: what `save`, `expect` and recorded shapes look at.
+
+use serde_json::Value;
+
+use crate::base::{json, json_text};
+
+/// How many places in a text are tried as the start of its JSON.
+const MAX_STARTS: usize = 4;
+
+/// The content blocks of a tool's result or of a prompt, or the contents of a resource.
+pub fn blocks(result: &Value) -> impl Iterator<Item = &Value> {
+    let of_prompt = json::items(&result["messages"]).map(|message| &message["content"]);
+    json::items(&result["content"])
+        .chain(of_prompt)
+        .chain(json::items(&result["contents"]))
+}
+
+pub fn texts(result: &Value) -> impl Iterator<Item = &str> {
+    blocks(result).filter_map(|block| {
+        block["text"]
+            .as_str()
+            .or(block["resource"]["text"].as_str())
+    })
+}
+
+/// Text without JSON in it is a string. A result with neither is null.
+pub fn data(result: &Value) -> Value {
+    let structured = &result["structuredContent"];
+    if !structured.is_null() {
+        return wrapped_json(structured).unwrap_or_else(|| structured.clone());
+    }
+    if let Some(found) = texts(result).find_map(json_in) {
+        return found;
+    }
+    let all: Vec<&str> = texts(result).collect();
+    if all.is_empty() {
+        Value::Null
+    } else {
+        all.join("\n").into()
+    }
+}
+
+/// SDKs put a tool's text into one string field, such as `result`.
+fn wrapped_json(structured: &Value) -> Option<Value> {
+    let mut members = json::members(structured);
+    match (members.next(), members.next()) {
+        (Some((_, Value::String(text))), None) => json_in(text),
+        _ => None,
+    }
+}
+
+/// An object or an array with which a text ends, alone or after a lead such as `Found 2:`. A lone
+/// number stays text, since other data would be a word.
+fn json_in(text: &str) -> Option<Value> {
+    let text = text.trim_end().trim_end_matches("```");
+    for (start, _) in text.match_indices(['{', '[']).take(MAX_STARTS) {
+        let lead = text[..start].trim_end_matches(' ');
+        if (lead.is_empty() || lead.ends_with(['\n', ':']))
+            && let Ok(value) = json_text::read(&text[start..])
+        {
+            return Some(value);
+        }
+    }
+    None
+}

@@ -1,0 +1,27 @@
+//! Judges what a running server said. Talking to it is the job of `io`.
+
+mod admission;
+mod coverage;
+mod data;
+mod draft;
+mod examination;
+mod file;
+mod key_names;
+mod placeholders;
+mod protocol;
+mod request;
+mod revision;
+mod rules;
+mod samples;
+mod transcript;
+
+pub use self::admission::refuse_unasked_writes;
+pub use self::coverage::{Coverage, SkipCause, SnapshotState};
+pub use self::draft::{Draft, KnownCalls, draft};
+pub use self::examination::{Examination, Subject, wire_findings};
+pub use self::file::{DEFAULT_FILE, Probe, parse};
+pub use self::protocol::{Fault, Violation, message_violations, result_violations};
+pub use self::request::Request;
+pub use self::revision::{Era, Revision};
+pub use self::rules::{RULES, Staleness, config_for_probing};
+pub use self::transcript::{Aftermath, Answer, Breakdown, Exchange, Opening, RpcError, Wire};

@@ -1,0 +1,122 @@
+//! What a session with a server came to, as data. Its texts are already free of secrets.
+
+use std::time::Duration;
+
+use serde_json::Value;
+
+use super::protocol::Violation;
+use super::revision::Revision;
+use crate::base::document::Place;
+
+/// A server that repeats one fault without end must not fill the memory.
+const MAX_VIOLATIONS: usize = 50;
+
+pub enum Answer {
+    Result(Value),
+    Error(RpcError),
+}
+
+pub struct RpcError {
+    pub code: i64,
+    pub message: String,
+}
+
+/// Why a session could not go on.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Breakdown {
+    /// The server exited, or closed its output.
+    Ended,
+    Silent(Duration),
+    /// The answer is past a limit, which the text names.
+    TooLarge(&'static str),
+    /// It answered, and would not open a session in this era.
+    Refused(String),
+    /// The cause lies on our side, as with a missing token.
+    Misconfigured(String),
+    Other(String),
+}
+
+/// What a server left when it was stopped.
+#[derive(Clone, Debug, Default)]
+pub struct Aftermath {
+    /// Such as `exit status: 1`, if it ended by itself.
+    pub exit: Option<String>,
+    pub has_failed: bool,
+    /// The last lines of its standard error.
+    pub stderr: Vec<String>,
+    /// The variables that its entry names and that are not set, in words.
+    pub unset: Option<String>,
+}
+
+/// A start of the server, up to the end of its lists.
+pub struct Opening {
+    pub revision: Revision,
+    pub failure: Option<(Breakdown, Aftermath)>,
+    pub violations: Vec<Violation>,
+}
+
+/// One call, and what came of it.
+pub struct Exchange {
+    pub outcome: Result<Answer, (Breakdown, Aftermath)>,
+    pub violations: Vec<Violation>,
+}
+
+/// What a server sent that it should not have.
+#[derive(Default)]
+pub struct Wire {
+    pub stray: Option<Stray>,
+    pub violations: Vec<Violation>,
+    /// The line of the probe that was sent last.
+    pub latest_probe: Option<Place>,
+}
+
+/// The lines on standard output that are no MCP messages.
+pub struct Stray {
+    pub first: String,
+    pub is_json: bool,
+    /// The probe after which the first one came. `None` before any call.
+    pub after: Option<Place>,
+    pub count: usize,
+}
+
+impl Wire {
+    pub fn add(&mut self, violations: impl IntoIterator<Item = Violation>) {
+        for violation in violations {
+            if self.violations.len() < MAX_VIOLATIONS && !self.violations.contains(&violation) {
+                self.violations.push(violation);
+            }
+        }
+    }
+
+    /// `excerpt` is asked only for the first line.
+    pub fn add_stray(&mut self, is_json: bool, excerpt: impl FnOnce() -> String) {
+        let stray = self.stray.get_or_insert_with(|| Stray {
+            first: excerpt(),
+            is_json,
+            after: self.latest_probe.clone(),
+            count: 0,
+        });
+        stray.count += 1;
+    }
+
+    pub fn take_violations(&mut self) -> Vec<Violation> {
+        std::mem::take(&mut self.violations)
+    }
+}
+
+impl Breakdown {
+    /// As a clause that starts in lower case. `goal` is such as `listed what it offers`.
+    pub fn clause(&self, goal: &str) -> String {
+        match self {
+            Self::Ended => format!("the server stopped before it had {goal}"),
+            Self::Silent(waited) => {
+                format!(
+                    "the server had not {goal} within {} s",
+                    waited.as_secs_f64()
+                )
+            }
+            Self::TooLarge(limit) => format!("the server sent a message past the limit of {limit}"),
+            Self::Refused(cause) | Self::Misconfigured(cause) | Self::Other(cause) => cause.clone(),
+        }
+    }
+}

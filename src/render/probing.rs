@@ -1,0 +1,196 @@
+//! What `probe` checked and what it did not, in words and as JSON.
+
+use serde_json::json;
+
+use super::contents::Contents;
+use super::diagnostics::diagnostics;
+use super::output::{self, Format};
+use super::style::{Style, safe};
+use super::views;
+use crate::base::error::Result;
+use crate::base::ordered::grouped;
+use crate::base::sentence::{Sentence, code, command, joined, sentence};
+use crate::base::text::{counted, listing, printable_lines};
+use crate::gate::Verdict;
+use crate::lint::Finding;
+use crate::model::config::Level;
+use crate::probe::{Coverage, Draft, SkipCause, SnapshotState};
+
+const LISTED_TOOLS: usize = 12;
+
+/// How many tools answered with success, and of how many.
+pub fn reached(servers: &[Coverage]) -> serde_json::Value {
+    let count: usize = servers.iter().map(|server| server.reached.len()).sum();
+    let missed: usize = servers.iter().map(|server| server.not_reached.len()).sum();
+    json!({"count": count, "of": count + missed})
+}
+
+pub(super) fn json(contents: &Contents<'_>) -> Result<String> {
+    let verdict = contents.verdict;
+    output::json(&json!({
+        "ok": contents.passed,
+        "findings": Vec::from_iter(verdict.findings.iter().map(views::Finding::of)),
+        "reached": reached(&verdict.probed),
+        "servers": verdict.probed,
+    }))
+}
+
+pub(super) fn text(contents: &Contents<'_>, style: Style) -> String {
+    let verdict = contents.verdict;
+    let count = |level| {
+        verdict
+            .findings()
+            .filter(|finding| finding.level == level)
+            .count()
+    };
+    let mut out = diagnostics(verdict.findings(), style) + &coverage_lines(verdict, style);
+    if verdict
+        .probed
+        .iter()
+        .any(|server| server.probes_file.is_none())
+    {
+        out += "To call tools, write a probes file: mcp-evolution probe --draft\n";
+    }
+    out + &format!(
+        "{}: {}, {}.\n",
+        style.verdict(contents.passed),
+        counted(count(Level::Error), "error"),
+        counted(count(Level::Warning), "warning")
+    )
+}
+
+pub(super) fn coverage_lines(verdict: &Verdict, style: Style) -> String {
+    let mut out = String::new();
+    for error in &verdict.probe_errors {
+        out += &format!("error: probe could not run: {}\n", safe(error));
+    }
+    for server in &verdict.probed {
+        for line in coverage(server, style.limit(LISTED_TOOLS)) {
+            out += &format!("{}.\n", safe(line));
+        }
+    }
+    out
+}
+
+/// A few sentences. `limit` is the most names in a list.
+pub(super) fn coverage(server: &Coverage, limit: usize) -> Vec<Sentence> {
+    let mut lines = vec![what_was_checked(server)];
+    for (cause, skipped) in grouped(server.skipped.iter(), |skipped| skipped.cause) {
+        let places = skipped
+            .iter()
+            .map(|each| code(format!("{}:{}", each.file, each.line)));
+        let why = match cause {
+            SkipCause::MissingValue => "for want of a value from a call that failed",
+            SkipCause::NotListed => "since the server no longer lists what they call",
+            SkipCause::ServerDown => "since the server could not be used",
+        };
+        lines.push(sentence!["Not sent, ", why, ": ", joined(places, limit)]);
+    }
+    let (count, missed) = (server.reached.len(), server.not_reached.len());
+    let mut reach = sentence![
+        count,
+        " of ",
+        counted(count + missed, "tool"),
+        " answered with success"
+    ];
+    if server.shapes_compared > 0 {
+        reach.push(format!(
+            ", and {} had a recorded shape to keep",
+            server.shapes_compared
+        ));
+    }
+    if missed > 0 {
+        reach.push(sentence![
+            ". Not reached: ",
+            joined(server.not_reached.iter().map(code), limit)
+        ]);
+    }
+    lines.push(reach);
+    lines
+}
+
+fn what_was_checked(server: &Coverage) -> Sentence {
+    let subject = sentence!["The server of ", code(&server.snapshot)];
+    if server.revisions.is_empty() {
+        return sentence![subject, " did not list, so nothing more was checked"];
+    }
+    let snapshot = match server.snapshot_state {
+        SnapshotState::Fresh => "as its snapshot says",
+        SnapshotState::Stale => "not as its snapshot says",
+        SnapshotState::NotCompared => "and was compared with no snapshot",
+    };
+    let revisions = listing(&server.revisions, 2);
+    sentence![
+        subject,
+        " listed under ",
+        revisions,
+        ", ",
+        snapshot,
+        ". It got ",
+        counted(server.calls, "call")
+    ]
+}
+
+/// For `snapshot`, which bears with what `probe` would report.
+pub fn forewarning(finding: &Finding) -> String {
+    let verb = if finding.level == Level::Error {
+        "fail"
+    } else {
+        "report"
+    };
+    let mut text = sentence![
+        command("probe"),
+        " would ",
+        verb,
+        " this as ",
+        finding.rule.id,
+        ": ",
+        &finding.message,
+        ". ",
+        &finding.help,
+        "."
+    ]
+    .to_string();
+    for line in finding.details.iter().take(1) {
+        text += &format!("\n  | {}", safe(line));
+    }
+    text
+}
+
+pub fn recorded(tools: usize, snapshot: &str) -> String {
+    if tools == 0 {
+        return format!("No tool answered as its probe says, so {snapshot} has no new shape.");
+    }
+    format!(
+        "Recorded the results of {} in {snapshot}. Commit it.",
+        counted(tools, "tool")
+    )
+}
+
+/// Each draft has the name of its file.
+pub fn drafted(drafts: &[(String, Draft)], format: Format) -> Result<String> {
+    if format == Format::Json {
+        let entry = |(file, draft): &(String, Draft)| json!({"file": file, "ready": draft.ready, "commentedOut": draft.commented_out, "leftOut": draft.left_out});
+        return output::json(
+            &json!({"ok": true, "drafts": Vec::from_iter(drafts.iter().map(entry))}),
+        );
+    }
+    let mut out = String::new();
+    for (file, draft) in drafts {
+        out += &format!("Wrote {} to {file}.\n", counted(draft.ready, "probe"));
+        if draft.commented_out > 0 {
+            out += &format!(
+                "Commented out, until you check or give the values: {}.\n",
+                counted(draft.commented_out, "probe")
+            );
+        }
+        if draft.left_out > 0 {
+            out += &format!(
+                "Left out, for want of readOnlyHint: {}.\n",
+                counted(draft.left_out, "tool")
+            );
+        }
+    }
+    out += "Read what it would call, then run `mcp-evolution probe --record`.\n";
+    Ok(printable_lines(&out))
+}

@@ -1,0 +1,17 @@
+probes:
+  - {tool: echo, arguments: {message: hello}}
+  - {tool: get-sum, arguments: {a: 1, b: 2}}
+  - {tool: get-sum, arguments: {a: one}, fails: true}
+  - {tool: get-annotated-message, arguments: {messageType: error, includeImage: true}}
+  - {tool: get-env}
+  - {tool: get-resource-links}
+  - {tool: get-resource-reference, arguments: {resourceType: Blob}}
+  - {tool: get-roots-list}
+  - {tool: get-structured-content, arguments: {location: Chicago}}
+  - {tool: get-tiny-image}
+  - {tool: trigger-long-running-operation, arguments: {duration: 0.2, steps: 2}}
+  - {tool: trigger-elicitation-request, writes: true}
+  - {tool: trigger-sampling-request, arguments: {prompt: hello}, writes: true, fails: true}
+  - {prompt: args-prompt, arguments: {city: Oslo}}
+  - {prompt: resource-prompt, arguments: {resourceType: Text, resourceId: 1}}
+  - {resource: "demo://resource/dynamic/blob/1"}
