@@ -28,6 +28,7 @@ mod gate;
 mod io;
 mod lint;
 mod model;
+mod package;
 mod probe;
 mod render;
 mod schema;

@@ -76,6 +76,7 @@ Examples:
   mcp-evolution probe --draft                 # once; then add the values that it lacks
   mcp-evolution probe
   mcp-evolution probe --record                # keep the shapes of the results
+  mcp-evolution probe --packed                # as users install it
   mcp-evolution probe -- node build/server.js")]
     Probe(probe::ProbeCommand),
     /// Say what a lint rule, a change category or a caution means

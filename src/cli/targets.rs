@@ -20,6 +20,8 @@ pub struct Target {
     pub path: PathBuf,
     /// The probes file that its entry names.
     pub probes: Option<PathBuf>,
+    /// The folder that its entry names as `package`.
+    pub package: Option<PathBuf>,
     pub is_declared: bool,
     pub skipped_resources: Vec<Glob>,
     /// The command that captures it again.
@@ -80,6 +82,7 @@ impl Choice<'_> {
                 .unwrap_or(Path::new(DEFAULT_SNAPSHOT))
                 .to_owned(),
             probes: None,
+            package: None,
             is_declared: false,
             skipped_resources: skipped(&entry.skip_resources)?,
         }])
@@ -100,6 +103,7 @@ impl Choice<'_> {
                     connection: Connection::declared(entry, &folder, &Values::new())?,
                     path: self.snapshot.map_or(own_path, Path::to_owned),
                     probes: entry.probes.as_ref().map(|file| folder.join(file)),
+                    package: entry.package.as_ref().map(|path| folder.join(path)),
                     is_declared: true,
                     skipped_resources: skipped(
                         &[&entry.skip_resources[..], &self.server.skip_resources].concat(),

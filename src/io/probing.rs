@@ -9,7 +9,10 @@ use tokio::time::timeout;
 use super::capture_form::{self, Form};
 use super::console::note;
 use super::net;
-use super::session::{Connection, Extent, Interrupts, Session, open_and_list, read_lists};
+use super::secrets::Secrets;
+use super::session::{
+    Connection, Extent, Interrupts, Launch, Process, ProgramRun, Session, open_and_list, read_lists,
+};
 use crate::base::error::{Error, Result};
 use crate::base::text::{clip, printable};
 use crate::probe::{
@@ -53,6 +56,33 @@ impl Prober {
         })
     }
 
+    /// Runs a program to its end. `None` if it cannot be started.
+    pub fn run_program(
+        &mut self,
+        launch: &Launch,
+        secrets: &Secrets,
+        limit: Duration,
+    ) -> Result<Option<ProgramRun>> {
+        let title = printable(&launch.words[..launch.words.len().min(2)].join(" "));
+        let progress = progress_bar("{spinner} {wide_msg}", 0).with_message(title.clone());
+        let outcome = self.runtime.block_on(async {
+            let Ok(mut process) = Process::with_logs(launch) else {
+                return Ok(None);
+            };
+            let too_slow = |_| {
+                Error::Unavailable(format!("{title} did not end within {} s.", limit.as_secs()))
+            };
+            let waited = self
+                .interrupts
+                .guard(async { timeout(limit, process.exited()).await.map_err(too_slow) })
+                .await;
+            let run = process.finish(secrets).await;
+            waited.map(|()| Some(run))
+        });
+        progress.finish_and_clear();
+        outcome
+    }
+
     pub fn visit(
         &mut self,
         connection: &Connection,
@@ -60,7 +90,10 @@ impl Prober {
     ) -> Result<Visit> {
         let mut run = Run {
             session: Session::new(connection),
-            progress: progress_bar(examination.probes().len()),
+            progress: progress_bar(
+                "{spinner} {pos}/{len} {wide_msg}",
+                examination.probes().len(),
+            ),
             examination,
             settings: self.settings,
         };
@@ -83,8 +116,8 @@ impl Prober {
 }
 
 /// It draws only when standard error is a terminal.
-fn progress_bar(calls: usize) -> ProgressBar {
-    let style = ProgressStyle::with_template("{spinner} {pos}/{len} {wide_msg}");
+fn progress_bar(template: &str, calls: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template(template);
     let bar = ProgressBar::new(calls as u64).with_style(style.expect("the template is valid"));
     if !bar.is_hidden() {
         bar.enable_steady_tick(Duration::from_millis(100));

@@ -59,6 +59,9 @@ pub struct Declaration {
     pub skip_resources: Vec<String>,
     pub version_file: Option<String>,
     pub probes: Option<String>,
+    pub package: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub package_command: Vec<String>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub env: BTreeMap<String, String>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]

@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 #[serde(rename_all = "camelCase", default)]
 pub struct Coverage {
     pub snapshot: String,
+    /// The name of the package, if that was probed in place of the checkout.
+    pub package: Option<String>,
     pub snapshot_state: SnapshotState,
     /// The revisions under which it listed. The calls were sent under the first.
     pub revisions: Vec<String>,

@@ -23,11 +23,15 @@ use crate::base::before_after::BeforeAfter;
 use crate::base::document::Place;
 use crate::base::error::{Error, Result};
 use crate::base::sentence::Sentence;
+use crate::base::text::clip;
 use crate::lint::{Culprit, Finding, Problem, Rule, Site};
 use crate::model::config::{Config, Level};
 use crate::model::item::{Item, ItemId, Kind};
 use crate::model::server::Server;
 use crate::model::shape::ResultShape;
+
+const MAX_COMPLAINTS: usize = 10;
+const MAX_COMPLAINT_CHARS: usize = 2_000;
 
 /// What is known of a server before it starts.
 #[derive(Clone, Copy)]
@@ -49,6 +53,7 @@ pub struct Examination<'s> {
     in_snapshot: HashMap<&'s ItemId, &'s Item>,
     output_schemas: HashMap<&'s ItemId, Option<OutputSchema>>,
     values: SavedValues,
+    complaints: Vec<String>,
     reached: HashSet<&'s ItemId>,
     /// For each tool, with its first probe that gave one.
     samples: IndexMap<&'s ItemId, (&'s Probe, Samples)>,
@@ -61,6 +66,8 @@ pub struct Conclusion {
     pub shapes: Vec<(String, ResultShape)>,
     /// How many tools gave one.
     pub sampled: usize,
+    /// What the first calls that failed unexpectedly said. These are values of results.
+    pub complaints: Vec<String>,
 }
 
 /// What `probe` would find on the way to a server's lists.
@@ -85,6 +92,7 @@ impl<'s> Examination<'s> {
             in_snapshot: saved_items.map(|item| (&item.id, item)).collect(),
             output_schemas: HashMap::default(),
             values: SavedValues::default(),
+            complaints: Vec::new(),
             reached: HashSet::default(),
             samples: IndexMap::new(),
         }
@@ -240,6 +248,10 @@ impl<'s> Examination<'s> {
             self.findings.add(&large_result::RULE, problem, Some(probe));
         }
 
+        if !call.has_succeeded() && !probe.fails && self.complaints.len() < MAX_COMPLAINTS {
+            self.complaints
+                .push(clip(call.complaint(), MAX_COMPLAINT_CHARS).into_owned());
+        }
         if call.has_succeeded() && tool.is_some() {
             self.reached.insert(&probe.item);
             if !is_faulty && !probe.fails {
@@ -321,6 +333,7 @@ impl<'s> Examination<'s> {
             coverage: self.coverage,
             shapes,
             sampled: self.samples.len(),
+            complaints: self.complaints,
         }
     }
 

@@ -1,6 +1,7 @@
 //! Judges what a running server said. Talking to it is the job of `io`.
 
 mod admission;
+mod clues;
 mod coverage;
 mod data;
 mod draft;
@@ -13,15 +14,20 @@ mod request;
 mod revision;
 mod rules;
 mod samples;
+mod shipment;
 mod transcript;
 
 pub use self::admission::refuse_unasked_writes;
 pub use self::coverage::{Coverage, SkipCause, SnapshotState};
 pub use self::draft::{Draft, KnownCalls, draft};
-pub use self::examination::{Examination, Subject, wire_findings};
+pub use self::examination::{Conclusion, Examination, Subject, wire_findings};
 pub use self::file::{DEFAULT_FILE, Probe, parse};
 pub use self::protocol::{Fault, Violation, message_violations, result_violations};
 pub use self::request::Request;
 pub use self::revision::{Era, Revision};
 pub use self::rules::{RULES, Staleness, config_for_probing};
 pub use self::transcript::{Aftermath, Answer, Breakdown, Exchange, Opening, RpcError, Wire};
+
+pub use self::clues::{CommandFile, Delivery};
+pub use self::rules::install_failed::{FailedStep, PackingStep};
+pub use self::shipment::{Checkout, Shipment};

@@ -110,7 +110,10 @@ pub(super) fn coverage(server: &Coverage, limit: usize) -> Vec<Sentence> {
 }
 
 fn what_was_checked(server: &Coverage) -> Sentence {
-    let subject = sentence!["The server of ", code(&server.snapshot)];
+    let subject = match &server.package {
+        Some(name) => sentence!["The installed package ", code(name)],
+        None => sentence!["The server of ", code(&server.snapshot)],
+    };
     if server.revisions.is_empty() {
         return sentence![subject, " did not list, so nothing more was checked"];
     }

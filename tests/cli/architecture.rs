@@ -10,7 +10,7 @@ use crate::support::project_file;
 const LAYERS: [&[&str]; 11] = [
     &["base"],
     &["model"],
-    &["snapshot"],
+    &["snapshot", "package"],
     &["schema"],
     &["diff", "lint"],
     &["probe"],

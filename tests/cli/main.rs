@@ -23,6 +23,8 @@ mod manual;
 mod optimize;
 mod policy;
 mod probe;
+#[cfg(unix)]
+mod probe_package;
 mod probe_reports;
 mod probe_shapes;
 #[cfg(unix)]

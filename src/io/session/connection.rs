@@ -11,13 +11,17 @@ use crate::io::secrets::Secrets;
 use crate::io::secrets::variables::{self, DEFAULT_TOKEN, Values};
 use crate::model::config::Declaration;
 
+#[derive(Clone)]
 pub struct Connection {
     pub(super) target: Target,
+    /// With its variables filled in. Empty if the entry has none.
+    pub package_command: Vec<String>,
     pub secrets: Secrets,
     /// The variables that the entry names and that are not set.
     pub unset: BTreeSet<String>,
 }
 
+#[derive(Clone)]
 pub enum Target {
     Stdio(Launch),
     Http {
@@ -27,6 +31,7 @@ pub enum Target {
     },
 }
 
+#[derive(Clone)]
 pub struct Endpoint {
     pub url: Url,
     pub headers: HeaderMap,
@@ -49,6 +54,7 @@ impl Endpoint {
     }
 }
 
+#[derive(Clone)]
 pub struct Launch {
     pub words: Vec<String>,
     pub env: BTreeMap<String, String>,
@@ -73,6 +79,7 @@ impl Connection {
         for text in filled
             .command
             .iter_mut()
+            .chain(&mut filled.package_command)
             .chain(&mut filled.url)
             .chain(&mut filled.cwd)
         {
@@ -82,6 +89,24 @@ impl Connection {
             unset,
             ..Self::new(entry, filled, folder)?
         })
+    }
+
+    /// What it starts, if anything.
+    pub fn launch(&self) -> Option<&Launch> {
+        match &self.target {
+            Target::Stdio(launch) => Some(launch),
+            Target::Http { launch, .. } => launch.as_ref(),
+        }
+    }
+
+    /// The same server, started another way.
+    pub fn started_by(&self, other: Launch) -> Self {
+        let mut connection = self.clone();
+        match &mut connection.target {
+            Target::Stdio(launch) => *launch = other,
+            Target::Http { launch, .. } => *launch = Some(other),
+        }
+        connection
     }
 
     /// From flags, in which the shell has filled the variables in.
@@ -119,6 +144,7 @@ impl Connection {
         };
         Ok(Self {
             target,
+            package_command: filled.package_command,
             secrets,
             unset: BTreeSet::new(),
         })

@@ -10,7 +10,8 @@ mod process;
 mod state;
 mod stdio;
 
-pub use self::connection::Connection;
+pub use self::connection::{Connection, Launch};
 pub use self::interrupts::Interrupts;
 pub use self::lists::{Extent, open_and_list, read_lists};
+pub use self::process::{Process, ProgramRun};
 pub use self::state::Session;

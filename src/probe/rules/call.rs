@@ -44,6 +44,14 @@ impl Call<'_> {
         self.result.is_object() && !self.is_error_result() && !self.asks_for_input()
     }
 
+    /// What it says about its failure.
+    pub fn complaint(&self) -> &str {
+        match self.answer {
+            Answer::Error(error) => &error.message,
+            Answer::Result(result) => data::texts(result).next().unwrap_or_default(),
+        }
+    }
+
     pub fn was_caught_by_sdk(&self) -> bool {
         let says_so = |text: &str| CAUGHT_BY_SDK.iter().any(|words| text.contains(words));
         let has_schema = self

@@ -1,6 +1,7 @@
 //! The rules of the group `live`, one file each. No message holds a value of a result.
 
 mod call;
+pub mod install_failed;
 pub mod invalid_message;
 pub mod large_result;
 pub mod no_answer;
@@ -9,6 +10,7 @@ pub mod result_changed;
 pub mod result_mismatch;
 pub mod stale_snapshot;
 pub mod stray_output;
+pub mod unbounded_sdk;
 pub mod unexpected_outcome;
 
 pub use self::call::Call;
@@ -26,7 +28,9 @@ pub static RULES: &[&Rule] = &[
     &unexpected_outcome::RULE,
     &no_answer::RULE,
     &result_changed::RULE,
+    &install_failed::RULE,
     &large_result::RULE,
+    &unbounded_sdk::RULE,
 ];
 
 /// A `select` that was written for lint must not let every probe pass.

@@ -9,7 +9,7 @@ use std::time::Duration;
 use tokio::process::{Child, ChildStdin, ChildStdout, Command};
 use tokio::time::{sleep, timeout};
 
-use super::logs::Logs;
+use super::logs::{Logs, last_lines};
 #[cfg(unix)]
 use super::unix as system;
 #[cfg(windows)]
@@ -29,6 +29,14 @@ pub struct Process {
     logs: Logs,
     /// Some servers exit when their input ends, and waiting for a child would close it.
     idle_input: Option<ChildStdin>,
+}
+
+/// How a program other than a server ended.
+pub struct ProgramRun {
+    pub has_succeeded: bool,
+    /// The end of all that it wrote.
+    pub output: String,
+    pub last_lines: Vec<String>,
 }
 
 impl Process {
@@ -74,6 +82,24 @@ impl Process {
         }
     }
 
+    /// Closes its input, so that a prompt cannot hold it up.
+    pub async fn exited(&mut self) {
+        self.idle_input = None;
+        _ = self.child.wait().await;
+    }
+
+    /// Ends what is left of a program other than a server.
+    pub async fn finish(mut self, secrets: &Secrets) -> ProgramRun {
+        let status = self.child.try_wait().ok().flatten();
+        system::end_all(self.id, &mut self.child, GRACE).await;
+        let output = self.logs.text(GRACE, secrets).await;
+        ProgramRun {
+            has_succeeded: status.is_some_and(|status| status.success()),
+            last_lines: last_lines(&output),
+            output,
+        }
+    }
+
     /// What it logged so far may repeat earlier results, and explains no later failure.
     pub async fn forget_logs(&self) {
         self.logs.forget().await;
@@ -90,7 +116,7 @@ impl Process {
         Aftermath {
             exit: status.map(|status| status.to_string()),
             has_failed: status.is_some_and(|status| !status.success()),
-            stderr: self.logs.last_lines(GRACE, secrets).await,
+            stderr: last_lines(&self.logs.text(GRACE, secrets).await),
             unset: None,
         }
     }

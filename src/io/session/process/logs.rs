@@ -47,27 +47,32 @@ impl Logs {
     }
 
     /// Waits at most `patience` for the pipes to close.
-    pub async fn last_lines(self, patience: Duration, secrets: &Secrets) -> Vec<String> {
+    pub async fn text(self, patience: Duration, secrets: &Secrets) -> String {
         _ = tokio::time::timeout(patience, self.readers.join_all()).await;
-        let text = self
-            .tail
+        self.tail
             .lock()
             .map(|bytes| redacted(&bytes, secrets))
-            .unwrap_or_default();
-        let mut lines = Vec::new();
-        let mut frames = 0;
-        for line in text.lines().filter(|line| !line.trim().is_empty()) {
-            let is_frame = line.starts_with(FRAME_START);
-            frames = if is_frame { frames + 1 } else { 0 };
-            if frames <= KEPT_FRAMES {
-                lines.push(line);
-            }
-        }
-        let last = &lines[lines.len().saturating_sub(TAIL_LINES)..];
-        last.iter()
-            .map(|line| clip(line, LINE_CHARS).into_owned())
-            .collect()
+            .unwrap_or_default()
     }
+}
+
+pub fn last_lines(text: &str) -> Vec<String> {
+    let mut lines = Vec::new();
+    let mut frames = 0;
+    for line in text.lines().filter(|line| !line.trim().is_empty()) {
+        frames = if line.starts_with(FRAME_START) {
+            frames + 1
+        } else {
+            0
+        };
+        if frames <= KEPT_FRAMES {
+            lines.push(line);
+        }
+    }
+    let last = &lines[lines.len().saturating_sub(TAIL_LINES)..];
+    last.iter()
+        .map(|line| clip(line, LINE_CHARS).into_owned())
+        .collect()
 }
 
 /// A full buffer may start in the middle of a secret, which could then not be found.

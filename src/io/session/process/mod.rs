@@ -7,4 +7,4 @@ mod unix;
 #[cfg(windows)]
 mod windows;
 
-pub use self::child::{GRACE, Process};
+pub use self::child::{GRACE, Process, ProgramRun};

@@ -1,20 +1,21 @@
-//! `probe`.
+//! The flags of `probe`, and the files that they name.
 
 use std::io::IsTerminal;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
-use serde_json::Value;
 
-use super::ending::Ending;
-use super::flags::{OutputFlags, ServerFlags, WithSarif};
-use super::targets::{Choice, Target};
+use super::plan::{Plan, text_with_shapes};
+use super::shipping::Shipping;
 use crate::base::error::{Error, Result};
+use crate::cli::ending::Ending;
+use crate::cli::flags::{OutputFlags, ServerFlags, WithSarif};
+use crate::cli::targets::{Choice, Target};
 use crate::eval::Suite;
-use crate::gate::{self, ProbeReport, RecordedCalls, Verdict};
+use crate::gate::{ProbeReport, RecordedCalls, Verdict};
 use crate::io::capture::capture;
 use crate::io::capture_form::{self, Form};
-use crate::io::console::{note, print};
+use crate::io::console::print;
 use crate::io::files;
 use crate::io::probing::{Prober, Settings};
 use crate::io::recorded_calls::CallFiles;
@@ -22,10 +23,8 @@ use crate::io::session::Extent;
 use crate::io::settings::Overrides;
 use crate::model::config::Config;
 use crate::model::server::Server;
-use crate::model::shape::ResultShape;
-use crate::probe::{self, Examination, KnownCalls, Probe, Staleness, Subject};
+use crate::probe::{self, KnownCalls};
 use crate::render::{self, Contents, Format, Options};
-use crate::snapshot::{self, Surroundings};
 
 #[derive(Args)]
 pub struct ProbeCommand {
@@ -35,6 +34,9 @@ pub struct ProbeCommand {
     /// The snapshot to compare with; it also picks a [[server]] [default: mcp-tools.json, or each entry's own]
     #[arg(long, value_name = "FILE")]
     snapshot: Option<PathBuf>,
+    /// Pack the project, install that in an empty folder, and probe it there
+    #[arg(long)]
+    packed: bool,
     /// Write the shapes of the results into the snapshot
     #[arg(long)]
     record: bool,
@@ -47,7 +49,7 @@ pub struct ProbeCommand {
     #[command(flatten)]
     server: ServerFlags,
     /// Write a probes file for the read-only tools, and call nothing
-    #[arg(long, conflicts_with_all = ["record", "report"], help_heading = "Drafting")]
+    #[arg(long, conflicts_with_all = ["record", "report", "packed"], help_heading = "Drafting")]
     draft: bool,
     /// Take values from these evaluation cases, a file or a folder; repeatable
     #[arg(
@@ -67,15 +69,6 @@ pub struct ProbeCommand {
     calls: Vec<String>,
     #[command(flatten)]
     pub output: OutputFlags<WithSarif>,
-}
-
-/// What is read of one server before any is started.
-struct Plan<'t> {
-    target: &'t Target,
-    snapshot: String,
-    saved: Option<Server>,
-    probes_file: Option<String>,
-    probes: Vec<Probe>,
 }
 
 impl ProbeCommand {
@@ -131,8 +124,12 @@ impl ProbeCommand {
         let (config, _) = self.choice().overrides().load()?;
         let targets = self.targets()?;
         let mut plans = Vec::new();
+        let mut shipping = Vec::new();
+        // Where some entries name a package, the others have none.
+        let guesses_package = self.packed && targets.iter().all(|target| target.package.is_none());
         for target in &targets {
-            plans.push(self.plan(target)?);
+            plans.push(self.plan(target, &config)?);
+            shipping.push(Shipping::of(target, self.packed, guesses_package)?);
         }
         // The first server is asked for its own hints before any call. The others cannot be.
         for plan in plans.iter().skip(1) {
@@ -145,17 +142,24 @@ impl ProbeCommand {
             shows_answers: self.output.style().verbose || std::io::stderr().is_terminal(),
         })?;
         let mut report = ProbeReport::default();
-        for plan in &plans {
-            self.examine(plan, &config, &mut prober, &mut report)
-                .map_err(|error| plan.target.blamed(error, &targets))?;
+        for (plan, shipping) in plans.iter().zip(shipping) {
+            let concluded = match shipping {
+                Some(shipping) => shipping.examine(plan, &mut prober),
+                None => plan.examine(&plan.target.connection, &mut prober),
+            };
+            let conclusion = concluded.map_err(|error| plan.target.blamed(error, &targets))?;
+            report.findings.extend(conclusion.findings);
+            report.servers.push(conclusion.coverage);
         }
         Ok(report.into_verdict())
     }
 
-    fn plan<'t>(&self, target: &'t Target) -> Result<Plan<'t>> {
+    fn plan<'t>(&self, target: &'t Target, config: &'t Config) -> Result<Plan<'t>> {
         let mut plan = Plan {
             target,
             snapshot: files::name_of(&target.path),
+            config,
+            is_recording: self.record,
             saved: None,
             probes_file: None,
             probes: Vec::new(),
@@ -184,46 +188,6 @@ impl ProbeCommand {
             return Err(Error::io(other_spelling, cause));
         }
         Ok(plan)
-    }
-
-    fn examine(
-        &self,
-        plan: &Plan<'_>,
-        config: &Config,
-        prober: &mut Prober,
-        report: &mut ProbeReport,
-    ) -> Result<()> {
-        let mut examination = Examination::new(Subject {
-            snapshot: &plan.snapshot,
-            saved: plan.saved.as_ref(),
-            probes: &plan.probes,
-            config,
-        });
-        let visit = prober.visit(&plan.target.connection, &mut examination)?;
-        let mut staleness = None;
-        if let (Some(saved), Some(lists)) = (&plan.saved, visit.lists) {
-            staleness = Some(compare(saved, lists, plan.target, config)?);
-        }
-        let mut conclusion = examination.conclude(&visit.wire, staleness.as_ref(), self.record);
-        if self.record {
-            if !conclusion.shapes.is_empty() {
-                files::write(
-                    &plan.target.path,
-                    &text_with_shapes(&plan.target.path, &conclusion.shapes)?,
-                )?;
-            }
-            note(&render::probing::recorded(
-                conclusion.sampled,
-                &plan.snapshot,
-            ));
-        }
-        conclusion
-            .coverage
-            .probes_file
-            .clone_from(&plan.probes_file);
-        report.findings.extend(conclusion.findings);
-        report.servers.push(conclusion.coverage);
-        Ok(())
     }
 
     fn write_drafts(&self) -> Result<Ending> {
@@ -284,25 +248,4 @@ impl ProbeCommand {
             .for_each(&mut |call| known.add_recorded(call.tool, call.arguments))?;
         Ok(known)
     }
-}
-
-/// Only what the snapshot's form records is compared, as with `snapshot --check`.
-fn compare(saved: &Server, lists: Value, target: &Target, config: &Config) -> Result<Staleness> {
-    let live = capture_form::read(&Form::of(saved).shape(lists, &target.skipped_resources))?;
-    Ok(Staleness {
-        changes: render::snapshot::differences(&gate::freshness(saved.clone(), live, config)?),
-        refresh: target.refresh.clone(),
-    })
-}
-
-fn text_with_shapes(path: &Path, shapes: &[(String, ResultShape)]) -> Result<String> {
-    if path.is_dir() {
-        return Err(Error::io(
-            path,
-            "is a folder, which has no place for the shapes of results. Use one file.",
-        ));
-    }
-    let (name, text) = (files::name_of(path), files::read_existing_text(path)?);
-    let header = Surroundings::of(&name, &text)?.header;
-    Ok(header + &files::snapshot_text(path, &snapshot::with_shapes(&name, &text, shapes)?)?)
 }

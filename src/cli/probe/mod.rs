@@ -1,0 +1,7 @@
+//! `probe`.
+
+mod command;
+mod plan;
+mod shipping;
+
+pub use self::command::ProbeCommand;

@@ -1,0 +1,112 @@
+//! One server with its snapshot and its probes.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::base::error::{Error, Result};
+use crate::cli::targets::Target;
+use crate::io::capture_form::{self, Form};
+use crate::io::console::note;
+use crate::io::files;
+use crate::io::probing::Prober;
+use crate::io::session::Connection;
+use crate::model::config::Config;
+use crate::model::server::Server;
+use crate::model::shape::ResultShape;
+use crate::probe::{Conclusion, Examination, Probe, SkipCause, Staleness, Subject, Wire};
+use crate::snapshot::{self, Surroundings};
+use crate::{gate, render};
+
+/// All of it is read before any server is started.
+pub struct Plan<'t> {
+    pub target: &'t Target,
+    pub config: &'t Config,
+    pub is_recording: bool,
+    pub snapshot: String,
+    pub saved: Option<Server>,
+    pub probes_file: Option<String>,
+    pub probes: Vec<Probe>,
+}
+
+impl Plan<'_> {
+    fn examination(&self) -> Examination<'_> {
+        Examination::new(Subject {
+            snapshot: &self.snapshot,
+            saved: self.saved.as_ref(),
+            probes: &self.probes,
+            config: self.config,
+        })
+    }
+
+    pub fn examine(&self, connection: &Connection, prober: &mut Prober) -> Result<Conclusion> {
+        let mut examination = self.examination();
+        let visit = prober.visit(connection, &mut examination)?;
+        let staleness = match visit.lists {
+            Some(lists) => self.staleness(lists)?,
+            None => None,
+        };
+        let mut conclusion =
+            examination.conclude(&visit.wire, staleness.as_ref(), self.is_recording);
+        if self.is_recording {
+            if conclusion.sampled > 0 {
+                files::write(
+                    &self.target.path,
+                    &text_with_shapes(&self.target.path, &conclusion.shapes)?,
+                )?;
+            }
+            note(&render::probing::recorded(
+                conclusion.sampled,
+                &self.snapshot,
+            ));
+        }
+        conclusion
+            .coverage
+            .probes_file
+            .clone_from(&self.probes_file);
+        Ok(conclusion)
+    }
+
+    /// For a server that there is no way to start.
+    pub fn skip(&self) -> Conclusion {
+        let mut examination = self.examination();
+        for probe in &self.probes {
+            examination.skip(probe, SkipCause::ServerDown);
+        }
+        let mut conclusion = examination.conclude(&Wire::default(), None, false);
+        conclusion
+            .coverage
+            .probes_file
+            .clone_from(&self.probes_file);
+        conclusion
+    }
+
+    /// Only what the snapshot's form records is compared, as with `snapshot --check`. `None` without a snapshot.
+    fn staleness(&self, lists: Value) -> Result<Option<Staleness>> {
+        let Some(saved) = &self.saved else {
+            return Ok(None);
+        };
+        let live =
+            capture_form::read(&Form::of(saved).shape(lists, &self.target.skipped_resources))?;
+        Ok(Some(Staleness {
+            changes: render::snapshot::differences(&gate::freshness(
+                saved.clone(),
+                live,
+                self.config,
+            )?),
+            refresh: self.target.refresh.clone(),
+        }))
+    }
+}
+
+pub fn text_with_shapes(path: &Path, shapes: &[(String, ResultShape)]) -> Result<String> {
+    if path.is_dir() {
+        return Err(Error::io(
+            path,
+            "is a folder, which has no place for the shapes of results. Use one file.",
+        ));
+    }
+    let (name, text) = (files::name_of(path), files::read_existing_text(path)?);
+    let header = Surroundings::of(&name, &text)?.header;
+    Ok(header + &files::snapshot_text(path, &snapshot::with_shapes(&name, &text, shapes)?)?)
+}

@@ -1,0 +1,13 @@
+//! What the files of an npm or Python project say: its manifest, its lock file and its commands.
+
+mod entry_point;
+mod locks;
+mod manifest;
+mod npm;
+mod python;
+
+pub use self::entry_point::{EntryPoint, ecosystem_of, places_in};
+pub use self::locks::{Versions, locked_versions};
+pub use self::manifest::{Dependency, Ecosystem, Manifest};
+pub use self::npm::{read_npm, read_pnpm_members};
+pub use self::python::read_python;

@@ -1,0 +1,155 @@
+//! The findings about a server's package, and what the package explains about the others.
+
+use super::clues::{self, Delivery};
+use super::rules::install_failed::{self, FailedStep};
+use super::rules::{config_for_probing, no_start, stale_snapshot, unbounded_sdk};
+use crate::base::document::Place;
+use crate::base::sentence::sentence;
+use crate::lint::{Culprit, Finding, Problem, Rule, Site};
+use crate::model::config::{Config, Level};
+use crate::package::{Manifest, Versions};
+
+pub struct Shipment<'s> {
+    pub snapshot: &'s str,
+    pub manifest: &'s Manifest,
+    /// What the checkout has locked.
+    pub in_checkout: Versions,
+    pub config: &'s Config,
+}
+
+/// How the checkout did, where that was tried.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Checkout {
+    NotTried,
+    FailsToo,
+    Works,
+}
+
+impl Checkout {
+    /// By its own findings, beside an error of the package.
+    pub fn beside(error: &Finding, findings: &[Finding]) -> Self {
+        let is_alike = |finding: &Finding| {
+            finding.level == Level::Error
+                && [no_start::RULE.id, error.rule.id].contains(&finding.rule.id)
+        };
+        if findings.iter().any(is_alike) {
+            Self::FailsToo
+        } else {
+            Self::Works
+        }
+    }
+}
+
+impl Shipment<'_> {
+    fn finding(&self, rule: &'static Rule, problem: Problem, place: Place) -> Option<Finding> {
+        let culprit = Culprit {
+            snapshot: self.snapshot,
+            item: None,
+            site: Site::Line(place),
+        };
+        Finding::admit(rule, problem, culprit, &config_for_probing(self.config))
+    }
+
+    /// What the manifests show without any install. `siblings` come with the package.
+    pub fn findings(&self, siblings: &[&Manifest]) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        for manifest in [self.manifest].iter().chain(siblings) {
+            for dependency in &manifest.dependencies {
+                let place = Place::new(&manifest.file, dependency.line);
+                let in_use = self
+                    .in_checkout
+                    .get(&dependency.name)
+                    .and_then(|versions| versions.last());
+                if let Some(problem) =
+                    unbounded_sdk::check(dependency, manifest.ecosystem, in_use.map(String::as_str))
+                {
+                    findings.extend(self.finding(&unbounded_sdk::RULE, problem, place));
+                } else if !self.manifest.is_private
+                    && let Some(sibling) = siblings
+                        .iter()
+                        .find(|sibling| sibling.is_private && sibling.name == dependency.name)
+                {
+                    findings.extend(self.finding(
+                        &install_failed::RULE,
+                        install_failed::private_sibling(sibling),
+                        place,
+                    ));
+                }
+            }
+        }
+        findings
+    }
+
+    pub fn install_failure(&self, failed: FailedStep) -> Option<Finding> {
+        self.finding(
+            &install_failed::RULE,
+            install_failed::problem(failed),
+            Place::new(&self.manifest.file, 1),
+        )
+    }
+
+    /// The finding to explain: the first error, unless the snapshot is stale, which may cause the others.
+    pub fn main_error(findings: &mut [Finding]) -> Option<&mut Finding> {
+        let errors = findings
+            .iter_mut()
+            .filter(|finding| finding.level == Level::Error);
+        errors.min_by_key(|finding| !Self::shows_without_calls(finding))
+    }
+
+    /// Only then is the checkout tried too, since no call is sent twice.
+    pub fn shows_without_calls(finding: &Finding) -> bool {
+        [no_start::RULE.id, stale_snapshot::RULE.id].contains(&finding.rule.id)
+    }
+
+    /// `complaints` are the texts of the error results. They are searched, and not shown.
+    pub fn explain(
+        &self,
+        error: &mut Finding,
+        complaints: &[String],
+        delivery: &Delivery,
+        checkout: Checkout,
+    ) {
+        let did_not_start = error.rule.id == no_start::RULE.id;
+        if checkout == Checkout::FailsToo {
+            if !did_not_start {
+                return;
+            }
+            error.message.push(". The checkout does not start either");
+        }
+        let mut found = clues::missing_parts(
+            &[&error.details, complaints].concat(),
+            delivery,
+            self.manifest,
+        );
+        if did_not_start {
+            found.extend(clues::about_command(
+                delivery,
+                self.manifest,
+                error.details.is_empty() && checkout == Checkout::Works,
+            ));
+        }
+        // Beside a plain cause, a long list of versions would only distract.
+        let has_cause = !found.is_empty();
+        let mut in_checkout = self.in_checkout.clone();
+        in_checkout.retain(|name, _| !has_cause || self.manifest.ecosystem.is_sdk(name));
+        found.extend(clues::other_versions(&in_checkout, delivery, self.manifest));
+        let suspects_versions = !has_cause && !found.is_empty();
+        if checkout == Checkout::Works {
+            let lead = if did_not_start {
+                "The checkout starts, and the installed package does not. "
+            } else {
+                "The checkout lists what its snapshot says, and the installed package does not. "
+            };
+            error.message = sentence![lead, &error.message];
+            error.site = Site::Line(Place::new(&self.manifest.file, 1));
+            error.help = if suspects_versions {
+                "Every fresh install gets this. Bound the dependency that broke it, or adapt the server to its new version"
+            } else {
+                "Every user who installs it gets this. Correct what is packed"
+            }
+            .into();
+        }
+        // The clues come first, since a comment shows only the first lines.
+        error.details.splice(0..0, found);
+    }
+}

@@ -1,0 +1,111 @@
+//! What `probe` says of a package without installing it. `tests/real-servers/run` packs real ones.
+
+use serde_json::json;
+
+use crate::support::live::Live;
+use crate::support::{CONFIG, Runnable};
+
+fn with_package(file: &str, manifest: &str) -> Live {
+    let live = Live::simple();
+    let entry = live.sandbox.read(CONFIG) + "package = '.'\n";
+    live.follow(json!({}))
+        .write(CONFIG, entry)
+        .write(file, manifest);
+    live
+}
+
+/// `advice` is the range to write, or empty where there is no finding.
+fn assert_advice(live: &Live, advice: &str) {
+    let helps = live
+        .sandbox
+        .run("probe --json")
+        .exits(0)
+        .column("findings", "help");
+    let advised: Vec<&str> = helps
+        .iter()
+        .map(|help| help.as_str().unwrap().split('`').nth(1).unwrap())
+        .collect();
+    assert_eq!(advised.concat(), advice, "{helps:?}");
+}
+
+#[test]
+fn an_npm_range_must_keep_the_next_major_sdk_out() {
+    let table = [
+        (">=1.20.0", "^1.20.0"),
+        ("*", "^1.0.0"),
+        ("latest", "^1.0.0"),
+        ("^1.2.0 || >=2.1", "^2.1"),
+        (">= 1.2 <3", "^1.2"),
+        ("^1.20.0", ""),
+        ("~1.20", ""),
+        ("1.x", ""),
+        ("^1 || ^2", ""),
+        (">=1.2.0 <2.0.0-0", ""),
+        ("1.2.0 - 1.9.0", ""),
+        ("catalog:", ""),
+    ];
+    for (range, advice) in table {
+        let manifest = json!({"dependencies": {"@modelcontextprotocol/sdk": range, "zod": "*"}, "devDependencies": {"fastmcp": "*"}});
+        assert_advice(&with_package("package.json", &manifest.to_string()), advice);
+    }
+}
+
+#[test]
+fn a_python_range_must_keep_the_next_major_sdk_out() {
+    let table = [
+        ("mcp>=1.20", "mcp>=1.20,<2"),
+        (
+            "MCP[cli] >= 1.2, != 1.3 ; python_version < \"4\"",
+            "mcp>=1.2,<2",
+        ),
+        ("fastmcp>=2", "fastmcp>=4.2.1,<5"),
+        ("fastmcp", "fastmcp>=4.2.1,<5"),
+        ("mcp>=1.20,<2.1", "mcp>=1.20,<2"),
+        ("mcp>=1.20,<2", ""),
+        ("fastmcp>=3,<5", ""),
+        ("mcp~=1.20", ""),
+        ("mcp==1.*", ""),
+        ("mcp-tools>=1", ""),
+    ];
+    for (requirement, advice) in table {
+        let live = with_package(
+            "pyproject.toml",
+            &format!("[project]\nname = 'a'\ndependencies = [\n'{requirement}']"),
+        );
+        live.sandbox.write(
+            "uv.lock",
+            "[[package]]\nname = 'fastmcp'\nversion = '4.2.1'",
+        );
+        assert_advice(&live, advice);
+    }
+    let poetry = with_package(
+        "pyproject.toml",
+        "[tool.poetry.dependencies]\nmcp = '^1.2'\nfastmcp = {version = '>=2.3'}",
+    );
+    assert_advice(&poetry, "fastmcp>=2.3,<3");
+    poetry.sandbox.run("probe").says("pyproject.toml:3");
+}
+
+#[test]
+fn what_cannot_be_packed_is_no_fault_of_the_server() {
+    let run = |live: &Live| {
+        let run = live
+            .sandbox
+            .command("probe --packed")
+            .env("PATH", "/none")
+            .run()
+            .exits(2);
+        assert!(live.calls().is_empty());
+        run
+    };
+    run(&with_package("go.mod", "module a"))
+        .says("only npm and Python")
+        .says("docker run -i");
+    run(&with_package("package.json", "{}"))
+        .says("installs no command")
+        .says("package-command");
+    let two = json!({"name": "c", "bin": {"a": "a.js", "b": "b.js"}});
+    run(&with_package("package.json", &two.to_string())).says("installs a and b");
+    let pnpm = json!({"name": "c", "bin": "c.js", "packageManager": "pnpm@10.0.0"});
+    run(&with_package("package.json", &pnpm.to_string())).says("needs pnpm");
+}
