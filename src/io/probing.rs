@@ -22,6 +22,8 @@ use crate::probe::{
 /// A server that ignores `server/discover` must not cost the whole timeout. It gets this, and
 /// twice as long as its first start took.
 const DISCOVERY_MARGIN: Duration = Duration::from_secs(1);
+/// Before the first start, how long that takes is not known. A slower server is asked again at the end.
+const EARLY_PATIENCE: Duration = Duration::from_secs(3);
 const MAX_SHOWN_CHARS: usize = 2_000;
 
 #[derive(Clone, Copy)]
@@ -125,6 +127,15 @@ fn progress_bar(template: &str, calls: usize) -> ProgressBar {
     bar
 }
 
+/// Whether a server offers the stateless era.
+enum StatelessOffer {
+    /// With its lists, if it gave them.
+    Made(Opening, Option<Value>),
+    Refused,
+    /// It did not answer in time.
+    Unknown,
+}
+
 struct Run<'r, 's> {
     session: Session<'r>,
     examination: &'r mut Examination<'s>,
@@ -135,6 +146,13 @@ struct Run<'r, 's> {
 impl<'s> Run<'_, 's> {
     async fn all(&mut self) -> Result<Option<Value>> {
         self.progress.set_message("starting the server");
+        // Asked first, as Claude Code does, a server without the stateless era needs no second start.
+        let mut offer = StatelessOffer::Unknown;
+        if self.session.is_on_stdio() {
+            offer = self
+                .try_stateless_era(EARLY_PATIENCE.min(self.settings.timeout / 4))
+                .await;
+        }
         let started = Instant::now();
         let Some(lists) = self.start().await? else {
             self.skip_all(self.examination.probes());
@@ -153,7 +171,18 @@ impl<'s> Run<'_, 's> {
         self.examination.admit(&live)?;
         self.send_probes(era).await?;
         if era == Era::Handshake {
-            self.try_stateless_era(start_took).await?;
+            if matches!(offer, StatelessOffer::Unknown) {
+                offer = self
+                    .try_stateless_era(self.settings.timeout.min(start_took * 2 + DISCOVERY_MARGIN))
+                    .await;
+            }
+            if let StatelessOffer::Made(opening, other_lists) = offer {
+                self.examination.hear_opening(&opening);
+                if let Some(other_lists) = other_lists {
+                    self.examination
+                        .hear_other_lists(opening.revision, &other_lists);
+                }
+            }
         }
         Ok(Some(lists))
     }
@@ -172,26 +201,39 @@ impl<'s> Run<'_, 's> {
         Ok(lists)
     }
 
-    /// `outcome` is `None` if the time ran out. Returns `None` if the server is down.
-    async fn report_opening(
+    /// `outcome` is `None` if the time ran out.
+    async fn opening(
         &mut self,
         outcome: Option<Result<Value, Breakdown>>,
-    ) -> Result<Option<Value>> {
+    ) -> (Opening, Option<Value>) {
         let (opened, failure) =
             match outcome.unwrap_or(Err(Breakdown::Silent(self.settings.timeout))) {
                 Ok(opened) => (Some(opened), None),
                 Err(breakdown) => (None, Some(self.session.close_after(breakdown).await)),
             };
-        if let Some((Breakdown::Misconfigured(cause), _)) = &failure {
+        let violations = self.session.wire.take_violations();
+        (
+            Opening {
+                revision: self.session.revision,
+                failure,
+                violations,
+            },
+            opened,
+        )
+    }
+
+    /// Returns `None` if the server is down.
+    async fn report_opening(
+        &mut self,
+        outcome: Option<Result<Value, Breakdown>>,
+    ) -> Result<Option<Value>> {
+        let (opening, opened) = self.opening(outcome).await;
+        if let Some((Breakdown::Misconfigured(cause), _)) = &opening.failure {
             return Err(Error::Unavailable(format!(
                 "cannot probe the server: {cause}."
             )));
         }
-        self.examination.hear_opening(&Opening {
-            revision: self.session.revision,
-            failure,
-            violations: self.session.wire.take_violations(),
-        });
+        self.examination.hear_opening(&opening);
         Ok(opened)
     }
 
@@ -230,33 +272,37 @@ impl<'s> Run<'_, 's> {
         Ok(())
     }
 
-    /// Only the lists are checked there, since no call is sent twice. A server need not offer it.
-    async fn try_stateless_era(&mut self, start_took: Duration) -> Result<()> {
-        self.progress
-            .set_position(self.examination.probes().len() as u64);
-        self.progress.set_message("trying the stateless revision");
+    /// Only the lists are read there, since no call is sent twice.
+    async fn try_stateless_era(&mut self, patience: Duration) -> StatelessOffer {
         self.session.hang_up().await;
-        let earlier = std::mem::take(&mut self.session.wire);
-        let patience = self.settings.timeout.min(start_took * 2 + DISCOVERY_MARGIN);
-        let Ok(Ok(about)) = timeout(patience, self.session.open(Era::Stateless)).await else {
-            self.session.close().await;
-            self.session.wire = earlier;
-            return Ok(());
+        let mut earlier = std::mem::take(&mut self.session.wire);
+        let offer = match timeout(patience, self.session.open(Era::Stateless)).await {
+            Ok(Ok(about)) => {
+                let listed = timeout(
+                    self.settings.timeout,
+                    read_lists(&mut self.session, &about, Extent::Whole),
+                )
+                .await;
+                let (opening, lists) = self.opening(listed.ok()).await;
+                self.session.close().await;
+                StatelessOffer::Made(opening, lists)
+            }
+            Ok(Err(Breakdown::Refused(_))) => {
+                // The handshake goes on with this process, so what it has written counts.
+                earlier.stray = earlier.stray.or(self.session.wire.stray.take());
+                StatelessOffer::Refused
+            }
+            failed => {
+                self.session.close().await;
+                if failed.is_ok() {
+                    StatelessOffer::Refused
+                } else {
+                    StatelessOffer::Unknown
+                }
+            }
         };
-        self.session.wire.add(earlier.violations);
-        let listed = timeout(
-            self.settings.timeout,
-            read_lists(&mut self.session, &about, Extent::Whole),
-        )
-        .await;
-        if let Some(lists) = self.report_opening(listed.ok()).await? {
-            self.examination
-                .hear_other_lists(self.session.revision, &lists);
-        }
-        self.session.close().await;
-        // A banner comes at each start, and counts once.
-        self.session.wire.stray = earlier.stray.or(self.session.wire.stray.take());
-        Ok(())
+        self.session.wire = earlier;
+        offer
     }
 
     fn skip_all(&mut self, probes: &[Probe]) {

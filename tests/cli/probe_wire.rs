@@ -163,7 +163,7 @@ fn the_lists_are_checked_in_the_stateless_era_too() {
     live.probe("", json!({"stateless": with(cached, json!({"tools": []}))}))
         .exits(0)
         .says("does not list `get`");
-    for reaction in ["dies", "hangs"] {
+    for reaction in [json!("dies"), json!("hangs"), json!({"result": {}})] {
         let run = live.probe("", json!({"answers": {"server/discover": [reaction]}}));
         run.exits(0).says("under 2025-11-25, as");
     }

@@ -30,6 +30,7 @@ pub struct Session<'c> {
     transport: Option<Transport>,
     pub revision: Revision,
     pub wire: Wire,
+    has_refused_discovery: bool,
     last_id: u64,
     /// The requests that were given up on, and whose answers may still come.
     abandoned: Vec<u64>,
@@ -54,6 +55,7 @@ impl<'c> Session<'c> {
             transport: None,
             revision: Era::Handshake.newest(),
             wire: Wire::default(),
+            has_refused_discovery: false,
             last_id: 0,
             abandoned: Vec::new(),
         }
@@ -63,8 +65,19 @@ impl<'c> Session<'c> {
         &self.connection.secrets
     }
 
+    pub fn is_on_stdio(&self) -> bool {
+        matches!(self.connection.target, Target::Stdio(_))
+    }
+
     /// Starts the server if need be. Returns what it says about itself.
     pub async fn open(&mut self, era: Era) -> Result<Value, Breakdown> {
+        // A refusal binds a process to no era. A server that did not outlast it is started again.
+        if std::mem::take(&mut self.has_refused_discovery) && era == Era::Handshake {
+            self.revision = era.newest();
+            if let Ok(about) = self.shake_hands().await {
+                return Ok(about);
+            }
+        }
         self.connect().await?;
         self.revision = era.newest();
         match era {
@@ -136,7 +149,10 @@ impl<'c> Session<'c> {
     async fn discover(&mut self) -> Result<Value, Breakdown> {
         let date = self.revision.date();
         self.announce_revision(date);
-        let about = self.opening_request("server/discover", json!({})).await?;
+        let answered = self.opening_request("server/discover", json!({})).await;
+        self.has_refused_discovery =
+            self.is_on_stdio() && matches!(answered, Err(Breakdown::Refused(_)));
+        let about = answered?;
         if !json::items(&about["supportedVersions"]).any(|version| version == date) {
             return Err(Breakdown::Refused("the server does not support it".into()));
         }
@@ -268,7 +284,7 @@ impl<'c> Session<'c> {
         let text = String::from_utf8_lossy(bytes);
         let incoming = incoming::sort(&text)?;
         if let Some(stray) = incoming.stray
-            && matches!(self.transport, Some(Transport::Stdio(_)))
+            && self.is_on_stdio()
         {
             let secrets = self.secrets();
             self.wire.add_stray(incoming.is_stray_json, || {
