@@ -145,7 +145,7 @@ impl Shipment<'_> {
             error.help = if suspects_versions {
                 "Every fresh install gets this. Bound the dependency that broke it, or adapt the server to its new version"
             } else {
-                "Every user who installs it gets this. Correct what is packed"
+                "Every user who installs it gets this. Correct the package"
             }
             .into();
         }
