@@ -88,6 +88,14 @@ impl UriTemplate {
             .flat_map(|expression| &expression.variables)
     }
 
+    /// A quick test that every URI of it passes.
+    pub fn has_its_literals_in(&self, uri: &str) -> bool {
+        let mut literals = self.0.iter().map(Segment::literal);
+        uri.starts_with(self.prefix())
+            && uri.ends_with(self.suffix())
+            && literals.all(|literal| uri.contains(literal))
+    }
+
     pub fn has_star(&self) -> bool {
         self.variables().any(|variable| variable.is_exploded)
     }

@@ -65,9 +65,7 @@ impl<'s> Matcher<'s> {
     }
 
     pub fn matches(&self, uri: &str, sdk: Sdk) -> bool {
-        let has_ends =
-            uri.starts_with(self.template.prefix()) && uri.ends_with(self.template.suffix());
-        if !has_ends || self.is_too_large() {
+        if !self.template.has_its_literals_in(uri) || self.is_too_large() {
             return false;
         }
         let pattern = &self.patterns[&sdk];
