@@ -8,7 +8,15 @@
 
 - id: mcp-evolution-lint
   name: mcp-evolution lint
-  description: Lint MCP snapshots
-  entry: mcp-evolution lint
+  description: Fail on lint errors that the branch introduces
+  entry: mcp-evolution check --fail-on-breaking false
   language: python
+  pass_filenames: false
   files: (^|/)mcp-tools\.json$
+
+- id: mcp-evolution-fresh
+  name: mcp-evolution snapshot --check
+  description: Start each configured server, and fail if its snapshot is stale
+  entry: mcp-evolution snapshot --check
+  language: python
+  pass_filenames: false

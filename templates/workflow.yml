@@ -1,6 +1,10 @@
 name: MCP contract
 
-on: [pull_request, merge_group]
+on:
+  pull_request:
+  merge_group:
+  schedule:
+    - cron: "17 5 * * *" # A dependency's new release can break the server without any pull request.
 
 permissions:
   contents: read
@@ -13,40 +17,19 @@ jobs:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
-{%- match toolchain %}
-{%- when Toolchain::Npm | Toolchain::Pnpm | Toolchain::Yarn %}
-      - uses: actions/setup-node@v6
-        with:
-          node-version: 24
-{%- when Toolchain::Uv %}
-      - uses: astral-sh/setup-uv@v7
-{%- when Toolchain::Pip %}
-      - uses: actions/setup-python@v6
-        with:
-          python-version: "3.13"
-{%- when Toolchain::Go %}
-      - uses: actions/setup-go@v6
-        with:
-          go-version-file: {{ self.path("go.mod") }}
-      - uses: reaatech/mcp-evolution/.github/actions/setup@v1
-{%- when Toolchain::Rust %}
-      - uses: reaatech/mcp-evolution/.github/actions/setup@v1
-{%- when Toolchain::Unknown %}
-      # Install and build here whatever the server needs to start.
-      - uses: reaatech/mcp-evolution/.github/actions/setup@v1
-{%- endmatch %}
-{%- if let Some(command) = build %}
-      - run: {{ command }}
-{%- if !folder.is_empty() %}
-        working-directory: {{ self.path("") }}
-{%- endif %}
-{%- endif %}
-      - name: The snapshot is fresh
-        run: {{ self.runner() }} snapshot --check
+{%- for line in steps.lines() %}
+      {{ line }}
+{%- endfor %}
+      - uses: {{ action }}/.github/actions/setup@v1
+      - name: Probe the server
+        run: mcp-evolution probe{% if is_packed %} --packed{% endif %} --report mcp-probe.json
+        continue-on-error: true # The next step reports what it found, and gives the verdict.
 {%- if !secrets.is_empty() %}
         env:
-{%- for name in secrets %}
-          {{ name }}: {{ "${{" }} secrets.{% if name.starts_with("GITHUB_") && name != "GITHUB_TOKEN" %}MCP_{% endif %}{{ name }} {{ "}}" }}
+{%- for line in secrets %}
+          {{ line }}
 {%- endfor %}
 {%- endif %}
-      - uses: reaatech/mcp-evolution@v1
+      - uses: {{ action }}@v1
+        with:
+          probe-report: mcp-probe.json

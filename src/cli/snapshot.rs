@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::ending::Ending;
 use super::flags::{OutputFlags, ServerFlags, WithMarkdown};
-use super::targets::{Choice, Target};
+use super::targets::{Choice, Target, warn_of_concessions};
 use crate::base::error::{Error, Result};
 use crate::base::json;
 use crate::gate;
@@ -83,6 +83,7 @@ impl SnapshotCommand {
             loaded.unwrap_or_default()
         };
         for (target, captured) in targets.iter().zip(&captures) {
+            warn_of_concessions(&captured.wire);
             for finding in
                 probe::wire_findings(&captured.wire, &files::name_of(&target.path), &config)
             {
@@ -130,7 +131,7 @@ impl SnapshotCommand {
         } else {
             Unrecorded::default()
         };
-        let value = form.shape(answer, &target.skipped_resources);
+        let value = form.shape(answer, &target.omissions);
         let live = capture_form::read(&value)?;
         Ok(Captured {
             value,
@@ -172,12 +173,15 @@ impl SnapshotCommand {
                 print(&render::json(&captured.value)?)?;
                 return Ok(Ending::Passed);
             }
-            let text =
-                files::snapshot_text(&target.path, &captured.surroundings.around(&captured.value))?;
-            files::write(
-                &target.path,
-                &format!("{}{text}", captured.surroundings.header),
-            )?;
+            let whole = captured.surroundings.around(&captured.value);
+            // A file that a formatter has reshaped stays as it is while it says the same.
+            if !captured.surroundings.already_holds(&whole) {
+                let text = files::snapshot_text(&target.path, &whole)?;
+                files::write(
+                    &target.path,
+                    &format!("{}{text}", captured.surroundings.header),
+                )?;
+            }
             let saved = SavedSnapshot {
                 file: files::name_of(&target.path),
                 server: &captured.live,

@@ -5,13 +5,16 @@ use std::path::{Path, PathBuf};
 use super::flags::ServerFlags;
 use crate::base::error::{Error, Result};
 use crate::base::text::printable;
+use crate::io::capture_form::Omissions;
+use crate::io::console;
 use crate::io::files;
 use crate::io::secrets::Secrets;
 use crate::io::secrets::variables::Values;
 use crate::io::session::Connection;
 use crate::io::settings::Overrides;
 use crate::model::config::{DEFAULT_SNAPSHOT, Declaration};
-use crate::model::glob::Glob;
+use crate::probe::Wire;
+use crate::render;
 
 /// One server, and its files.
 pub struct Target {
@@ -23,12 +26,25 @@ pub struct Target {
     /// The folder that its entry names as `package`.
     pub package: Option<PathBuf>,
     pub is_declared: bool,
-    pub skipped_resources: Vec<Glob>,
+    pub omissions: Omissions,
     /// The command that captures it again.
     pub refresh: String,
 }
 
 impl Target {
+    /// An entry of a configuration in `folder`.
+    pub fn declared(entry: &Declaration, folder: &Path, values: &Values) -> Result<Self> {
+        Ok(Self {
+            connection: Connection::declared(entry, folder, values)?,
+            path: folder.join(&entry.snapshot),
+            probes: entry.probes.as_ref().map(|file| folder.join(file)),
+            package: entry.package.as_ref().map(|path| folder.join(path)),
+            is_declared: true,
+            omissions: Omissions::of(entry)?,
+            refresh: "mcp-evolution snapshot".into(),
+        })
+    }
+
     pub fn is_standard_output(&self) -> bool {
         self.path == Path::new("-")
     }
@@ -42,13 +58,6 @@ impl Target {
             other => other,
         }
     }
-}
-
-pub fn skipped(globs: &[String]) -> Result<Vec<Glob>> {
-    globs
-        .iter()
-        .map(|glob| Glob::for_names(glob).map_err(Error::Usage))
-        .collect()
 }
 
 /// The flags that choose servers.
@@ -84,7 +93,7 @@ impl Choice<'_> {
             probes: None,
             package: None,
             is_declared: false,
-            skipped_resources: skipped(&entry.skip_resources)?,
+            omissions: Omissions::of(&entry)?,
         }])
     }
 
@@ -99,16 +108,11 @@ impl Choice<'_> {
                 Some(path) => std::path::absolute(path).ok() == std::path::absolute(&own_path).ok(),
             };
             if is_chosen {
+                let entry = &self.server.with_omissions(entry.clone());
                 targets.push(Target {
-                    connection: Connection::declared(entry, &folder, &Values::new())?,
                     path: self.snapshot.map_or(own_path, Path::to_owned),
-                    probes: entry.probes.as_ref().map(|file| folder.join(file)),
-                    package: entry.package.as_ref().map(|path| folder.join(path)),
-                    is_declared: true,
-                    skipped_resources: skipped(
-                        &[&entry.skip_resources[..], &self.server.skip_resources].concat(),
-                    )?,
                     refresh: self.refresh_command(&Declaration::default(), &Secrets::default()),
+                    ..Target::declared(entry, &folder, &Values::new())?
                 });
             }
         }
@@ -142,6 +146,9 @@ impl Choice<'_> {
         for glob in &self.server.skip_resources {
             words.extend(["--skip-resources".into(), glob.clone()]);
         }
+        for path in &self.server.skip_values {
+            words.extend(["--skip-values".into(), path.clone()]);
+        }
         if let Some(url) = &named.url {
             words.extend(["--url".into(), url.clone()]);
         }
@@ -157,5 +164,11 @@ impl Choice<'_> {
         }
         let redacted: Vec<String> = words.iter().map(|word| secrets.redact(word)).collect();
         printable(&shlex::try_join(redacted.iter().map(String::as_str)).unwrap_or_default())
+    }
+}
+
+pub fn warn_of_concessions(wire: &Wire) {
+    for concession in &wire.concessions {
+        console::warn_once(&render::probing::concession(*concession));
     }
 }

@@ -16,6 +16,7 @@ use crate::model::config::{
 };
 use crate::model::glob::{Glob, ItemGlob, Selection};
 use crate::model::topic::Topic;
+use crate::snapshot::varying;
 
 const KEYS: &[&str] = &[
     "snapshots",
@@ -272,6 +273,9 @@ fn setting(name: &str) -> Result<Setting, String> {
 fn checked(entry: &Declaration) -> Result<Declaration, String> {
     for glob in &entry.skip_resources {
         Glob::for_names(glob)?;
+    }
+    for path in &entry.skip_values {
+        varying::skippable_path(path)?;
     }
     let snapshot = match entry.snapshot.trim_start_matches("./") {
         "" => DEFAULT_SNAPSHOT,

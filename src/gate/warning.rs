@@ -52,6 +52,7 @@ pub enum SkipReason {
     DeletedRef,
     NoOpenPullRequest,
     NoCommitsOfItsOwn,
+    OnlyProbing,
 }
 
 impl Warning {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::console::warn;
+use super::console::warn_once;
 use super::net;
 use super::session::{Connection, Extent, Interrupts, Session, open_and_list};
 use crate::base::error::{Error, Result};
@@ -30,7 +30,7 @@ pub fn capture(connection: &Connection, extent: Extent, timeout: Duration) -> Re
     runtime.shutdown_background();
     let mut lists = outcome?;
     if connection.secrets.mask(&mut lists) {
-        warn(
+        warn_once(
             "the server lists a secret that it was given, so every client sees it. The snapshot has *** in its place.",
         );
     }

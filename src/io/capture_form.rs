@@ -4,15 +4,42 @@ use std::path::Path;
 
 use serde_json::{Map, Value, json};
 
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::io::files;
+use crate::model::config::Declaration;
 use crate::model::definition::Definition;
 use crate::model::glob::Glob;
 use crate::model::item::Kind;
 use crate::model::server::Server;
-use crate::snapshot;
+use crate::snapshot::{self, varying};
 
 const ABOUT_SERVER: [&str; 2] = ["instructions", "capabilities"];
+
+/// What an entry leaves out of its snapshot.
+#[derive(Default)]
+pub struct Omissions {
+    resources: Vec<Glob>,
+    values: Vec<Glob>,
+}
+
+impl Omissions {
+    pub fn of(entry: &Declaration) -> Result<Self> {
+        let resources: Result<_, _> = entry
+            .skip_resources
+            .iter()
+            .map(|glob| Glob::for_names(glob))
+            .collect();
+        let values: Result<_, _> = entry
+            .skip_values
+            .iter()
+            .map(|path| varying::skippable_path(path))
+            .collect();
+        Ok(Self {
+            resources: resources.map_err(Error::Usage)?,
+            values: values.map_err(Error::Usage)?,
+        })
+    }
+}
 
 #[derive(PartialEq)]
 pub enum Form {
@@ -58,7 +85,8 @@ impl Form {
     }
 
     /// Sorts every list and every object's keys, and drops what follows the content.
-    pub fn shape(&self, mut captured: Value, skipped: &[Glob]) -> Value {
+    pub fn shape(&self, mut captured: Value, omissions: &Omissions) -> Value {
+        varying::leave_out(&mut captured, &omissions.values);
         captured.sort_all_objects();
         for kind in Kind::LISTED {
             let Some(items) = captured[kind.section()].as_array_mut() else {
@@ -71,7 +99,11 @@ impl Form {
                     .to_owned()
             };
             items.retain(|item| {
-                kind != Kind::Resource || !skipped.iter().any(|glob| glob.matches(&identity(item)))
+                kind != Kind::Resource
+                    || !omissions
+                        .resources
+                        .iter()
+                        .any(|glob| glob.matches(&identity(item)))
             });
             for item in items.iter_mut().filter_map(Value::as_object_mut) {
                 if matches!(kind, Kind::Resource | Kind::ResourceTemplate) {

@@ -1,6 +1,7 @@
 //! Standard output, standard error and the environment. Only the commands print.
 
 use std::io::{ErrorKind, IsTerminal, Write};
+use std::sync::Mutex;
 
 use crate::base::error::{Error, Result};
 
@@ -41,4 +42,15 @@ pub fn variable(name: &str) -> Option<String> {
         .ok()
         .map(|value| value.trim().to_owned())
         .filter(|value| !value.is_empty())
+}
+
+/// For what each of several starts of a server would say again.
+pub fn warn_once(text: &str) {
+    static SAID: Mutex<Vec<String>> = Mutex::new(Vec::new());
+    if let Ok(mut said) = SAID.lock()
+        && !said.iter().any(|earlier| earlier == text)
+    {
+        said.push(text.to_owned());
+        warn(text);
+    }
 }

@@ -18,6 +18,9 @@ use crate::io::github::{Api, Commit, ListedFile};
 
 const FETCH_MORE: &str = "Fetch it (`git fetch --unshallow`, or `fetch-depth: 0` on actions/checkout), or name another ref.";
 
+const REFTABLE: &str = "it keeps its refs in the reftable format, which cannot be read yet. \
+    Convert it with `git refs migrate --ref-format=files`";
+
 /// In the order in which they are tried.
 const DEFAULT_BRANCHES: [&str; 6] = [
     "origin/HEAD",
@@ -62,6 +65,16 @@ fn options() -> gix::open::Options {
     gix::open::Options::isolated().with_enforced_trust(gix::sec::Trust::Full)
 }
 
+/// A linked worktree has a file in place of `.git`, which names its own folder of refs.
+fn has_reftable(root: &Path) -> bool {
+    let git = root.join(".git");
+    let link = std::fs::read_to_string(&git).unwrap_or_default();
+    let folder = link
+        .strip_prefix("gitdir:")
+        .map_or(git, |path| root.join(path.trim()));
+    folder.join("reftable").is_dir()
+}
+
 pub struct History {
     repository: Option<gix::Repository>,
     api: Option<Rc<Api>>,
@@ -99,6 +112,7 @@ impl History {
             .ancestors()
             .find(|folder| folder.join(".git").exists());
         let opened = match root {
+            Some(root) if has_reftable(root) => Err(REFTABLE.to_owned()),
             Some(root) => gix::open_opts(root, options()).map_err(|error| with_causes(&error)),
             None => Err("it is not in a git repository".to_owned()),
         };

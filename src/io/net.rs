@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use http::HeaderMap;
+use url::{Host, Url};
 
 use crate::base::error::{Error, Result, with_causes};
 
@@ -79,4 +80,13 @@ pub fn redact(text: &str, secrets: &[impl AsRef<str>]) -> String {
         }
     }
     text
+}
+
+pub fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => name == "localhost",
+        Some(Host::Ipv4(address)) => address.is_loopback() || address.is_unspecified(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        None => false,
+    }
 }

@@ -6,7 +6,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::Value;
 use tokio::time::timeout;
 
-use super::capture_form::{self, Form};
+use super::capture_form::{self, Form, Omissions};
 use super::console::note;
 use super::net;
 use super::secrets::Secrets;
@@ -160,14 +160,15 @@ impl<'s> Run<'_, 's> {
         };
         let start_took = started.elapsed();
         let era = self.session.revision.era();
-        let live = match capture_form::read(&Form::whole().shape(lists.clone(), &[])) {
-            Ok(live) => live,
-            Err(error) => {
-                self.examination.hear_unreadable_lists(&error);
-                self.skip_all(self.examination.probes());
-                return Ok(None);
-            }
-        };
+        let live =
+            match capture_form::read(&Form::whole().shape(lists.clone(), &Omissions::default())) {
+                Ok(live) => live,
+                Err(error) => {
+                    self.examination.hear_unreadable_lists(&error);
+                    self.skip_all(self.examination.probes());
+                    return Ok(None);
+                }
+            };
         self.examination.admit(&live)?;
         self.send_probes(era).await?;
         if era == Era::Handshake {

@@ -7,7 +7,7 @@ use globset::{GlobBuilder, GlobSetBuilder};
 use super::files;
 use crate::base::encoding;
 use crate::base::error::{Error, Result};
-use crate::package::{self, Ecosystem, Manifest, Versions};
+use crate::package::{self, Dependency, Ecosystem, Manifest, Versions};
 
 const PNPM_WORKSPACE: &str = "pnpm-workspace.yaml";
 const MAX_MEMBER_DEPTH: usize = 6;
@@ -196,33 +196,59 @@ impl Workspace {
 
     /// The packages of the checkout that come with this one, each after those that it needs.
     pub fn siblings(&self) -> Result<Vec<Package>> {
-        let mut ordered = Vec::new();
-        self.visit(
-            &self.package,
-            &mut vec![self.package.folder.clone()],
-            &mut ordered,
-        )?;
-        Ok(ordered)
+        self.siblings_by(|manifest| manifest.dependencies.clone())
     }
 
-    fn visit(
-        &self,
-        package: &Package,
-        seen: &mut Vec<PathBuf>,
-        ordered: &mut Vec<Package>,
-    ) -> Result<()> {
-        for dependency in &package.manifest.dependencies {
-            let mut local = self.members.iter().chain([&self.root]);
+    /// Also those that only its build needs.
+    pub fn siblings_for_build(&self) -> Result<Vec<Package>> {
+        self.siblings_by(|manifest| {
+            let named = |name: &String| Dependency {
+                name: name.clone(),
+                ..Dependency::default()
+            };
+            let for_development = manifest.development_dependencies.iter().map(named);
+            manifest
+                .dependencies
+                .iter()
+                .cloned()
+                .chain(for_development)
+                .collect()
+        })
+    }
+
+    fn siblings_by(&self, needs: fn(&Manifest) -> Vec<Dependency>) -> Result<Vec<Package>> {
+        let mut search = SiblingSearch {
+            workspace: self,
+            needs,
+            seen: vec![self.package.folder.clone()],
+            ordered: Vec::new(),
+        };
+        search.visit(&self.package)?;
+        Ok(search.ordered)
+    }
+}
+
+struct SiblingSearch<'w> {
+    workspace: &'w Workspace,
+    needs: fn(&Manifest) -> Vec<Dependency>,
+    seen: Vec<PathBuf>,
+    ordered: Vec<Package>,
+}
+
+impl SiblingSearch<'_> {
+    fn visit(&mut self, package: &Package) -> Result<()> {
+        for dependency in (self.needs)(&package.manifest) {
+            let mut local = self.workspace.members.iter().chain([&self.workspace.root]);
             let sibling = match &dependency.path {
                 Some(path) => Package::at(&package.folder.join(path), package.manifest.ecosystem)?,
                 None => local
                     .find(|member| member.manifest.name == dependency.name)
                     .cloned(),
             };
-            if let Some(sibling) = sibling.filter(|sibling| !seen.contains(&sibling.folder)) {
-                seen.push(sibling.folder.clone());
-                self.visit(&sibling, seen, ordered)?;
-                ordered.push(sibling);
+            if let Some(sibling) = sibling.filter(|sibling| !self.seen.contains(&sibling.folder)) {
+                self.seen.push(sibling.folder.clone());
+                self.visit(&sibling)?;
+                self.ordered.push(sibling);
             }
         }
         Ok(())

@@ -57,6 +57,8 @@ pub struct Declaration {
     pub token_env: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub skip_resources: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub skip_values: Vec<String>,
     pub version_file: Option<String>,
     pub probes: Option<String>,
     pub package: Option<String>,

@@ -8,5 +8,5 @@ pub mod item;
 pub mod sdk;
 pub mod server;
 pub mod shape;
-pub mod toolchain;
 pub mod topic;
+pub mod workflow;

@@ -56,6 +56,8 @@ pub struct Manifest {
     /// `None` also where the build computes it.
     pub version: Option<String>,
     pub is_private: bool,
+    /// Whether it can be packed at all. Some manifests only list dependencies or settings.
+    pub is_buildable: bool,
     /// Each installed command, with its file or function.
     pub commands: BTreeMap<String, String>,
     /// What users get with it.
@@ -72,7 +74,7 @@ pub struct Manifest {
     pub runtime: Option<String>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Dependency {
     /// Normalized.
     pub name: String,

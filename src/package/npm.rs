@@ -25,6 +25,7 @@ pub fn read_npm(file: &str, text: String) -> Result<Manifest> {
         file: file.to_owned(),
         name: name.to_owned(),
         version: value["version"].as_str().map(str::to_owned),
+        is_buildable: !name.is_empty() && value["version"].is_string(),
         is_private: value["private"] == true,
         development_dependencies: keys("devDependencies"),
         scripts: keys("scripts"),

@@ -40,7 +40,9 @@ pub fn read_python(file: &str, text: &str) -> Result<Manifest> {
         dependencies: project.dependencies(),
         members,
         manager: toml_text::find(&project.root, "tool.poetry").map(|_| "poetry".to_owned()),
-        runtime: project.text_at("project.requires-python"),
+        runtime: project
+            .text_at("project.requires-python")
+            .or(project.poetry_python()),
         ..Manifest::default()
     };
     for (name, target) in project
@@ -51,6 +53,9 @@ pub fn read_python(file: &str, text: &str) -> Result<Manifest> {
             .commands
             .insert(name.to_owned(), text_of(target).unwrap_or_default());
     }
+    let has_build_system = toml_text::find(&project.root, "build-system").is_some();
+    manifest.is_buildable =
+        !manifest.name.is_empty() && (has_build_system || !manifest.commands.is_empty());
     for (_, group) in project
         .table_at("dependency-groups")
         .chain(project.table_at("project.optional-dependencies"))
@@ -89,6 +94,16 @@ impl<'t> Pyproject<'t> {
             .into_iter()
             .flatten()
             .map(|(key, node)| (key.get_ref().as_ref(), node))
+    }
+
+    /// Poetry's `^3.11` is `>=3.11,<4` in the standard's spelling.
+    fn poetry_python(&self) -> Option<String> {
+        let range = self.text_at("tool.poetry.dependencies.python")?;
+        Some(
+            range
+                .strip_prefix('^')
+                .map_or(range.clone(), |lowest| format!(">={lowest},<4")),
+        )
     }
 
     fn dependencies(&self) -> Vec<Dependency> {

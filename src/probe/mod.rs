@@ -26,7 +26,9 @@ pub use self::protocol::{Fault, Violation, message_violations, result_violations
 pub use self::request::Request;
 pub use self::revision::{Era, Revision};
 pub use self::rules::{RULES, Staleness, config_for_probing};
-pub use self::transcript::{Aftermath, Answer, Breakdown, Exchange, Opening, RpcError, Wire};
+pub use self::transcript::{
+    Aftermath, Answer, Breakdown, Concession, Exchange, Opening, RpcError, Wire,
+};
 
 pub use self::clues::{CommandFile, Delivery};
 pub use self::rules::install_failed::{FailedStep, PackingStep};

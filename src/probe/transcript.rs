@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::protocol::Violation;
 use super::revision::Revision;
 use crate::base::document::Place;
+use crate::model::item::Kind;
 
 /// A server that repeats one fault without end must not fill the memory.
 const MAX_VIOLATIONS: usize = 50;
@@ -66,8 +67,18 @@ pub struct Exchange {
 pub struct Wire {
     pub stray: Option<Stray>,
     pub violations: Vec<Violation>,
+    pub concessions: Vec<Concession>,
     /// The line of the probe that was sent last.
     pub latest_probe: Option<Place>,
+}
+
+/// A fault that other clients bear with too. It is worth a warning, and is no finding.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Concession {
+    /// It declares a list, and does not know the method.
+    MissingList(Kind),
+    /// It opened only to a client without capabilities.
+    NoCapabilities,
 }
 
 /// The lines on standard output that are no MCP messages.
@@ -97,6 +108,12 @@ impl Wire {
             count: 0,
         });
         stray.count += 1;
+    }
+
+    pub fn concede(&mut self, concession: Concession) {
+        if !self.concessions.contains(&concession) {
+            self.concessions.push(concession);
+        }
     }
 
     pub fn take_violations(&mut self) -> Vec<Violation> {

@@ -26,6 +26,7 @@ mod summary;
 mod text;
 mod views;
 mod wording;
+pub mod workflow;
 
 pub use self::comment::{MAX_COMMENT_BYTES, comment, failure};
 pub use self::contents::Contents;

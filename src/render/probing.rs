@@ -14,7 +14,7 @@ use crate::base::text::{counted, listing, printable_lines};
 use crate::gate::Verdict;
 use crate::lint::Finding;
 use crate::model::config::Level;
-use crate::probe::{Coverage, Draft, SkipCause, SnapshotState};
+use crate::probe::{Concession, Coverage, Draft, SkipCause, SnapshotState};
 
 const LISTED_TOOLS: usize = 12;
 
@@ -196,4 +196,16 @@ pub fn drafted(drafts: &[(String, Draft)], format: Format) -> Result<String> {
     }
     out += "Read what it would call, then run `mcp-evolution probe --record`.\n";
     Ok(printable_lines(&out))
+}
+
+pub fn concession(concession: Concession) -> String {
+    match concession {
+        Concession::MissingList(kind) => format!(
+            "the server declares {}, and does not know {}. That list counts as empty.",
+            kind.capability(),
+            kind.list_method()
+        ),
+        Concession::NoCapabilities => "the server refuses a client that declares elicitation or tasks, so it was \
+            asked as one without capabilities. Clients that declare them cannot use it: upgrade its SDK.".into(),
+    }
 }

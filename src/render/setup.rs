@@ -1,114 +1,236 @@
-//! The files that `init` writes, and its report.
+//! The configuration that `init` writes, and its report.
 
-use askama::Template;
+use std::collections::BTreeSet;
 
-use super::output::{Format, fill};
+use serde_json::json;
+
+use super::diagnostics::diagnostics;
+use super::output::{self, Format};
+use super::style::{Style, safe_list};
+use super::{views, workflow};
 use crate::base::error::{Error, Result};
 use crate::base::text::{listing, printable_lines};
-use crate::model::config::Declaration;
-use crate::model::toolchain::Toolchain;
+use crate::lint::Finding;
+use crate::model::config::{self, Declaration, Level};
+use crate::model::workflow::{Step, Workflow, secret_name};
 
-/// What the workflow needs to build and start the server.
-#[derive(Template)]
-#[template(path = "workflow.yml", escape = "none")]
-pub struct Workflow {
-    pub toolchain: Toolchain,
-    /// The project's folder, from the repository's root. Empty for the root itself.
-    pub folder: String,
-    /// The command that builds the server, if it needs one.
-    pub build: Option<String>,
-    /// The environment variables that the server's entry reads.
-    pub secrets: Vec<String>,
-}
+const HEADER: &str = "# `mcp-evolution snapshot` captures each server again. Only that, `probe` and `init` start one.";
+const LISTED_NAMES: usize = 9;
 
-impl Workflow {
-    pub fn text(&self) -> Result<String> {
-        fill(self)
-    }
-
-    /// As a YAML string.
-    fn path(&self, file: &str) -> String {
-        let path = [self.folder.as_str(), file]
-            .into_iter()
-            .filter(|it| !it.is_empty())
-            .collect::<Vec<_>>()
-            .join("/");
-        serde_json::Value::from(path).to_string()
-    }
-
-    fn runner(&self) -> &'static str {
-        match self.toolchain {
-            Toolchain::Npm | Toolchain::Pnpm | Toolchain::Yarn => "npx --yes mcp-evolution@1",
-            Toolchain::Uv => "uvx --from 'mcp-evolution>=1.1,<2' mcp-evolution",
-            Toolchain::Pip => "pipx run --spec 'mcp-evolution>=1.1,<2' mcp-evolution",
-            Toolchain::Go | Toolchain::Rust | Toolchain::Unknown => "mcp-evolution",
-        }
-    }
-}
-
-pub fn configuration(servers: &[Declaration]) -> Result<String> {
+/// `earlier` is the text of a file that is there already.
+pub fn configuration(earlier: Option<&str>, servers: &[Declaration]) -> Result<String> {
     #[derive(serde::Serialize)]
     struct File<'f> {
         server: &'f [Declaration],
     }
     let entries = toml::to_string(&File { server: servers })
         .map_err(|error| Error::Usage(format!("cannot write TOML: {error}")))?;
-    Ok(format!(
-        "# `mcp-evolution snapshot` captures each server again. Only that, `probe` and `init` start one.\n\n{entries}"
-    ))
+    let start = earlier.unwrap_or(HEADER).trim_end();
+    let added = format!("\n\n{entries}");
+    Ok(start.to_owned()
+        + &if start.contains("\r\n") {
+            added.replace('\n', "\r\n")
+        } else {
+            added
+        })
 }
 
 /// What `init` did.
+#[derive(Default)]
 pub struct SetupReport {
     /// Each file's path, and what it is for.
     pub files: Vec<(String, String)>,
-    /// A workflow that was there already.
-    pub kept_workflow: Option<String>,
-    /// The environment variables that the entries read.
-    pub variables: Vec<String>,
+    pub workflow: Workflow,
+    /// The path and the text of a workflow that was there already.
+    pub kept_workflow: Option<(String, String)>,
+    /// The variables that need no real value.
+    pub placeholders: BTreeSet<String>,
     /// The variables and headers whose values were written down.
     pub kept: Vec<String>,
+    pub concerns: Vec<Concern>,
     pub is_in_repository: bool,
 }
 
-pub fn report(setup: &SetupReport, format: Format) -> Result<String> {
+/// Something that may keep the first run from being green.
+pub enum Concern {
+    AbsolutePath(String),
+    Backslash(String),
+    LoopbackWithoutCommand,
+    ValuesLeftOut(Vec<String>),
+    ItemsVary(Vec<String>),
+    /// The advice.
+    Formatter(String),
+    Finding(Box<Finding>),
+    NotRehearsed(Error),
+}
+
+impl SetupReport {
+    fn findings(&self) -> impl Iterator<Item = &Finding> {
+        self.concerns.iter().filter_map(|concern| match concern {
+            Concern::Finding(finding) => Some(&**finding),
+            _ => None,
+        })
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        let mut warnings = Vec::new();
+        for warning in self.concerns.iter().filter_map(worded) {
+            if !warnings.contains(&warning) {
+                warnings.push(warning);
+            }
+        }
+        for step in self
+            .workflow
+            .steps
+            .iter()
+            .filter(|_| self.kept_workflow.is_none())
+        {
+            if let Step::Marked(task) = step {
+                warnings.push(format!("The repository does not show one step, so the workflow marks it with TODO: {task}."));
+            }
+        }
+        warnings
+    }
+
+    fn workflow_lacks(&self) -> String {
+        self.kept_workflow
+            .as_ref()
+            .map(|(_, text)| workflow::lacking(&self.workflow, text))
+            .unwrap_or_default()
+    }
+}
+
+fn worded(concern: &Concern) -> Option<String> {
+    Some(match concern {
+        Concern::AbsolutePath(path) => format!(
+            "The absolute path {path} only works on this machine. In the entry, write a path inside the repository, or the name of a program on PATH."
+        ),
+        Concern::Backslash(word) => format!(
+            "The backslash in {word} only works on Windows, and the workflow runs on Linux. Write / in the entry."
+        ),
+        Concern::LoopbackWithoutCommand => {
+            "The address is a loopback one, and nothing listens there in the workflow. \
+            Give the entry the command that starts the server, as `init --url URL -- COMMAND` does."
+                .into()
+        }
+        Concern::ValuesLeftOut(paths) => format!(
+            "These values differ from start to start, so skip-values leaves them out of the snapshot: {}.",
+            safe_list(paths, LISTED_NAMES)
+        ),
+        Concern::ItemsVary(names) => format!(
+            "Two captures differ in {}, so the snapshot will be stale at each run. Make the server list the same each \
+             time, or leave such resources out with skip-resources.",
+            safe_list(names, LISTED_NAMES)
+        ),
+        Concern::Formatter(advice) => advice.clone(),
+        Concern::NotRehearsed(error) => {
+            format!("The workflow's probe could not be tried here: {error}")
+        }
+        Concern::Finding(_) => return None,
+    })
+}
+
+pub fn report(setup: &SetupReport, format: Format, style: Style) -> Result<String> {
     let paths: Vec<&str> = setup.files.iter().map(|(path, _)| path.as_str()).collect();
     if format == Format::Json {
-        return super::output::json(
-            &serde_json::json!({"ok": true, "files": paths, "variables": setup.variables, "kept": setup.kept}),
-        );
+        let findings = setup
+            .findings()
+            .map(|finding| views::Finding::of(&finding.clone().into()));
+        return output::json(&json!({
+            "ok": true,
+            "files": paths,
+            "variables": setup.workflow.variables,
+            "secrets": Vec::from_iter(setup.workflow.variables.iter().map(|name| secret_name(name))),
+            "placeholders": setup.placeholders,
+            "kept": setup.kept,
+            "warnings": setup.warnings(),
+            "findings": Vec::from_iter(findings),
+            "workflowLacks": setup.workflow_lacks(),
+        }));
     }
+    let mut out = what_was_written(setup);
+    for warning in setup.warnings() {
+        out += &format!("warning: {warning}\n");
+    }
+    let mut ending = String::from(
+        "\nAfter you change the server, run `mcp-evolution snapshot`, then `mcp-evolution check`.\n\
+         To test its calls too, run `mcp-evolution probe --draft`. Now commit these files:\n\n",
+    );
+    ending += &format!(
+        "    git add {}\n",
+        shlex::try_join(paths).unwrap_or_default()
+    );
+    ending += "    git commit -m \"Gate changes to the MCP server\"\n";
+    Ok(printable_lines(&out) + &forecast(setup, style) + &printable_lines(&ending))
+}
+
+fn what_was_written(setup: &SetupReport) -> String {
     let mut out = String::new();
     for (path, purpose) in &setup.files {
         out += &format!("Wrote {path}: {purpose}.\n");
     }
-    if let Some(workflow) = &setup.kept_workflow {
-        out += &format!("Left {workflow} as it is.\n");
+    if let Some((path, _)) = &setup.kept_workflow {
+        let lacks = setup.workflow_lacks();
+        out += &format!("Left {path} as it is.");
+        out += if lacks.is_empty() {
+            "\n"
+        } else {
+            " It lacks this:\n"
+        };
+        out.extend(lacks.lines().map(|line| format!("    {line}\n")));
     }
-    if !setup.variables.is_empty() {
-        let variables = listing(&setup.variables, usize::MAX);
-        out += &format!("Set {variables} in your shell, and in the repository's secrets.\n");
+    if !setup.placeholders.is_empty() {
+        let names = listing(&setup.placeholders, usize::MAX);
+        out += &format!(
+            "A placeholder will do for {names}, so the workflow needs no secret for that.\n"
+        );
     }
-    let mut kept = vec!["the plain words of the command or address".to_owned()];
+    for name in &setup.workflow.variables {
+        out += &match name.as_str() {
+            "GITHUB_TOKEN" => {
+                "Set GITHUB_TOKEN in your shell. The workflow uses the job's own token.\n"
+                    .to_owned()
+            }
+            _ => format!(
+                "Set {name} in your shell, and add the repository secret {}. Forks and Dependabot do not get it.\n",
+                secret_name(name)
+            ),
+        };
+    }
+    let mut kept = String::from("the plain words of the command or address");
     if !setup.kept.is_empty() {
-        kept.push(format!(
-            "the values of {}",
-            listing(&setup.kept, usize::MAX)
-        ));
+        kept += &format!(", and the values of {}", listing(&setup.kept, usize::MAX));
     }
     out += &format!(
-        "Kept as written: {}. Read them before you commit, since a secret can look like any word.\n",
-        kept.join(", and ")
+        "Kept as written: {kept}. Read them before you commit, since a secret can look like any word.\n"
     );
     if !setup.is_in_repository {
         out += "This folder is not a git repository yet. Run `git init` first.\n";
     }
-    out += "\nAfter you change the server, run `mcp-evolution snapshot`, then `mcp-evolution check`,\n\
-        with npx or uvx in front if it is not installed. Now commit these files:\n\n";
-    out += &format!(
-        "    git add {}\n",
-        shlex::try_join(paths).unwrap_or_default()
+    out
+}
+
+/// The findings that the first run will have.
+fn forecast(setup: &SetupReport, style: Style) -> String {
+    let shown = diagnostics(setup.findings(), style);
+    if shown.is_empty() {
+        return shown;
+    }
+    let errors = setup
+        .findings()
+        .filter(|finding| finding.level == Level::Error);
+    let rules: BTreeSet<&str> = errors.map(|finding| finding.rule.id).collect();
+    if rules.is_empty() {
+        return format!("\n{}\n", shown.trim_end());
+    }
+    let mut out = format!(
+        "\n{shown}The first run would fail on this. Fix it, or lower it for now in {}:\n\n    [rules]\n",
+        config::FILE
     );
-    out += "    git commit -m \"Gate changes to the MCP server\"\n";
-    Ok(printable_lines(&out))
+    out.extend(
+        rules
+            .iter()
+            .map(|rule| format!("    {rule} = \"warning\"\n")),
+    );
+    out
 }

@@ -6,6 +6,7 @@ mod python;
 mod reading;
 mod surroundings;
 mod tool;
+pub mod varying;
 
 pub use self::forms::MAX_ITEMS;
 pub use self::python::from_python;

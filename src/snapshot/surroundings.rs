@@ -33,6 +33,8 @@ pub struct Surroundings {
     pub header: String,
     /// The file's object, where that has keys of its own.
     holder: Map<String, Value>,
+    /// All that the file holds, if it can be read.
+    content: Option<Value>,
 }
 
 impl Surroundings {
@@ -57,6 +59,7 @@ impl Surroundings {
                 header + "\n"
             },
             holder: Map::new(),
+            content: None,
         };
 
         let Ok((document, value)) = parse(name, body.to_owned()) else {
@@ -75,6 +78,7 @@ impl Surroundings {
                 "holds the text of prompts, which a capture would drop",
             ));
         }
+        surroundings.content = Some(value.clone());
         let has_lists = Kind::LISTED.iter().any(|kind| {
             value
                 .get(kind.section())
@@ -90,6 +94,11 @@ impl Surroundings {
             return Err(refusal("holds something other than a tool list"));
         }
         Ok(surroundings)
+    }
+
+    /// With its keys in the same order, so that only spaces and line breaks differ.
+    pub fn already_holds(&self, value: &Value) -> bool {
+        self.content.as_ref().map(Value::to_string) == Some(value.to_string())
     }
 
     /// The file's new value, with its own keys in their places.

@@ -409,3 +409,78 @@ fn a_secret_is_hidden_before_its_text_is_cut() {
         .run();
     run.exits(2).says("Bad key ***").never_says("-line");
 }
+
+#[test]
+fn a_server_that_bends_the_rules_is_captured_with_a_warning() {
+    let table = [
+        (
+            json!({"prompts": false, "capabilities": {"tools": {}, "prompts": {}}}),
+            "does not know prompts/list",
+        ),
+        (json!({"strict": true}), "asked as one without capabilities"),
+    ];
+    for (script, warning) in table {
+        let script = with(script, json!({"tools": tools()}));
+        snapshot(&Sandbox::new(), "--all", script)
+            .run()
+            .exits(0)
+            .says(warning)
+            .says("Wrote 5 tools");
+    }
+}
+
+#[test]
+fn python_gets_a_fixed_hash_seed_unless_the_user_set_one() {
+    let needs = |seed: &str| json!({"tools": tools(), "needs": {"PYTHONHASHSEED": seed}});
+    snapshot(&Sandbox::new(), "", needs("0"))
+        .run()
+        .says("Wrote 5 tools");
+    snapshot(&Sandbox::new(), "", needs("7"))
+        .env("PYTHONHASHSEED", "7")
+        .run()
+        .says("Wrote 5 tools");
+}
+
+fn events(text: String) -> Response {
+    Response::new(200, text).header("content-type", "text/event-stream")
+}
+
+#[test]
+fn a_closed_stream_is_resumed() {
+    let script = json!({"tools": tools()});
+    let mut held = Value::Null;
+    let server = Server::start(move |request| match respond(&script, &request.body) {
+        Some(answer) => {
+            held = answer;
+            events("id: 7\nretry: 1\ndata:\n\n".into())
+        }
+        None if request.header("last-event-id") == Some("7") => events(format!("data: {held}\n\n")),
+        None => Response::new(202, ""),
+    });
+    let sandbox = Sandbox::new();
+    sandbox
+        .run(&format!("snapshot --url {}", server.url))
+        .exits(0);
+    assert_holds_the_tools(&sandbox);
+}
+
+#[test]
+fn the_older_transport_and_oauth_are_named_with_their_bridge() {
+    let older = Server::start(|request| match request.method.as_str() {
+        "GET" => events("event: endpoint\ndata: /messages\n\n".into()),
+        _ => Response::new(405, ""),
+    });
+    let run = Sandbox::new().run(&format!("snapshot --url {}/sse?key=hunter2", older.url));
+    run.exits(2).says("HTTP+SSE").says(&format!(
+        "mcp-remote {}/sse --transport sse-only",
+        older.url
+    ));
+    let guarded = Server::start(|_| {
+        Response::new(401, "").header("www-authenticate", "Bearer resource_metadata=\"/a\"")
+    });
+    Sandbox::new()
+        .run(&format!("init --url {}", guarded.url))
+        .exits(2)
+        .says("OAuth")
+        .says("mcp-remote");
+}

@@ -129,3 +129,20 @@ fn no_report_is_read_under_workflow_run() {
         .says("is not in this report")
         .never_says("stale-snapshot");
 }
+
+#[test]
+fn a_daily_run_has_the_verdict_of_its_report() {
+    let github = untouched();
+    let passing = json!({"ok": true, "reached": {}}).to_string();
+    for (report, code) in [(passing, 0), (stale_report(), 1)] {
+        let mut job = github
+            .job(
+                "schedule",
+                json!({"repository": {"default_branch": "main"}}),
+                "main",
+            )
+            .input("probe-report", REPORT);
+        job.sandbox.write(REPORT, report);
+        job.run().exits(code).says("only what probe found counts");
+    }
+}

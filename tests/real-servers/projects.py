@@ -171,6 +171,7 @@ PACKAGED = {
     "yarn 4 workspace": node_workspace(
         "yarn",
         ["berry"],
+        root={"workspaces": ["packages/*"], "packageManager": "yarn@4.9.1"},
         files={".yarnrc.yml": "nodeLinker: node-modules\nnpmRegistryServer: https://registry.npmjs.org\n"},
     ),
     "bun": node("bun", ["bun"]),
@@ -179,4 +180,72 @@ PACKAGED = {
     "uv workspace": uv_workspace(),
     "poetry": python("poetry-core", "poetry install", ["poetry", "run", "shop"], ["poetry"]),
     "pip": with_pip(),
+}
+
+GO_SERVER = f"""package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+)
+
+func main() {{
+	results := map[string]string{{"initialize": `{HANDSHAKE}`, "tools/list": `{{"tools": {TOOLS}}}`}}
+	for decoder := json.NewDecoder(os.Stdin); ; {{
+		var request struct {{
+			Id     json.RawMessage
+			Method string
+		}}
+		if decoder.Decode(&request) != nil {{
+			return
+		}}
+		answer := `"error": {{"code": -32601, "message": ""}}`
+		if result, found := results[request.Method]; found {{
+			answer = `"result": ` + result
+		}}
+		if request.Id != nil {{
+			fmt.Printf(`{{"jsonrpc": "2.0", "id": %s, %s}}`+"\\n", request.Id, answer)
+		}}
+	}}
+}}
+"""
+RUST_SERVER = f"""fn main() {{
+    for line in std::io::stdin().lines().map(Result::unwrap) {{
+        let Some((_, rest)) = line.split_once("\\"id\\":") else {{ continue }};
+        let id = rest.split(',').next().unwrap();
+        let answer = match rest.split('"').nth(3).unwrap() {{
+            "initialize" => r#""result": {HANDSHAKE}"#,
+            "tools/list" => r#""result": {{"tools": {TOOLS}}}"#,
+            _ => r#""error": {{"code": -32601, "message": ""}}"#,
+        }};
+        println!(r#"{{{{"jsonrpc": "2.0", "id": {{id}}, {{answer}}}}}}"#);
+    }}
+}}
+"""
+
+UNPACKAGED = {
+    "pip, a script": Project(
+        {"requirements.txt": "six\n", "main.py": PYTHON_SERVER.replace("MODULE", "menu"), "menu.py": PYTHON_TOOLS},
+        "python3 -m venv .venv && .venv/bin/pip install --quiet six",
+        [".venv/bin/python", "main.py"],
+        "menu.py",
+    ),
+    "go": Project(
+        {"go.mod": "module example.com/shop\n\ngo 1.21\n", "cmd/shop/main.go": GO_SERVER},
+        "go build -o bin/shop ./cmd/shop",
+        ["./bin/shop"],
+        "cmd/shop/main.go",
+        toolchains=["go"],
+    ),
+    "rust workspace": Project(
+        {
+            "Cargo.toml": '[workspace]\nmembers = ["shop"]\nresolver = "2"\n',
+            "shop/Cargo.toml": '[package]\nname = "shop"\nversion = "1.0.0"\nedition = "2021"\n',
+            "shop/src/main.rs": RUST_SERVER,
+        },
+        "cargo build",
+        ["target/debug/shop"],
+        "shop/src/main.rs",
+    ),
 }

@@ -54,6 +54,10 @@ pub fn plan(event: &Event, history: &History) -> Result<Plan> {
         Trigger::Push(push) if push.branch().is_some() && base_ref.is_none() => {
             Ok(Plan::Skip(SkipReason::NoCommitsOfItsOwn))
         }
+        // A daily run on the default branch is there for what `probe` found.
+        Trigger::Other if base_ref.is_none() && input("probe-report").is_some() => {
+            Ok(Plan::Skip(SkipReason::OnlyProbing))
+        }
         _ => Err(Error::Usage(format!(
             "the base and the head are the same commit, {}, so no break could show. Set base-ref \
              to an earlier one.",

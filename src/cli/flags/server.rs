@@ -33,15 +33,24 @@ pub struct ServerFlags {
     /// Leave out the resources whose URI matches, since they are data; repeatable
     #[arg(long, value_name = "GLOB")]
     pub skip_resources: Vec<String>,
+    /// Leave out a default, an example or a description that varies, by its dotted path; repeatable
+    #[arg(long, value_name = "PATH")]
+    pub skip_values: Vec<String>,
     /// How long a server may take to start and list, and to answer each probe
     #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
     pub timeout: Duration,
-    /// The command that starts the server
-    #[arg(last = true)]
+    /// The command that starts the server, after all flags and best after --
+    #[arg(trailing_var_arg = true)]
     command: Vec<String>,
 }
 
 impl ServerFlags {
+    pub fn with_omissions(&self, mut entry: Declaration) -> Declaration {
+        entry.skip_resources.extend(self.skip_resources.clone());
+        entry.skip_values.extend(self.skip_values.clone());
+        entry
+    }
+
     /// `None` if no server is named.
     pub fn declaration(&self) -> Result<Option<Declaration>> {
         if self.url.is_none() && self.command.is_empty() {
@@ -51,7 +60,6 @@ impl ServerFlags {
             command: self.command.clone(),
             url: self.url.clone(),
             token_env: self.token_env.clone(),
-            skip_resources: self.skip_resources.clone(),
             ..Declaration::default()
         };
         for header in &self.header {
@@ -67,6 +75,6 @@ impl ServerFlags {
             }
             values.push_str(value.trim());
         }
-        Ok(Some(entry))
+        Ok(Some(self.with_omissions(entry)))
     }
 }

@@ -222,7 +222,7 @@ impl ProbeCommand {
             return files::load(&target.path);
         }
         let captured = capture(&target.connection, Extent::Tools, self.server.timeout)?;
-        capture_form::read(&Form::Array.shape(captured.lists, &[]))
+        capture_form::read(&Form::Array.shape(captured.lists, &target.omissions))
     }
 
     fn known_calls(&self) -> Result<KnownCalls> {

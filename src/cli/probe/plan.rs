@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::base::error::{Error, Result};
-use crate::cli::targets::Target;
+use crate::cli::targets::{Target, warn_of_concessions};
 use crate::io::capture_form::{self, Form};
 use crate::io::console::note;
 use crate::io::files;
@@ -42,6 +42,7 @@ impl Plan<'_> {
     pub fn examine(&self, connection: &Connection, prober: &mut Prober) -> Result<Conclusion> {
         let mut examination = self.examination();
         let visit = prober.visit(connection, &mut examination)?;
+        warn_of_concessions(&visit.wire);
         let staleness = match visit.lists {
             Some(lists) => self.staleness(lists)?,
             None => None,
@@ -86,8 +87,7 @@ impl Plan<'_> {
         let Some(saved) = &self.saved else {
             return Ok(None);
         };
-        let live =
-            capture_form::read(&Form::of(saved).shape(lists, &self.target.skipped_resources))?;
+        let live = capture_form::read(&Form::of(saved).shape(lists, &self.target.omissions))?;
         Ok(Some(Staleness {
             changes: render::snapshot::differences(&gate::freshness(
                 saved.clone(),

@@ -1,5 +1,6 @@
 //! Puts a variable in place of each value that must not be committed.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use super::mask::secrets_in_environment;
@@ -67,8 +68,11 @@ impl Scrubber {
                 self.variable(name, value.text)
             };
         }
-        // The shell has filled in `$TOKEN` before this program sees it.
-        if let Some((name, _)) = secrets_in_environment().find(|(_, secret)| secret == value.text) {
+        // The shell has filled in `$TOKEN` before this program sees it. A plain word that happens
+        // to be a password too, such as `postgres`, is left alone.
+        let is_plain_word = value.nature == Nature::Harmless
+            && value.text.chars().all(|single| !single.is_ascii_digit());
+        if !is_plain_word && let Some(name) = self.source_in_environment(value) {
             return self.variable(&name, value.text);
         }
         if self.may_stay(value.nature) {
@@ -84,7 +88,26 @@ impl Scrubber {
             _ if value.text.contains("://") => "MCP_URL".to_owned(),
             _ => "MCP_ARGUMENT".to_owned(),
         };
-        self.variable(&name, value.text)
+        self.own_variable(&name, value.text)
+    }
+
+    /// Of several variables with the value, the one whose name is nearest to that of the flag.
+    fn source_in_environment(&self, value: &EntryValue<'_>) -> Option<String> {
+        let own_words = words(value.name);
+        let names = secrets_in_environment()
+            .filter(|(_, secret)| secret == value.text)
+            .map(|(name, _)| name);
+        names.min_by_key(|name| {
+            let shared = words(name)
+                .iter()
+                .filter(|word| own_words.contains(word))
+                .count();
+            (
+                Reverse(shared),
+                self.values.contains_key(name),
+                name.clone(),
+            )
+        })
     }
 
     /// An address keeps what is harmless in it, so that the entry still shows where it leads.
@@ -99,7 +122,7 @@ impl Scrubber {
         }
         let mut partly = text.to_owned();
         for span in spans.into_iter().rev() {
-            let reference = self.variable(
+            let reference = self.own_variable(
                 &words(&span.name).join("_").to_uppercase(),
                 &text[span.range.clone()],
             );
@@ -108,13 +131,23 @@ impl Scrubber {
         Some(partly)
     }
 
-    /// A reference to a variable that holds `text`. Another value under the same name gets a number.
+    /// A reference to a variable that the user knows by this name. Another value under it gets a number.
     fn variable(&mut self, stem: &str, text: &str) -> String {
         let value = variables::expand(text, &Values::new()).text;
+        self.numbered(stem, value.clone(), |other| *other != value)
+    }
+
+    /// The same for a name that is made up here. Two values that are equal today may differ
+    /// tomorrow, so each gets its own.
+    fn own_variable(&mut self, stem: &str, text: &str) -> String {
+        self.numbered(stem, variables::expand(text, &Values::new()).text, |_| true)
+    }
+
+    fn numbered(&mut self, stem: &str, value: String, clashes: impl Fn(&String) -> bool) -> String {
         let stem = stem.replace(|single: char| !single.is_ascii_alphanumeric(), "_");
         let mut name = stem.clone();
         let mut number = 1;
-        while self.values.get(&name).is_some_and(|other| *other != value) {
+        while self.values.get(&name).is_some_and(&clashes) {
             number += 1;
             name = format!("{stem}_{number}");
         }

@@ -77,3 +77,8 @@ pub fn needed(entry: &Declaration) -> BTreeSet<String> {
     }
     names
 }
+
+/// `${NAME}` for each `${NAME:-DEFAULT}`.
+pub fn without_defaults(text: &str) -> String {
+    replace(text, |name, _| format!("${{{name}}}"))
+}

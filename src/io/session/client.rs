@@ -22,10 +22,10 @@ fn capabilities() -> Value {
     })
 }
 
-pub fn handshake() -> Value {
+pub fn handshake(declares_capabilities: bool) -> Value {
     json!({
         "protocolVersion": Era::Handshake.newest().date(),
-        "capabilities": capabilities(),
+        "capabilities": if declares_capabilities { capabilities() } else { json!({}) },
         "clientInfo": info(),
     })
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use base64::Engine;
 use futures::StreamExt;
-use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode, header};
+use http::{HeaderMap, HeaderName, HeaderValue, Method, header};
 use reqwest::{RequestBuilder, Response};
 use serde_json::Value;
 use sse_stream::SseStream;
@@ -13,6 +13,7 @@ use tokio::task::JoinSet;
 
 use super::connection::Endpoint;
 use super::incoming::TOO_MANY_BYTES;
+use super::rejections::{error_message, oauth_demand, older_transport, rejection};
 use crate::base::encoding::MAX_BYTES;
 use crate::io::net;
 use crate::io::retry::{Refusal, Retry};
@@ -23,6 +24,11 @@ const MAX_REDIRECTS: usize = 5;
 const MAX_ERROR_BYTES: usize = 1 << 20;
 /// A server that keeps the stream of each answer open would otherwise use up the sockets.
 const MAX_OPEN_STREAMS: usize = 16;
+
+const ENDPOINT_EVENT: &str = "endpoint";
+const OPENING_PATIENCE: Duration = Duration::from_secs(2);
+const MAX_OPENING_CHUNKS: usize = 16;
+const USUAL_RESUMPTION_WAIT: Duration = Duration::from_millis(250);
 
 /// Whether a request may be sent again after a failure.
 #[derive(Clone, Copy, PartialEq)]
@@ -38,8 +44,15 @@ pub enum Event {
     /// Nothing more comes for the request with this id.
     Finished {
         id: Value,
-        outcome: Result<(), Breakdown>,
+        outcome: Result<Option<Resumption>, Breakdown>,
     },
+}
+
+/// A server may name its last event and close the stream. The client then asks for the rest.
+#[derive(Clone)]
+pub struct Resumption {
+    last_event: String,
+    wait: Duration,
 }
 
 pub struct Channel {
@@ -65,7 +78,7 @@ impl Channel {
                 .default_headers(endpoint.headers.clone())
                 .redirect(redirects_within_origin())
                 .retry(reqwest::retry::never());
-            if endpoint.is_loopback() {
+            if net::is_loopback(&endpoint.url) {
                 builder.no_proxy()
             } else {
                 builder
@@ -111,10 +124,55 @@ impl Channel {
         });
     }
 
+    /// This sends no request again: it only asks for the rest of the answer.
+    pub fn resume(&mut self, id: Value, from: Resumption) {
+        let request = self
+            .builder(Method::GET)
+            .header("last-event-id", header_value(&from.last_event));
+        let sender = self.sender.clone();
+        self.requests.spawn(async move {
+            tokio::time::sleep(from.wait).await;
+            let outcome = match send(request, Repetition::Safe).await {
+                Ok(response) if response.status().is_success() && is_event_stream(&response) => {
+                    forward_events(response, &sender, Some(from)).await
+                }
+                _ => Err(Breakdown::Other(
+                    "the server closed the stream before its answer, and did not resume it".into(),
+                )),
+            };
+            _ = sender
+                .send(Delivery::Event(Event::Finished { id, outcome }))
+                .await;
+        });
+    }
+
+    /// Fails if the address is that of the HTTP+SSE transport, whose stream starts with an `endpoint` event.
+    pub async fn refuse_older_transport(&self) -> Result<(), Breakdown> {
+        let first_event = async {
+            let response = self
+                .builder(Method::GET)
+                .send()
+                .await
+                .ok()
+                .filter(is_event_stream)?;
+            let bytes = response.bytes_stream().take(MAX_OPENING_CHUNKS);
+            SseStream::from_bytes_stream(bytes)
+                .boxed()
+                .next()
+                .await?
+                .ok()?
+                .event
+        };
+        match tokio::time::timeout(OPENING_PATIENCE, first_event).await {
+            Ok(Some(name)) if name == ENDPOINT_EVENT => Err(older_transport(&self.url)),
+            _ => Ok(()),
+        }
+    }
+
     /// For a notification or a reply, which gets no answer. Returns the body that came all the same.
     pub async fn send_one_way(&self, message: &Value) -> Result<Vec<u8>, Breakdown> {
         let request = self.builder(Method::POST).json(message);
-        let response = post(request, Repetition::Safe).await?;
+        let response = send(request, Repetition::Safe).await?;
         let status = response.status();
         if is_event_stream(&response) && status.is_success() {
             return Ok(Vec::new());
@@ -139,7 +197,7 @@ impl Channel {
                 && response.status().is_success()
                 && is_event_stream(&response)
             {
-                _ = forward_events(response, &sender).await;
+                _ = forward_events(response, &sender, None).await;
             }
         });
     }
@@ -221,7 +279,7 @@ fn redirects_within_origin() -> reqwest::redirect::Policy {
 }
 
 /// Returns the last response, whatever its status.
-async fn post(request: RequestBuilder, repetition: Repetition) -> Result<Response, Breakdown> {
+async fn send(request: RequestBuilder, repetition: Repetition) -> Result<Response, Breakdown> {
     let retry = Retry {
         retries: if repetition == Repetition::Safe { 2 } else { 0 },
         longest_wait: Duration::from_secs(20),
@@ -258,9 +316,12 @@ async fn exchange(
     request: RequestBuilder,
     repetition: Repetition,
     sender: &mpsc::Sender<Delivery>,
-) -> Result<(), Breakdown> {
-    let response = post(request, repetition).await?;
+) -> Result<Option<Resumption>, Breakdown> {
+    let response = send(request, repetition).await?;
     let status = response.status();
+    if let Some(demand) = oauth_demand(&response) {
+        return Err(demand);
+    }
     if !status.is_success() {
         let body = small_body(response).await;
         // In the stateless era, the JSON-RPC error of a call has an HTTP status too.
@@ -276,7 +337,7 @@ async fn exchange(
         _ = sender.send(Delivery::SessionId(id.clone())).await;
     }
     if is_event_stream(&response) {
-        return forward_events(response, sender).await;
+        return forward_events(response, sender, None).await;
     }
     let is_json = has_content_type(&response, "application/json");
     let body = net::body(response, MAX_BYTES)
@@ -287,13 +348,18 @@ async fn exchange(
         _ = sender.send(Delivery::Event(Event::WrongContentType)).await;
     }
     _ = sender.send(Delivery::Event(Event::Text(body))).await;
-    Ok(())
+    Ok(None)
 }
 
 async fn forward_events(
     response: Response,
     sender: &mpsc::Sender<Delivery>,
-) -> Result<(), Breakdown> {
+    mut resumption: Option<Resumption>,
+) -> Result<Option<Resumption>, Breakdown> {
+    let url = response.url().clone();
+    let mut wait = resumption
+        .as_ref()
+        .map_or(USUAL_RESUMPTION_WAIT, |earlier| earlier.wait);
     let mut total = 0;
     {
         let bounded = response.bytes_stream().take_while(|chunk| {
@@ -302,6 +368,12 @@ async fn forward_events(
         });
         let mut events = SseStream::from_bytes_stream(bounded).boxed();
         while let Some(Ok(event)) = events.next().await {
+            if event.event.as_deref() == Some(ENDPOINT_EVENT) {
+                return Err(older_transport(&url));
+            }
+            wait = event.retry.map_or(wait, Duration::from_millis);
+            let last_event = event.id.or(resumption.map(|earlier| earlier.last_event));
+            resumption = last_event.map(|last_event| Resumption { last_event, wait });
             let data = event.data.unwrap_or_default();
             _ = sender
                 .send(Delivery::Event(Event::Text(data.into_bytes())))
@@ -311,7 +383,7 @@ async fn forward_events(
     if total > MAX_BYTES {
         Err(TOO_MANY_BYTES)
     } else {
-        Ok(())
+        Ok(resumption)
     }
 }
 
@@ -330,32 +402,4 @@ async fn small_body(response: Response) -> Vec<u8> {
         .ok()
         .flatten()
         .unwrap_or_default()
-}
-
-fn error_message(body: &[u8]) -> String {
-    let said: Value = serde_json::from_slice(body).unwrap_or_default();
-    said["error"]["message"]
-        .as_str()
-        .unwrap_or_default()
-        .to_owned()
-}
-
-fn rejection(status: StatusCode, message: &str) -> Breakdown {
-    let mut answered = format!("the server answered HTTP {status}");
-    if !message.is_empty() {
-        answered += &format!(" ({message})");
-    }
-    match status {
-        StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => Breakdown::Misconfigured(format!(
-            "{answered}. Put a valid token in MCP_TOKEN, or pass --header"
-        )),
-        StatusCode::NOT_FOUND | StatusCode::METHOD_NOT_ALLOWED => Breakdown::Refused(format!(
-            "{answered}. Check that the URL is its Streamable HTTP endpoint, often /mcp"
-        )),
-        _ if status.is_redirection() => Breakdown::Misconfigured(format!(
-            "{answered}, a redirect to another origin. Pass the final URL"
-        )),
-        _ if status.is_client_error() => Breakdown::Refused(answered),
-        _ => Breakdown::Other(answered),
-    }
 }

@@ -10,7 +10,7 @@ use super::state::Session;
 use crate::base::encoding::MAX_BYTES;
 use crate::base::json;
 use crate::model::item::Kind;
-use crate::probe::{Answer, Breakdown, Era};
+use crate::probe::{Answer, Breakdown, Concession, Era};
 use crate::snapshot::MAX_ITEMS;
 
 /// For each list that is read only to say that there is more.
@@ -27,11 +27,20 @@ pub enum Extent {
 /// Opens in the first era that the server offers. The handshake comes first, because some older
 /// servers crash on a request that they do not know.
 pub async fn open_and_list(session: &mut Session<'_>, extent: Extent) -> Result<Value, Breakdown> {
-    let about = match session.open(Era::Handshake).await {
-        Err(Breakdown::Refused(refusal)) => open_stateless(session, refusal).await?,
-        opened => opened?,
-    };
-    read_lists(session, &about, extent).await
+    let mut opened = session.open(Era::Handshake).await;
+    if let Err(Breakdown::Refused(refusal)) = opened {
+        opened = open_stateless(session, refusal).await;
+    }
+    // Some SDKs refuse a capability that they do not know, and some exit.
+    if let Err(first @ (Breakdown::Refused(_) | Breakdown::Ended)) = opened {
+        session.close().await;
+        session.declares_capabilities = false;
+        opened = session.open(Era::Handshake).await.map_err(|_| first);
+        if opened.is_ok() {
+            session.wire.concede(Concession::NoCapabilities);
+        }
+    }
+    read_lists(session, &opened?, extent).await
 }
 
 async fn open_stateless(session: &mut Session<'_>, refusal: String) -> Result<Value, Breakdown> {
@@ -65,7 +74,8 @@ pub async fn read_lists(
                 read_list(session, kind, kind != Kind::ResourceTemplate).await?
             }
             Extent::ToolsAndHint if is_declared => {
-                let read = tokio::time::timeout(HINT_TIMEOUT, read_list(session, kind, true)).await;
+                let read =
+                    tokio::time::timeout(HINT_TIMEOUT, read_list(session, kind, false)).await;
                 read.ok().and_then(Result::ok).unwrap_or_default()
             }
             _ => Vec::new(),
@@ -103,7 +113,7 @@ fn capabilities(declared: &Value) -> Value {
     kept.into()
 }
 
-/// Unless the list is promised, a server may not know the method.
+/// A server that does not know the method has no such items. Where the list is promised, that is noted.
 async fn read_list(
     session: &mut Session<'_>,
     kind: Kind,
@@ -118,9 +128,10 @@ async fn read_list(
         let page = match session.ask(method, params).await? {
             Answer::Result(page) => page,
             Answer::Error(error) if may_have_ended && error.code == INVALID_PARAMS => break,
-            Answer::Error(error)
-                if pages.seen.is_empty() && error.code == METHOD_NOT_FOUND && !is_promised =>
-            {
+            Answer::Error(error) if pages.seen.is_empty() && error.code == METHOD_NOT_FOUND => {
+                if is_promised {
+                    session.wire.concede(Concession::MissingList(kind));
+                }
                 break;
             }
             Answer::Error(error) => {

@@ -7,6 +7,7 @@ mod incoming;
 mod interrupts;
 mod lists;
 mod process;
+mod rejections;
 mod state;
 mod stdio;
 

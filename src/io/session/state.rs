@@ -14,6 +14,7 @@ use super::stdio::Pipes;
 use super::{client, incoming};
 use crate::base::json;
 use crate::base::text::listing;
+use crate::io::net;
 use crate::io::secrets::Secrets;
 use crate::probe::{
     self, Aftermath, Answer, Breakdown, Era, Fault, Request, Revision, RpcError, Violation, Wire,
@@ -30,6 +31,7 @@ pub struct Session<'c> {
     transport: Option<Transport>,
     pub revision: Revision,
     pub wire: Wire,
+    pub(super) declares_capabilities: bool,
     has_refused_discovery: bool,
     last_id: u64,
     /// The requests that were given up on, and whose answers may still come.
@@ -55,6 +57,7 @@ impl<'c> Session<'c> {
             transport: None,
             revision: Era::Handshake.newest(),
             wire: Wire::default(),
+            declares_capabilities: true,
             has_refused_discovery: false,
             last_id: 0,
             abandoned: Vec::new(),
@@ -109,7 +112,7 @@ impl<'c> Session<'c> {
 
     async fn start_at(&mut self, endpoint: &Endpoint, launch: &Launch) -> Result<(), Breakdown> {
         let address = endpoint.socket_address();
-        if endpoint.is_loopback() && TcpStream::connect(&address).await.is_ok() {
+        if net::is_loopback(&endpoint.url) && TcpStream::connect(&address).await.is_ok() {
             return Err(Breakdown::Misconfigured(format!(
                 "something already listens on {address}, and would answer in place of the command. Stop it first"
             )));
@@ -127,9 +130,15 @@ impl<'c> Session<'c> {
     }
 
     async fn shake_hands(&mut self) -> Result<Value, Breakdown> {
-        let about = self
-            .opening_request("initialize", client::handshake())
-            .await?;
+        let answered = self
+            .opening_request("initialize", client::handshake(self.declares_capabilities))
+            .await;
+        if let (Err(Breakdown::Refused(_)), Some(Transport::Http(channel))) =
+            (&answered, &self.transport)
+        {
+            channel.refuse_older_transport().await?;
+        }
+        let about = answered?;
         let Some(date) = about["protocolVersion"].as_str() else {
             return Err(Breakdown::Other(
                 "the server's answer to initialize names no protocolVersion".into(),
@@ -263,7 +272,12 @@ impl<'c> Session<'c> {
                 Event::Text(text) => return Ok(text),
                 Event::WrongContentType => self.note(Fault::WrongContentType),
                 Event::Finished { id, outcome } if id == pending.id => {
-                    outcome?;
+                    if let (Some(resumption), Some(Transport::Http(channel))) =
+                        (outcome?, &mut self.transport)
+                    {
+                        channel.resume(id, resumption);
+                        continue;
+                    }
                     let mut cause = String::from("the server's answer holds no JSON-RPC response");
                     if self.last_id == 1 {
                         cause += ". Check that the URL is its MCP endpoint, often /mcp";

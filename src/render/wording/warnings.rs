@@ -94,6 +94,7 @@ fn skip_reason(reason: SkipReason) -> &'static str {
         SkipReason::NoOpenPullRequest => {
             "no open pull request has the commit of that run as its head"
         }
+        SkipReason::OnlyProbing => "this run has no change, so only what probe found counts",
         SkipReason::NoCommitsOfItsOwn => "the pushed branch has no commits of its own",
     }
 }

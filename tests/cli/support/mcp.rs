@@ -61,11 +61,15 @@ pub fn respond(script: &Value, message: &Value) -> Option<Value> {
         {
             return refuse("every request must carry its protocol version");
         }
+        ("initialize", _) if script["strict"] == true && params["capabilities"] != json!({}) => {
+            return refuse("Unrecognized field");
+        }
         ("initialize", _) => json!({
             "protocolVersion": revision, "capabilities": capabilities, "serverInfo": info, "instructions": script["instructions"],
         }),
         ("tools/list", _) if script["tools"] == false => return refuse("Method not found"),
         ("tools/list", _) => page(script, "tools", params)?,
+        ("prompts/list", _) if script["prompts"] == false => return refuse("Method not found"),
         ("prompts/list", _) => page(script, "prompts", params)?,
         ("resources/list", _) => page(script, "resources", params)?,
         ("resources/templates/list", _) if script["resourceTemplates"].is_array() => {
@@ -103,7 +107,20 @@ fn serve() {
     else {
         return;
     };
-    let script: Value = serde_json::from_str(&script).unwrap();
+    let mut script: Value = script
+        .replace("PID", &std::process::id().to_string())
+        .parse()
+        .unwrap();
+    let is_set =
+        |(name, value): (&String, &Value)| std::env::var(name).is_ok_and(|own| *value == own);
+    if !script["needs"]
+        .as_object()
+        .into_iter()
+        .flatten()
+        .all(is_set)
+    {
+        script["tools"] = json!([]);
+    }
     let is_helper = std::env::var_os("IS_HELPER").is_some();
     if script["spawns"] == true && !is_helper {
         let mut helper = Command::new(std::env::current_exe().unwrap());

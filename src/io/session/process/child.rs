@@ -22,6 +22,8 @@ use crate::probe::{Aftermath, Breakdown};
 /// How long each step of ending a server may take.
 pub const GRACE: Duration = Duration::from_millis(250);
 
+const HASH_SEED: &str = "PYTHONHASHSEED";
+
 pub struct Process {
     child: Child,
     /// Its process group outlives it.
@@ -132,10 +134,14 @@ fn spawn(Launch { words, env, folder }: &Launch) -> Result<Child, String> {
     } else {
         program.into()
     };
-    let search_path = path_before_uvx();
+    let search_path = path_without_own_environment();
     #[cfg(windows)]
     let path = system::prepare(path, search_path.clone(), &folder);
     let mut command = Command::new(path);
+    // A default that is built from a set would otherwise change its order at each start.
+    if env::var_os(HASH_SEED).is_none() {
+        command.env(HASH_SEED, "0");
+    }
     command
         .envs(search_path.map(|folders| ("PATH", folders)))
         .envs(env)
@@ -157,9 +163,10 @@ fn spawn(Launch { words, env, folder }: &Launch) -> Result<Child, String> {
     })
 }
 
-/// `uvx` puts this program's own environment first on `PATH`, and its `python` lacks the server's packages.
-fn path_before_uvx() -> Option<OsString> {
-    let path = env::var_os("UV").and(env::var_os("PATH"))?;
+/// `uvx` and pre-commit put this program's own environment first on `PATH`, and its `python` lacks the server's packages.
+fn path_without_own_environment() -> Option<OsString> {
+    let is_hook = env::var_os("PRE_COMMIT").is_some();
+    let path = env::var_os("PATH").filter(|_| is_hook || env::var_os("UV").is_some())?;
     let mut folders = env::split_paths(&path);
     let first = folders.next()?.canonicalize().ok()?;
     let environment = first
@@ -167,7 +174,11 @@ fn path_before_uvx() -> Option<OsString> {
         .filter(|folder| folder.join("pyvenv.cfg").exists())?;
     let active = env::var_os("VIRTUAL_ENV").and_then(|folder| std::fs::canonicalize(folder).ok());
     let is_own = env::current_exe().ok()?.canonicalize().ok()?.parent() == Some(&first);
-    if !is_own || active.as_deref() == Some(environment) {
+    // An active environment is the user's own, except that pre-commit activates that of its hook.
+    if !is_own
+        || (active.as_deref() == Some(environment)
+            && !environment.to_string_lossy().contains("py_env-"))
+    {
         return None;
     }
     env::join_paths(folders).ok()

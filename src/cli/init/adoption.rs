@@ -1,0 +1,169 @@
+//! Tries one server until its entry gives the same snapshot in any clone.
+
+use std::time::Duration;
+
+use serde_json::Value;
+
+use super::entry::{self, Location};
+use super::placeholders;
+use crate::base::error::{Error, Result};
+use crate::base::json;
+use crate::cli::probe::rehearse;
+use crate::cli::targets::{Target, warn_of_concessions};
+use crate::io::capture::capture;
+use crate::io::capture_form::{self, Form, Omissions};
+use crate::io::project::{self, Project};
+use crate::io::secrets::variables::{self, Values};
+use crate::io::session::{Connection, Extent, Interrupts};
+use crate::model::config::{Config, Declaration};
+use crate::model::glob::Glob;
+use crate::model::server::Server;
+use crate::model::workflow::Step;
+use crate::render::setup::Concern;
+use crate::snapshot::varying;
+
+pub struct Adopter<'a> {
+    pub location: &'a Location,
+    /// The secrets that were taken out of the entries.
+    pub values: &'a Values,
+    pub timeout: Duration,
+    pub allows_empty: bool,
+}
+
+pub struct Adoption {
+    pub entry: Declaration,
+    /// What its snapshot holds.
+    pub lists: Value,
+    pub server: Server,
+    pub steps: Vec<Step>,
+    /// The variables that got a placeholder.
+    pub placeholders: Vec<String>,
+    pub concerns: Vec<Concern>,
+}
+
+impl Adopter<'_> {
+    pub fn adopt(&self, mut entry: Declaration) -> Result<Adoption> {
+        let mut concerns = entry::concerns(&entry);
+        // A variable that is not set here can only be tried with a placeholder.
+        let mut placeholders = placeholders::candidates(&entry);
+        placeholders.retain(|name| variables::value(name, self.values).is_none());
+        let values = &placeholders::without_real(&placeholders, self.values);
+        let first = self
+            .capture(&entry, values)
+            .map_err(|error| with_unset(error, &placeholders))?;
+        self.refuse_empty(&first)?;
+
+        let variation = varying::variation(first.clone(), self.capture(&entry, values)?);
+        entry
+            .skip_values
+            .extend(variation.skippable.iter().map(|path| Glob::escape(path)));
+        if !variation.skippable.is_empty() {
+            concerns.push(Concern::ValuesLeftOut(variation.skippable));
+        }
+        if !variation.other_items.is_empty() {
+            concerns.push(Concern::ItemsVary(variation.other_items));
+        }
+        let lists = Form::whole().shape(first, &Omissions::of(&entry)?);
+        placeholders = self.harmless_placeholders(&entry, &lists, placeholders);
+        placeholders::write_defaults(&mut entry, &placeholders, self.values);
+
+        let root = &self.location.root;
+        let project = match Connection::declared(&entry, root, self.values)?.launch() {
+            Some(launch) => project::survey(&entry.command, &launch.folder, root)?,
+            None => Project::default(),
+        };
+        let mut steps = project.steps;
+        if entry::needs_starting(&entry) {
+            steps.push(Step::Marked(
+                "Start the server, or give its entry a command".into(),
+            ));
+        }
+        (entry.version_file, entry.package) = (project.version_file, project.package);
+        concerns.extend(
+            project::formatter_advice(root, &entry.snapshot)
+                .into_iter()
+                .map(Concern::Formatter),
+        );
+        let server = Server {
+            name: entry.snapshot.clone(),
+            ..capture_form::read(&lists)?
+        };
+        Ok(Adoption {
+            entry,
+            lists,
+            server,
+            steps,
+            placeholders,
+            concerns,
+        })
+    }
+
+    fn capture(&self, entry: &Declaration, values: &Values) -> Result<Value> {
+        let connection = Connection::declared(entry, &self.location.root, values)?;
+        let captured = capture(&connection, Extent::Whole, self.timeout)?;
+        warn_of_concessions(&captured.wire);
+        Ok(Form::whole().shape(captured.lists, &Omissions::of(entry)?))
+    }
+
+    fn refuse_empty(&self, lists: &Value) -> Result<()> {
+        if self.allows_empty || capture_form::read(lists)?.listed().next().is_some() {
+            return Ok(());
+        }
+        Err(Error::Unavailable(
+            "the server lists no tool, prompt or resource, so there would be nothing to gate. Many list none until a \
+             variable is set: pass it with --env NAME=VALUE. If the server really is empty, pass --allow-empty."
+                .into(),
+        ))
+    }
+
+    /// The variables for which a placeholder changes nothing in the lists. `known` are among them.
+    fn harmless_placeholders(
+        &self,
+        entry: &Declaration,
+        lists: &Value,
+        mut known: Vec<String>,
+    ) -> Vec<String> {
+        let lists_the_same = |names: &[String]| {
+            let captured = self.capture(entry, &placeholders::without_real(names, self.values));
+            captured.is_ok_and(|captured| json::equal(&captured, lists))
+        };
+        let all = placeholders::candidates(entry);
+        if all == known || lists_the_same(&all) {
+            return all;
+        }
+        let doubtful: Vec<&String> = all.iter().filter(|name| !known.contains(name)).collect();
+        if doubtful.len() > 1 {
+            for name in doubtful {
+                known.push(name.clone());
+                if !lists_the_same(&known) {
+                    known.pop();
+                }
+            }
+        }
+        known
+    }
+
+    /// Runs `probe` as the workflow will, without any call, and adds what would fail it.
+    pub fn rehearse(&self, adoption: &mut Adoption, config: &Config) -> Result<()> {
+        let values = placeholders::without_real(&adoption.placeholders, self.values);
+        let target = Target::declared(&adoption.entry, &self.location.root, &values)?;
+        match rehearse(&target, &adoption.server, config, self.timeout) {
+            Ok(findings) => adoption
+                .concerns
+                .extend(findings.into_iter().map(Box::new).map(Concern::Finding)),
+            Err(error) if Interrupts::came() => return Err(error),
+            Err(error) => adoption.concerns.push(Concern::NotRehearsed(error)),
+        }
+        Ok(())
+    }
+}
+
+fn with_unset(error: Error, unset: &[String]) -> Error {
+    match error {
+        Error::Unavailable(cause) if !unset.is_empty() => Error::Unavailable(format!(
+            "{cause}\nNot set, and so tried with a placeholder: {}. Set a real value, and run init again.",
+            unset.join(", ")
+        )),
+        other => other,
+    }
+}

@@ -1,0 +1,301 @@
+//! The flags of `init`, and the files that it writes.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use clap::Args;
+
+use super::adoption::{Adopter, Adoption};
+use super::entry::Location;
+use super::writing::{PlannedFile, write_all};
+use crate::base::error::{Error, Result};
+use crate::base::paths;
+use crate::base::text::{quoted, suggestion};
+use crate::cli::ending::Ending;
+use crate::cli::flags::{OutputFlags, ServerFlags, TextOrJson};
+use crate::gate;
+use crate::io::console::print;
+use crate::io::secrets::{Doubtful, Scrubber, variables};
+use crate::io::{client_file, files};
+use crate::model::config::{self, Config, Declaration, Level};
+use crate::model::workflow::Workflow;
+use crate::package::{EntryPoint, Manifest};
+use crate::render::setup::{self, Concern, SetupReport};
+use crate::{render, snapshot};
+
+const WORKFLOWS: &str = ".github/workflows";
+const WORKFLOW: &str = ".github/workflows/mcp-evolution.yml";
+
+#[derive(Args)]
+#[command(group = clap::ArgGroup::new("source").required(true).multiple(true).args(["url", "command", "from"]))]
+pub struct InitCommand {
+    /// Take the servers from a client's file, such as .mcp.json or .vscode/mcp.json
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["url", "command"])]
+    from: Option<PathBuf>,
+    /// Only this server of that file; repeatable [default: all]
+    #[arg(long, value_name = "NAME", requires = "from")]
+    server: Vec<String>,
+    /// A variable that the server needs. Without a value, it comes from the environment; repeatable
+    #[arg(long, value_name = "NAME[=VALUE]")]
+    env: Vec<String>,
+    /// Accept a server that lists nothing at all
+    #[arg(long)]
+    allow_empty: bool,
+    #[command(flatten)]
+    pub output: OutputFlags<TextOrJson>,
+    #[command(flatten)]
+    connection: ServerFlags,
+}
+
+impl InitCommand {
+    pub fn run(&self) -> Result<Ending> {
+        let location = &Location::current()?;
+        let earlier_text = files::read_text(&location.root.join(config::FILE))?;
+        let config = Config::parse(
+            &location.shown(config::FILE),
+            earlier_text.as_deref().unwrap_or_default(),
+        )?;
+        let mut scrubber = Scrubber::new(if self.from.is_some() {
+            Doubtful::Replaced
+        } else {
+            Doubtful::Kept
+        });
+        let mut entries = Vec::new();
+        for entry in self.placed_entries(location, &config)? {
+            entries.push(location.portable(scrubber.scrub(&entry)));
+        }
+        refuse_repeats(&entries, &config, location)?;
+
+        let adopter = Adopter {
+            location,
+            values: &scrubber.values,
+            timeout: self.connection.timeout,
+            allows_empty: self.allow_empty,
+        };
+        let mut adoptions = Vec::new();
+        for entry in entries {
+            let mut adoption = adopter.adopt(entry)?;
+            adopter.rehearse(&mut adoption, &config)?;
+            if !config.servers.is_empty() {
+                add_new_lint_errors(&mut adoption, &config)?;
+            }
+            adoptions.push(adoption);
+        }
+
+        let mut report = SetupReport {
+            kept: scrubber.kept.iter().cloned().collect(),
+            is_in_repository: location.is_in_repository,
+            ..SetupReport::default()
+        };
+        write_all(&plan_files(adoptions, earlier_text, location, &mut report)?)?;
+        print(&setup::report(
+            &report,
+            self.output.format(),
+            self.output.style(),
+        )?)?;
+        Ok(Ending::Passed)
+    }
+
+    /// Each with its snapshot's path from the root.
+    fn placed_entries(&self, location: &Location, config: &Config) -> Result<Vec<Declaration>> {
+        let named = self.named_entries()?;
+        let is_alone = named.len() == 1;
+        let mut taken: Vec<String> = config
+            .servers
+            .iter()
+            .map(|entry| entry.snapshot.clone())
+            .collect();
+        let mut entries = Vec::new();
+        for (name, mut entry) in named {
+            entry.snapshot = location.snapshot_for(&name, is_alone, &taken);
+            taken.push(entry.snapshot.clone());
+            for written in &self.env {
+                let (name, value) = variable(written)?;
+                entry.env.insert(name, value);
+            }
+            entries.push(entry);
+        }
+        Ok(entries)
+    }
+
+    fn named_entries(&self) -> Result<Vec<(String, Declaration)>> {
+        let Some(path) = &self.from else {
+            let entry = self.connection.declaration()?.unwrap_or_default();
+            if entry.command.is_empty() && !self.env.is_empty() {
+                return Err(Error::Usage("--env is for a server that a command starts. For --url, pass --header or --token-env.".into()));
+            }
+            let file = paths::file_name(EntryPoint::of(&entry.command, &Manifest::default()).word);
+            return Ok(vec![(
+                file.split('.').next().unwrap_or_default().to_owned(),
+                entry,
+            )]);
+        };
+        let mut named = client_file::servers(path)?;
+        for wanted in &self.server {
+            if named.iter().all(|(name, _)| name != wanted) {
+                let hint = suggestion(wanted, named.iter().map(|(name, _)| name.as_str()));
+                return Err(Error::Usage(format!(
+                    "the file has no server {}. {hint}",
+                    quoted(wanted)
+                )));
+            }
+        }
+        named.retain(|(name, _)| self.server.is_empty() || self.server.contains(name));
+        Ok(named
+            .into_iter()
+            .map(|(name, entry)| (name, self.connection.with_omissions(entry)))
+            .collect())
+    }
+}
+
+/// The name and the value for the entry, from `NAME` or `NAME=VALUE`.
+fn variable(written: &str) -> Result<(String, String)> {
+    let (name, value) = written
+        .split_once('=')
+        .map_or((written, None), |(name, value)| (name, Some(value)));
+    let is_name = name.starts_with(|first: char| !first.is_ascii_digit())
+        && name
+            .chars()
+            .all(|single| single.is_ascii_alphanumeric() || single == '_');
+    if !is_name {
+        // It may be a secret that was typed without its name.
+        return Err(Error::Usage(
+            "an --env is not of the form NAME or NAME=VALUE.".into(),
+        ));
+    }
+    Ok((
+        name.to_owned(),
+        value.map_or(format!("${{{name}}}"), str::to_owned),
+    ))
+}
+
+fn refuse_repeats(entries: &[Declaration], config: &Config, location: &Location) -> Result<()> {
+    // A placeholder that an earlier run wrote makes no other server.
+    let start_of = |entry: &Declaration| {
+        let texts = entry
+            .command
+            .iter()
+            .chain(entry.env.keys())
+            .chain(entry.env.values())
+            .chain(&entry.url)
+            .chain(&entry.cwd);
+        Vec::from_iter(texts.map(|text| variables::without_defaults(text)))
+    };
+    for entry in entries {
+        if let Some(known) = config
+            .servers
+            .iter()
+            .find(|known| start_of(known) == start_of(entry))
+        {
+            let cause = format!(
+                "already has this server, with the snapshot {}. Run `mcp-evolution snapshot` to refresh that.",
+                known.snapshot
+            );
+            return Err(Error::io(location.shown(config::FILE), cause));
+        }
+        if location
+            .root
+            .join(&entry.snapshot)
+            .symlink_metadata()
+            .is_ok()
+        {
+            let cause = "already exists, and init overwrites nothing. Add a [[server]] entry to \
+                mcp-evolution.toml and run `mcp-evolution snapshot --all`, or move the file away.";
+            return Err(Error::io(location.shown(&entry.snapshot), cause));
+        }
+    }
+    Ok(())
+}
+
+/// A repository's first server passes as it is. Beside others, what keeps clients from loading it is new.
+fn add_new_lint_errors(adoption: &mut Adoption, config: &Config) -> Result<()> {
+    let text = format!("{:#}", adoption.lists).into_bytes();
+    let server = snapshot::from_files(
+        &adoption.entry.snapshot,
+        [Ok((adoption.entry.snapshot.clone(), text))],
+    )?;
+    for finding in gate::lint(vec![Arc::new(server)], config)?.findings() {
+        if finding.level == Level::Error && finding.rule.group.breaks_clients() {
+            adoption
+                .concerns
+                .push(Concern::Finding(Box::new(finding.clone())));
+        }
+    }
+    Ok(())
+}
+
+/// The text of the workflow that already runs the gate, with its path from the root.
+fn existing_workflow(location: &Location) -> Option<(String, String)> {
+    let names = files::names_in(&location.root.join(WORKFLOWS)).unwrap_or_default();
+    for path in [WORKFLOW.to_owned()]
+        .into_iter()
+        .chain(names.iter().map(|name| format!("{WORKFLOWS}/{name}")))
+    {
+        if let Ok(Some(text)) = files::read_text(&location.root.join(&path))
+            && (path == WORKFLOW || text.contains(render::workflow::ACTION))
+        {
+            return Some((path, text));
+        }
+    }
+    None
+}
+
+fn plan_files(
+    adoptions: Vec<Adoption>,
+    earlier_configuration: Option<String>,
+    location: &Location,
+    report: &mut SetupReport,
+) -> Result<Vec<PlannedFile>> {
+    let mut planned = Vec::new();
+    let mut plan = |path: &str, text: String, purpose: String, replaces: bool| {
+        planned.push(PlannedFile {
+            path: location.root.join(path),
+            text,
+            replaces,
+        });
+        report.files.push((location.shown(path), purpose));
+    };
+    let mut workflow = Workflow::default();
+    let mut needed = BTreeSet::new();
+    let mut entries = Vec::new();
+    for adoption in adoptions {
+        let inventory = render::snapshot::inventory(&adoption.server);
+        plan(
+            &adoption.entry.snapshot,
+            format!("{:#}\n", adoption.lists),
+            inventory,
+            false,
+        );
+        for step in adoption.steps {
+            workflow.add(step);
+        }
+        workflow.is_packed |= adoption.entry.package.is_some();
+        needed.extend(variables::needed(&adoption.entry));
+        report.placeholders.extend(adoption.placeholders);
+        report.concerns.extend(adoption.concerns);
+        entries.push(adoption.entry);
+    }
+    workflow.variables = needed.into_iter().collect();
+    match existing_workflow(location) {
+        Some((path, text)) => report.kept_workflow = Some((location.shown(&path), text)),
+        None => plan(
+            WORKFLOW,
+            render::workflow::text(&workflow)?,
+            "the gate on pull requests, and a daily probe".into(),
+            false,
+        ),
+    }
+    let is_addition = earlier_configuration.is_some();
+    let text = setup::configuration(earlier_configuration.as_deref(), &entries)?;
+    // An earlier file may list its servers in a form that takes no further table.
+    Config::parse(&location.shown(config::FILE), &text)?;
+    let purpose = if is_addition {
+        "now with this server too"
+    } else {
+        "how to start the server"
+    };
+    plan(config::FILE, text, purpose.into(), is_addition);
+    report.workflow = workflow;
+    Ok(planned)
+}

@@ -1,0 +1,39 @@
+//! What `probe` would find of a server before any call, for `init` to say in advance.
+
+use std::time::Duration;
+
+use super::plan::Plan;
+use super::shipping::Shipping;
+use crate::base::error::Result;
+use crate::cli::targets::Target;
+use crate::io::probing::{Prober, Settings};
+use crate::lint::Finding;
+use crate::model::config::Config;
+use crate::model::server::Server;
+
+/// A server that has a package is tried as that.
+pub fn rehearse(
+    target: &Target,
+    saved: &Server,
+    config: &Config,
+    timeout: Duration,
+) -> Result<Vec<Finding>> {
+    let plan = Plan {
+        target,
+        config,
+        is_recording: false,
+        snapshot: saved.name.clone(),
+        saved: Some(saved.clone()),
+        probes_file: None,
+        probes: Vec::new(),
+    };
+    let mut prober = Prober::new(Settings {
+        timeout,
+        shows_answers: false,
+    })?;
+    let conclusion = match Shipping::of(target, true, false)? {
+        Some(shipping) => shipping.examine(&plan, &mut prober)?,
+        None => plan.examine(&target.connection, &mut prober)?,
+    };
+    Ok(conclusion.findings)
+}

@@ -1,0 +1,56 @@
+//! What a workflow must do to start a repository's servers. Paths start at the repository's root.
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Step {
+    Action {
+        name: &'static str,
+        inputs: Vec<(&'static str, String)>,
+    },
+    Shell {
+        line: String,
+        /// Empty for the root.
+        folder: String,
+    },
+    /// What a person must fill in, since the repository does not show it.
+    Marked(String),
+}
+
+impl Step {
+    pub fn action(name: &'static str, input: &'static str, value: impl Into<String>) -> Self {
+        Self::Action {
+            name,
+            inputs: vec![(input, value.into())],
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Workflow {
+    pub steps: Vec<Step>,
+    /// Whether a server is published.
+    pub is_packed: bool,
+    /// The environment variables that the entries need a real value for.
+    pub variables: Vec<String>,
+}
+
+impl Workflow {
+    /// Servers share steps. Of two versions of one action, the first stays.
+    pub fn add(&mut self, step: Step) {
+        let is_same = |known: &Step| match (known, &step) {
+            (Step::Action { name: known, .. }, Step::Action { name, .. }) => known == name,
+            _ => *known == step,
+        };
+        if !self.steps.iter().any(is_same) {
+            self.steps.push(step);
+        }
+    }
+}
+
+/// GitHub keeps names that start with `GITHUB_` for itself.
+pub fn secret_name(variable: &str) -> String {
+    if variable.starts_with("GITHUB_") && variable != "GITHUB_TOKEN" {
+        format!("MCP_{variable}")
+    } else {
+        variable.to_owned()
+    }
+}

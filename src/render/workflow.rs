@@ -1,0 +1,113 @@
+//! The workflow that `init` writes, and what an existing one lacks of it.
+
+use askama::Template;
+
+use super::output::fill;
+use crate::base::error::Result;
+use crate::base::text::printable;
+use crate::model::workflow::{Step, Workflow, secret_name};
+
+pub const ACTION: &str = "reaatech/mcp-evolution";
+
+#[derive(Template)]
+#[template(path = "workflow.yml", escape = "none")]
+struct WorkflowFile {
+    action: &'static str,
+    steps: String,
+    is_packed: bool,
+    secrets: Vec<String>,
+}
+
+pub fn text(workflow: &Workflow) -> Result<String> {
+    fill(&WorkflowFile {
+        action: ACTION,
+        steps: workflow.steps.iter().map(step_text).collect(),
+        is_packed: workflow.is_packed,
+        secrets: workflow
+            .variables
+            .iter()
+            .map(|name| secret_line(name))
+            .collect(),
+    })
+}
+
+/// The lines to add to a workflow that has this text.
+pub fn lacking(workflow: &Workflow, existing: &str) -> String {
+    let mut lines = String::new();
+    for step in &workflow.steps {
+        let is_there = match step {
+            Step::Action { name, .. } => existing.contains(name.split('@').next().unwrap_or(name)),
+            Step::Shell { line, folder } => {
+                existing.contains(&scalar(line)) && existing.contains(folder.as_str())
+            }
+            Step::Marked(task) => existing.contains(task.as_str()),
+        };
+        if !is_there {
+            lines += &step_text(step);
+        }
+    }
+    if !existing.contains(" probe ") {
+        lines += &format!(
+            "- uses: {ACTION}/.github/actions/setup@v1\n- run: mcp-evolution probe --report mcp-probe.json\n  continue-on-error: true\n"
+        );
+    }
+    if workflow.is_packed && !existing.contains("--packed") {
+        lines += "# The flag --packed, for `mcp-evolution probe`.\n";
+    }
+    for name in workflow
+        .variables
+        .iter()
+        .filter(|name| !existing.contains(&format!("{name}:")))
+    {
+        lines += &format!(
+            "# Under env, for `mcp-evolution probe`: {}\n",
+            secret_line(name)
+        );
+    }
+    if !existing.contains("probe-report") {
+        lines += &format!("# Under with, for {ACTION}: probe-report: mcp-probe.json\n");
+    }
+    lines
+}
+
+fn secret_line(variable: &str) -> String {
+    format!("{variable}: ${{{{ secrets.{} }}}}", secret_name(variable))
+}
+
+fn step_text(step: &Step) -> String {
+    match step {
+        Step::Action { name, inputs } => {
+            let mut text = format!("- uses: {name}\n");
+            if !inputs.is_empty() {
+                text += "  with:\n";
+            }
+            for (input, value) in inputs {
+                text += &format!("    {input}: {}\n", scalar(value));
+            }
+            text
+        }
+        Step::Shell { line, folder } if folder.is_empty() => format!("- run: {}\n", scalar(line)),
+        Step::Shell { line, folder } => format!(
+            "- run: {}\n  working-directory: {}\n",
+            scalar(line),
+            scalar(folder)
+        ),
+        Step::Marked(task) => {
+            let name = scalar(&format!("TODO: {task}"));
+            format!("- name: {name}\n  run: echo \"Replace this step, or remove it.\"\n")
+        }
+    }
+}
+
+/// In quotes where YAML would read it otherwise, as with the version 3.10.
+fn scalar(text: &str) -> String {
+    let is_plain = text.starts_with(|first: char| first.is_ascii_alphabetic() || first == '.')
+        && ![": ", " #"].iter().any(|mark| text.contains(mark))
+        && !text.ends_with([':', ' '])
+        && printable(text) == text;
+    if is_plain {
+        text.to_owned()
+    } else {
+        printable(&serde_json::Value::from(text).to_string())
+    }
+}
