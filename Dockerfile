@@ -5,6 +5,7 @@ WORKDIR /src
 COPY Cargo.toml Cargo.lock ./
 COPY src src
 COPY templates templates
+COPY examples/aliases examples/aliases
 # Slower to link, but smaller.
 ENV CARGO_PROFILE_RELEASE_LTO=fat
 # With an explicit target, the flag spares build scripts and macros, which cannot be static.

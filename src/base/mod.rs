@@ -10,6 +10,7 @@ pub mod error;
 pub mod json;
 pub mod json_text;
 pub mod json_type;
+pub mod key_moves;
 mod notice;
 pub mod ordered;
 pub mod outline;

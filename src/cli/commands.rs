@@ -5,7 +5,9 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use super::ending::Ending;
-use super::{ack, action, check, diff, evaluate, explain, init, lint, optimize, probe, snapshot};
+use super::{
+    ack, action, alias, check, diff, evaluate, explain, init, lint, optimize, probe, snapshot,
+};
 use crate::io::console::{note, print};
 use crate::io::llm::EXAMPLE_MODEL;
 use crate::render::{self, Format};
@@ -62,6 +64,12 @@ Examples:
         after_help = "Example:\n  mcp-evolution ack --reason \"Version 2 takes q instead of query\""
     )]
     Ack(ack::AckCommand),
+    /// Keep the old names of renamed tools and arguments working
+    #[command(after_help = "\
+Examples:
+  mcp-evolution alias --until 2027-06-01                  # a row for each rename that `check` reports
+  mcp-evolution alias list_issues issues --set action=list")]
+    Alias(alias::AliasCommand),
     /// Capture what a running server offers
     #[command(after_help = "\
 Examples:
@@ -118,6 +126,7 @@ pub fn main() -> ExitCode {
         AnyCommand::Diff(command) => (command.run(), command.output.format()),
         AnyCommand::Lint(command) => (command.run(), command.output.format()),
         AnyCommand::Ack(command) => (command.run(), command.output.format()),
+        AnyCommand::Alias(command) => (command.run(), command.output.format()),
         AnyCommand::Snapshot(command) => (command.run(), command.report.format()),
         AnyCommand::Probe(command) => (command.run(), command.output.format()),
         AnyCommand::Explain(command) => (command.run(), command.output.format()),

@@ -2,6 +2,7 @@
 
 mod ack;
 mod action;
+mod alias;
 mod check;
 mod commands;
 mod diff;

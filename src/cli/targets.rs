@@ -7,11 +7,11 @@ use crate::base::error::{Error, Result};
 use crate::base::text::printable;
 use crate::io::capture_form::Omissions;
 use crate::io::console;
-use crate::io::files;
 use crate::io::secrets::Secrets;
 use crate::io::secrets::variables::Values;
 use crate::io::session::Connection;
 use crate::io::settings::Overrides;
+use crate::io::{aliases, files};
 use crate::model::config::{DEFAULT_SNAPSHOT, Declaration};
 use crate::probe::Wire;
 use crate::render;
@@ -25,6 +25,7 @@ pub struct Target {
     pub probes: Option<PathBuf>,
     /// The folder that its entry names as `package`.
     pub package: Option<PathBuf>,
+    pub aliases: PathBuf,
     pub is_declared: bool,
     pub omissions: Omissions,
     /// The command that captures it again.
@@ -39,6 +40,10 @@ impl Target {
             path: folder.join(&entry.snapshot),
             probes: entry.probes.as_ref().map(|file| folder.join(file)),
             package: entry.package.as_ref().map(|path| folder.join(path)),
+            aliases: aliases::path_on_disk(
+                &folder.join(&entry.snapshot),
+                entry.aliases.as_ref().map(|file| folder.join(file)),
+            ),
             is_declared: true,
             omissions: Omissions::of(entry)?,
             refresh: "mcp-evolution snapshot".into(),
@@ -83,13 +88,12 @@ impl Choice<'_> {
             return self.declared_targets();
         };
         let connection = Connection::literal(&entry)?;
+        let path = self.snapshot.unwrap_or(Path::new(DEFAULT_SNAPSHOT));
         Ok(vec![Target {
             refresh: self.refresh_command(&entry, &connection.secrets),
             connection,
-            path: self
-                .snapshot
-                .unwrap_or(Path::new(DEFAULT_SNAPSHOT))
-                .to_owned(),
+            path: path.to_owned(),
+            aliases: aliases::path_on_disk(path, None),
             probes: None,
             package: None,
             is_declared: false,

@@ -12,6 +12,7 @@ use crate::base::deprecation::Deprecation;
 use crate::base::document::{Location, Place};
 use crate::base::error::Error;
 use crate::base::json;
+use crate::model::alias::Alias;
 use crate::model::definition::{Audience, Definition, Hint};
 use crate::model::item::{Item, ItemId, Kind, Origin};
 use crate::model::sdk::Sdk;
@@ -120,6 +121,17 @@ pub enum Edit {
         keys: Vec<String>,
         now: bool,
     },
+    /// A row is new, or has another date.
+    Aliased {
+        alias: Box<Alias>,
+        /// Whether callers were already told of an end.
+        was_dated: bool,
+    },
+    /// A row of the base no longer holds.
+    AliasRemoved {
+        alias: Box<Alias>,
+        how: BrokenAlias,
+    },
     /// In what was recorded of a tool's results.
     ResultShape(Loss),
     UiAddress(BeforeAfter<Option<Value>>),
@@ -132,6 +144,13 @@ pub enum Edit {
     /// The first recorded call that the head rejects, for a reason that no other change gives.
     RejectedCall(Place),
     BaselineUnreadable(Error),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum BrokenAlias {
+    Gone,
+    LeadsElsewhere,
+    EndsSooner(Date),
 }
 
 #[derive(Clone, Debug)]
@@ -254,6 +273,18 @@ impl Change {
         self.is_breaking() && (is_removal || self.renamed_to().is_some())
     }
 
+    /// Whether it is a break that a row of the alias table could undo.
+    pub fn is_aliasable(&self) -> bool {
+        self.is_breaking()
+            && self.item.kind == Kind::Tool
+            && self.renamed_to().is_some()
+            && self.flow() != Some(Flow::Output)
+            && self
+                .route()
+                .iter()
+                .all(|step| matches!(step, Step::Property(key) if !key.contains('.')))
+    }
+
     pub fn is_rewording(&self) -> bool {
         matches!(self.edit, Edit::Prose(_))
             || matches!(self.schema_edit(), Some(SchemaEdit::Prose(_)))
@@ -307,6 +338,10 @@ impl Change {
             Edit::Wiped { .. } => return Topic::Caution(CautionKind::DefinitionsWiped),
             Edit::Restored { .. } => return Topic::Caution(CautionKind::SchemasRestored),
             Edit::ResultShape(_) => return Topic::Caution(CautionKind::ResultChanged),
+            Edit::Aliased { alias, .. } if alias.to.is_some() => ToolRenamed,
+            Edit::Aliased { alias, .. } if alias.arguments.is_empty() => DefaultChanged,
+            Edit::Aliased { .. } => FieldRenamed,
+            Edit::AliasRemoved { .. } => AliasRemoved,
             Edit::FirstSchema => ConstraintChanged,
             Edit::Added => by_kind(ToolAdded, PromptAdded, ResourceAdded),
             Edit::Removed { .. } => by_kind(ToolRemoved, PromptRemoved, ResourceRemoved),
@@ -382,6 +417,8 @@ impl Change {
             Edit::RejectedCall(_) | Edit::FirstSchema => vec!["inputSchema"],
             Edit::Wiped { .. } | Edit::Restored { .. } => vec!["tools"],
             Edit::Added
+            | Edit::Aliased { .. }
+            | Edit::AliasRemoved { .. }
             | Edit::Removed { .. }
             | Edit::Renamed { .. }
             | Edit::BaselineUnreadable(_) => Vec::new(),

@@ -1,5 +1,8 @@
 //! The changes between two servers, as data. Their wording is in `render`.
 
+mod alias_promises;
+pub mod alias_rows;
+mod aliased;
 mod budget;
 mod capabilities;
 mod change;
@@ -18,7 +21,9 @@ mod tools;
 mod wiped;
 
 pub use self::budget::Budget;
-pub use self::change::{Bump, Change, ChangeType, Edit, EditedValue, Lost, ShortNotice};
+pub use self::change::{
+    BrokenAlias, Bump, Change, ChangeType, Edit, EditedValue, Lost, ShortNotice,
+};
 pub use self::servers::changes;
 pub use self::tools::is_first_schema;
 

@@ -4,16 +4,19 @@ use std::cmp::Reverse;
 
 use foldhash::HashSet;
 
+use super::alias_rows::RowChecker;
+use super::aliased::AliasedTool;
 use super::budget::{Budget, ItemChanges};
 use super::change::{Change, Edit};
 use super::matching::Matching;
 use super::successors::Successors;
-use super::{capabilities, common, prompts, resources, results, tools, wiped};
+use super::{alias_promises, capabilities, common, prompts, resources, results, tools, wiped};
 use crate::base::before_after::BeforeAfter;
 use crate::base::error::Result;
 use crate::base::parallel;
 use crate::base::similarity::Renaming;
 use crate::base::text::words;
+use crate::model::alias::{Alias, Chain};
 use crate::model::item::{Item, Kind};
 use crate::model::sdk::Sdk;
 use crate::model::server::Server;
@@ -36,6 +39,9 @@ pub fn changes(
     let mut prompts = Matching::by_name(servers, Kind::Prompt);
     let resources = Matching::by_name(servers, Kind::Resource);
     let templates = Matching::by_name(servers, Kind::ResourceTemplate);
+    let tables = servers.map(|server| RowChecker::new(server).sound_rows());
+    let tables = tables.as_ref().map(Vec::as_slice);
+    let aliased = take_aliased(&mut tools, head, tables);
     tools.pair_renames(&renaming)?;
     prompts.pair_renames(&renaming)?;
 
@@ -49,6 +55,21 @@ pub fn changes(
         );
     }
     let mut changes = compare_all(&edited, head, renaming, budget)?;
+    changes.extend(alias_promises::changes(servers, tables));
+    for (tool, is_continuation) in &aliased {
+        let renaming = Renaming {
+            threshold: rename_threshold,
+            precedents: HashSet::default(),
+        };
+        let pair = BeforeAfter::new(&tool.respelled, tool.target);
+        let mut found = compare_all(&[pair], head, renaming, budget)?;
+        found.extend(
+            results::cautions(&[pair])
+                .into_iter()
+                .filter(|_| tool.target.result.is_some()),
+        );
+        changes.extend(tool.in_old_spelling(found, *is_continuation));
+    }
 
     if !tools.removed.is_empty() || !prompts.removed.is_empty() {
         let successors = Successors::new(&tools.added, &edited, head);
@@ -91,6 +112,62 @@ pub fn changes(
         (Reverse(a.change_type()), &a.item).cmp(&(Reverse(b.change_type()), &b.item))
     });
     Ok(changes)
+}
+
+/// Takes the tools whose calls a new row leads elsewhere out of the matching. Each comes with whether
+/// its target continues it alone, and so is no addition.
+fn take_aliased<'s>(
+    tools: &mut Matching<'s>,
+    head: &'s Server,
+    tables: BeforeAfter<&[Alias]>,
+) -> Vec<(AliasedTool<'s>, bool)> {
+    let mut aliased = Vec::new();
+    if tables.after.is_empty() {
+        return aliased;
+    }
+    let through = |old: &'s Item| {
+        let Chain { mut rows, target } = Chain::of(&old.id.name, tables.after);
+        // The base lists its tools in the spelling that its own rows lead to.
+        rows.retain(|row| {
+            row.tool != *old.id.name
+                || !tables
+                    .before
+                    .iter()
+                    .any(|earlier| earlier.does_the_same_as(row))
+        });
+        let target = head
+            .tools()
+            .find(|tool| !rows.is_empty() && *tool.id.name == *target)?;
+        Some((
+            AliasedTool::new(old, target, &rows),
+            rows.iter()
+                .all(|row| row.to.is_none() || row.set.is_empty()),
+        ))
+    };
+    tools.pairs.retain(|pair| {
+        match through(pair.before).filter(|_| pair.after.variant.is_none()) {
+            Some(found) => {
+                aliased.push(found);
+                false
+            }
+            None => true,
+        }
+    });
+    for old in std::mem::take(&mut tools.removed) {
+        let Some((tool, keeps_its_job)) = through(old) else {
+            tools.removed.push(old);
+            continue;
+        };
+        let added = tools
+            .added
+            .iter()
+            .position(|new| keeps_its_job && new.id == tool.target.id);
+        aliased.push((
+            tool,
+            added.map(|position| tools.added.remove(position)).is_some(),
+        ));
+    }
+    aliased
 }
 
 /// Compares the two versions of one item.

@@ -1,7 +1,7 @@
 //! Finds the changes of each pair that count, and the recorded calls that they hit.
 
 use foldhash::HashSet;
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
 use super::calls::{CallFate, Tally};
 use super::entry::Affected;
@@ -14,10 +14,13 @@ use super::warning::Warning;
 use crate::base::before_after::BeforeAfter;
 use crate::base::error::{Error, Result};
 use crate::base::text::{quoted, suggestion};
+use crate::diff::alias_rows::RowChecker;
 use crate::diff::{self, Budget, Change, Edit};
 use crate::model::config::Config;
 use crate::model::item::{ItemId, Kind};
+use crate::model::server::Server;
 use crate::schema::{Effect, Proof};
+use crate::snapshot::alias_table;
 
 /// A pair with its entries.
 pub struct ComparedPair<'i> {
@@ -31,6 +34,7 @@ pub struct ComparedPair<'i> {
 pub fn compare<'i>(inputs: &'i Inputs, verdict: &mut Verdict) -> Result<Vec<ComparedPair<'i>>> {
     let config = &inputs.config;
     reject_unknown_tools(inputs)?;
+    reject_rows_that_lead_nowhere(inputs.pairs.iter().map(|pair| &*pair.head))?;
     verdict.warnings.clone_from(&inputs.warnings);
 
     let mut budget = Budget::new();
@@ -130,6 +134,26 @@ fn change_counts(change: &Change, pair: &Pair, config: &Config) -> bool {
         || is_unread_list
         || item_counts(&change.item.name, pair, config)
         || new_name.is_some_and(|name| item_counts(name, pair, config))
+}
+
+/// Variants of a server may share a table, so a row must hold for only one of them.
+pub fn reject_rows_that_lead_nowhere<'s>(servers: impl Iterator<Item = &'s Server>) -> Result<()> {
+    let mut faults = IndexMap::new();
+    for server in servers {
+        let checker = RowChecker::new(server);
+        for (position, row) in server.aliases.iter().enumerate() {
+            let fault = checker
+                .fault(row)
+                .map(|cause| alias_table::row_error(row, cause));
+            let known = faults
+                .entry((&row.place.file, position))
+                .or_insert(fault.clone());
+            if fault.is_none() {
+                *known = None;
+            }
+        }
+    }
+    faults.into_values().flatten().next().map_or(Ok(()), Err)
 }
 
 /// A typo in `tools` would let every break pass. Only the head's list is held to this: the base's

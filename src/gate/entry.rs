@@ -3,7 +3,7 @@
 use jiff::civil::Date;
 
 use crate::base::document::Place;
-use crate::diff::Change;
+use crate::diff::{Change, Edit};
 use serde::Serialize;
 
 #[derive(Clone, Debug)]
@@ -108,6 +108,9 @@ impl Entry {
 
     /// Its file and line at the head. What is gone has only its snapshot.
     pub fn place(&self) -> Place {
+        if let Edit::Aliased { alias, .. } = &self.change.edit {
+            return alias.place.clone();
+        }
         match self.change.location() {
             Some(location) => location.place(),
             None => Place::new(&self.snapshot, 1),

@@ -117,6 +117,22 @@ pub fn stale_callers(entries: &[Entry], inputs: &Inputs) -> Vec<Finding> {
         return Vec::new();
     };
     let mut departed = departed(entries);
+    // Allow-lists filter on the listed names, so no alias helps them.
+    for Entry {
+        change, snapshot, ..
+    } in entries
+    {
+        if let Edit::Aliased { alias, .. } = &change.edit
+            && alias.to.is_some()
+        {
+            let item = DepartedItem {
+                kind: change.item.kind,
+                snapshot: snapshot.clone(),
+                successor: alias.to.clone(),
+            };
+            departed.items.insert(alias.tool.clone(), item);
+        }
+    }
     // Another server may still have an item of that name.
     for item in inputs.pairs.iter().flat_map(|pair| pair.head.listed()) {
         departed.items.remove(&*item.id.name);

@@ -15,9 +15,10 @@ use sha2::{Digest, Sha256};
 use super::ack::FINGERPRINT_DIGITS;
 use crate::base::decimal::Decimal;
 use crate::base::deprecation::Deprecation;
-use crate::diff::{Change, Edit, Loss, Lost};
+use crate::diff::{BrokenAlias, Change, Edit, Loss, Lost};
 use crate::model::item::Kind;
 use crate::schema::{Difference, Flow, Kinds, SchemaEdit, VariantLabel, Written};
+use crate::snapshot::alias_table;
 
 /// How much of a large value is encoded.
 const MAX_VALUES: usize = 100;
@@ -164,6 +165,15 @@ fn outcome(change: &Change) -> Value {
         | Edit::Opaque { .. }
         | Edit::BaselineUnreadable(_) => Value::Null,
         Edit::RejectedCall(_) => json!("call"),
+        Edit::Aliased { alias, .. } => json!(["alias", alias_table::row_json(alias)]),
+        Edit::AliasRemoved { alias, how } => {
+            let how = match how {
+                BrokenAlias::Gone => "gone".to_owned(),
+                BrokenAlias::LeadsElsewhere => "elsewhere".to_owned(),
+                BrokenAlias::EndsSooner(day) => day.to_string(),
+            };
+            json!([how, alias_table::row_json(alias)])
+        }
         Edit::ResultShape(loss) => match loss {
             Loss::Key { .. } => json!("key"),
             Loss::Type { types, .. } => types.after.iter().map(|each| each.name()).collect(),

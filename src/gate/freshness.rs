@@ -30,7 +30,8 @@ impl Freshness {
 pub fn freshness(mut saved: Server, mut live: Server, config: &Config) -> Result<Freshness> {
     let snapshot = saved.name.clone();
     live.name.clone_from(&snapshot);
-    // No list says anything of results.
+    // No list says anything of aliases or of results.
+    saved.aliases.clear();
     for tool in saved.list_mut(Kind::Tool) {
         tool.result = None;
     }

@@ -62,7 +62,10 @@ impl Inputs {
                 self.warnings
                     .push(Warning::DiffersInWorkspace(server.name.clone()));
                 self.refreshed.push(Pair {
-                    head: Arc::new(server),
+                    head: Arc::new(Server {
+                        aliases: pair.head.aliases.clone(),
+                        ..server
+                    }),
                     ..Pair::clone(pair)
                 });
             }

@@ -15,6 +15,7 @@ mod inputs;
 mod ledger;
 mod loosening;
 mod moves;
+mod new_aliases;
 mod novelty;
 mod pair;
 mod pairing;
@@ -22,6 +23,8 @@ mod policy;
 mod probe_report;
 mod rejections;
 mod repairs;
+mod retirement;
+mod retiring;
 mod rules;
 mod run;
 mod search;
@@ -55,3 +58,7 @@ pub use self::warning::{SkipReason, Warning};
 
 pub use self::probe_report::ProbeReport;
 pub use self::rules::{all_rules, rule_ids, rule_named, rule_names};
+
+pub use self::compare::reject_rows_that_lead_nowhere;
+pub use self::new_aliases::{AliasRequest, add_aliases};
+pub use self::retiring::{Retirement, RetirementCause};

@@ -10,7 +10,7 @@ use super::pair::Baseline;
 use super::verdict::{Command, SnapshotStatus, SnapshotSummary, Verdict};
 use super::version::VersionStep;
 use super::warning::Warning;
-use super::{findings, repairs, standing, steps};
+use super::{findings, repairs, retirement, standing, steps};
 use crate::base::error::Result;
 use crate::diff::Bump;
 use crate::lint::{self, Context, Finding};
@@ -77,6 +77,13 @@ pub fn check(inputs: &Inputs) -> Result<Verdict> {
     }
     let entries = flattened(compared);
     findings.extend(findings::stale_callers(&entries, inputs));
+    let retirements = retirement::retirements(&entries, inputs)?;
+    verdict.warnings.extend(
+        retirements
+            .into_iter()
+            .map(Box::new)
+            .map(Warning::Retirement),
+    );
     verdict.entries = sorted_entries(entries);
     verdict.findings = sorted_findings(findings);
 

@@ -42,6 +42,10 @@ impl Wanted {
             wanted.named.push(Glob::literal(&path));
             wanted.declared.push(Declaration {
                 snapshot: path,
+                aliases: server
+                    .aliases
+                    .as_ref()
+                    .and_then(|file| paths::normalized(folder, file)),
                 ..server.clone()
             });
         }

@@ -64,6 +64,9 @@ fn standing(change: &Change, snapshot_at_base: &str, inputs: &Inputs) -> Standin
     if config.unstable.matches(snapshot_at_base, &change.item.name) {
         return Standing::Allowed(Excuse::Unstable);
     }
+    if let Some(excuse) = sunset::alias_excuse(change, inputs.today) {
+        return Standing::Allowed(excuse);
+    }
     if let Some(days) = config.deprecation_days
         && let Some(excuse) = sunset::excuse(change, days, inputs.today)
     {

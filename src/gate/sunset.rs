@@ -8,7 +8,7 @@ use crate::base::deprecation::Deprecation;
 use crate::base::error::Error;
 use crate::base::sunset::Sunset;
 use crate::base::text::quoted;
-use crate::diff::{Change, ShortNotice};
+use crate::diff::{Change, Edit, ShortNotice};
 use crate::model::topic::{Category, Topic};
 use crate::schema::{Effect, Proof};
 
@@ -26,6 +26,17 @@ pub fn unreadable(change: &Change) -> Option<Error> {
 
 /// Makes a break of a deprecation that gives callers too little time.
 pub fn require_notice(change: &mut Change, days: u16, today: Date) {
+    if let Edit::Aliased {
+        alias,
+        was_dated: false,
+    } = &change.edit
+        && alias.until.is_some()
+    {
+        change.short_notice = short_notice(None, alias.until, days, today);
+        if change.short_notice.is_some() {
+            change.effect = Effect::Breaking(Proof::Rule);
+        }
+    }
     if change.topic() != Topic::Category(Category::Deprecated) {
         return;
     }
@@ -75,5 +86,16 @@ pub fn excuse(change: &Change, days: u16, today: Date) -> Option<Excuse> {
         // Any of its dates may have been meant as the sunset.
         Sunset::Unclear(latest) if days == 0 && latest <= today => Some(Excuse::Deprecated),
         Sunset::On(_) | Sunset::Unstated | Sunset::Unclear(_) | Sunset::Unreadable(_) => None,
+    }
+}
+
+/// A row may go from the day of its `until`, whatever the configuration says of deprecations.
+pub fn alias_excuse(change: &Change, today: Date) -> Option<Excuse> {
+    match &change.edit {
+        Edit::AliasRemoved { alias, .. } => alias
+            .until
+            .filter(|until| *until <= today)
+            .map(Excuse::SunsetPassed),
+        _ => None,
     }
 }

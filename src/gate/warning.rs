@@ -1,6 +1,7 @@
 //! What deserves a look without affecting the verdict. The wording is in `render`.
 
 use super::loosening::Loosening;
+use super::retiring::Retirement;
 use crate::base::document::Place;
 use crate::base::error::Error;
 use crate::model::server::Gap;
@@ -32,6 +33,7 @@ pub enum Warning {
     /// A sunset that is no date, where no policy depends on it.
     UnreadableSunset(Error),
     NoCallMatched,
+    Retirement(Box<Retirement>),
     /// The event is one in which a fork may have written the report of `probe`.
     ProbeReportNotRead,
     /// Why the commits between the base and the head could not be judged one by one.
@@ -67,6 +69,7 @@ impl Warning {
             Self::UnreadableSunset(Error::Malformed { file, line, .. }) => {
                 Some(Place::new(file, (*line)?))
             }
+            Self::Retirement(retirement) => Some(retirement.place.clone()),
             _ => None,
         }
     }

@@ -11,7 +11,7 @@ use super::recorded_calls::{self, CallFiles};
 use super::revision::Range;
 use super::settings::Overrides;
 use super::tree::Tree;
-use super::{discovery, files};
+use super::{aliases, discovery, files};
 use crate::base::before_after::BeforeAfter;
 use crate::base::error::{Error, Result};
 use crate::base::{encoding, parallel, paths};
@@ -42,7 +42,11 @@ pub fn from_files(snapshots: BeforeAfter<&Path>, overrides: &Overrides) -> Resul
         || files::load(snapshots.before),
         || files::load(snapshots.after),
     )?;
-    let servers = BeforeAfter::new(base?, head?).map(Arc::new);
+    let (mut base, mut head) = (base?, head?);
+    let tables = snapshots.map(|snapshot| alias_file(snapshot, &config, &config_folder));
+    head.aliases = aliases::read(&tables.after)?;
+    base.aliases = aliases::read(&tables.before).unwrap_or_default();
+    let servers = BeforeAfter::new(base, head).map(Arc::new);
 
     let mut inputs = Inputs::of_servers(servers.clone(), config);
     inputs.comparison.base.clone_from(&servers.before.name);
@@ -80,6 +84,20 @@ pub fn from_files(snapshots: BeforeAfter<&Path>, overrides: &Overrides) -> Resul
         globs: inputs.config.references.clone(),
     }));
     Ok(inputs)
+}
+
+/// The alias table of a snapshot on the disk.
+pub fn alias_file(snapshot: &Path, config: &Config, config_folder: &Path) -> PathBuf {
+    let real = snapshot.canonicalize().ok();
+    let is_its = |entry: &&Declaration| {
+        real.is_some() && config_folder.join(&entry.snapshot).canonicalize().ok() == real
+    };
+    let named = config
+        .servers
+        .iter()
+        .find(is_its)
+        .and_then(|entry| entry.aliases.as_ref());
+    aliases::path_on_disk(snapshot, named.map(|file| config_folder.join(file)))
 }
 
 /// Two files, and every line of the acknowledgments on disk.
@@ -162,9 +180,18 @@ impl Repository<'_> {
             None => tracked = Tree::at(history, history.local("HEAD"))?.paths(),
         }
 
-        let policy = Policy::new(&self.config_file(&trees)?, &self.flags()?)?;
+        let mut policy = Policy::new(&self.config_file(&trees)?, &self.flags()?)?;
         let acknowledgments = self.acknowledgments(&trees)?;
         let (mut sides, search) = discovery::sides(&mut trees, &policy.wanted, &tracked)?;
+        let at_base = aliases::attach(&mut sides.before, &trees.before, &policy.wanted.before)?;
+        policy
+            .warnings
+            .extend(at_base.into_iter().take(1).map(Warning::MalformedAtBase));
+        if let Some(error) =
+            aliases::attach(&mut sides.after, &trees.after, &policy.wanted.after)?.pop()
+        {
+            return Err(error);
+        }
         sides.before.label = range
             .base
             .as_ref()

@@ -1,5 +1,6 @@
 //! Files, git, live servers, GitHub and model providers.
 
+pub mod aliases;
 mod callers;
 pub mod capture;
 pub mod capture_form;

@@ -16,7 +16,7 @@ use super::session::{
 use crate::base::error::{Error, Result};
 use crate::base::text::{clip, printable};
 use crate::probe::{
-    Answer, Breakdown, Era, Examination, Exchange, Opening, Probe, SkipCause, Wire,
+    Answer, Breakdown, Era, Examination, Exchange, Opening, Probe, Request, SkipCause, Wire,
 };
 
 /// A server that ignores `server/discover` must not cost the whole timeout. It gets this, and
@@ -97,6 +97,7 @@ impl Prober {
                 examination.probes().len(),
             ),
             examination,
+            is_down: false,
             settings: self.settings,
         };
         let lists = self.runtime.block_on(async {
@@ -141,6 +142,7 @@ struct Run<'r, 's> {
     examination: &'r mut Examination<'s>,
     settings: Settings,
     progress: ProgressBar,
+    is_down: bool,
 }
 
 impl<'s> Run<'_, 's> {
@@ -170,7 +172,7 @@ impl<'s> Run<'_, 's> {
                 }
             };
         self.examination.admit(&live)?;
-        self.send_probes(era).await?;
+        self.send_probes().await?;
         if era == Era::Handshake {
             if matches!(offer, StatelessOffer::Unknown) {
                 offer = self
@@ -238,39 +240,74 @@ impl<'s> Run<'_, 's> {
         Ok(opened)
     }
 
-    async fn send_probes(&mut self, era: Era) -> Result<()> {
+    async fn send_probes(&mut self) -> Result<()> {
         let probes = self.examination.probes();
-        let mut is_open = true;
         for (position, probe) in probes.iter().enumerate() {
             self.progress.set_position(position as u64);
             let Some(request) = self.examination.request_for(probe) else {
                 continue;
             };
-            if !is_open {
-                self.progress.set_message("starting the server again");
-                let opened = timeout(self.settings.timeout, self.session.open(era)).await;
-                if self.report_opening(opened.ok()).await?.is_none() {
-                    self.skip_all(&probes[position..]);
-                    break;
-                }
-            }
-            self.progress.set_message(printable(&probe.item.name));
-            self.session.wire.latest_probe = Some(probe.place.clone());
-            let answered = timeout(self.settings.timeout, self.session.call(&request)).await;
-            let outcome = match answered.unwrap_or(Err(Breakdown::Silent(self.settings.timeout))) {
-                Ok(answer) => Ok(answer),
-                Err(breakdown) => Err(self.session.close_after(breakdown).await),
+            let Some(exchange) = self.exchange(probe, &request).await? else {
+                self.skip_all(&probes[position..]);
+                break;
             };
-            is_open = outcome.is_ok();
-            let exchange = Exchange {
-                outcome,
-                violations: self.session.wire.take_violations(),
-            };
-            if !self.examination.hear_exchange(probe, &request, &exchange) {
+            if self.examination.hear_exchange(probe, &request, &exchange) {
+                self.send_old_spellings(probe, &request, &exchange).await?;
+            } else {
                 self.show_answer(probe, &exchange);
             }
         }
         Ok(())
+    }
+
+    async fn send_old_spellings(
+        &mut self,
+        probe: &Probe,
+        request: &Request,
+        first: &Exchange,
+    ) -> Result<()> {
+        for call in self.examination.old_calls(probe, request) {
+            let Some(old) = self.exchange(probe, &call.request).await? else {
+                break;
+            };
+            let mut control = None;
+            if !old.has_same_data_as(first) {
+                self.show_answer(probe, &old);
+                if old.data().is_some() {
+                    control = self.exchange(probe, request).await?;
+                }
+            }
+            self.examination
+                .hear_old_call(probe, &call, first, &old, control.as_ref());
+        }
+        Ok(())
+    }
+
+    /// Starts the server again if the last call ended it. `None` if that fails.
+    async fn exchange(&mut self, probe: &Probe, request: &Request) -> Result<Option<Exchange>> {
+        if self.is_down {
+            self.progress.set_message("starting the server again");
+            let opened = timeout(
+                self.settings.timeout,
+                self.session.open(self.session.revision.era()),
+            )
+            .await;
+            if self.report_opening(opened.ok()).await?.is_none() {
+                return Ok(None);
+            }
+        }
+        self.progress.set_message(printable(&probe.item.name));
+        self.session.wire.latest_probe = Some(probe.place.clone());
+        let answered = timeout(self.settings.timeout, self.session.call(request)).await;
+        let outcome = match answered.unwrap_or(Err(Breakdown::Silent(self.settings.timeout))) {
+            Ok(answer) => Ok(answer),
+            Err(breakdown) => Err(self.session.close_after(breakdown).await),
+        };
+        self.is_down = outcome.is_err();
+        Ok(Some(Exchange {
+            outcome,
+            violations: self.session.wire.take_violations(),
+        }))
     }
 
     /// Only the lists are read there, since no call is sent twice.

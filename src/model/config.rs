@@ -61,6 +61,7 @@ pub struct Declaration {
     pub skip_values: Vec<String>,
     pub version_file: Option<String>,
     pub probes: Option<String>,
+    pub aliases: Option<String>,
     pub package: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub package_command: Vec<String>,

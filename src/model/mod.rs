@@ -1,5 +1,6 @@
 //! A server, its items, and the configuration.
 
+pub mod alias;
 pub mod config;
 pub mod definition;
 pub mod explanation;

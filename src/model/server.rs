@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::json;
 
+use super::alias::Alias;
 use super::definition::Definition;
 use super::item::{Item, ItemId, Kind, Origin};
 use crate::base::document::{Document, Place};
@@ -21,6 +22,8 @@ pub struct Server {
     /// Whether the file is a bare list of tools.
     pub is_array: bool,
     pub gaps: Vec<Gap>,
+    /// From the table beside its snapshot, where that was read.
+    pub aliases: Vec<Alias>,
 }
 
 /// A part of a snapshot that a comparison cannot look into.
@@ -51,6 +54,7 @@ impl Server {
             itself: Item::new(ItemId::server(), Definition(json!({})), origin),
             is_array: true,
             gaps: Vec::new(),
+            aliases: Vec::new(),
         }
     }
 

@@ -56,6 +56,8 @@ pub enum Category {
     ResourceChanged,
     /// The capabilities or the instructions of the server changed.
     ServerChanged,
+    /// An old spelling that an alias kept working no longer works, or will stop sooner.
+    AliasRemoved,
 }
 
 /// An edit that the rules allow, and that has still broken real users.
@@ -113,6 +115,7 @@ impl Category {
             Self::ResourceRemoved => "resource_removed",
             Self::ResourceChanged => "resource_changed",
             Self::ServerChanged => "server_changed",
+            Self::AliasRemoved => "alias_removed",
         }
     }
 }

@@ -1,6 +1,7 @@
 //! What the files of an npm or Python project say: its manifest, its lock file and its commands.
 
 mod entry_point;
+mod hook;
 mod locks;
 mod manifest;
 mod npm;
@@ -11,3 +12,5 @@ pub use self::locks::{Versions, locked_versions};
 pub use self::manifest::{Dependency, Ecosystem, Manifest};
 pub use self::npm::{read_npm, read_pnpm_members};
 pub use self::python::read_python;
+
+pub use self::hook::Hook;

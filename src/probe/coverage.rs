@@ -21,6 +21,18 @@ pub struct Coverage {
     /// How many of the reached tools were held against a recorded shape.
     pub shapes_compared: usize,
     pub skipped: Vec<Skipped>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub aliases: Vec<AliasCheck>,
+}
+
+/// A row of the alias table.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct AliasCheck {
+    pub tool: String,
+    pub line: usize,
+    /// Whether calls with each of its arguments gave the same data in both spellings.
+    #[serde(rename = "confirmed")]
+    pub is_confirmed: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

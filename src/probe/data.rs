@@ -63,3 +63,14 @@ fn json_in(text: &str) -> Option<Value> {
     }
     None
 }
+
+/// The data, with that of every further block where a list comes as one block an item. A block of
+/// prose beside JSON is left out, since a hook may add a notice there.
+pub fn whole(result: &Value) -> Value {
+    let in_blocks: Vec<Value> = texts(result).filter_map(json_in).collect();
+    if result["structuredContent"].is_null() && in_blocks.len() > 1 {
+        in_blocks.into()
+    } else {
+        data(result)
+    }
+}

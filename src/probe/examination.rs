@@ -5,12 +5,14 @@ use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 use serde_json::Value;
 
-use super::coverage::{Coverage, SkipCause, Skipped, SnapshotState};
+use super::coverage::{AliasCheck, Coverage, SkipCause, Skipped, SnapshotState};
 use super::file::Probe;
+use super::old_spelling::{self, OldCall};
 use super::placeholders::{self, SavedValues};
 use super::protocol::Violation;
 use super::request::Request;
 use super::revision::Revision;
+use super::rules::alias_broken::{self, Symptom};
 use super::rules::result_mismatch::OutputSchema;
 use super::rules::{
     self, Call, Staleness, invalid_message, large_result, no_answer, no_start, result_changed,
@@ -25,6 +27,7 @@ use crate::base::error::{Error, Result};
 use crate::base::sentence::Sentence;
 use crate::base::text::clip;
 use crate::lint::{Culprit, Finding, Problem, Rule, Site};
+use crate::model::alias::Alias;
 use crate::model::config::{Config, Level};
 use crate::model::item::{Item, ItemId, Kind};
 use crate::model::server::Server;
@@ -40,6 +43,8 @@ pub struct Subject<'s> {
     /// `None` if there is no such file.
     pub saved: Option<&'s Server>,
     pub probes: &'s [Probe],
+    /// The rows that lead somewhere on this server.
+    pub aliases: &'s [Alias],
     pub config: &'s Config,
 }
 
@@ -54,6 +59,9 @@ pub struct Examination<'s> {
     output_schemas: HashMap<&'s ItemId, Option<OutputSchema>>,
     values: SavedValues,
     complaints: Vec<String>,
+    /// For each row that a call confirmed, the positions of the arguments that were tried.
+    confirmed: HashMap<usize, HashSet<usize>>,
+    broken_rows: HashSet<usize>,
     reached: HashSet<&'s ItemId>,
     /// For each tool, with its first probe that gave one.
     samples: IndexMap<&'s ItemId, (&'s Probe, Samples)>,
@@ -93,6 +101,8 @@ impl<'s> Examination<'s> {
             output_schemas: HashMap::default(),
             values: SavedValues::default(),
             complaints: Vec::new(),
+            confirmed: HashMap::default(),
+            broken_rows: HashSet::default(),
             reached: HashSet::default(),
             samples: IndexMap::new(),
         }
@@ -275,6 +285,54 @@ impl<'s> Examination<'s> {
         is_as_written && !is_faulty
     }
 
+    /// The further calls for a probe that has just gone as written. One that may write is not repeated.
+    pub fn old_calls(&self, probe: &Probe, request: &Request) -> Vec<OldCall<'s>> {
+        if probe.writes || probe.fails || probe.item.kind != Kind::Tool {
+            return Vec::new();
+        }
+        let mut calls = old_spelling::old_calls(
+            &probe.item.name,
+            &request.params["arguments"],
+            self.subject.aliases,
+        );
+        for call in &mut calls {
+            call.request.mirrored.clone_from(&request.mirrored);
+        }
+        calls
+    }
+
+    /// `control` is the first call sent once more. It is needed only if the old spelling gave other data,
+    /// and shows whether that data changes by itself.
+    pub fn hear_old_call(
+        &mut self,
+        probe: &Probe,
+        call: &OldCall<'_>,
+        first: &Exchange,
+        old: &Exchange,
+        control: Option<&Exchange>,
+    ) {
+        self.coverage.calls += 1 + usize::from(control.is_some());
+        let symptom = if old.data().is_none() {
+            Symptom::Fails
+        } else if old.has_same_data_as(first) {
+            self.confirmed
+                .entry(call.position)
+                .or_default()
+                .extend(call.tried_arguments());
+            return;
+        } else if control.is_some_and(|control| control.has_same_data_as(first)) {
+            Symptom::OtherData
+        } else {
+            return;
+        };
+        self.broken_rows.insert(call.position);
+        self.findings.add(
+            &alias_broken::RULE,
+            alias_broken::problem(call.row, probe, symptom),
+            Some(probe),
+        );
+    }
+
     /// An earlier value of the same name must not stand in for one that this probe did not give.
     fn forget_values_of(&mut self, probe: &Probe) {
         for (name, _) in &probe.save {
@@ -300,6 +358,18 @@ impl<'s> Examination<'s> {
         }
         if !is_recording {
             self.compare_shapes();
+        }
+        for (position, row) in self.subject.aliases.iter().enumerate() {
+            let is_tried = self
+                .confirmed
+                .get(&position)
+                .is_some_and(|tried| tried.len() == row.arguments.len());
+            let is_confirmed = is_tried && !self.broken_rows.contains(&position);
+            self.coverage.aliases.push(AliasCheck {
+                tool: row.tool.clone(),
+                line: row.place.line,
+                is_confirmed,
+            });
         }
         let mut tools: Vec<&Item> = self
             .listed

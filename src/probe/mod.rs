@@ -8,6 +8,7 @@ mod draft;
 mod examination;
 mod file;
 mod key_names;
+mod old_spelling;
 mod placeholders;
 mod protocol;
 mod request;

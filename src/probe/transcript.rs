@@ -4,9 +4,11 @@ use std::time::Duration;
 
 use serde_json::Value;
 
+use super::data;
 use super::protocol::Violation;
 use super::revision::Revision;
 use crate::base::document::Place;
+use crate::base::json;
 use crate::model::item::Kind;
 
 /// A server that repeats one fault without end must not fill the memory.
@@ -60,6 +62,20 @@ pub struct Opening {
 pub struct Exchange {
     pub outcome: Result<Answer, (Breakdown, Aftermath)>,
     pub violations: Vec<Violation>,
+}
+
+impl Exchange {
+    /// `None` unless the call succeeded.
+    pub fn data(&self) -> Option<Value> {
+        match &self.outcome {
+            Ok(Answer::Result(result)) if result["isError"] != true => Some(data::whole(result)),
+            _ => None,
+        }
+    }
+
+    pub fn has_same_data_as(&self, other: &Self) -> bool {
+        json::equal_or_absent(self.data().as_ref(), other.data().as_ref())
+    }
 }
 
 /// What a server sent that it should not have.

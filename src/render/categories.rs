@@ -158,6 +158,12 @@ fn of_category(category: Category) -> Explanation {
             r#""file:///{+path}" -> "file:///{path}""#,
             r#""users://{id}" -> "users://{user_id}""#,
         ),
+        Category::AliasRemoved => explained(
+            "A row of mcp-aliases.json was removed, leads elsewhere, or ends sooner.",
+            "Clients keep old tool lists for days or months, and no list shows an alias. From the day of its `until`, a row may go without an acknowledgment.",
+            "remove the row in the release after the rename",
+            "give it an until, and remove it on that day",
+        ),
         Category::ServerChanged => explained(
             "The capabilities or the instructions of the server changed.",
             "Breaking when a capability is gone, since clients use what was declared. Instructions are a patch.",

@@ -40,6 +40,7 @@ impl Heading {
     fn of(group: &EntryGroup<'_>) -> Self {
         let change = group.change();
         match group.topic() {
+            Topic::Category(Category::AliasRemoved) => Self::Removed,
             _ if change.is_departure() && change.renamed_to().is_none() => Self::Removed,
             _ if matches!(change.edit, Edit::Added) => Self::Added,
             Topic::Category(Category::FieldAdded) if !change.is_breaking() => Self::Added,

@@ -1,6 +1,7 @@
 //! A file for each format, the library's public types, and all the wording.
 
 pub mod acknowledgment;
+pub mod aliases;
 pub mod annotations;
 mod categories;
 mod changelog;

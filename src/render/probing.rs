@@ -106,6 +106,20 @@ pub(super) fn coverage(server: &Coverage, limit: usize) -> Vec<Sentence> {
         ]);
     }
     lines.push(reach);
+    let unconfirmed: Vec<_> = server
+        .aliases
+        .iter()
+        .filter(|check| !check.is_confirmed)
+        .map(|check| code(&check.tool))
+        .collect();
+    if !unconfirmed.is_empty() {
+        lines.push(sentence![
+            "No call confirmed the alias for ",
+            joined(unconfirmed, limit)
+        ]);
+    } else if !server.aliases.is_empty() {
+        lines.push("Calls confirmed every alias".into());
+    }
     lines
 }
 

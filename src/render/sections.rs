@@ -1,7 +1,7 @@
 //! The entries of a verdict, grouped once by where they stand. Every format reads these.
 
 use super::groups::{self, EntryGroup, Row};
-use crate::diff::ChangeType;
+use crate::diff::{ChangeType, Edit};
 use crate::gate::Standing;
 
 pub struct Sections<'v> {
@@ -9,6 +9,8 @@ pub struct Sections<'v> {
     pub acknowledged: Gated<'v>,
     pub allowed: Gated<'v>,
     pub cautions: Vec<EntryGroup<'v>>,
+    /// The new rows of the alias table.
+    pub aliased: Vec<EntryGroup<'v>>,
     pub compatible: Vec<EntryGroup<'v>>,
     pub patches: Vec<EntryGroup<'v>>,
 }
@@ -39,6 +41,7 @@ impl<'v> Sections<'v> {
         let mut acknowledged = Vec::new();
         let mut allowed = Vec::new();
         let mut cautions = Vec::new();
+        let mut aliased = Vec::new();
         let mut compatible = Vec::new();
         let mut patches = Vec::new();
         for row in rows {
@@ -47,6 +50,9 @@ impl<'v> Sections<'v> {
                 Standing::Acknowledged { .. } => &mut acknowledged,
                 Standing::Allowed(_) => &mut allowed,
                 Standing::Caution => &mut cautions,
+                Standing::Plain if matches!(row.entry.change.edit, Edit::Aliased { .. }) => {
+                    &mut aliased
+                }
                 Standing::Plain if row.entry.change.change_type() == Some(ChangeType::Patch) => {
                     &mut patches
                 }
@@ -59,6 +65,11 @@ impl<'v> Sections<'v> {
             acknowledged: Gated::of(acknowledged),
             allowed: Gated::of(allowed),
             cautions: groups::by_edit(cautions),
+            // Each row is confirmed by itself.
+            aliased: aliased
+                .into_iter()
+                .flat_map(|row| groups::by_edit(vec![row]))
+                .collect(),
             compatible: groups::by_edit(compatible),
             patches: groups::by_edit(patches),
         }
@@ -72,6 +83,7 @@ impl<'v> Sections<'v> {
             .chain(self.allowed.all());
         gated
             .chain(&self.cautions)
+            .chain(&self.aliased)
             .chain(&self.compatible)
             .chain(&self.patches)
     }

@@ -139,7 +139,7 @@ fn changes(contents: &Contents<'_>, style: Style) -> String {
     let sections = contents.sections();
     let all = usize::MAX;
     let some = style.limit(PLAIN_GROUPS);
-    let table: [(&str, Tone, usize, Vec<&EntryGroup<'_>>); 8] = [
+    let table: [(&str, Tone, usize, Vec<&EntryGroup<'_>>); 9] = [
         (
             "Breaking",
             Tone::Bad,
@@ -177,6 +177,12 @@ fn changes(contents: &Contents<'_>, style: Style) -> String {
             sections.cautions.iter().collect(),
         ),
         (
+            "Kept by an alias",
+            Tone::Good,
+            all,
+            sections.aliased.iter().collect(),
+        ),
+        (
             "Non-breaking",
             Tone::Good,
             some,
@@ -197,7 +203,9 @@ fn changes(contents: &Contents<'_>, style: Style) -> String {
         out += &(style.paint(tone, &format!("{title} ({})", groups.len())) + "\n");
         for group in groups.iter().take(limit) {
             out += &headline(group, contents.verdict, style);
-            for (label, text) in details(group, style) {
+            let confirmation = wording::alias_confirmation(group.change(), contents.verdict);
+            let live = confirmation.map(|text| ("live", text.to_owned()));
+            for (label, text) in details(group, style).into_iter().chain(live) {
                 out += &format!("      {label}: {}\n", safe(text));
             }
         }
@@ -256,6 +264,9 @@ fn details(group: &EntryGroup<'_>, style: Style) -> Vec<(&'static str, String)> 
     }
     if matches!(standing, Standing::Open | Standing::Caution) {
         details.extend(evidence(group, style));
+        details.extend(
+            wording::alias_offer(group.change()).map(|offer| ("alias", format!("{offer}."))),
+        );
         details.extend(group.advice().map(|advice| ("advice", advice.to_string())));
         details.extend(
             group

@@ -28,6 +28,10 @@ pub enum Doubt {
     Malformed(String),
     #[error("the pattern {:?} is invalid, too large, or needs look-around or back-references", clip(.0, 120))]
     Pattern(String),
+    #[error(
+        "the alias moves or sets an argument in a way that the old schema cannot be rewritten for"
+    )]
+    Unmappable,
     #[error("the comparison ran out of steps")]
     Budget,
     #[error("an example would be too large")]

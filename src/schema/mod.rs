@@ -17,6 +17,7 @@ mod pattern;
 mod ranges;
 pub mod referee;
 mod refs;
+pub mod respelling;
 mod solve;
 pub mod subschemas;
 mod walk;

@@ -1,5 +1,6 @@
 //! Each file form, and Python source, into a server.
 
+pub mod alias_table;
 mod cassette;
 mod forms;
 mod python;

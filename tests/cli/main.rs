@@ -4,6 +4,7 @@ mod acknowledgments;
 mod action_comment;
 mod action_events;
 mod agreement;
+mod aliases;
 mod architecture;
 mod baselines;
 mod callers;
@@ -23,6 +24,8 @@ mod manual;
 mod optimize;
 mod policy;
 mod probe;
+#[cfg(unix)]
+mod probe_aliases;
 #[cfg(unix)]
 mod probe_package;
 mod probe_reports;

@@ -1,5 +1,6 @@
 //! Seeded properties of the differ. `PAIRS=50000 cargo test --release --test properties` looks further.
 
+mod aliases;
 mod grammar;
 mod referee;
 mod removal;

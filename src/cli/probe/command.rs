@@ -11,16 +11,17 @@ use crate::base::error::{Error, Result};
 use crate::cli::ending::Ending;
 use crate::cli::flags::{OutputFlags, ServerFlags, WithSarif};
 use crate::cli::targets::{Choice, Target};
+use crate::diff::alias_rows::RowChecker;
 use crate::eval::Suite;
-use crate::gate::{ProbeReport, RecordedCalls, Verdict};
+use crate::gate::{self, ProbeReport, RecordedCalls, Verdict};
 use crate::io::capture::capture;
 use crate::io::capture_form::{self, Form};
 use crate::io::console::print;
-use crate::io::files;
 use crate::io::probing::{Prober, Settings};
 use crate::io::recorded_calls::CallFiles;
 use crate::io::session::Extent;
 use crate::io::settings::Overrides;
+use crate::io::{aliases, files};
 use crate::model::config::Config;
 use crate::model::server::Server;
 use crate::probe::{self, KnownCalls};
@@ -131,6 +132,7 @@ impl ProbeCommand {
             plans.push(self.plan(target, &config)?);
             shipping.push(Shipping::of(target, self.packed, guesses_package)?);
         }
+        gate::reject_rows_that_lead_nowhere(plans.iter().filter_map(|plan| plan.saved.as_ref()))?;
         // The first server is asked for its own hints before any call. The others cannot be.
         for plan in plans.iter().skip(1) {
             if let Some(saved) = &plan.saved {
@@ -163,9 +165,16 @@ impl ProbeCommand {
             saved: None,
             probes_file: None,
             probes: Vec::new(),
+            aliases: Vec::new(),
         };
+        plan.aliases = aliases::read(&target.aliases)?;
         if target.path.exists() {
-            plan.saved = Some(files::load(&target.path)?);
+            let saved = Server {
+                aliases: plan.aliases,
+                ..files::load(&target.path)?
+            };
+            plan.aliases = RowChecker::new(&saved).sound_rows();
+            plan.saved = Some(saved);
         } else if target.is_declared || self.snapshot.is_some() || self.record {
             let cause = format!("no such file. Capture it first: {}", target.refresh);
             return Err(Error::io(&target.path, cause));

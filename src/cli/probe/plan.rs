@@ -11,6 +11,7 @@ use crate::io::console::note;
 use crate::io::files;
 use crate::io::probing::Prober;
 use crate::io::session::Connection;
+use crate::model::alias::Alias;
 use crate::model::config::Config;
 use crate::model::server::Server;
 use crate::model::shape::ResultShape;
@@ -27,6 +28,7 @@ pub struct Plan<'t> {
     pub saved: Option<Server>,
     pub probes_file: Option<String>,
     pub probes: Vec<Probe>,
+    pub aliases: Vec<Alias>,
 }
 
 impl Plan<'_> {
@@ -35,6 +37,7 @@ impl Plan<'_> {
             snapshot: &self.snapshot,
             saved: self.saved.as_ref(),
             probes: &self.probes,
+            aliases: &self.aliases,
             config: self.config,
         })
     }

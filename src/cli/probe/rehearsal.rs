@@ -26,6 +26,7 @@ pub fn rehearse(
         saved: Some(saved.clone()),
         probes_file: None,
         probes: Vec::new(),
+        aliases: Vec::new(),
     };
     let mut prober = Prober::new(Settings {
         timeout,

@@ -119,6 +119,7 @@ fn try_checkout(plan: &Plan<'_>, error: &Finding, prober: &mut Prober) -> Result
         saved: plan.saved.clone(),
         probes_file: None,
         probes: Vec::new(),
+        aliases: Vec::new(),
         ..*plan
     };
     let findings = without_calls

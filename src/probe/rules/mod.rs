@@ -1,5 +1,6 @@
 //! The rules of the group `live`, one file each. No message holds a value of a result.
 
+pub mod alias_broken;
 mod call;
 pub mod install_failed;
 pub mod invalid_message;
@@ -28,6 +29,7 @@ pub static RULES: &[&Rule] = &[
     &unexpected_outcome::RULE,
     &no_answer::RULE,
     &result_changed::RULE,
+    &alias_broken::RULE,
     &install_failed::RULE,
     &large_result::RULE,
     &unbounded_sdk::RULE,

@@ -3,6 +3,7 @@
 use super::layout::{Layout, Section};
 use crate::base::before_after::BeforeAfter;
 use crate::base::text::{brief, counted};
+use crate::gate::Verdict;
 use crate::model::topic::{Category, Topic};
 use crate::render::contents::Contents;
 use crate::render::groups::EntryGroup;
@@ -126,6 +127,19 @@ impl<'c, 'v> ChangeWriter<'c, 'v> {
         Section::unfolded("Cautions", Layout::Lines, rows)
     }
 
+    pub fn aliased(&self, verdict: &Verdict) -> Section {
+        let mut rows = Vec::new();
+        for group in &self.sections.aliased {
+            let confirmation =
+                wording::alias_confirmation(group.change(), verdict).unwrap_or_default();
+            rows.push(format!(
+                "- {}. {confirmation}.",
+                self.heading(group, FEW_NAMES)
+            ));
+        }
+        Section::unfolded("Kept by an alias", Layout::Lines, rows)
+    }
+
     /// The folds for all that passes, apart from cautions and patches.
     pub fn passing(&self) -> Vec<Section> {
         let Sections {
@@ -231,6 +245,7 @@ fn details(group: &EntryGroup<'_>, witness_chars: usize) -> String {
     {
         details.push(format!("It hits {}.", prose(summary::hits(&affected))));
     }
+    details.extend(wording::alias_offer(change).map(|offer| format!("{}.", prose(offer))));
     if let Some(advice) = group.advice() {
         let label = if change.is_caution() {
             ""

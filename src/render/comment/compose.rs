@@ -46,6 +46,7 @@ pub fn comment(contents: &Contents<'_>, max_bytes: usize) -> Result<String> {
     let mut asides = [
         (live::errors(contents.verdict), "live error"),
         (findings::errors(contents.verdict), "lint error"),
+        (changes.aliased(contents.verdict), "alias row"),
         (changes.cautions(), "caution"),
         (findings::stale_callers(contents.verdict), "file reference"),
         (warnings(contents), "warning"),

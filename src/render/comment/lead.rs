@@ -134,6 +134,14 @@ fn keep_or_acknowledge(contents: &Contents<'_>) -> String {
         .sections()
         .open
         .all()
+        .any(|group| group.change().is_aliasable())
+    {
+        step += " (for a rename, run `mcp-evolution alias`)";
+    }
+    if contents
+        .sections()
+        .open
+        .all()
         .any(|group| wording::is_unannounced(group.change()))
     {
         step += ", and deprecate it before you remove it";

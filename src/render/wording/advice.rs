@@ -1,12 +1,11 @@
 //! What to do about a break, and whom a caution hits.
 
+use super::aliases;
 use super::fields::LISTED_VALUES;
 use super::phrases::{self, About};
 use super::shape::requirement;
-use crate::base::sentence::command;
-use crate::base::sentence::{Sentence, named, sentence};
-use crate::diff::Loss;
-use crate::diff::{Change, Edit};
+use crate::base::sentence::{Sentence, command, named, sentence};
+use crate::diff::{Change, Edit, Loss};
 use crate::model::definition::{Audience, Hint};
 use crate::model::item::Kind;
 use crate::model::topic::CautionKind;
@@ -27,6 +26,9 @@ pub fn is_unannounced(change: &Change) -> bool {
 /// The advice, and for a removal also the gentler way. It stands alone in JSON and in alerts.
 pub fn migration(change: &Change) -> Option<Sentence> {
     let mut advice = advice(change, About::One)?;
+    if let Some(offer) = aliases::offer(change) {
+        advice = sentence![offer, ". Otherwise, for callers: ", advice];
+    }
     if is_unannounced(change) && change.renamed_to().is_none() {
         advice.push(". Maintainers can deprecate it first, and remove it in a later release");
     }
@@ -36,6 +38,9 @@ pub fn migration(change: &Change) -> Option<Sentence> {
 pub fn advice(change: &Change, about: About) -> Option<Sentence> {
     if !change.is_breaking() && !change.is_caution() {
         return None;
+    }
+    if change.short_notice.is_some() && matches!(change.edit, Edit::Aliased { .. }) {
+        return Some("Give the row a later until".into());
     }
     if change.short_notice.is_some() {
         return Some("Announce a later sunset, as a date in the notice".into());
@@ -100,7 +105,12 @@ pub fn advice(change: &Change, about: About) -> Option<Sentence> {
         Edit::Restored { .. } => {
             "Nothing in them was compared. Check them against the last release that had them".into()
         }
+        Edit::AliasRemoved { alias, .. } => match &alias.to {
+            Some(to) => sentence!["List the tools again, and call ", named(to)],
+            None => "List the tools again, and send the arguments that they name".into(),
+        },
         Edit::Added
+| Edit::Aliased { .. }
         | Edit::FirstSchema
         | Edit::Deprecation
         | Edit::Prose(_)

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::aliases;
 use super::fields::FieldWording;
 use super::phrases::{self, About, Number};
 use crate::base::before_after::BeforeAfter;
@@ -81,6 +82,8 @@ fn bare_edit(change: &Change, about: About) -> Sentence {
             " is back, where the base had nothing but ",
             named("$schema")
         ],
+        Edit::Aliased { alias, .. } => aliases::kept(alias),
+        Edit::AliasRemoved { alias, how } => aliases::broken(alias, *how),
         Edit::ResultShape(loss) => sentence!["the result ", loss.predicate()],
         Edit::OutputSchema { now: true } => "an output schema was added".into(),
         Edit::OutputSchema { now: false } => "the output schema was removed".into(),

@@ -1,6 +1,7 @@
 //! Puts changes and warnings into words. Nothing else does, and nothing reads the words back.
 
 mod advice;
+mod aliases;
 mod example;
 mod excerpt;
 mod fields;
@@ -16,3 +17,5 @@ pub use self::items::{description, edit, excuse};
 pub use self::phrases::About;
 pub use self::transition::{reworded_lines, transition};
 pub use self::warnings::warning;
+
+pub use self::aliases::{confirmation as alias_confirmation, offer as alias_offer};

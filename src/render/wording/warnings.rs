@@ -1,5 +1,6 @@
 //! The sentence for each warning.
 
+use super::aliases;
 use crate::base::sentence::{Sentence, command, joined, named, named_list, sentence};
 use crate::gate::{Loosening, SkipReason, Warning};
 use crate::model::config::{self, Level};
@@ -19,6 +20,7 @@ pub fn warning(warning: &Warning) -> Sentence {
         Warning::ProbeReportNotRead => sentence![
             "What ", command("probe"), " found is not in this report, because a fork can write any file of its run. See that run's own result."
         ],
+        Warning::Retirement(retirement) => aliases::retirement(retirement),
         Warning::SameFile => {
             "The base and the head are the same file, so no change could show.".into()
         }

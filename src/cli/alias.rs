@@ -1,0 +1,138 @@
+//! `alias`.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use clap::Args;
+use jiff::civil::Date;
+use serde_json::Value;
+
+use super::ending::Ending;
+use super::flags::{ComparisonFlags, Gathered, OutputFlags, TextOrJson};
+use crate::base::error::{Error, Result};
+use crate::diff::Edit;
+use crate::gate::{self, AliasRequest};
+use crate::io::console::print;
+use crate::io::workspace::{Package, real_folder, up_to_repository};
+use crate::io::{aliases, files, gather};
+use crate::model::config::{self, Declaration};
+use crate::package::{self, Ecosystem, Hook};
+use crate::render::aliases::{self as report, AliasReport};
+use crate::snapshot::alias_table;
+
+#[derive(Args)]
+pub struct AliasCommand {
+    /// A tool that is gone, or an argument as TOOL.ARGUMENT, where the rename was not detected
+    #[arg(requires = "new")]
+    old: Option<String>,
+    /// Its successor
+    new: Option<String>,
+    /// An argument that calls to OLD get, where tools were merged; repeatable
+    #[arg(long, value_name = "NAME=VALUE", requires = "old", value_parser = fixed_argument)]
+    set: Vec<(String, Value)>,
+    /// The day from which the new rows may be removed
+    #[arg(long, value_name = "DATE", value_parser = config::date)]
+    until: Option<Date>,
+    #[command(flatten)]
+    comparison: ComparisonFlags,
+    #[command(flatten)]
+    pub output: OutputFlags<TextOrJson>,
+}
+
+/// The value is JSON, or else text.
+fn fixed_argument(text: &str) -> Result<(String, Value), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
+    Ok((
+        name.to_owned(),
+        value.parse().unwrap_or_else(|_| value.into()),
+    ))
+}
+
+impl AliasCommand {
+    pub fn run(&self) -> Result<Ending> {
+        let overrides = self.comparison.overrides();
+        let Gathered { mut inputs, root } = self.comparison.gather(&overrides)?;
+        let (config, config_folder) = overrides.load()?;
+        let table_of =
+            |snapshot: &str| gather::alias_file(&root.join(snapshot), &config, &config_folder);
+        let _lock = files::lock(&root.join(config::FILE))?;
+        // Another run may have written since, and with --head-ref, rows may be uncommitted.
+        for pair in &mut inputs.pairs {
+            let rows = aliases::read(&table_of(&pair.head.name))?;
+            Arc::make_mut(&mut pair.head).aliases = rows;
+        }
+        let request = AliasRequest {
+            named: self.old.clone().zip(self.new.clone()),
+            set: self.set.iter().cloned().collect(),
+            until: self.until,
+        };
+        let aliasing = gate::add_aliases(&mut inputs, &request)?;
+        if aliasing.remaining.iter().any(|entry| {
+            self.until.is_some()
+                && matches!(entry.change.edit, Edit::Aliased { .. })
+                && entry.change.short_notice.is_some()
+        }) {
+            return Err(Error::Usage(
+                "--until is sooner than deprecation-days allows. Name a later day.".into(),
+            ));
+        }
+
+        let mut report = AliasReport {
+            written: Vec::new(),
+            remaining: aliasing.remaining,
+            hooks: Vec::new(),
+        };
+        for (snapshot, rows) in aliasing.written {
+            let path = table_of(&snapshot);
+            let mut table = aliases::read(&path)?;
+            let whole = inputs
+                .pairs
+                .iter()
+                .find(|pair| pair.head.name == snapshot)
+                .map(|pair| &pair.head.aliases);
+            // A row that got more arguments takes the place of its earlier form.
+            let unchanged: Vec<_> = whole
+                .into_iter()
+                .flatten()
+                .filter(|row| !rows.contains(row))
+                .collect();
+            table.retain(|row| {
+                rows.iter().all(|new| new.tool != row.tool)
+                    || unchanged.iter().any(|each| each.does_the_same_as(row))
+            });
+            table.extend(rows.iter().cloned());
+            let text = alias_table::text(&table);
+            alias_table::read(&files::name_of(&path), text.as_bytes())?;
+            files::write(&path, &text)?;
+            report.written.push((files::name_of(&path), rows));
+            let entry = config
+                .servers
+                .iter()
+                .find(|entry| snapshot.ends_with(&entry.snapshot));
+            report.hooks = hooks_for(&path, entry);
+        }
+        print(&report::report(&report, self.output.format())?)?;
+        Ok(Ending::Passed)
+    }
+}
+
+/// By the nearest manifest that names an SDK, or else by the entry's command. Empty if neither shows it.
+fn hooks_for(table: &Path, entry: Option<&Declaration>) -> Vec<Hook> {
+    let Ok(folder) = real_folder(table.parent().unwrap_or(Path::new(""))) else {
+        return Vec::new();
+    };
+    let by_command = entry.and_then(|entry| package::ecosystem_of(&entry.command));
+    for above in up_to_repository(&folder) {
+        for ecosystem in [Ecosystem::Npm, Ecosystem::Python]
+            .into_iter()
+            .filter(|each| by_command.is_none_or(|own| own == *each))
+        {
+            if let Ok(Some(package)) = Package::at(above, ecosystem)
+                && let Some(hook) = Hook::for_manifest(&package.manifest)
+            {
+                return vec![hook];
+            }
+        }
+    }
+    by_command.map(Hook::all_of).unwrap_or_default()
+}

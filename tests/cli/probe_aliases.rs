@@ -1,0 +1,82 @@
+//! `probe` tries each row of the alias table on the server.
+
+use serde_json::{Value, json};
+
+use crate::support::live::{Live, says};
+use crate::support::tool;
+
+fn aliased(probe: &str) -> Live {
+    let live = Live::new(
+        json!([tool("get", json!({"words": {}, "do": {}}))]),
+        probe,
+        "",
+    );
+    let rows =
+        json!([{"tool": "old", "to": "get", "arguments": {"q": "words"}, "set": {"do": "list"}}]);
+    live.sandbox.json("mcp-aliases.json", rows);
+    live
+}
+
+const PROBE: &str = "- {tool: get, arguments: {words: tea, do: list}}";
+
+#[test]
+fn the_old_spelling_must_give_the_same_data_where_that_is_steady() {
+    let [one, two, three] = [1, 2, 3].map(|number| says(json!({"n": number})));
+    let error = json!({"error": {"code": -32602, "message": "Unknown tool"}});
+    let table = [
+        (json!([one]), one.clone(), 0, "Calls confirmed every alias"),
+        (json!([one]), two.clone(), 1, "gives other data"),
+        (
+            json!([one]),
+            error,
+            1,
+            "in the old spelling, to `old`, fails",
+        ),
+        (
+            json!([one, three]),
+            two,
+            0,
+            "No call confirmed the alias for old",
+        ),
+    ];
+    let live = aliased(PROBE);
+    for (new, old, code, message) in table {
+        live.probe("", json!({"answers": {"get": new, "old": [old]}}))
+            .exits(code)
+            .says(message);
+        assert_eq!(
+            live.calls()[1],
+            json!({"name": "old", "arguments": {"q": "tea"}})
+        );
+    }
+}
+
+#[test]
+fn only_a_call_that_fits_the_row_and_does_not_write_confirms_it() {
+    let answers: Value = json!({"get": [says(json!("Same"))], "old": [says(json!("Same"))]});
+    let table = [
+        (
+            "- {tool: get, arguments: {words: tea, do: list}, writes: true}",
+            1,
+        ),
+        ("- {tool: get, arguments: {words: tea, do: count}}", 1),
+        ("- {tool: get, arguments: {do: list}}", 2),
+    ];
+    for (probe, calls) in table {
+        let live = aliased(probe);
+        live.probe("", json!({"answers": answers}))
+            .exits(0)
+            .says("No call confirmed");
+        assert_eq!(live.calls().len(), calls, "{probe}");
+    }
+    let live = aliased(PROBE);
+    live.probe("--report probe.json", json!({"answers": answers}))
+        .exits(0);
+    let check =
+        "check --base base/old.json --head mcp-tools.json --probe-report probe.json --lint off";
+    live.sandbox
+        .json("base/old.json", json!([tool("old", json!({"q": {}}))]))
+        .run(check)
+        .exits(0)
+        .says("A call confirmed it");
+}
