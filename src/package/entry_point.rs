@@ -44,7 +44,7 @@ const FOLDER_FLAGS: [&str; 6] = [
 pub fn ecosystem_of(command: &[String]) -> Option<Ecosystem> {
     let program = command
         .iter()
-        .find(|word| *word != "env" && !word.contains('='))?;
+        .find(|word| paths::file_name(word) != "env" && !word.contains('='))?;
     let file = program.rsplit(['/', '\\']).next()?;
     let name = file.trim_end_matches(".exe").trim_end_matches(".cmd");
     let name = name.trim_end_matches(|single: char| single.is_ascii_digit() || single == '.');
@@ -86,6 +86,11 @@ impl<'c> EntryPoint<'c> {
             word: &command[position],
             arguments: &command[position + 1..],
         };
+        // A program that is given by its path, and is no runner, is the server itself.
+        let starts_with_path = command.first().is_some_and(|first| first.contains('/'));
+        if starts_with_path && ecosystem_of(command).is_none() {
+            return at(0);
+        }
         for (position, word) in command.iter().enumerate() {
             let previous = position
                 .checked_sub(1)
@@ -155,6 +160,7 @@ mod tests {
             "uv --directory shop run --package shop shop",
             ".venv/bin/python -u -m shop.server",
             "env A=1 python3 server.py",
+            "/usr/bin/env python3 server.py",
             "./run",
         ];
         for lead in table {
