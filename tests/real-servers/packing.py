@@ -59,7 +59,9 @@ check("a file left out", node("npm", files=["dist/main.js"]), 1, "The checkout s
 check("no file for the command", node("npm", bin="dist/cli.js"), 1, "dist/cli.js, the file of its command")
 only_for_development = node("npm", dependencies={}, devDependencies={"ms": "^2"})
 check("a development dependency", only_for_development, 1, "ms is only a development")
-check("a failing install", node("npm", scripts={"build": NODE_BUILD, "postinstall": "test -d src"}), 1, "install-failed")
+check(
+    "a failing install", node("npm", scripts={"build": NODE_BUILD, "postinstall": "test -d src"}), 1, "install-failed"
+)
 check("a module left out", with_pip('[tool.setuptools]\npackages = ["shop"]\n'), 1, "shop/menu/__init__.py is in the")
 
 DOWN = "http://127.0.0.1:9"

@@ -166,7 +166,9 @@ PACKAGED = {
     "npm": node("npm"),
     "npm workspace": node_workspace("npm", sibling="^1.0.0"),
     "pnpm": node("pnpm", ["pnpm"]),
-    "pnpm workspace": node_workspace("pnpm", ["pnpm"], root={}, files={"pnpm-workspace.yaml": "packages: [packages/*]"}),
+    "pnpm workspace": node_workspace(
+        "pnpm", ["pnpm"], root={}, files={"pnpm-workspace.yaml": "packages: [packages/*]"}
+    ),
     "yarn 1 workspace": node_workspace("yarn", ["yarn"], sibling="1.0.0"),
     "yarn 4 workspace": node_workspace(
         "yarn",
