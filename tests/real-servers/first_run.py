@@ -47,7 +47,14 @@ def run_workflow(origin, work):
     for name in ("path", "summary"):
         (work / name).write_text("")
     # What the runners have by themselves. Poetry stands in for pipx, which would install it.
-    path = [home / "bin", TOOLCHAINS / "yarn", TOOLCHAINS / "poetry", Path(shutil.which("cargo")).parent, "/usr/bin", "/bin"]
+    path = [
+        home / "bin",
+        TOOLCHAINS / "yarn",
+        TOOLCHAINS / "poetry",
+        Path(shutil.which("cargo")).parent,
+        "/usr/bin",
+        "/bin",
+    ]
     (home / "bin").mkdir(exist_ok=True)
 
     workflow = yaml.safe_load((clone / ".github/workflows/mcp-evolution.yml").read_text())
