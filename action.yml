@@ -40,7 +40,8 @@ inputs:
   client:
     description: >-
       The clients that tools must work with, separated by commas: anthropic, openai, openai-strict, gemini, bedrock,
-      vscode, cursor. Empty means the configuration, then anthropic and openai.
+      vscode, cursor, kimi, claude-directory, openai-directory. Empty means the configuration, then anthropic and
+      openai.
     default: ""
   server-name:
     description: The server's name in clients, whose prefix counts toward the length of tool names.

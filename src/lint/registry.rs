@@ -46,6 +46,8 @@ static RULES: &[&Rule] = &[
     &portability::recursive_ref::RULE,
     &portability::leading_digit::RULE,
     &portability::unsupported_keyword::RULE,
+    &portability::type_beside_any_of::RULE,
+    &portability::directory_metadata::RULE,
     &text::invisible_characters::RULE,
     &text::stale_reference::RULE,
     &text::stale_caller::RULE,

@@ -153,6 +153,9 @@ pub enum Client {
     Bedrock,
     Vscode,
     Cursor,
+    Kimi,
+    ClaudeDirectory,
+    OpenaiDirectory,
 }
 
 impl Client {
@@ -165,6 +168,9 @@ impl Client {
             Self::Bedrock => "Bedrock",
             Self::Vscode => "VS Code",
             Self::Cursor => "Cursor",
+            Self::Kimi => "Kimi",
+            Self::ClaudeDirectory => "Claude's directory",
+            Self::OpenaiDirectory => "OpenAI's directory",
         }
     }
 }

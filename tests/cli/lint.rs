@@ -150,6 +150,38 @@ fn portability_for_chosen_clients() {
 }
 
 #[test]
+fn kimi_and_the_directories_count_only_when_chosen() {
+    let beside = "{x: {type: array, items: {type: string, anyOf: [{minLength: 2}, {const: a}]}}}";
+    let root = "{inputSchema: {type: object, anyOf: [{required: [a]}]}}";
+    assert_findings(
+        "",
+        &format!("type-beside-any-of - {beside}\ndirectory-metadata - {{}}"),
+    );
+    let table = format!(
+        "type-beside-any-of error {beside}
+        type-beside-any-of - {{x: {{anyOf: [{{type: string}}]}}}}
+        type-beside-any-of - {root}
+        root-combinator error {root}"
+    );
+    assert_findings("--client kimi", &table);
+    let table = format!(
+        "directory-metadata error {{title: It}}
+        directory-metadata error {{annotations: {{readOnlyHint: true}}}}
+        directory-metadata - {{annotations: {{title: It, destructiveHint: true}}}}
+        name-length error {{name: {}}}
+        name-length - {{name: {}}}",
+        "a".repeat(65),
+        "a".repeat(64)
+    );
+    assert_findings("--client claude-directory --server-name shop", &table);
+    let table = "
+        directory-metadata error {annotations: {readOnlyHint: true, openWorldHint: false}}
+        directory-metadata - {annotations: {readOnlyHint: true, destructiveHint: false, openWorldHint: false}}
+    ";
+    assert_findings("--client openai-directory", table);
+}
+
+#[test]
 fn wording_in_english_and_chinese() {
     let table = r#"
         invisible-characters error {description: "Lists \u202Efiles"}

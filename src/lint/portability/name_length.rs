@@ -12,7 +12,7 @@ pub static RULE: Rule = Rule {
     level: Level::Error,
     explanation: Explanation {
         summary: "A name fits the clients' limits, with the prefix that they add.",
-        detail: "OpenAI and Bedrock allow 64 characters and Anthropic 128. Cursor hides tools past 60. With \
+        detail: "OpenAI, Bedrock and Claude's directory allow 64 characters, and Anthropic 128. Cursor hides tools past 60. With \
             `server-name` set, `mcp__SERVER__` is counted too, as Claude Code adds it; for Cursor, the \
             server's name and one separator.",
         bad: r#""get_cost_and_usage_comparison_drivers_for_linked_accounts_by_service""#,
@@ -21,7 +21,7 @@ pub static RULE: Rule = Rule {
     check: Check::Tool(check),
 };
 
-const LIMITS: [(Client, Reaction, usize); 4] = [
+const LIMITS: [(Client, Reaction, usize); 5] = [
     (
         Client::Cursor,
         Reaction::Mangles("Cursor hides the tool past 60"),
@@ -29,13 +29,18 @@ const LIMITS: [(Client, Reaction, usize); 4] = [
     ),
     (Client::Openai, Reaction::Rejects, 64),
     (Client::Bedrock, Reaction::Rejects, 64),
+    (
+        Client::ClaudeDirectory,
+        Reaction::Fails("Claude's directory does not list the server"),
+        64,
+    ),
     (Client::Anthropic, Reaction::Rejects, 128),
 ];
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
     let own = subject.tool.name().chars().count();
     let prefix = |client: Client| match (&subject.server.config.server_name, client) {
-        (None, _) => String::new(),
+        (None, _) | (_, Client::ClaudeDirectory) => String::new(),
         (Some(server), Client::Cursor) => format!("{server}_"),
         (Some(server), _) => format!("mcp__{server}__"),
     };

@@ -14,7 +14,7 @@ pub static RULE: Rule = Rule {
         summary: "The input schema has no `anyOf`, `oneOf`, `allOf`, `not` or `enum` at its root.",
         detail: "OpenAI rejects the whole request for any of them. For the first three, so do Anthropic and Bedrock, and \
             Claude Code drops the tool. VS Code \
-            strips those, along with `not`, `if`, `then` and `else`.",
+            strips those, along with `not`, `if`, `then` and `else`. Kimi rejects `anyOf`.",
         bad: r#"{"type": "object", "anyOf": [{"required": ["id"]}, {"required": ["url"]}]}"#,
         good: r#"{"type": "object", "properties": {...}}, and "Give id or url" in the description"#,
     },
@@ -39,14 +39,18 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
             ("enum", &[OPENAI]),
             ("if", &[STRIPS]),
         ]);
-    let problem = |(keyword, reactions): (&str, _)| {
+    let problem = |(keyword, reactions): (&str, &[_])| {
         subject.input.root.get(keyword)?;
+        let mut reactions = reactions.to_vec();
+        if keyword == "anyOf" {
+            reactions.push((Client::Kimi, Reaction::Rejects));
+        }
         let help = sentence![
             "Declare every argument under ",
             named("properties"),
             ", and check the combination in the server"
         ];
-        Some(affected(subject.server, reactions)?.problem(
+        Some(affected(subject.server, &reactions)?.problem(
             format!("/inputSchema/{keyword}"),
             format!("The input schema has {keyword} at its root"),
             help,
