@@ -49,6 +49,7 @@ static RULES: &[&Rule] = &[
     &portability::type_beside_any_of::RULE,
     &portability::directory_metadata::RULE,
     &text::invisible_characters::RULE,
+    &text::hidden_instructions::RULE,
     &text::stale_reference::RULE,
     &text::stale_caller::RULE,
     &text::similar_descriptions::RULE,

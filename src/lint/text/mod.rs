@@ -1,5 +1,6 @@
 //! Rules about a server's text: what it hides, what it has outlived, and what it costs.
 
+pub mod hidden_instructions;
 pub mod invisible_characters;
 pub mod not_static;
 pub mod similar_descriptions;
