@@ -23,12 +23,24 @@ jobs:
       - uses: {{ action }}/.github/actions/setup@v1
       - name: Probe the server
         run: mcp-evolution probe{% if is_packed %} --packed{% endif %} --report mcp-probe.json
-        continue-on-error: true # The next step reports what it found, and gives the verdict.
+        continue-on-error: true # The last step reports what it found, and gives the verdict.
 {%- if !secrets.is_empty() %}
         env:
 {%- for line in secrets %}
           {{ line }}
 {%- endfor %}
+{%- endif %}
+{%- if let Some(command) = vendor_capture %}
+      # This step and the probe start other people's code, at the versions that the pull request names.
+      - name: Capture what other people's servers list now
+        run: {{ command }}
+        continue-on-error: true # The probe has already reported a server that does not start.
+{%- if !secrets.is_empty() %}
+        env:
+{%- for line in secrets %}
+          {{ line }}
+{%- endfor %}
+{%- endif %}
 {%- endif %}
       - uses: {{ action }}@v1
         with:

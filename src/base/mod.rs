@@ -18,6 +18,7 @@ mod own_text;
 pub mod parallel;
 pub mod paths;
 pub mod sentence;
+pub mod settings_text;
 pub mod similarity;
 pub mod subset;
 pub mod sunset;

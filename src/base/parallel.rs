@@ -1,4 +1,4 @@
-//! Runs analysis in one pool of threads whose stacks are deep enough for it.
+//! Threads: one pool whose stacks are deep enough for analysis, and more for work that waits.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::LazyLock;
@@ -12,6 +12,9 @@ use crate::base::error::{Error, Result};
 /// The stack that comparing two schemas may need. Its depth is capped, but far above what a
 /// default thread holds.
 const STACK_BYTES: usize = 256 << 20;
+
+/// What the main thread usually has.
+const MAIN_STACK_BYTES: usize = 8 << 20;
 
 /// More threads would cost a small input more to start than they gain.
 const MAX_THREADS: usize = 4;
@@ -51,4 +54,26 @@ pub fn join<A: Send, B: Send>(
     second: impl FnOnce() -> B + Send,
 ) -> Result<(A, B)> {
     deep(|| rayon::join(first, second))
+}
+
+/// For work that mostly waits: each item gets a thread, up to `limit` at once. The results are in
+/// the order of `items`.
+pub fn side_by_side<T: Sync, R: Send>(
+    items: &[T],
+    limit: usize,
+    work: impl Fn(&T) -> R + Sync,
+) -> Result<Vec<R>> {
+    if items.len() <= 1 {
+        return Ok(items.iter().map(work).collect());
+    }
+    let pool = ThreadPoolBuilder::new()
+        .num_threads(items.len().min(limit))
+        .stack_size(MAIN_STACK_BYTES)
+        .build()
+        .map_err(|error| {
+            Error::Unavailable(format!(
+                "cannot start a thread: {error}. Allow the process more memory."
+            ))
+        })?;
+    Ok(pool.install(|| items.par_iter().with_max_len(1).map(&work).collect()))
 }

@@ -1,6 +1,8 @@
 //! `snapshot`.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use clap::Args;
 use serde_json::Value;
@@ -10,12 +12,14 @@ use super::flags::{OutputFlags, ServerFlags, WithMarkdown};
 use super::targets::{Choice, Target, warn_of_concessions};
 use crate::base::error::{Error, Result};
 use crate::base::json;
+use crate::base::parallel;
 use crate::gate;
 use crate::io::capture::{Capture, capture};
 use crate::io::capture_form::{self, Form};
 use crate::io::console::{note, print, warn};
 use crate::io::files;
 use crate::io::session::Extent;
+use crate::io::session::Interrupts;
 use crate::model::config::Config;
 use crate::model::item::Kind;
 use crate::model::server::Server;
@@ -23,6 +27,8 @@ use crate::probe::{self, Wire};
 use crate::render::snapshot::{CheckedSnapshot, SavedSnapshot, Unrecorded};
 use crate::render::{self, Format};
 use crate::snapshot::Surroundings;
+
+const MAX_AT_ONCE: usize = 16;
 
 #[derive(Args)]
 pub struct SnapshotCommand {
@@ -38,6 +44,9 @@ pub struct SnapshotCommand {
     /// Let an empty list replace a file that has tools
     #[arg(long)]
     allow_empty: bool,
+    /// Only the [[server]] with this name or snapshot; repeatable [default: all]
+    #[arg(long = "server", value_name = "NAME", conflicts_with_all = ["url", "command"])]
+    names: Vec<String>,
     /// The configuration file [default: mcp-evolution.toml]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
@@ -64,25 +73,32 @@ impl SnapshotCommand {
             server: &self.server,
             config: self.config.as_deref(),
             snapshot: self.output.as_deref(),
+            names: &self.names,
             is_whole: self.all,
         };
         let targets = choice.targets()?;
-        // No file is touched until every server has answered.
+        let outcomes = self.capture_all(&targets)?;
         let mut captures = Vec::new();
-        for target in &targets {
-            captures.push(
-                self.capture(target)
-                    .map_err(|error| target.blamed(error, &targets))?,
-            );
+        let mut failures = Vec::new();
+        for (target, outcome) in targets.iter().zip(outcomes) {
+            match outcome {
+                Ok(captured) => captures.push((target, captured)),
+                Err(error) if Interrupts::came() => return Err(error),
+                Err(error) => failures.push(target.blamed(error, &targets)),
+            }
         }
-        let loaded = choice.overrides().load().map(|(config, _)| config);
+        let failure = as_one(failures);
+        if let Some(error) = failure.clone().filter(|_| captures.is_empty()) {
+            return Err(error);
+        }
+        let loaded = choice.config_for(&targets);
         // Saving a server that flags name needs no configuration, so a broken one does not stop it.
         let config = if self.check {
             loaded?
         } else {
             loaded.unwrap_or_default()
         };
-        for (target, captured) in targets.iter().zip(&captures) {
+        for (target, captured) in &captures {
             warn_of_concessions(&captured.wire);
             for finding in
                 probe::wire_findings(&captured.wire, &files::name_of(&target.path), &config)
@@ -90,14 +106,38 @@ impl SnapshotCommand {
                 warn(&render::probing::forewarning(&finding));
             }
         }
-        if self.check {
-            self.compare(&targets, captures, &config)
+        let (report, ending) = if self.check {
+            self.compare(captures, &config)?
         } else {
-            self.save(&targets, &captures)
+            (self.save(&captures)?, Ending::Passed)
+        };
+        // In JSON, the error is the one document.
+        if failure.is_none() || self.report.format() != Format::Json {
+            print(&report)?;
         }
+        failure.map_or(Ok(ending), Err)
     }
 
-    fn capture(&self, target: &Target) -> Result<Captured> {
+    /// Side by side, except that servers which listen at one address take turns.
+    fn capture_all(&self, targets: &[Target]) -> Result<Vec<Result<Captured>>> {
+        let addresses = targets
+            .iter()
+            .filter_map(|target| target.connection.own_address());
+        let turns: BTreeMap<String, Mutex<()>> = addresses
+            .map(|address| (address, Mutex::default()))
+            .collect();
+        parallel::side_by_side(targets, MAX_AT_ONCE, |target| {
+            self.capture(
+                target,
+                target
+                    .connection
+                    .own_address()
+                    .and_then(|address| turns.get(&address)),
+            )
+        })
+    }
+
+    fn capture(&self, target: &Target, turn: Option<&Mutex<()>>) -> Result<Captured> {
         let path = &target.path;
         // Reading a pipe or a device such as /dev/stdout would wait for ever.
         let has_file = !target.is_standard_output() && (path.is_file() || path.is_dir());
@@ -122,10 +162,12 @@ impl SnapshotCommand {
         } else {
             Extent::ToolsAndHint
         };
+        let held_turn = turn.map(Mutex::lock);
         let Capture {
             lists: answer,
             wire,
         } = capture(&target.connection, extent, self.server.timeout)?;
+        drop(held_turn);
         let unrecorded = if extent == Extent::ToolsAndHint {
             besides_tools(&answer)
         } else {
@@ -133,14 +175,18 @@ impl SnapshotCommand {
         };
         let value = form.shape(answer, &target.omissions);
         let live = capture_form::read(&value)?;
-        Ok(Captured {
+        let captured = Captured {
             value,
             live,
             saved,
             unrecorded,
             surroundings,
             wire,
-        })
+        };
+        if !self.check {
+            self.refuse_to_empty(path, &captured)?;
+        }
+        Ok(captured)
     }
 
     /// With `--check` the file must be readable. Otherwise a damaged one is simply replaced.
@@ -163,15 +209,12 @@ impl SnapshotCommand {
         files::load(path).map(Some)
     }
 
-    fn save(&self, targets: &[Target], captures: &[Captured]) -> Result<Ending> {
-        for (target, captured) in targets.iter().zip(captures) {
-            self.refuse_to_empty(&target.path, captured)?;
-        }
+    /// Returns what goes to standard output.
+    fn save(&self, captures: &[(&Target, Captured)]) -> Result<String> {
         let mut written = Vec::new();
-        for (target, captured) in targets.iter().zip(captures) {
+        for (target, captured) in captures {
             if target.is_standard_output() {
-                print(&render::json(&captured.value)?)?;
-                return Ok(Ending::Passed);
+                return render::json(&captured.value);
             }
             let whole = captured.surroundings.around(&captured.value);
             // A file that a formatter has reshaped stays as it is while it says the same.
@@ -193,9 +236,9 @@ impl SnapshotCommand {
             written.push(saved);
         }
         if self.report.format() == Format::Json {
-            print(&render::snapshot::saved_json(&written)?)?;
+            return render::snapshot::saved_json(&written);
         }
-        Ok(Ending::Passed)
+        Ok(String::new())
     }
 
     /// A server that lacks a setting often lists no tools, and that must not erase its snapshot.
@@ -216,27 +259,34 @@ impl SnapshotCommand {
 
     fn compare(
         &self,
-        targets: &[Target],
-        captures: Vec<Captured>,
+        captures: Vec<(&Target, Captured)>,
         config: &Config,
-    ) -> Result<Ending> {
+    ) -> Result<(String, Ending)> {
         let mut checked = Vec::new();
-        for (target, Captured { live, saved, .. }) in targets.iter().zip(captures) {
+        for (target, Captured { live, saved, .. }) in captures {
             let saved = saved.unwrap_or_else(|| Server::empty(""));
             checked.push(CheckedSnapshot {
                 freshness: gate::freshness(saved, live, config)?,
                 refresh: target.refresh.clone(),
             });
         }
-        print(&render::snapshot::checked(
-            &checked,
-            self.report.format(),
-            self.report.style(),
-        )?)?;
-        Ok(Ending::of(
-            checked.iter().all(|snapshot| snapshot.freshness.is_fresh()),
-        ))
+        let report =
+            render::snapshot::checked(&checked, self.report.format(), self.report.style())?;
+        let is_fresh = checked.iter().all(|snapshot| snapshot.freshness.is_fresh());
+        Ok((report, Ending::of(is_fresh)))
     }
+}
+
+fn as_one(mut failures: Vec<Error>) -> Option<Error> {
+    if failures.len() <= 1 {
+        return failures.pop();
+    }
+    let causes = Vec::from_iter(failures.iter().map(Error::to_string));
+    Some(Error::Unavailable(format!(
+        "{} servers failed.\n{}",
+        causes.len(),
+        causes.join("\n")
+    )))
 }
 
 fn besides_tools(answer: &Value) -> Unrecorded {

@@ -4,15 +4,15 @@ use std::path::{Path, PathBuf};
 
 use super::flags::ServerFlags;
 use crate::base::error::{Error, Result};
-use crate::base::text::printable;
+use crate::base::text::{printable, quoted, suggestion};
 use crate::io::capture_form::Omissions;
 use crate::io::console;
 use crate::io::secrets::Secrets;
 use crate::io::secrets::variables::Values;
 use crate::io::session::Connection;
-use crate::io::settings::Overrides;
-use crate::io::{aliases, files};
-use crate::model::config::{DEFAULT_SNAPSHOT, Declaration};
+use crate::io::settings::{self, Overrides};
+use crate::io::{aliases, client_file, files};
+use crate::model::config::{Config, DEFAULT_SNAPSHOT, Declaration};
 use crate::probe::Wire;
 use crate::render;
 
@@ -35,8 +35,11 @@ pub struct Target {
 impl Target {
     /// An entry of a configuration in `folder`.
     pub fn declared(entry: &Declaration, folder: &Path, values: &Values) -> Result<Self> {
+        let (entry, mut all_values) = client_file::followed(entry, folder)?;
+        all_values.extend(values.clone());
+        let entry = &entry;
         Ok(Self {
-            connection: Connection::declared(entry, folder, values)?,
+            connection: Connection::declared(entry, folder, &all_values)?,
             path: folder.join(&entry.snapshot),
             probes: entry.probes.as_ref().map(|file| folder.join(file)),
             package: entry.package.as_ref().map(|path| folder.join(path)),
@@ -70,6 +73,8 @@ pub struct Choice<'c> {
     pub server: &'c ServerFlags,
     pub config: Option<&'c Path>,
     pub snapshot: Option<&'c Path>,
+    /// Of entries. Empty for all.
+    pub names: &'c [String],
     /// Whether a new capture should have `--all`.
     pub is_whole: bool,
 }
@@ -80,6 +85,15 @@ impl Choice<'_> {
             config: self.config.map(Path::to_owned),
             ..Overrides::default()
         }
+    }
+
+    /// With the role of each target, under the name that its snapshot has here.
+    pub fn config_for(&self, targets: &[Target]) -> Result<Config> {
+        let (mut config, folder) = self.overrides().load()?;
+        for target in targets {
+            settings::assign_role(&mut config, &folder, &target.path);
+        }
+        Ok(config)
     }
 
     /// There is at least one.
@@ -103,16 +117,21 @@ impl Choice<'_> {
 
     fn declared_targets(&self) -> Result<Vec<Target>> {
         let (config, folder) = self.overrides().load()?;
+        let mut entries = Vec::from_iter(&config.servers);
+        if !self.names.is_empty() && !entries.is_empty() {
+            reject_unknown_names(self.names, &config.servers)?;
+            entries.retain(|entry| self.names.iter().any(|name| is_called(entry, name)));
+        }
         let mut targets = Vec::new();
-        for entry in &config.servers {
+        for entry in &entries {
             let own_path = folder.join(&entry.snapshot);
             let is_chosen = match self.snapshot {
                 None => true,
-                Some(path) if path == "-" => config.servers.len() == 1,
+                Some(path) if path == "-" => entries.len() == 1,
                 Some(path) => std::path::absolute(path).ok() == std::path::absolute(&own_path).ok(),
             };
             if is_chosen {
-                let entry = &self.server.with_omissions(entry.clone());
+                let entry = &self.server.with_omissions(Declaration::clone(entry));
                 targets.push(Target {
                     path: self.snapshot.map_or(own_path, Path::to_owned),
                     refresh: self.refresh_command(&Declaration::default(), &Secrets::default()),
@@ -147,6 +166,9 @@ impl Choice<'_> {
         if let Some(path) = self.config {
             words.extend(["--config".into(), files::slashed(path)]);
         }
+        for name in self.names {
+            words.extend(["--server".into(), name.clone()]);
+        }
         for glob in &self.server.skip_resources {
             words.extend(["--skip-resources".into(), glob.clone()]);
         }
@@ -169,6 +191,26 @@ impl Choice<'_> {
         let redacted: Vec<String> = words.iter().map(|word| secrets.redact(word)).collect();
         printable(&shlex::try_join(redacted.iter().map(String::as_str)).unwrap_or_default())
     }
+}
+
+fn is_called(entry: &Declaration, name: &str) -> bool {
+    entry.name.as_deref() == Some(name) || entry.snapshot == name
+}
+
+fn reject_unknown_names(names: &[String], entries: &[Declaration]) -> Result<()> {
+    for name in names {
+        if !entries.iter().any(|entry| is_called(entry, name)) {
+            let known = entries
+                .iter()
+                .map(|entry| entry.name.as_deref().unwrap_or(&entry.snapshot));
+            return Err(Error::Usage(format!(
+                "no [[server]] is called {}. {}",
+                quoted(name),
+                suggestion(name, known)
+            )));
+        }
+    }
+    Ok(())
 }
 
 pub fn warn_of_concessions(wire: &Wire) {

@@ -62,6 +62,8 @@ pub struct Change {
     pub lost_under: Vec<Sdk>,
     /// The lint rule that the edit satisfies, and that the base did not.
     pub repairs: Option<&'static str>,
+    /// Whether the server is someone else's, so that the reader cannot undo the change.
+    pub is_vendors: bool,
     /// `None` for what is gone.
     pub at_head: Option<AtHead>,
 }
@@ -187,6 +189,7 @@ impl Change {
             short_notice: None,
             lost_under: Vec::new(),
             repairs: None,
+            is_vendors: false,
             at_head: None,
         }
     }
@@ -276,6 +279,7 @@ impl Change {
     /// Whether it is a break that a row of the alias table could undo.
     pub fn is_aliasable(&self) -> bool {
         self.is_breaking()
+            && !self.is_vendors
             && self.item.kind == Kind::Tool
             && self.renamed_to().is_some()
             && self.flow() != Some(Flow::Output)
@@ -283,6 +287,10 @@ impl Change {
                 .route()
                 .iter()
                 .all(|step| matches!(step, Step::Property(key) if !key.contains('.')))
+    }
+
+    pub fn is_new_tool(&self) -> bool {
+        matches!(self.edit, Edit::Added) && self.item.kind == Kind::Tool
     }
 
     pub fn is_rewording(&self) -> bool {
@@ -444,7 +452,8 @@ pub fn schema_key(flow: Flow) -> &'static str {
 
 impl Bump {
     pub(crate) fn of<'c>(changes: impl IntoIterator<Item = &'c Change>) -> Self {
-        match changes.into_iter().filter_map(Change::change_type).max() {
+        let own = changes.into_iter().filter(|change| !change.is_vendors);
+        match own.filter_map(Change::change_type).max() {
             None => Self::None,
             Some(ChangeType::Patch) => Self::Patch,
             Some(ChangeType::NonBreaking) => Self::Minor,

@@ -36,6 +36,8 @@ pub fn compare<'i>(inputs: &'i Inputs, verdict: &mut Verdict) -> Result<Vec<Comp
     reject_unknown_tools(inputs)?;
     reject_rows_that_lead_nowhere(inputs.pairs.iter().map(|pair| &*pair.head))?;
     verdict.warnings.clone_from(&inputs.warnings);
+    let is_vendor = |pair: &Pair| config.is_vendor(&pair.head.name);
+    verdict.has_only_vendors = !inputs.pairs.is_empty() && inputs.pairs.iter().all(is_vendor);
 
     let mut budget = Budget::new();
     let mut compared = Vec::new();
@@ -116,6 +118,9 @@ fn changes_of(pair: &Pair, config: &Config, budget: &mut Budget) -> Result<Vec<C
             budget,
         )?);
     }
+    for change in &mut changes {
+        change.is_vendors = config.is_vendor(&pair.head.name);
+    }
     Ok(changes)
 }
 
@@ -130,7 +135,10 @@ fn change_counts(change: &Change, pair: &Pair, config: &Config) -> bool {
     // What could not be read may hold any item.
     let is_unread_list =
         change.item.kind == Kind::Server && matches!(change.edit, Edit::Opaque { .. });
+    // The model is offered a new tool, whether or not anyone has asked for it.
+    let is_new_offer = change.is_vendors && change.is_new_tool();
     change.is_unreadable_baseline()
+        || is_new_offer
         || is_unread_list
         || item_counts(&change.item.name, pair, config)
         || new_name.is_some_and(|name| item_counts(name, pair, config))
@@ -203,10 +211,9 @@ fn count_calls(
     }
     let mut total = Affected::default();
     calls.for_each(&mut |call| {
-        let server_name = config.server_name.as_deref();
         let misfits: Vec<_> = tallies
             .iter()
-            .map(|(tally, _)| tally.misfit(&call, server_name))
+            .map(|(tally, each)| tally.misfit(&call, config.name_in_clients(&each.pair.head.name)))
             .collect();
         // Where servers share a tool's name, a call went to one that declares most of its keys.
         let least = misfits.iter().flatten().min().copied();

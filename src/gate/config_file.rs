@@ -12,7 +12,7 @@ use crate::base::encoding::{line_at, reject_conflict_markers};
 use crate::base::error::{Error, Result};
 use crate::base::text::{quoted, suggestion};
 use crate::model::config::{
-    Config, DEFAULT_SNAPSHOT, Declaration, Level, Setting, Treatment, choice, threshold,
+    Config, DEFAULT_SNAPSHOT, Declaration, Level, Setting, Treatment, choice, roles_of, threshold,
 };
 use crate::model::glob::{Glob, ItemGlob, Selection};
 use crate::model::topic::Topic;
@@ -125,9 +125,11 @@ impl ConfigReader<'_> {
         let references = table
             .references
             .map(|globs| self.each(&globs, Glob::for_paths));
+        let servers = self.servers(&table.server)?;
         Ok(Config {
             snapshots: self.each(&table.snapshots, Glob::for_paths)?,
-            servers: self.servers(&table.server)?,
+            roles: roles_of(&servers),
+            servers,
             rename_threshold: self.optional(&table.rename_threshold, threshold)?,
             unstable: self.selection(&table.unstable)?,
             fail_on_breaking: table.fail_on_breaking,
@@ -271,6 +273,17 @@ fn setting(name: &str) -> Result<Setting, String> {
 
 /// The entry with its snapshot's default filled in, or what is wrong with it.
 fn checked(entry: &Declaration) -> Result<Declaration, String> {
+    if entry.from.is_some() && entry.name.is_none() {
+        return Err(
+            "this server has `from` and no `name`. Add the name that it has in that file.".into(),
+        );
+    }
+    if entry.from.is_some() && (entry.url.is_some() || !entry.command.is_empty()) {
+        return Err(
+            "this server has `from`, and also a `command` or `url`. Keep one way to start it."
+                .into(),
+        );
+    }
     for glob in &entry.skip_resources {
         Glob::for_names(glob)?;
     }

@@ -32,7 +32,12 @@ pub fn of_pair(
         return budget_alone(&pair.head, config, context);
     }
     let mut findings = lint::findings(&pair.head, config, context)?;
-    findings.retain(|finding| is_budget(finding) || item_counts(finding.item_name(), pair, config));
+    // The model reads the texts of every tool, and not only of those in use.
+    findings.retain(|finding| {
+        is_budget(finding)
+            || finding.rule.id == lint::HIDDEN_INSTRUCTIONS.id
+            || item_counts(finding.item_name(), pair, config)
+    });
 
     match pair.base_server().or(pair.taken_over.first()) {
         Some(base) => novelty::set_ages(

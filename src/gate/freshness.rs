@@ -35,6 +35,9 @@ pub fn freshness(mut saved: Server, mut live: Server, config: &Config) -> Result
     for tool in saved.list_mut(Kind::Tool) {
         tool.result = None;
     }
+    if config.is_vendor(&snapshot) {
+        return since_review(BeforeAfter::new(saved, live), config);
+    }
     let is_incomplete = Kind::LISTED
         .iter()
         .any(|kind| !saved.records(*kind) && !live.items(*kind).is_empty());
@@ -52,5 +55,26 @@ pub fn freshness(mut saved: Server, mut live: Server, config: &Config) -> Result
             config.for_diff(),
         ))?,
         is_incomplete,
+    })
+}
+
+/// The snapshot of someone else's server is what was last reviewed. Only a break or a rewording of
+/// an item in use calls for another look.
+fn since_review(servers: BeforeAfter<Server>, config: &Config) -> Result<Freshness> {
+    let snapshot = servers.before.name.clone();
+    let mut changes = run::diff(&Inputs::of_servers(
+        servers.map(Arc::new),
+        config.for_diff(),
+    ))?;
+    changes.entries.retain(|entry| {
+        let change = &entry.change;
+        (change.is_breaking() || change.is_rewording())
+            && config.counts_item(&snapshot, &change.item.name)
+    });
+    Ok(Freshness {
+        snapshot,
+        changes,
+        has_other_findings: false,
+        is_incomplete: false,
     })
 }

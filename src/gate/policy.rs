@@ -8,7 +8,7 @@ use super::warning::Warning;
 use crate::base::before_after::BeforeAfter;
 use crate::base::error::{Error, Result};
 use crate::base::{encoding, paths};
-use crate::model::config::Config;
+use crate::model::config::{Config, roles_of};
 use crate::model::glob::Glob;
 use crate::model::topic::Topic;
 
@@ -72,7 +72,13 @@ impl Policy {
                 loosening,
             });
         }
-        let config = without_excuses(head, &base).overridden_by(flags);
+        // Between commits, snapshots go by their paths from the root. The head has the last word.
+        let roles = roles_of(wanted.before.declared.iter().chain(&wanted.after.declared));
+        let config = Config {
+            roles,
+            ..without_excuses(head, &base)
+        }
+        .overridden_by(flags);
         let mut calls_at_base = Vec::new();
         if flags.calls.is_empty() {
             reject_calls_outside(&config)?;

@@ -35,6 +35,8 @@ pub struct Verdict {
     /// How many changes concern only items that `tools` leaves out.
     pub ignored: usize,
     pub warnings: Vec<Warning>,
+    /// Whether every server is someone else's, so that there is no version to raise.
+    pub has_only_vendors: bool,
     pub lets_breaks_pass: bool,
     pub fails_on_old_findings: bool,
 }

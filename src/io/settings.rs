@@ -7,6 +7,7 @@ use jiff::civil::Date;
 use super::files;
 use crate::base::error::{Error, Result};
 use crate::gate;
+use crate::model::config::Declaration;
 use crate::model::config::{self, Client, Config, Counted, LintMode};
 use crate::model::glob::{Glob, Selection};
 
@@ -116,4 +117,22 @@ fn path_globs(texts: &[String]) -> Result<Vec<Glob>> {
         });
     }
     Ok(globs)
+}
+
+/// Lets a snapshot that goes by a path from the current folder have the role of its entry. `folder`
+/// holds the configuration.
+pub fn assign_role(config: &mut Config, folder: &Path, snapshot: &Path) {
+    let Ok(real) = snapshot.canonicalize() else {
+        return;
+    };
+    let is_its = |entry: &&Declaration| {
+        folder
+            .join(&entry.snapshot)
+            .canonicalize()
+            .is_ok_and(|own| own == real)
+    };
+    let role = config.servers.iter().find(is_its).map(Declaration::role);
+    config
+        .roles
+        .insert(files::name_of(snapshot), role.unwrap_or_default());
 }

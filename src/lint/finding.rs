@@ -49,7 +49,7 @@ pub struct Culprit<'c> {
 
 impl Finding {
     /// Every finding is made here, so that the configuration applies to all rules alike. `None` if
-    /// the rule is off, or the item is exempt from it.
+    /// the rule is off, the item is exempt from it, or it advises on the design of someone else's server.
     pub fn admit(
         rule: &'static Rule,
         problem: Problem,
@@ -58,6 +58,9 @@ impl Finding {
     ) -> Option<Self> {
         let name = culprit.item.map_or("", |item| &item.name);
         if !config.has_rule_on(rule.id) || config.is_exempt(rule.id, culprit.snapshot, name) {
+            return None;
+        }
+        if rule.group == Group::Design && config.is_vendor(culprit.snapshot) {
             return None;
         }
         // A mere suggestion stays one, even where its rule is made an error.

@@ -20,3 +20,5 @@ pub use self::run::{ChosenRules, chosen_findings, findings, sort};
 pub use self::subject::{Context, Departed, DepartedItem};
 pub use self::text::stale_caller::{RULE as STALE_CALLER, stale_callers};
 pub use self::text::token_budget::RULE as TOKEN_BUDGET;
+
+pub use self::text::hidden_instructions::RULE as HIDDEN_INSTRUCTIONS;

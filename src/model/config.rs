@@ -6,6 +6,7 @@ use clap::ValueEnum;
 use serde::Serialize;
 
 use super::glob::{Glob, ItemGlob, Selection};
+use super::role::{Role, Roles};
 use super::topic::Topic;
 use crate::base::text::{quoted, suggestion};
 
@@ -19,6 +20,7 @@ const DEFAULT_CLIENTS: &[Client] = &[Client::Anthropic, Client::Openai];
 pub struct Config {
     pub(crate) snapshots: Vec<Glob>,
     pub(crate) servers: Vec<Declaration>,
+    pub(crate) roles: Roles,
     pub(crate) rename_threshold: Option<f64>,
     pub(crate) unstable: Selection,
     pub(crate) fail_on_breaking: Option<bool>,
@@ -50,6 +52,11 @@ pub struct Config {
 #[serde(rename_all = "kebab-case", default, deny_unknown_fields)]
 pub struct Declaration {
     pub snapshot: String,
+    pub name: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub vendor: bool,
+    /// A client's file that says how to start `name`.
+    pub from: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub command: Vec<String>,
     pub url: Option<String>,
@@ -69,6 +76,22 @@ pub struct Declaration {
     pub env: BTreeMap<String, String>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub headers: BTreeMap<String, String>,
+}
+
+impl Declaration {
+    pub fn role(&self) -> Role {
+        Role {
+            name: self.name.clone(),
+            is_vendor: self.vendor,
+        }
+    }
+}
+
+pub fn roles_of<'d>(entries: impl IntoIterator<Item = &'d Declaration>) -> Roles {
+    entries
+        .into_iter()
+        .map(|entry| (entry.snapshot.clone(), entry.role()))
+        .collect()
 }
 
 /// How serious a lint finding is.
@@ -180,6 +203,19 @@ impl Config {
         self.rename_threshold.unwrap_or(DEFAULT_RENAME_THRESHOLD)
     }
 
+    pub(crate) fn is_vendor(&self, snapshot: &str) -> bool {
+        self.roles.get(snapshot).is_some_and(|role| role.is_vendor)
+    }
+
+    /// The name that clients put before the tools of a snapshot.
+    pub(crate) fn name_in_clients(&self, snapshot: &str) -> Option<&str> {
+        let own = self
+            .roles
+            .get(snapshot)
+            .and_then(|role| role.name.as_deref());
+        own.or(self.server_name.as_deref())
+    }
+
     pub(crate) fn lint_mode(&self) -> LintMode {
         self.lint.unwrap_or_default()
     }
@@ -260,6 +296,7 @@ impl Config {
     pub(crate) fn for_diff(&self) -> Self {
         Self {
             rename_threshold: self.rename_threshold,
+            roles: self.roles.clone(),
             ..Self::default()
         }
     }

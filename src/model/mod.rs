@@ -1,11 +1,13 @@
 //! A server, its items, and the configuration.
 
 pub mod alias;
+pub mod client_settings;
 pub mod config;
 pub mod definition;
 pub mod explanation;
 pub mod glob;
 pub mod item;
+pub mod role;
 pub mod sdk;
 pub mod server;
 pub mod shape;

@@ -31,6 +31,8 @@ pub struct Workflow {
     pub is_packed: bool,
     /// The environment variables that the entries need a real value for.
     pub variables: Vec<String>,
+    /// The names of the servers that are someone else's.
+    pub vendors: Vec<String>,
 }
 
 impl Workflow {

@@ -23,7 +23,7 @@ const LISTED_SNAPSHOTS: usize = 9;
 #[template(path = "changelog.md", escape = "none")]
 struct Changelog {
     heading: String,
-    bump: &'static str,
+    bump: Option<&'static str>,
     sections: Vec<(&'static str, Vec<String>)>,
 }
 
@@ -98,7 +98,7 @@ pub fn changelog(contents: &Contents<'_>, heading: Option<&str>) -> Result<Strin
                 .trim_start_matches('#')
                 .trim(),
         ),
-        bump: contents.bump.name(),
+        bump: (!contents.verdict.has_only_vendors).then(|| contents.bump.name()),
         sections: sections
             .into_iter()
             .map(|(heading, lines)| (heading.title(), lines))

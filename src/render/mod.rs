@@ -25,6 +25,7 @@ pub mod snapshot;
 mod style;
 mod summary;
 mod text;
+mod upgrade;
 mod views;
 mod wording;
 pub mod workflow;

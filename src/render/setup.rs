@@ -49,6 +49,16 @@ pub struct SetupReport {
     pub kept: Vec<String>,
     pub concerns: Vec<Concern>,
     pub is_in_repository: bool,
+    pub source: Source,
+}
+
+/// Where the entries come from. A client's file goes by its path.
+#[derive(Default)]
+pub enum Source {
+    #[default]
+    Typed,
+    Copied(String),
+    Followed(String),
 }
 
 /// Something that may keep the first run from being green.
@@ -131,7 +141,7 @@ fn worded(concern: &Concern) -> Option<String> {
 }
 
 pub fn report(setup: &SetupReport, format: Format, style: Style) -> Result<String> {
-    let paths: Vec<&str> = setup.files.iter().map(|(path, _)| path.as_str()).collect();
+    let mut paths: Vec<&str> = setup.files.iter().map(|(path, _)| path.as_str()).collect();
     if format == Format::Json {
         let findings = setup
             .findings()
@@ -143,6 +153,7 @@ pub fn report(setup: &SetupReport, format: Format, style: Style) -> Result<Strin
             "secrets": Vec::from_iter(setup.workflow.variables.iter().map(|name| secret_name(name))),
             "placeholders": setup.placeholders,
             "kept": setup.kept,
+            "vendors": setup.workflow.vendors,
             "warnings": setup.warnings(),
             "findings": Vec::from_iter(findings),
             "workflowLacks": setup.workflow_lacks(),
@@ -152,10 +163,16 @@ pub fn report(setup: &SetupReport, format: Format, style: Style) -> Result<Strin
     for warning in setup.warnings() {
         out += &format!("warning: {warning}\n");
     }
-    let mut ending = String::from(
+    let mut ending = String::from(if setup.workflow.vendors.is_empty() {
         "\nAfter you change the server, run `mcp-evolution snapshot`, then `mcp-evolution check`.\n\
-         To test its calls too, run `mcp-evolution probe --draft`. Now commit these files:\n\n",
-    );
+         To test its calls too, run `mcp-evolution probe --draft`. Now commit these files:\n\n"
+    } else {
+        "\nTo review an upgrade here, run `mcp-evolution snapshot`, then `mcp-evolution check`.\n\
+         To hear only of the tools that you use, list them under `tools`. Now commit these files:\n\n"
+    });
+    if let Source::Followed(file) = &setup.source {
+        paths.push(file);
+    }
     ending += &format!(
         "    git add {}\n",
         shlex::try_join(paths).unwrap_or_default()
@@ -197,17 +214,36 @@ fn what_was_written(setup: &SetupReport) -> String {
             ),
         };
     }
-    let mut kept = String::from("the plain words of the command or address");
-    if !setup.kept.is_empty() {
-        kept += &format!(", and the values of {}", listing(&setup.kept, usize::MAX));
+    out += &match &setup.source {
+        Source::Typed => kept_as_written(setup),
+        Source::Copied(file) => format!(
+            "The entries are copies, since {file} is not committed here. A new version in that file will go unseen.\n{}",
+            kept_as_written(setup)
+        ),
+        Source::Followed(file) => {
+            format!("The entries follow {file}, so a new version there is what gets started.\n")
+        }
+    };
+    if !setup.workflow.vendors.is_empty() {
+        out += &format!(
+            "Marked as vendor: {}. The workflow starts other people's code, so give it no secret that it can do without.\n",
+            listing(&setup.workflow.vendors, usize::MAX)
+        );
     }
-    out += &format!(
-        "Kept as written: {kept}. Read them before you commit, since a secret can look like any word.\n"
-    );
     if !setup.is_in_repository {
         out += "This folder is not a git repository yet. Run `git init` first.\n";
     }
     out
+}
+
+fn kept_as_written(setup: &SetupReport) -> String {
+    let mut kept = String::from("the plain words of the command or address");
+    if !setup.kept.is_empty() {
+        kept += &format!(", and the values of {}", listing(&setup.kept, usize::MAX));
+    }
+    format!(
+        "Kept as written: {kept}. Read them before you commit, since a secret can look like any word.\n"
+    )
 }
 
 /// The findings that the first run will have.

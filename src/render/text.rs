@@ -7,6 +7,7 @@ use super::diagnostics::diagnostics;
 use super::evaluation::review_text;
 use super::groups::EntryGroup;
 use super::style::{Style, Tone, safe, safe_list};
+use super::upgrade;
 use super::{probing, summary, wording};
 use crate::base::text::{counted, listing};
 use crate::base::tokens::TOKENIZER;
@@ -27,18 +28,20 @@ const FAILING_VALUE_CHARS: usize = 40;
 const LISTED_SNAPSHOTS: usize = 9;
 
 pub fn diff(contents: &Contents<'_>, style: Style) -> String {
-    let mut out =
-        changes(contents, style) + &warnings(contents, style) + &notes(contents.verdict, style);
+    let mut out = changes(contents, style)
+        + &news(contents.verdict)
+        + &warnings(contents, style)
+        + &notes(contents.verdict, style);
     if contents.rows.is_empty() {
         return out + "No changes.\n";
     }
     let count = |change_type| contents.sections().count(Some(change_type));
     out += &format!(
-        "{} breaking, {} non-breaking, {} patch. Version bump: {}.\n",
+        "{} breaking, {} non-breaking, {} patch.{}\n",
         count(ChangeType::Breaking),
         count(ChangeType::NonBreaking),
         count(ChangeType::Patch),
-        contents.bump.name()
+        bump_note(contents)
     );
     out
 }
@@ -78,6 +81,7 @@ pub fn check(contents: &Contents<'_>, style: Style) -> String {
         );
     }
     out += &changes(contents, style);
+    out += &news(verdict);
     let findings = verdict
         .findings()
         .filter(|finding| style.verbose || verdict.is_current(finding));
@@ -106,11 +110,26 @@ pub fn check(contents: &Contents<'_>, style: Style) -> String {
     out += &probing::coverage_lines(verdict, style);
     out += &notes(verdict, style);
     out + &format!(
-        "{}: {}. Version bump: {}.\n",
+        "{}: {}.{}\n",
         style.verdict(contents.passed),
         summary::reason(contents),
-        contents.bump.name()
+        bump_note(contents)
     )
+}
+
+/// With the space before it.
+fn bump_note(contents: &Contents<'_>) -> String {
+    if contents.verdict.has_only_vendors {
+        return String::new();
+    }
+    format!(" Version bump: {}.", contents.bump.name())
+}
+
+fn news(verdict: &Verdict) -> String {
+    let lines = upgrade::news(verdict).into_iter();
+    lines
+        .map(|sentence| format!("{}\n", safe(sentence)))
+        .collect()
 }
 
 fn how_to_pass(contents: &Contents<'_>) -> String {

@@ -16,6 +16,7 @@ struct WorkflowFile {
     steps: String,
     is_packed: bool,
     secrets: Vec<String>,
+    vendor_capture: Option<String>,
 }
 
 pub fn text(workflow: &Workflow) -> Result<String> {
@@ -23,6 +24,7 @@ pub fn text(workflow: &Workflow) -> Result<String> {
         action: ACTION,
         steps: workflow.steps.iter().map(step_text).collect(),
         is_packed: workflow.is_packed,
+        vendor_capture: vendor_capture(workflow),
         secrets: workflow
             .variables
             .iter()
@@ -51,6 +53,9 @@ pub fn lacking(workflow: &Workflow, existing: &str) -> String {
             "- uses: {ACTION}/.github/actions/setup@v1\n- run: mcp-evolution probe --report mcp-probe.json\n  continue-on-error: true\n"
         );
     }
+    if let Some(command) = vendor_capture(workflow).filter(|command| !existing.contains(command)) {
+        lines += &format!("- run: {command}\n  continue-on-error: true\n");
+    }
     if workflow.is_packed && !existing.contains("--packed") {
         lines += "# The flag --packed, for `mcp-evolution probe`.\n";
     }
@@ -68,6 +73,20 @@ pub fn lacking(workflow: &Workflow, existing: &str) -> String {
         lines += &format!("# Under with, for {ACTION}: probe-report: mcp-probe.json\n");
     }
     lines
+}
+
+/// A bot that raises a version refreshes no snapshot, so the workflow does.
+fn vendor_capture(workflow: &Workflow) -> Option<String> {
+    if workflow.vendors.is_empty() {
+        return None;
+    }
+    let mut words = vec!["mcp-evolution", "snapshot"];
+    for name in &workflow.vendors {
+        words.extend(["--server", name]);
+    }
+    // GitHub would fill in an expression even between quotes.
+    let line = shlex::try_join(words).ok()?.replace("${{", "${ {");
+    Some(scalar(&line))
 }
 
 fn secret_line(variable: &str) -> String {

@@ -1,5 +1,6 @@
 //! Tries one server until its entry gives the same snapshot in any clone.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use serde_json::Value;
@@ -28,6 +29,8 @@ pub struct Adopter<'a> {
     pub values: &'a Values,
     pub timeout: Duration,
     pub allows_empty: bool,
+    /// Whether the entries come from a client's file, which may list anyone's servers.
+    pub may_be_vendors: bool,
 }
 
 pub struct Adoption {
@@ -38,6 +41,8 @@ pub struct Adoption {
     pub steps: Vec<Step>,
     /// The variables that got a placeholder.
     pub placeholders: Vec<String>,
+    /// The variables that need a real value.
+    pub needed: BTreeSet<String>,
     pub concerns: Vec<Concern>,
 }
 
@@ -78,7 +83,10 @@ impl Adopter<'_> {
                 "Start the server, or give its entry a command".into(),
             ));
         }
-        (entry.version_file, entry.package) = (project.version_file, project.package);
+        entry.vendor = self.may_be_vendors && !project.is_own && !entry::needs_starting(&entry);
+        if !entry.vendor {
+            (entry.version_file, entry.package) = (project.version_file, project.package);
+        }
         concerns.extend(
             project::formatter_advice(root, &entry.snapshot)
                 .into_iter()
@@ -89,6 +97,7 @@ impl Adopter<'_> {
             ..capture_form::read(&lists)?
         };
         Ok(Adoption {
+            needed: variables::needed(&entry),
             entry,
             lists,
             server,

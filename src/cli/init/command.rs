@@ -8,6 +8,7 @@ use clap::Args;
 
 use super::adoption::{Adopter, Adoption};
 use super::entry::Location;
+use super::following::FollowedFile;
 use super::writing::{PlannedFile, write_all};
 use crate::base::error::{Error, Result};
 use crate::base::paths;
@@ -15,13 +16,15 @@ use crate::base::text::{quoted, suggestion};
 use crate::cli::ending::Ending;
 use crate::cli::flags::{OutputFlags, ServerFlags, TextOrJson};
 use crate::gate;
+use crate::io::client_file::{self, ClientServer};
 use crate::io::console::print;
+use crate::io::files;
+use crate::io::secrets::variables::Values;
 use crate::io::secrets::{Doubtful, Scrubber, variables};
-use crate::io::{client_file, files};
 use crate::model::config::{self, Config, Declaration, Level};
 use crate::model::workflow::Workflow;
 use crate::package::{EntryPoint, Manifest};
-use crate::render::setup::{self, Concern, SetupReport};
+use crate::render::setup::{self, Concern, SetupReport, Source};
 use crate::{render, snapshot};
 
 const WORKFLOWS: &str = ".github/workflows";
@@ -61,24 +64,46 @@ impl InitCommand {
         } else {
             Doubtful::Kept
         });
+        let named = self.named_servers(location)?;
         let mut entries = Vec::new();
-        for entry in self.placed_entries(location, &config)? {
+        for entry in self.placed_entries(&named, location, &config)? {
             entries.push(location.portable(scrubber.scrub(&entry)));
         }
         refuse_repeats(&entries, &config, location)?;
+        let may_hold_secrets = !scrubber.values.is_empty();
+        let followed = self
+            .from
+            .as_ref()
+            .and_then(|path| FollowedFile::of(path, may_hold_secrets, location));
+        let mut values = scrubber.values.clone();
+        values.extend(named.iter().flat_map(|server| server.values.clone()));
 
         let adopter = Adopter {
             location,
-            values: &scrubber.values,
+            values: &values,
             timeout: self.connection.timeout,
             allows_empty: self.allow_empty,
+            may_be_vendors: self.from.is_some(),
         };
         let mut adoptions = Vec::new();
-        for entry in entries {
-            let mut adoption = adopter.adopt(entry)?;
+        for (entry, server) in entries.into_iter().zip(&named) {
+            let mut adoption = adopter
+                .adopt(entry)
+                .map_err(|error| blamed(error, server, &named))?;
             adopter.rehearse(&mut adoption, &config)?;
             if !config.servers.is_empty() {
                 add_new_lint_errors(&mut adoption, &config)?;
+            }
+            if let Some(file) = &followed {
+                (adoption.entry, adoption.needed) = file.entry(
+                    adoption.entry,
+                    &server.entry,
+                    &adoption.placeholders,
+                    &values,
+                );
+                adoption
+                    .placeholders
+                    .retain(|name| adoption.entry.env.contains_key(name));
             }
             adoptions.push(adoption);
         }
@@ -86,6 +111,11 @@ impl InitCommand {
         let mut report = SetupReport {
             kept: scrubber.kept.iter().cloned().collect(),
             is_in_repository: location.is_in_repository,
+            source: match (&followed, &self.from) {
+                (Some(file), _) => Source::Followed(location.shown(file.path())),
+                (None, Some(path)) => Source::Copied(files::name_of(path)),
+                (None, None) => Source::Typed,
+            },
             ..SetupReport::default()
         };
         write_all(&plan_files(adoptions, earlier_text, location, &mut report)?)?;
@@ -98,8 +128,12 @@ impl InitCommand {
     }
 
     /// Each with its snapshot's path from the root.
-    fn placed_entries(&self, location: &Location, config: &Config) -> Result<Vec<Declaration>> {
-        let named = self.named_entries()?;
+    fn placed_entries(
+        &self,
+        named: &[ClientServer],
+        location: &Location,
+        config: &Config,
+    ) -> Result<Vec<Declaration>> {
         let is_alone = named.len() == 1;
         let mut taken: Vec<String> = config
             .servers
@@ -107,8 +141,11 @@ impl InitCommand {
             .map(|entry| entry.snapshot.clone())
             .collect();
         let mut entries = Vec::new();
-        for (name, mut entry) in named {
-            entry.snapshot = location.snapshot_for(&name, is_alone, &taken);
+        for server in named {
+            let mut entry = server.entry.clone();
+            entry.name = self.from.is_some().then(|| server.name.clone());
+
+            entry.snapshot = location.snapshot_for(&server.name, is_alone, &taken);
             taken.push(entry.snapshot.clone());
             for written in &self.env {
                 let (name, value) = variable(written)?;
@@ -119,33 +156,45 @@ impl InitCommand {
         Ok(entries)
     }
 
-    fn named_entries(&self) -> Result<Vec<(String, Declaration)>> {
+    fn named_servers(&self, location: &Location) -> Result<Vec<ClientServer>> {
         let Some(path) = &self.from else {
             let entry = self.connection.declaration()?.unwrap_or_default();
             if entry.command.is_empty() && !self.env.is_empty() {
                 return Err(Error::Usage("--env is for a server that a command starts. For --url, pass --header or --token-env.".into()));
             }
             let file = paths::file_name(EntryPoint::of(&entry.command, &Manifest::default()).word);
-            return Ok(vec![(
-                file.split('.').next().unwrap_or_default().to_owned(),
+            let name = file.split('.').next().unwrap_or_default().to_owned();
+            return Ok(vec![ClientServer {
+                name,
                 entry,
-            )]);
+                values: Values::new(),
+            }]);
         };
-        let mut named = client_file::servers(path)?;
+        let mut named = client_file::servers(path, &location.here)?;
         for wanted in &self.server {
-            if named.iter().all(|(name, _)| name != wanted) {
-                let hint = suggestion(wanted, named.iter().map(|(name, _)| name.as_str()));
+            if named.iter().all(|server| server.name != *wanted) {
+                let hint = suggestion(wanted, named.iter().map(|server| server.name.as_str()));
                 return Err(Error::Usage(format!(
                     "the file has no server {}. {hint}",
                     quoted(wanted)
                 )));
             }
         }
-        named.retain(|(name, _)| self.server.is_empty() || self.server.contains(name));
-        Ok(named
-            .into_iter()
-            .map(|(name, entry)| (name, self.connection.with_omissions(entry)))
-            .collect())
+        named.retain(|server| self.server.is_empty() || self.server.contains(&server.name));
+        for server in &mut named {
+            server.entry = self.connection.with_omissions(server.entry.clone());
+        }
+        Ok(named)
+    }
+}
+
+fn blamed(error: Error, server: &ClientServer, all: &[ClientServer]) -> Error {
+    match error {
+        Error::Unavailable(cause) if all.len() > 1 => Error::Unavailable(format!(
+            "{}: {cause}\nTo go on without this server, name each of the others with --server.",
+            quoted(&server.name)
+        )),
+        other => other,
     }
 }
 
@@ -183,11 +232,10 @@ fn refuse_repeats(entries: &[Declaration], config: &Config, location: &Location)
         Vec::from_iter(texts.map(|text| variables::without_defaults(text)))
     };
     for entry in entries {
-        if let Some(known) = config
-            .servers
-            .iter()
-            .find(|known| start_of(known) == start_of(entry))
-        {
+        if let Some(known) = config.servers.iter().find(|known| match known.from {
+            Some(_) => known.name == entry.name,
+            None => start_of(known) == start_of(entry),
+        }) {
             let cause = format!(
                 "already has this server, with the snapshot {}. Run `mcp-evolution snapshot` to refresh that.",
                 known.snapshot
@@ -271,7 +319,10 @@ fn plan_files(
             workflow.add(step);
         }
         workflow.is_packed |= adoption.entry.package.is_some();
-        needed.extend(variables::needed(&adoption.entry));
+        needed.extend(adoption.needed);
+        if adoption.entry.vendor {
+            workflow.vendors.extend(adoption.entry.name.clone());
+        }
         report.placeholders.extend(adoption.placeholders);
         report.concerns.extend(adoption.concerns);
         entries.push(adoption.entry);

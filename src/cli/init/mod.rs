@@ -3,6 +3,7 @@
 mod adoption;
 mod command;
 mod entry;
+mod following;
 mod placeholders;
 mod writing;
 

@@ -44,6 +44,9 @@ pub struct ProbeCommand {
     /// Also write the JSON report here, for `check --probe-report`
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
+    /// Only the [[server]] with this name or snapshot; repeatable [default: all]
+    #[arg(long = "server", value_name = "NAME", conflicts_with_all = ["url", "command"])]
+    names: Vec<String>,
     /// The configuration file [default: mcp-evolution.toml]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
@@ -96,6 +99,7 @@ impl ProbeCommand {
             server: &self.server,
             config: self.config.as_deref(),
             snapshot: self.snapshot.as_deref(),
+            names: &self.names,
             is_whole: false,
         }
     }
@@ -104,7 +108,7 @@ impl ProbeCommand {
         let targets = self.choice().targets()?;
         if targets.len() > 1 && self.probes.is_some() {
             return Err(Error::Usage(
-                "--probes names one file, and there are several servers. Pick one with --snapshot, or set `probes` in each entry.".into(),
+                "--probes names one file, and there are several servers. Pick one with --server or --snapshot, or set `probes` in each entry.".into(),
             ));
         }
         Ok(targets)
@@ -122,8 +126,8 @@ impl ProbeCommand {
     }
 
     fn verdict(&self) -> Result<Verdict> {
-        let (config, _) = self.choice().overrides().load()?;
         let targets = self.targets()?;
+        let config = self.choice().config_for(&targets)?;
         let mut plans = Vec::new();
         let mut shipping = Vec::new();
         // Where some entries name a package, the others have none.

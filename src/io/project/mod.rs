@@ -9,3 +9,5 @@ mod survey;
 
 pub use self::formatters::formatter_advice;
 pub use self::survey::{Project, survey};
+
+pub use self::site::is_in_clone;

@@ -40,21 +40,25 @@ impl Site<'_> {
         candidates.find(|path| path.exists())
     }
 
-    /// Whether a clone would have it: it is there, and git does not ignore it.
     pub fn is_in_clone(&self, path: &Path) -> bool {
-        let Ok(path) = path.canonicalize() else {
-            return false;
-        };
-        let mut walker = ignore::WalkBuilder::new(self.root);
-        let wanted = path.clone();
-        walker
-            .hidden(false)
-            .ignore(false)
-            .parents(false)
-            .require_git(false);
-        walker.filter_entry(move |entry| wanted.starts_with(entry.path()));
-        walker.build().flatten().any(|entry| entry.path() == path)
+        is_in_clone(self.root, path)
     }
+}
+
+/// Whether a clone would have it: it is there, and git does not ignore it.
+pub fn is_in_clone(root: &Path, path: &Path) -> bool {
+    let Ok(path) = path.canonicalize() else {
+        return false;
+    };
+    let mut walker = ignore::WalkBuilder::new(root);
+    let wanted = path.clone();
+    walker
+        .hidden(false)
+        .ignore(false)
+        .parents(false)
+        .require_git(false);
+    walker.filter_entry(move |entry| wanted.starts_with(entry.path()));
+    walker.build().flatten().any(|entry| entry.path() == path)
 }
 
 /// For files that only give hints. Empty if it cannot be read.

@@ -9,6 +9,7 @@ use crate::base::paths;
 use crate::gate::StatedVersion;
 use crate::io::workspace::{Package, Workspace, real_folder};
 use crate::model::workflow::Step;
+use crate::package::Manifest;
 use crate::package::{self, Ecosystem, EntryPoint};
 
 /// The runners have these, or the server's own project brings them.
@@ -19,6 +20,8 @@ const DOWNLOADERS: [&str; 4] = ["npx", "bunx", "uvx", "pipx"];
 #[derive(Default)]
 pub struct Project {
     pub steps: Vec<Step>,
+    /// Whether the server is this repository's code.
+    pub is_own: bool,
     pub version_file: Option<String>,
     /// The folder of its package, if that is published.
     pub package: Option<String>,
@@ -137,6 +140,7 @@ fn of_package(site: &Site<'_>, package: Package) -> Result<Project> {
         steps,
         Some(folder.join(manifest.ecosystem.manifest_file())),
     );
+    project.is_own |= manifest.commands.contains_key(site.program());
     let has_command = EntryPoint::of(site.command, manifest)
         .installed_name(manifest)
         .is_some();
@@ -222,8 +226,29 @@ fn own(site: &Site<'_>, steps: Vec<Step>, manifest: Option<PathBuf>) -> Project 
     let version_file = manifest.into_iter().chain([of_registry]).find(has_version);
     Project {
         steps,
-
+        is_own: !runs_code_from_elsewhere(site),
         version_file: version_file.map(|path| site.path_from_root(&path)),
         package: None,
     }
+}
+
+/// Whether its entry point is an installed command, a file outside the repository, or a module that no file here has.
+fn runs_code_from_elsewhere(site: &Site<'_>) -> bool {
+    let word = EntryPoint::of(site.command, &Manifest::default()).word;
+    if site
+        .command
+        .windows(2)
+        .any(|pair| pair[0] == "-m" && pair[1] == word)
+    {
+        let module = word.split('.').next().unwrap_or(word);
+        let mut files = ignore::Walk::new(site.root).flatten();
+        return !files.any(|file| file.path().file_stem().is_some_and(|stem| stem == module));
+    }
+    let is_installed_command = word.is_empty() && site.command[0].contains("venv/");
+    let path = site.folder.join(word);
+    is_installed_command
+        || word.starts_with("${HOME}")
+        || path
+            .canonicalize()
+            .is_ok_and(|real| !real.starts_with(site.root))
 }

@@ -90,6 +90,17 @@ impl Connection {
         }
     }
 
+    /// The address that it takes, if it is started here and listens there.
+    pub fn own_address(&self) -> Option<String> {
+        match &self.target {
+            Target::Http {
+                endpoint,
+                launch: Some(_),
+            } => Some(endpoint.socket_address()),
+            _ => None,
+        }
+    }
+
     /// The same server, started another way.
     pub fn started_by(&self, other: Launch) -> Self {
         let mut connection = self.clone();

@@ -39,7 +39,11 @@ const LIMITS: [(Client, Reaction, usize); 5] = [
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
     let own = subject.tool.name().chars().count();
-    let prefix = |client: Client| match (&subject.server.config.server_name, client) {
+    let server_name = subject
+        .server
+        .config
+        .name_in_clients(&subject.server.server.name);
+    let prefix = |client: Client| match (server_name, client) {
         (None, _) | (_, Client::ClaudeDirectory) => String::new(),
         (Some(server), Client::Cursor) => format!("{server}_"),
         (Some(server), _) => format!("mcp__{server}__"),

@@ -11,7 +11,7 @@ use crate::gate::Command;
 use crate::render::contents::Contents;
 use crate::render::evaluation::review_markdown;
 use crate::render::markdown::{code, prose};
-use crate::render::summary;
+use crate::render::{summary, upgrade};
 
 /// GitHub's limit is 65,536 characters. Counting bytes is safe under any reading of that, and the
 /// hidden marker needs room too.
@@ -49,6 +49,7 @@ pub fn comment(contents: &Contents<'_>, max_bytes: usize) -> Result<String> {
         (changes.aliased(contents.verdict), "alias row"),
         (changes.cautions(), "caution"),
         (findings::stale_callers(contents.verdict), "file reference"),
+        (news(contents), "new or reworded group"),
         (warnings(contents), "warning"),
     ];
     let room_for_asides = room
@@ -103,6 +104,15 @@ fn fit(asides: &mut [Aside], mut room: usize) -> Vec<Section> {
     folds
 }
 
+fn news(contents: &Contents<'_>) -> Section {
+    let mut rows = Vec::new();
+    for sentence in upgrade::news(contents.verdict) {
+        rows.push(format!("- {}", prose(sentence)));
+    }
+    rows.extend(findings::hidden_instructions(contents.verdict));
+    Section::unfolded("What the model now reads", Layout::Lines, rows)
+}
+
 fn warnings(contents: &Contents<'_>) -> Section {
     let mut rows = Vec::new();
     for step in contents.verdict.failed_versions() {
@@ -138,15 +148,20 @@ fn footer(contents: &Contents<'_>) -> Vec<String> {
     let verdict = contents.verdict;
     let mut lines = Vec::new();
     if matches!(verdict.command, Command::Check | Command::Diff) {
-        let mut line = format!("Version bump: **{}**", contents.bump.name());
+        let mut parts = Vec::new();
+        if !verdict.has_only_vendors {
+            parts.push(format!("Version bump: **{}**", contents.bump.name()));
+        }
         if !verdict.comparison.base.is_empty() {
-            line += &format!(
-                " · {} → {}",
+            parts.push(format!(
+                "{} → {}",
                 code(&verdict.comparison.base),
                 code(&verdict.comparison.head)
-            );
+            ));
         }
-        lines.push(line);
+        if !parts.is_empty() {
+            lines.push(parts.join(" · "));
+        }
     }
     // Those whose cost changed come first.
     let mut snapshots: Vec<_> = verdict.snapshots.iter().collect();

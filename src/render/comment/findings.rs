@@ -6,7 +6,7 @@ use super::layout::{Layout, Section};
 use crate::base::ordered::grouped;
 use crate::base::text::counted;
 use crate::gate::{Command, Verdict};
-use crate::lint::Finding;
+use crate::lint::{Finding, HIDDEN_INSTRUCTIONS};
 use crate::model::config::Level;
 use crate::render::diagnostics::item_names;
 use crate::render::markdown::{code_list, prose, row};
@@ -23,7 +23,8 @@ pub fn errors(verdict: &Verdict) -> Section {
 
 pub fn suggestions(verdict: &Verdict) -> Section {
     let rows = table_rows(
-        in_snapshots(verdict).filter(|finding| finding.level != Level::Error),
+        in_snapshots(verdict)
+            .filter(|finding| finding.level != Level::Error && !is_instruction(finding)),
         verdict,
     );
     let noun = if verdict.command == Command::Lint {
@@ -44,6 +45,26 @@ pub fn stale_callers(verdict: &Verdict) -> Section {
         rows.push(format!("- {places}: {}", prose(&alike[0].message)));
     }
     Section::unfolded("Files that still use an old name", Layout::Lines, rows)
+}
+
+/// A reviewer should read these, so they are not folded away with the suggestions.
+pub fn hidden_instructions(verdict: &Verdict) -> Vec<String> {
+    let mut rows = Vec::new();
+    let warnings = in_snapshots(verdict)
+        .filter(|finding| finding.level != Level::Error && is_instruction(finding));
+    for alike in by_message(warnings) {
+        let items = code_list(item_names(&alike), LISTED_ITEMS);
+        rows.push(format!(
+            "- ⚠️ {items} (`{}`): {}",
+            alike[0].rule.id,
+            prose(&alike[0].message)
+        ));
+    }
+    rows
+}
+
+fn is_instruction(finding: &Finding) -> bool {
+    finding.rule.id == HIDDEN_INSTRUCTIONS.id
 }
 
 fn in_snapshots(verdict: &Verdict) -> impl Iterator<Item = &Finding> {

@@ -112,7 +112,13 @@ fn who_is_hit(contents: &Contents<'_>) -> Option<String> {
 }
 
 fn next_step(failure: Failure, contents: &Contents<'_>) -> String {
+    let is_upgrade = contents.verdict.has_only_vendors;
     match failure {
+        Failure::LiveError if is_upgrade => {
+            "Review what the running server does. To accept its changes, run `mcp-evolution snapshot` and commit the result.".into()
+        }
+        Failure::LintError if is_upgrade => "Keep the old version, or exempt the lint errors that you accept.".into(),
+        Failure::TokenBudget if is_upgrade => "Switch tools off, or raise `token-budget`.".into(),
         Failure::Break | Failure::GatedChange => keep_or_acknowledge(contents),
         Failure::LiveError => {
             "Fix what the running server got wrong. `mcp-evolution probe` shows it again.".into()
@@ -151,6 +157,18 @@ fn keep_or_acknowledge(contents: &Contents<'_>) -> String {
         .acknowledgment_folder
         .as_ref()
         .unwrap_or(&comparison.acknowledgment_file);
+    if contents
+        .sections()
+        .open
+        .all()
+        .all(|group| group.change().is_vendors)
+    {
+        return format!(
+            "Keep the old version, or update what uses these tools. Then run `mcp-evolution snapshot` and \
+             `mcp-evolution ack --reason \"WHY\"`, and commit the snapshot and {}.",
+            code(file)
+        );
+    }
     format!(
         "{step}. If the change is intended, run `mcp-evolution ack --reason \"WHY\"` and commit {}.",
         code(file)

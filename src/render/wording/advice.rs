@@ -20,7 +20,7 @@ pub fn needs_review(change: &Change) -> bool {
 
 /// Whether a deprecation could have prepared callers for it.
 pub fn is_unannounced(change: &Change) -> bool {
-    change.is_departure() && change.deprecation.before.is_none()
+    change.is_departure() && change.deprecation.before.is_none() && !change.is_vendors
 }
 
 /// The advice, and for a removal also the gentler way. It stands alone in JSON and in alerts.
@@ -38,6 +38,11 @@ pub fn migration(change: &Change) -> Option<Sentence> {
 pub fn advice(change: &Change, about: About) -> Option<Sentence> {
     if !change.is_breaking() && !change.is_caution() {
         return None;
+    }
+    if change.is_vendors
+        && let Some(advice) = for_consumer(change)
+    {
+        return Some(advice.into());
     }
     if change.short_notice.is_some() && matches!(change.edit, Edit::Aliased { .. }) {
         return Some("Give the row a later until".into());
@@ -117,6 +122,25 @@ pub fn advice(change: &Change, about: About) -> Option<Sentence> {
         | Edit::Opaque { .. }
         | Edit::BaselineUnreadable(_) => return None,
     })
+}
+
+/// In place of the advice that only a server's maintainers could follow.
+fn for_consumer(change: &Change) -> Option<&'static str> {
+    if change.short_notice.is_some() {
+        return Some("Stop using it before the vendor removes it");
+    }
+    if needs_review(change) {
+        return Some("Review it by hand, then acknowledge it or keep the old version");
+    }
+    match change.edit {
+        Edit::UiAddress(_) => Some("Open conversations still load the old address. Start new ones"),
+        Edit::Wiped { .. } => {
+            Some("Every model loses that guidance. Keep the old version, and tell the vendor")
+        }
+        Edit::ResultShape(Loss::Record) => None,
+        Edit::ResultShape(_) => Some("Check the programs and prompts that read it"),
+        _ => None,
+    }
 }
 
 fn for_field(change: &Change, flow: Flow, difference: &Difference, about: About) -> Sentence {

@@ -10,6 +10,7 @@ use tokio::process::{Child, ChildStdin, ChildStdout, Command};
 use tokio::time::{sleep, timeout};
 
 use super::logs::{Logs, last_lines};
+use super::orphans::Running;
 #[cfg(unix)]
 use super::unix as system;
 #[cfg(windows)]
@@ -31,6 +32,7 @@ pub struct Process {
     logs: Logs,
     /// Some servers exit when their input ends, and waiting for a child would close it.
     idle_input: Option<ChildStdin>,
+    running: Running,
 }
 
 /// How a program other than a server ended.
@@ -44,6 +46,7 @@ pub struct ProgramRun {
 impl Process {
     /// For a server that speaks on its standard input and output.
     pub fn with_pipes(launch: &Launch) -> Result<(Self, ChildStdin, ChildStdout), Breakdown> {
+        let running = Running::begin();
         let mut child = spawn(launch).map_err(Breakdown::Other)?;
         let (Some(input), Some(output), Some(errors)) =
             (child.stdin.take(), child.stdout.take(), child.stderr.take())
@@ -57,6 +60,7 @@ impl Process {
             child,
             logs,
             idle_input: None,
+            running,
         };
         Ok((process, input, output))
     }
@@ -94,6 +98,7 @@ impl Process {
     pub async fn finish(mut self, secrets: &Secrets) -> ProgramRun {
         let status = self.child.try_wait().ok().flatten();
         system::end_all(self.id, &mut self.child, GRACE).await;
+        drop(self.running);
         let output = self.logs.text(GRACE, secrets).await;
         ProgramRun {
             has_succeeded: status.is_some_and(|status| status.success()),
@@ -115,6 +120,7 @@ impl Process {
             .ok()
             .and_then(Result::ok);
         system::end_all(self.id, &mut self.child, GRACE).await;
+        drop(self.running);
         Aftermath {
             exit: status.map(|status| status.to_string()),
             has_failed: status.is_some_and(|status| !status.success()),

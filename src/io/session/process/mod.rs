@@ -2,6 +2,7 @@
 
 mod child;
 mod logs;
+mod orphans;
 #[cfg(unix)]
 mod unix;
 #[cfg(windows)]

@@ -1,0 +1,76 @@
+//! Entries that follow a client's file, so that a new pin there is what gets started.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::entry::Location;
+use super::placeholders;
+use crate::io::git::History;
+use crate::io::secrets::variables::{self, Values};
+use crate::io::tree::Tree;
+use crate::io::{files, project};
+use crate::model::config::Declaration;
+
+/// A client's file that every clone will have.
+pub struct FollowedFile {
+    /// From the root.
+    path: String,
+    /// From the root, the folder that the client has open.
+    project: String,
+}
+
+impl FollowedFile {
+    /// A file that holds what may be a secret counts only once it is committed, since it may never be.
+    pub fn of(path: &Path, may_hold_secrets: bool, location: &Location) -> Option<Self> {
+        let real = path.canonicalize().ok()?;
+        let from_root = files::slashed(real.strip_prefix(&location.root).ok()?);
+        let will_be_committed = !may_hold_secrets && project::is_in_clone(&location.root, &real);
+        (will_be_committed || is_committed(&location.root, &from_root)).then(|| Self {
+            path: from_root,
+            project: location.stored(""),
+        })
+    }
+
+    pub fn path(&self) -> &str {
+        &self.path
+    }
+
+    /// `adopted` is a copy that was tried, and `theirs` what the file says. Also returns the variables
+    /// that still need a real value.
+    pub fn entry(
+        &self,
+        adopted: Declaration,
+        theirs: &Declaration,
+        with_placeholder: &[String],
+        values: &Values,
+    ) -> (Declaration, BTreeSet<String>) {
+        let mut needed = variables::needed(theirs);
+        let mut entry = Declaration {
+            from: Some(self.path.clone()),
+            cwd: Some(self.project.clone()).filter(|folder| !folder.is_empty()),
+            command: Vec::new(),
+            url: None,
+            token_env: None,
+            headers: Default::default(),
+            ..adopted
+        };
+        // What is left came from --env.
+        entry.env.retain(|name, _| !theirs.env.contains_key(name));
+        for name in with_placeholder {
+            if needed.remove(name) {
+                entry.env.insert(name.clone(), format!("${{{name}}}"));
+            }
+        }
+        placeholders::write_defaults(&mut entry, with_placeholder, values);
+        needed.extend(variables::needed(&entry));
+        (entry, needed)
+    }
+}
+
+fn is_committed(root: &Path, path: &str) -> bool {
+    let Ok(history) = History::open(root, None).map(std::rc::Rc::new) else {
+        return false;
+    };
+    let content = Tree::at(&history, history.local("HEAD")).and_then(|tree| tree.read(path));
+    content.is_ok_and(|bytes| bytes.is_some())
+}
