@@ -131,7 +131,7 @@ fn progress_bar(template: &str, calls: usize) -> ProgressBar {
 /// Whether a server offers the stateless era.
 enum StatelessOffer {
     /// With its lists, if it gave them.
-    Made(Opening, Option<Value>),
+    Made(Box<Opening>, Option<Value>),
     Refused,
     /// It did not answer in time.
     Unknown,
@@ -323,7 +323,7 @@ impl<'s> Run<'_, 's> {
                 .await;
                 let (opening, lists) = self.opening(listed.ok()).await;
                 self.session.close().await;
-                StatelessOffer::Made(opening, lists)
+                StatelessOffer::Made(Box::new(opening), lists)
             }
             Ok(Err(Breakdown::Refused(_))) => {
                 // The handshake goes on with this process, so what it has written counts.
