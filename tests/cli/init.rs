@@ -181,7 +181,8 @@ fn a_workspace_is_found_upward_and_only_the_needed_siblings_are_built() {
 fn other_toolchains_get_their_steps_or_a_marked_one() {
     let narrow = "[project]\nname = 'a'\nrequires-python = '>=3.10,<3.12'\n[build-system]";
     let main = "package main\nfunc main() {}";
-    let table: [(&[(&str, &str)], &str, &str); 9] = [
+    type Files<'f> = &'f [(&'f str, &'f str)];
+    let table: [(Files<'_>, &str, &str); 9] = [
         (
             &[("pyproject.toml", narrow)],
             "python main.py",
