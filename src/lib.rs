@@ -96,7 +96,7 @@ pub fn diff(old: &Snapshot, new: &Snapshot, config: &Config) -> Result<Diff> {
 /// # Errors
 /// When the analysis runs out of memory.
 pub fn lint(snapshot: &Snapshot, config: &Config) -> Result<Lint> {
-    let verdict = gate::lint(vec![snapshot.0.clone()], config)?;
+    let verdict = gate::lint(vec![snapshot.0.clone()], None, config)?;
     Ok(Lint::of(&Contents::of(&verdict)))
 }
 

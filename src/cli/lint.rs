@@ -10,8 +10,9 @@ use super::flags::{LintFlags, OutputFlags, WithSarif};
 use crate::base::error::Result;
 use crate::base::tokens;
 use crate::gate::{self, Wanted};
+use crate::io::callers::ReferenceFiles;
 use crate::io::tree::Tree;
-use crate::io::{discovery, files};
+use crate::io::{discovery, files, settings};
 use crate::model::config::DEFAULT_SNAPSHOT;
 use crate::model::server::Server;
 use crate::snapshot;
@@ -30,8 +31,11 @@ pub struct LintCommand {
 impl LintCommand {
     pub fn run(&self) -> Result<Ending> {
         tokens::prepare();
-        let (config, folder) = self.lint_flags.overrides().load()?;
+        let (mut config, folder) = self.lint_flags.overrides().load()?;
         let wanted = Wanted::of(&config, "");
+        for path in &self.paths {
+            settings::assign_role(&mut config, &folder, path);
+        }
         let servers = if !self.paths.is_empty() {
             self.paths
                 .iter()
@@ -40,9 +44,14 @@ impl LintCommand {
         } else if wanted.named.is_empty() && Path::new(DEFAULT_SNAPSHOT).exists() {
             vec![load(Path::new(DEFAULT_SNAPSHOT))?]
         } else {
-            discovery::snapshots(&Tree::Working(folder), &wanted)?
+            discovery::snapshots(&Tree::Working(folder.clone()), &wanted)?
         };
-        self.output.report(gate::lint(servers, &config)?, None)
+        let references = ReferenceFiles {
+            tree: Tree::Working(folder),
+            globs: config.references.clone(),
+        };
+        self.output
+            .report(gate::lint(servers, Some(&references), &config)?, None)
     }
 }
 

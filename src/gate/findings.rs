@@ -139,7 +139,7 @@ pub fn stale_callers(entries: &[Entry], inputs: &Inputs) -> Vec<Finding> {
         }
     }
     // Another server may still have an item of that name.
-    for item in inputs.pairs.iter().flat_map(|pair| pair.head.listed()) {
+    for item in inputs.heads().flat_map(Server::listed) {
         departed.items.remove(&*item.id.name);
     }
     if departed.items.is_empty() || !is_asked_for || !config.has_rule_on(lint::STALE_CALLER.id) {

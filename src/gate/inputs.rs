@@ -48,6 +48,22 @@ impl Inputs {
         }
     }
 
+    /// Each server as it is now: as the workspace has it, where that differs from the commit.
+    pub fn heads(&self) -> impl Iterator<Item = &Server> {
+        let refreshed: HashMap<&str, &Pair> = self
+            .refreshed
+            .iter()
+            .map(|pair| (pair.head.name.as_str(), pair))
+            .collect();
+        self.pairs.iter().map(move |pair| {
+            &*refreshed
+                .get(pair.head.name.as_str())
+                .copied()
+                .unwrap_or(pair)
+                .head
+        })
+    }
+
     /// `on_disk` are snapshots of the head, as they are in the workspace.
     pub fn add_refreshed(&mut self, on_disk: Vec<Server>) {
         let pairs: HashMap<&str, &Pair> = self

@@ -7,6 +7,7 @@ mod combine;
 mod compare;
 mod config_file;
 mod consequences;
+mod ensemble;
 mod entry;
 mod findings;
 mod fingerprint;

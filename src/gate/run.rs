@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use super::compare::{ComparedPair, compare};
 use super::entry::Entry;
-use super::inputs::{Inputs, Release};
+use super::inputs::{CallerFiles, Inputs, Release};
 use super::pair::Baseline;
 use super::verdict::{Command, SnapshotStatus, SnapshotSummary, Verdict};
 use super::version::VersionStep;
 use super::warning::Warning;
-use super::{findings, repairs, retirement, standing, steps};
+use super::{ensemble, findings, repairs, retirement, standing, steps};
 use crate::base::error::Result;
 use crate::diff::Bump;
 use crate::lint::{self, Context, Finding};
@@ -29,12 +29,16 @@ pub fn diff(inputs: &Inputs) -> Result<Verdict> {
 }
 
 /// The findings alone. Any error fails.
-pub fn lint(servers: Vec<Arc<Server>>, config: &Config) -> Result<Verdict> {
+pub fn lint(
+    servers: Vec<Arc<Server>>,
+    caller_files: Option<&dyn CallerFiles>,
+    config: &Config,
+) -> Result<Verdict> {
     let mut verdict = Verdict {
         command: Command::Lint,
         ..Verdict::default()
     };
-    let mut findings = Vec::new();
+    let mut findings = ensemble::for_lint(servers.iter().map(Arc::as_ref), caller_files, config);
     for server in servers {
         let summary = SnapshotSummary::of(server)?;
         let context = Context {
@@ -77,6 +81,7 @@ pub fn check(inputs: &Inputs) -> Result<Verdict> {
     }
     let entries = flattened(compared);
     findings.extend(findings::stale_callers(&entries, inputs));
+    ensemble::add_for_check(&mut findings, inputs);
     let retirements = retirement::retirements(&entries, inputs)?;
     verdict.warnings.extend(
         retirements

@@ -16,10 +16,13 @@ const DEFAULT_GLOBS: &[&str] = &[
     "**/{.mcp.json,.cursorrules,.vscode/mcp.json,.vscode/settings.json,claude_desktop_config.json}",
     ".github/{copilot-instructions.md,prompts/**,agents/**,chatmodes/**,instructions/**}",
     ".github/workflows/claude*.{yml,yaml}",
+    "**/{opencode.json,opencode.jsonc,.zed/settings.json,.devin/*.json,.github/mcp.json}",
+    "**/{README,README.*,Readme.md,readme.md}",
+    "**/docs/**/*.{md,mdx,rst,adoc,txt}",
     "**/{cases,evals,eval}/**/*.{yaml,yml}",
 ];
 /// Files with these names are right to name what is gone.
-const HISTORY_NAMES: [&str; 8] = [
+const HISTORY_NAMES: [&str; 11] = [
     "changelog",
     "changes",
     "history",
@@ -27,6 +30,9 @@ const HISTORY_NAMES: [&str; 8] = [
     "release",
     "releases",
     "migration",
+    "migrations",
+    "migrating",
+    "upgrade",
     "upgrading",
 ];
 /// Larger files are data, not something that a person keeps by hand.
@@ -71,13 +77,17 @@ impl CallerFiles for ReferenceFiles {
 
 fn is_history(path: &str) -> bool {
     let name = paths::file_name(path);
-    let stem = name.split(['.', '-', '_']).next().unwrap_or(name);
-    // In lower case, `release.md` is as likely a prompt about releasing.
-    let is_document = !stem.starts_with(char::is_lowercase) || stem == "changelog";
-    let has_history_name = is_document
-        && HISTORY_NAMES
+    let is_known = |word: &str| {
+        HISTORY_NAMES
             .iter()
-            .any(|known| stem.eq_ignore_ascii_case(known));
+            .any(|known| word.eq_ignore_ascii_case(known))
+    };
+    let stem = name.split(['.', '-', '_']).next().unwrap_or(name);
+    // In lower case, `release.md` is as likely a prompt about releasing, unless it is part of a manual.
+    let is_document = !stem.starts_with(char::is_lowercase) || stem == "changelog";
+    let mut in_manual = path.split('/').skip_while(|folder| *folder != "docs");
+    let has_history_name = (is_document && is_known(stem))
+        || in_manual.any(|step| step.split(['.', '-', '_']).any(is_known));
     has_history_name
         || path.contains(".changeset/")
         || path.contains(ack::FILE)

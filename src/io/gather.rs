@@ -60,10 +60,10 @@ pub fn from_files(snapshots: BeforeAfter<&Path>, overrides: &Overrides) -> Resul
     };
     if let Some(entry) = inputs.config.servers.iter().find(is_compared) {
         inputs.pairs[0].possible_sdks = Sdk::started_by(&entry.command);
-        let roles = servers
-            .both()
-            .map(|server| (server.name.clone(), entry.role()));
-        inputs.config.roles = roles.collect();
+        let role = entry.role();
+        for server in servers.both() {
+            inputs.config.set_role(&server.name, role.clone());
+        }
     }
     inputs.today = overrides.today();
     if snapshots

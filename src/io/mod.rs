@@ -1,7 +1,7 @@
 //! Files, git, live servers, GitHub and model providers.
 
 pub mod aliases;
-mod callers;
+pub mod callers;
 pub mod capture;
 pub mod capture_form;
 pub mod client_file;

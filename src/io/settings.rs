@@ -132,7 +132,5 @@ pub fn assign_role(config: &mut Config, folder: &Path, snapshot: &Path) {
             .is_ok_and(|own| own == real)
     };
     let role = config.servers.iter().find(is_its).map(Declaration::role);
-    config
-        .roles
-        .insert(files::name_of(snapshot), role.unwrap_or_default());
+    config.set_role(&files::name_of(snapshot), role.unwrap_or_default());
 }

@@ -22,3 +22,6 @@ pub use self::text::stale_caller::{RULE as STALE_CALLER, stale_callers};
 pub use self::text::token_budget::RULE as TOKEN_BUDGET;
 
 pub use self::text::hidden_instructions::RULE as HIDDEN_INSTRUCTIONS;
+
+pub use self::portability::too_many_tools::together as too_many_tools_together;
+pub use self::text::dead_name::{DeadName, KnownServers, RULE as DEAD_NAME, dead_names};

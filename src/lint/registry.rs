@@ -52,6 +52,7 @@ static RULES: &[&Rule] = &[
     &text::hidden_instructions::RULE,
     &text::stale_reference::RULE,
     &text::stale_caller::RULE,
+    &text::dead_name::RULE,
     &text::similar_descriptions::RULE,
     &text::token_budget::RULE,
     &text::not_static::RULE,

@@ -274,7 +274,7 @@ impl Config {
             Some(tools) => (Some(tools.clone()), None),
             None => (self.tools, self.tools_at_base),
         };
-        Self {
+        let mut config = Self {
             acknowledgments: flags.acknowledgments.or(self.acknowledgments),
             fail_on_breaking: flags.fail_on_breaking.or(self.fail_on_breaking),
             lint: flags.lint.or(self.lint),
@@ -289,6 +289,27 @@ impl Config {
             calls: flag_or(&flags.calls, self.calls),
             references: flags.references.clone().or(self.references),
             ..self
+        };
+        config.resolve_prefixes();
+        config
+    }
+
+    /// For a snapshot that goes by another path than its entry gives.
+    pub(crate) fn set_role(&mut self, snapshot: &str, role: Role) {
+        self.roles.insert(snapshot.to_owned(), role);
+        self.resolve_prefixes();
+    }
+
+    fn resolve_prefixes(&mut self) {
+        for tools in [
+            &mut self.tools,
+            &mut self.tools_at_base,
+            &mut self.tools_to_come,
+        ]
+        .into_iter()
+        .flatten()
+        {
+            tools.resolve_prefixes(&self.roles, self.server_name.as_deref());
         }
     }
 

@@ -2,6 +2,8 @@
 
 use globset::{GlobBuilder, GlobMatcher};
 
+use super::prefixes::{self, Spelling};
+use super::role::Roles;
 use crate::base::text::quoted;
 
 /// Compiling a glob recurses, so its size is bounded.
@@ -106,6 +108,8 @@ impl Glob {
 pub struct ItemGlob {
     whole: Glob,
     scoped: Option<(Glob, Glob)>,
+    /// What it says once a client's prefix is taken off: a snapshot, or `None` for any, and its items.
+    unprefixed: Vec<(Option<String>, Glob)>,
 }
 
 impl ItemGlob {
@@ -118,6 +122,7 @@ impl ItemGlob {
         Ok(Self {
             whole: Glob::for_names(pattern)?,
             scoped: pattern.split_once(':').and_then(scoped),
+            unprefixed: Vec::new(),
         })
     }
 
@@ -125,7 +130,40 @@ impl ItemGlob {
         let in_scope = |(snapshots, names): &(Glob, Glob)| {
             snapshots.matches(snapshot.trim_start_matches("./")) && names.matches(name)
         };
-        self.whole.matches(name) || self.scoped.as_ref().is_some_and(in_scope)
+        let is_unprefixed = |(only, names): &(Option<String>, Glob)| {
+            only.as_ref().is_none_or(|only| only == snapshot) && names.matches(name)
+        };
+        self.whole.matches(name)
+            || self.scoped.as_ref().is_some_and(in_scope)
+            || self.unprefixed.iter().any(is_unprefixed)
+    }
+
+    fn resolve_prefixes(&mut self, roles: &Roles, server_name: Option<&str>) {
+        let word = self.whole.as_str();
+        let mut found = Vec::new();
+        for (snapshot, role) in roles {
+            let Some(server) = &role.name else { continue };
+            for spelling in Spelling::ALL {
+                found.extend(
+                    spelling
+                        .tool_in(word, server)
+                        .map(|tool| (Some(snapshot.clone()), tool)),
+                );
+            }
+        }
+        if let Some(server) = server_name {
+            // Tools often start with their server's name, so here `shop_*` keeps its plain meaning.
+            for spelling in Spelling::ALL
+                .into_iter()
+                .filter(|it| *it != Spelling::OpenCode)
+            {
+                found.extend(spelling.tool_in(word, server).map(|tool| (None, tool)));
+            }
+        } else if roles.values().all(|role| role.name.is_none()) {
+            found.extend(prefixes::tool_of_any_server(word).map(|tool| (None, tool)));
+        }
+        let compiled = |(snapshot, tool)| Some((snapshot, Glob::for_names(tool).ok()?));
+        self.unprefixed = found.into_iter().filter_map(compiled).collect();
     }
 
     /// The only names that it can match, unless it has a wildcard.
@@ -157,6 +195,13 @@ impl Selection {
             None => self.included.push(ItemGlob::new(pattern)?),
         }
         Ok(())
+    }
+
+    /// Lets its globs name tools as clients do, as in `mcp__shop__search`.
+    pub fn resolve_prefixes(&mut self, roles: &Roles, server_name: Option<&str>) {
+        for glob in self.included.iter_mut().chain(&mut self.excluded) {
+            glob.resolve_prefixes(roles, server_name);
+        }
     }
 
     /// As the items that count. `None` if it names nothing. Negations alone leave all other items.

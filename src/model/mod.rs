@@ -7,6 +7,7 @@ pub mod definition;
 pub mod explanation;
 pub mod glob;
 pub mod item;
+pub mod prefixes;
 pub mod role;
 pub mod sdk;
 pub mod server;

@@ -476,6 +476,11 @@ impl<'s> Findings<'s> {
             item,
             site,
         };
+        let problem = if self.config.is_vendor(self.snapshot) {
+            for_consumer(rule, problem)
+        } else {
+            problem
+        };
         let Some(finding) = Finding::admit(rule, problem, culprit, &self.config) else {
             return false;
         };
@@ -508,5 +513,18 @@ impl<'s> Findings<'s> {
                 stray.after.clone(),
             );
         }
+    }
+}
+
+/// A consumer cannot mend a vendor's manners on the wire, and its client may well bear with them.
+fn for_consumer(rule: &Rule, problem: Problem) -> Problem {
+    if ![stray_output::RULE.id, invalid_message::RULE.id].contains(&rule.id) {
+        return problem;
+    }
+    Problem {
+        help:
+            "Strict clients fail on this. If yours does, keep the old version, and tell the vendor"
+                .into(),
+        ..problem.at_level(Level::Warning)
     }
 }

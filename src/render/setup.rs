@@ -141,7 +141,7 @@ fn worded(concern: &Concern) -> Option<String> {
 }
 
 pub fn report(setup: &SetupReport, format: Format, style: Style) -> Result<String> {
-    let mut paths: Vec<&str> = setup.files.iter().map(|(path, _)| path.as_str()).collect();
+    let paths: Vec<&str> = setup.files.iter().map(|(path, _)| path.as_str()).collect();
     if format == Format::Json {
         let findings = setup
             .findings()
@@ -170,9 +170,6 @@ pub fn report(setup: &SetupReport, format: Format, style: Style) -> Result<Strin
         "\nTo review an upgrade here, run `mcp-evolution snapshot`, then `mcp-evolution check`.\n\
          To hear only of the tools that you use, list them under `tools`. Now commit these files:\n\n"
     });
-    if let Source::Followed(file) = &setup.source {
-        paths.push(file);
-    }
     ending += &format!(
         "    git add {}\n",
         shlex::try_join(paths).unwrap_or_default()
@@ -221,7 +218,9 @@ fn what_was_written(setup: &SetupReport) -> String {
             kept_as_written(setup)
         ),
         Source::Followed(file) => {
-            format!("The entries follow {file}, so a new version there is what gets started.\n")
+            format!(
+                "The entries follow {file}, so a new version there is what gets started. The workflow needs that file committed, with no secret in it.\n"
+            )
         }
     };
     if !setup.workflow.vendors.is_empty() {

@@ -139,6 +139,7 @@ fn files_that_name_what_is_gone_are_found_with_their_line() {
         [
             ".claude/settings.json:2",
             "AGENTS.md:3",
+            "docs/guide.md:1",
             "skills/order/SKILL.md:1"
         ]
     );

@@ -31,13 +31,11 @@ mod probe_package;
 mod probe_reports;
 mod probe_shapes;
 #[cfg(unix)]
-#[cfg(unix)]
-#[cfg(unix)]
-#[cfg(unix)]
 mod probe_wire;
 mod proof;
 mod python;
 mod reports;
 mod steps;
 mod support;
+mod vendors;
 mod whole_server;

@@ -156,7 +156,9 @@ impl Adopter<'_> {
     pub fn rehearse(&self, adoption: &mut Adoption, config: &Config) -> Result<()> {
         let values = placeholders::without_real(&adoption.placeholders, self.values);
         let target = Target::declared(&adoption.entry, &self.location.root, &values)?;
-        match rehearse(&target, &adoption.server, config, self.timeout) {
+        let mut config = config.clone();
+        config.set_role(&adoption.entry.snapshot, adoption.entry.role());
+        match rehearse(&target, &adoption.server, &config, self.timeout) {
             Ok(findings) => adoption
                 .concerns
                 .extend(findings.into_iter().map(Box::new).map(Concern::Finding)),

@@ -70,11 +70,10 @@ impl InitCommand {
             entries.push(location.portable(scrubber.scrub(&entry)));
         }
         refuse_repeats(&entries, &config, location)?;
-        let may_hold_secrets = !scrubber.values.is_empty();
         let followed = self
             .from
             .as_ref()
-            .and_then(|path| FollowedFile::of(path, may_hold_secrets, location));
+            .and_then(|path| FollowedFile::of(path, &named, location));
         let mut values = scrubber.values.clone();
         values.extend(named.iter().flat_map(|server| server.values.clone()));
 
@@ -263,7 +262,7 @@ fn add_new_lint_errors(adoption: &mut Adoption, config: &Config) -> Result<()> {
         &adoption.entry.snapshot,
         [Ok((adoption.entry.snapshot.clone(), text))],
     )?;
-    for finding in gate::lint(vec![Arc::new(server)], config)?.findings() {
+    for finding in gate::lint(vec![Arc::new(server)], None, config)?.findings() {
         if finding.level == Level::Error && finding.rule.group.breaks_clients() {
             adoption
                 .concerns

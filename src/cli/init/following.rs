@@ -2,11 +2,14 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::rc::Rc;
 
 use super::entry::Location;
 use super::placeholders;
+use crate::io::client_file::ClientServer;
 use crate::io::git::History;
 use crate::io::secrets::variables::{self, Values};
+use crate::io::secrets::{Doubtful, Scrubber};
 use crate::io::tree::Tree;
 use crate::io::{files, project};
 use crate::model::config::Declaration;
@@ -20,11 +23,12 @@ pub struct FollowedFile {
 }
 
 impl FollowedFile {
-    /// A file that holds what may be a secret counts only once it is committed, since it may never be.
-    pub fn of(path: &Path, may_hold_secrets: bool, location: &Location) -> Option<Self> {
+    /// A file that holds a secret counts only once it is committed, since it may never be.
+    pub fn of(path: &Path, servers: &[ClientServer], location: &Location) -> Option<Self> {
         let real = path.canonicalize().ok()?;
         let from_root = files::slashed(real.strip_prefix(&location.root).ok()?);
-        let will_be_committed = !may_hold_secrets && project::is_in_clone(&location.root, &real);
+        let will_be_committed =
+            !holds_secret(servers) && project::is_in_clone(&location.root, &real);
         (will_be_committed || is_committed(&location.root, &from_root)).then(|| Self {
             path: from_root,
             project: location.stored(""),
@@ -67,8 +71,16 @@ impl FollowedFile {
     }
 }
 
+fn holds_secret(servers: &[ClientServer]) -> bool {
+    let mut scrubber = Scrubber::new(Doubtful::Kept);
+    for server in servers {
+        scrubber.scrub(&server.entry);
+    }
+    !scrubber.values.is_empty()
+}
+
 fn is_committed(root: &Path, path: &str) -> bool {
-    let Ok(history) = History::open(root, None).map(std::rc::Rc::new) else {
+    let Ok(history) = History::open(root, None).map(Rc::new) else {
         return false;
     };
     let content = Tree::at(&history, history.local("HEAD")).and_then(|tree| tree.read(path));

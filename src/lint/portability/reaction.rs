@@ -4,7 +4,7 @@ use crate::base::sentence::{Sentence, sentence};
 use crate::base::text::listing;
 use crate::lint::rule::Problem;
 use crate::lint::subject::Catalog;
-use crate::model::config::{Client, Level};
+use crate::model::config::{Client, Config, Level};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Reaction {
@@ -24,10 +24,17 @@ pub struct AffectedClients {
 
 /// `None` when no targeted client minds.
 pub fn affected(server: &Catalog<'_>, reactions: &[(Client, Reaction)]) -> Option<AffectedClients> {
+    affected_under(server.config, reactions)
+}
+
+pub fn affected_under(
+    config: &Config,
+    reactions: &[(Client, Reaction)],
+) -> Option<AffectedClients> {
     let reactions = || {
         reactions
             .iter()
-            .filter(|(client, _)| server.config.targets(*client))
+            .filter(|(client, _)| config.targets(*client))
     };
     let rejecting: Vec<_> = reactions()
         .filter(|(_, it)| *it == Reaction::Rejects)

@@ -1,5 +1,7 @@
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use super::current_lines::current_lines;
 use crate::base::document::{Document, Location};
 use crate::base::sentence::{named, sentence};
 use crate::lint::finding::{Culprit, Finding, Site};
@@ -30,10 +32,11 @@ pub static RULE: Rule = Rule {
 pub fn stale_callers(file: &Arc<Document>, departed: &Departed, config: &Config) -> Vec<Finding> {
     let is_yaml = file.name.ends_with(".yaml") || file.name.ends_with(".yml");
     let mut findings = Vec::new();
-    let mut line_start = 0;
-    for line in file.text.split_inclusive('\n') {
+    let snapshots = departed.items.values().map(|gone| &gone.snapshot);
+    let servers = BTreeSet::from_iter(snapshots.map(|snapshot| config.name_in_clients(snapshot)));
+    for (line_start, line) in current_lines(file) {
         let mut seen = foldhash::HashSet::default();
-        for (offset, name) in candidates(line, departed, config, is_yaml) {
+        for (offset, name) in candidates(line, departed, &servers, config, is_yaml) {
             let Some(gone) = departed.items.get(name) else {
                 continue;
             };
@@ -65,7 +68,6 @@ pub fn stale_callers(file: &Arc<Document>, departed: &Departed, config: &Config)
                 config,
             ));
         }
-        line_start += line.len();
     }
     findings
 }
@@ -74,15 +76,24 @@ pub fn stale_callers(file: &Arc<Document>, departed: &Departed, config: &Config)
 fn candidates<'t>(
     line: &'t str,
     departed: &Departed,
+    servers: &BTreeSet<Option<&str>>,
     config: &Config,
     is_yaml: bool,
 ) -> Vec<(usize, &'t str)> {
     let mut found = Vec::new();
     for mention in mentions(line).filter(|mention| !mention.is_history()) {
-        let mut spellings = spellings(&mention, config, is_yaml).into_iter();
-        if let Some(name) = spellings.find(|name| departed.items.contains_key(*name)) {
-            let end = mention.before.len() + mention.name.len();
-            found.push((end - name.len(), name));
+        for server in servers {
+            let has_left_it = |name: &&str| {
+                let gone = departed.items.get(*name);
+                gone.is_some_and(|gone| config.name_in_clients(&gone.snapshot) == *server)
+            };
+            if let Some(name) = spellings(&mention, *server, is_yaml)
+                .into_iter()
+                .find(has_left_it)
+            {
+                let end = mention.before.len() + mention.name.len();
+                found.push((end - name.len(), name));
+            }
         }
     }
     found.extend(addresses(line));
@@ -90,18 +101,13 @@ fn candidates<'t>(
 }
 
 /// The names that a word may stand for, with a client's prefix or without.
-fn spellings<'t>(mention: &Mention<'t>, config: &Config, is_yaml: bool) -> Vec<&'t str> {
+fn spellings<'t>(mention: &Mention<'t>, server: Option<&str>, is_yaml: bool) -> Vec<&'t str> {
     let Mention {
         name: word,
         before,
         after,
     } = *mention;
-    let is_ours = |prefix: &str| {
-        config
-            .server_name
-            .as_ref()
-            .is_none_or(|server| prefix.contains(server.as_str()))
-    };
+    let is_ours = |prefix: &str| server.is_none_or(|server| prefix.contains(server));
     let separator = [("mcp__", "__"), ("mcp_", "_"), ("mcp.", ".")]
         .into_iter()
         .find(|(opening, _)| word.starts_with(opening));

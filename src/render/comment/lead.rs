@@ -114,6 +114,7 @@ fn who_is_hit(contents: &Contents<'_>) -> Option<String> {
 fn next_step(failure: Failure, contents: &Contents<'_>) -> String {
     let is_upgrade = contents.verdict.has_only_vendors;
     match failure {
+        Failure::LiveError if is_upgrade && contents.verdict.open_count() > 0 => "Review what the running server does, too.".into(),
         Failure::LiveError if is_upgrade => {
             "Review what the running server does. To accept its changes, run `mcp-evolution snapshot` and commit the result.".into()
         }
