@@ -125,7 +125,7 @@ outputs:
   breaking-count:
     description: The number of breaking changes, acknowledged or not.
   unacknowledged-count:
-    description: The number of breaking changes that nothing excuses.
+    description: The number of breaking or gated changes that nothing excuses.
   bump:
     description: The version bump that the changes call for, major, minor, patch or none.
   report-file:
