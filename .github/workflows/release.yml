@@ -70,7 +70,7 @@ jobs:
           cp "target/$TARGET/release/mcp-evolution${suffix:-}" "$ASSET"
           "$ASSET" check --base examples/coffee/previous.json --head examples/coffee/mcp-tools.json \
             --acknowledgment-file examples/coffee/.schema-breaking-allowed
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.target }}
           path: dist
@@ -100,6 +100,13 @@ jobs:
           docker run --rm -v "$PWD:/repo" -w /repo/examples/coffee "$tag" check --base previous.json --head mcp-tools.json
           docker login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<< "$GH_TOKEN"
           docker push "$tag"
+          # A new package may be private, and a pull with a login would not show that.
+          docker logout ghcr.io
+          docker image rm "$tag"
+          if ! docker pull "$tag"; then
+            echo "::error::$IMAGE cannot be pulled without a login. Make the package public, and run the release again."
+            exit 1
+          fi
 
   # First of all that publishes: its tag ties the version to this commit.
   github:
@@ -113,7 +120,7 @@ jobs:
       TAG: v${{ needs.test.outputs.version }}
     steps:
       - uses: actions/checkout@v7
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           path: dist
           merge-multiple: true
@@ -153,19 +160,12 @@ jobs:
         with:
           node-version: 24
           package-manager-cache: false
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           path: dist
           merge-multiple: true
       - name: Publish the platforms, and then the launcher that needs them
-        env:
-          VERSION: ${{ needs.test.outputs.version }}
-        run: |
-          python3 .ci/npm/build.py dist packages
-          for folder in ./packages/platforms/* ./packages/launcher; do
-            name=$(jq -r .name "$folder/package.json")
-            [ "$(npm view "$name@$VERSION" version 2> /dev/null)" = "$VERSION" ] || npm publish --access public "$folder"
-          done
+        run: python3 .ci/npm/build.py dist packages && .ci/npm/publish packages
 
   pypi:
     needs: github
@@ -174,7 +174,7 @@ jobs:
     permissions:
       id-token: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           path: dist
           merge-multiple: true
@@ -195,12 +195,20 @@ jobs:
         with:
           persist-credentials: false
       - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
-      - uses: rust-lang/crates-io-auth-action@v1
-        id: login
-      - env:
-          CARGO_REGISTRY_TOKEN: ${{ steps.login.outputs.token }}
+      # The first version is published by hand, before crates.io can trust this workflow.
+      - name: Look for the crate
+        id: crate
+        working-directory: ${{ runner.temp }}
+        env:
           VERSION: ${{ needs.test.outputs.version }}
-        run: (cd "$RUNNER_TEMP" && cargo info "mcp-evolution@$VERSION") || cargo publish --locked
+        run: cargo info "mcp-evolution@$VERSION" || echo 'is-missing=true' >> "$GITHUB_OUTPUT"
+      - if: steps.crate.outputs.is-missing
+        uses: rust-lang/crates-io-auth-action@v1
+        id: login
+      - if: steps.crate.outputs.is-missing
+        env:
+          CARGO_REGISTRY_TOKEN: ${{ steps.login.outputs.token }}
+        run: cargo publish --locked
 
   # Last, so that users of the major tag never meet a release that is partly out.
   major-tag:
