@@ -263,17 +263,14 @@ fn one_large_call(binary: &str) {
         "call.jsonl",
         &json!({"name": "put", "arguments": {"rows": vec![1; 5_000_000]}}),
     );
-    let cost = measure(&[
-        binary,
-        "check",
-        "--base",
-        "old.json",
-        "--head",
-        "new.json",
-        "--calls",
-        "call.jsonl",
-    ]);
+    let cost = check_with_calls(binary, "call.jsonl");
     println!("one call of 10 MB, with 5 million values  check {cost}");
+}
+
+fn check_with_calls(binary: &str, calls: &str) -> Cost {
+    measure(&[
+        binary, "check", "--base", "old.json", "--head", "new.json", "--calls", calls,
+    ])
 }
 
 fn moved_servers(binary: &str) {
@@ -324,16 +321,7 @@ fn recorded_calls(binary: &str) {
         ("an array", format!("[{}]", calls.join(","))),
     ] {
         std::fs::write("calls.json", text).unwrap();
-        let cost = measure(&[
-            binary,
-            "check",
-            "--base",
-            "old.json",
-            "--head",
-            "new.json",
-            "--calls",
-            "calls.json",
-        ]);
+        let cost = check_with_calls(binary, "calls.json");
         assert_eq!(cost.code, Some(1));
         println!("{:40} check {cost}", format!("a million calls as {name}"));
     }
