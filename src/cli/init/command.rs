@@ -94,15 +94,7 @@ impl InitCommand {
                 add_new_lint_errors(&mut adoption, &config)?;
             }
             if let Some(file) = &followed {
-                (adoption.entry, adoption.needed) = file.entry(
-                    adoption.entry,
-                    &server.entry,
-                    &adoption.placeholders,
-                    &values,
-                );
-                adoption
-                    .placeholders
-                    .retain(|name| adoption.entry.env.contains_key(name));
+                file.follow(&mut adoption, &server.entry, &values);
             }
             adoptions.push(adoption);
         }

@@ -1,9 +1,9 @@
 //! Entries that follow a client's file, so that a new pin there is what gets started.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 use std::rc::Rc;
 
+use super::adoption::Adoption;
 use super::entry::Location;
 use super::placeholders;
 use crate::io::client_file::ClientServer;
@@ -39,35 +39,30 @@ impl FollowedFile {
         &self.path
     }
 
-    /// `adopted` is a copy that was tried, and `theirs` what the file says. Also returns the variables
-    /// that still need a real value.
-    pub fn entry(
-        &self,
-        adopted: Declaration,
-        theirs: &Declaration,
-        with_placeholder: &[String],
-        values: &Values,
-    ) -> (Declaration, BTreeSet<String>) {
-        let mut needed = variables::needed(theirs);
-        let mut entry = Declaration {
-            from: Some(self.path.clone()),
-            cwd: Some(self.project.clone()).filter(|folder| !folder.is_empty()),
-            command: Vec::new(),
-            url: None,
-            token_env: None,
-            headers: Default::default(),
-            ..adopted
-        };
+    /// Turns the copy that was tried into an entry that follows this file. `theirs` is what the file says.
+    pub fn follow(&self, adoption: &mut Adoption, theirs: &Declaration, values: &Values) {
+        let entry = &mut adoption.entry;
+        entry.from = Some(self.path.clone());
+        entry.cwd = Some(self.project.clone()).filter(|folder| !folder.is_empty());
+        entry.command.clear();
+        entry.url = None;
+        entry.token_env = None;
+        entry.headers.clear();
         // What is left came from --env.
         entry.env.retain(|name, _| !theirs.env.contains_key(name));
-        for name in with_placeholder {
+
+        let mut needed = variables::needed(theirs);
+        for name in &adoption.placeholders {
             if needed.remove(name) {
                 entry.env.insert(name.clone(), format!("${{{name}}}"));
             }
         }
-        placeholders::write_defaults(&mut entry, with_placeholder, values);
-        needed.extend(variables::needed(&entry));
-        (entry, needed)
+        placeholders::write_defaults(entry, &adoption.placeholders, values);
+        needed.extend(variables::needed(entry));
+        adoption.needed = needed;
+        adoption
+            .placeholders
+            .retain(|name| entry.env.contains_key(name));
     }
 }
 
