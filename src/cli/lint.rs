@@ -46,10 +46,7 @@ impl LintCommand {
         } else {
             discovery::snapshots(&Tree::Working(folder.clone()), &wanted)?
         };
-        let references = ReferenceFiles {
-            tree: Tree::Working(folder),
-            globs: config.references.clone(),
-        };
+        let references = ReferenceFiles::new(Tree::Working(folder), config.references.clone());
         self.output
             .report(gate::lint(servers, Some(&references), &config)?, None)
     }

@@ -119,7 +119,7 @@ pub trait RecordedCalls {
     fn for_each(&self, visit: &mut dyn FnMut(RecordedCall<'_>)) -> Result<()>;
 }
 
-/// The files that may name items. They are read only if an item is gone.
+/// The files that may name items. They are read only once a rule needs them.
 pub trait CallerFiles {
     fn read(&self) -> Vec<Arc<Document>>;
 }

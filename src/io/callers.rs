@@ -1,5 +1,6 @@
 //! Reads the files that may name a server's items, such as allow-lists and skills.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use super::tree::Tree;
@@ -39,13 +40,29 @@ const HISTORY_NAMES: [&str; 11] = [
 const MAX_BYTES: usize = 4 << 20;
 
 pub struct ReferenceFiles {
-    pub tree: Tree,
+    tree: Tree,
     /// From the root of the tree. `None` for the usual agent files.
-    pub globs: Option<Vec<Glob>>,
+    globs: Option<Vec<Glob>>,
+    /// Several rules search the same files.
+    documents: OnceCell<Vec<Arc<Document>>>,
 }
 
 impl CallerFiles for ReferenceFiles {
     fn read(&self) -> Vec<Arc<Document>> {
+        self.documents.get_or_init(|| self.load()).clone()
+    }
+}
+
+impl ReferenceFiles {
+    pub fn new(tree: Tree, globs: Option<Vec<Glob>>) -> Self {
+        Self {
+            tree,
+            globs,
+            documents: OnceCell::new(),
+        }
+    }
+
+    fn load(&self) -> Vec<Arc<Document>> {
         let globs = match &self.globs {
             Some(named) => named.clone(),
             None => DEFAULT_GLOBS

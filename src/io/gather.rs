@@ -9,7 +9,7 @@ use super::callers::ReferenceFiles;
 use super::git::History;
 use super::recorded_calls::{self, CallFiles};
 use super::revision::Range;
-use super::settings::Overrides;
+use super::settings::{self, Overrides};
 use super::tree::Tree;
 use super::{aliases, discovery, files};
 use crate::base::before_after::BeforeAfter;
@@ -19,7 +19,7 @@ use crate::gate::{
     self, AcknowledgmentFiles, Commits, ConfigFile, Inputs, Policy, ProbeReport, StatedVersion,
     VersionFile, VersionedServer, Warning, ack,
 };
-use crate::model::config::{self, Config, Declaration};
+use crate::model::config::{self, Config};
 use crate::model::glob::Glob;
 use crate::model::sdk::Sdk;
 use crate::snapshot;
@@ -51,14 +51,9 @@ pub fn from_files(snapshots: BeforeAfter<&Path>, overrides: &Overrides) -> Resul
     let mut inputs = Inputs::of_servers(servers.clone(), config);
     inputs.comparison.base.clone_from(&servers.before.name);
     inputs.comparison.head.clone_from(&servers.after.name);
-    let is_compared = |entry: &&Declaration| {
-        let path = config_folder.join(&entry.snapshot).canonicalize().ok();
-        path.is_some()
-            && snapshots
-                .both()
-                .any(|file| file.canonicalize().ok() == path)
-    };
-    if let Some(entry) = inputs.config.servers.iter().find(is_compared) {
+    let entry = settings::entry_of(&inputs.config, &config_folder, snapshots.after)
+        .or_else(|| settings::entry_of(&inputs.config, &config_folder, snapshots.before));
+    if let Some(entry) = entry {
         inputs.pairs[0].possible_sdks = Sdk::started_by(&entry.command);
         let role = entry.role();
         for server in servers.both() {
@@ -83,24 +78,17 @@ pub fn from_files(snapshots: BeforeAfter<&Path>, overrides: &Overrides) -> Resul
     };
     inputs.recorded_calls =
         CallFiles::matching(&start(&overrides.calls), &inputs.config.calls)?.boxed();
-    inputs.caller_files = Some(Box::new(ReferenceFiles {
-        tree: Tree::Working(start(&overrides.references)),
-        globs: inputs.config.references.clone(),
-    }));
+    inputs.caller_files = Some(Box::new(ReferenceFiles::new(
+        Tree::Working(start(&overrides.references)),
+        inputs.config.references.clone(),
+    )));
     Ok(inputs)
 }
 
 /// The alias table of a snapshot on the disk.
 pub fn alias_file(snapshot: &Path, config: &Config, config_folder: &Path) -> PathBuf {
-    let real = snapshot.canonicalize().ok();
-    let is_its = |entry: &&Declaration| {
-        real.is_some() && config_folder.join(&entry.snapshot).canonicalize().ok() == real
-    };
-    let named = config
-        .servers
-        .iter()
-        .find(is_its)
-        .and_then(|entry| entry.aliases.as_ref());
+    let entry = settings::entry_of(config, config_folder, snapshot);
+    let named = entry.and_then(|entry| entry.aliases.as_ref());
     aliases::path_on_disk(snapshot, named.map(|file| config_folder.join(file)))
 }
 
@@ -235,10 +223,10 @@ impl Repository<'_> {
         )?;
         inputs.today = self.overrides.today();
         inputs.recorded_calls = calls.boxed();
-        inputs.caller_files = Some(Box::new(ReferenceFiles {
-            tree: trees.after.clone(),
-            globs: inputs.config.references.clone(),
-        }));
+        inputs.caller_files = Some(Box::new(ReferenceFiles::new(
+            trees.after.clone(),
+            inputs.config.references.clone(),
+        )));
         Ok((inputs, trees.after))
     }
 

@@ -122,15 +122,15 @@ fn path_globs(texts: &[String]) -> Result<Vec<Glob>> {
 /// Lets a snapshot that goes by a path from the current folder have the role of its entry. `folder`
 /// holds the configuration.
 pub fn assign_role(config: &mut Config, folder: &Path, snapshot: &Path) {
-    let Ok(real) = snapshot.canonicalize() else {
-        return;
-    };
-    let is_its = |entry: &&Declaration| {
-        folder
-            .join(&entry.snapshot)
-            .canonicalize()
-            .is_ok_and(|own| own == real)
-    };
-    let role = config.servers.iter().find(is_its).map(Declaration::role);
+    let role = entry_of(config, folder, snapshot).map(Declaration::role);
     config.set_role(&files::name_of(snapshot), role.unwrap_or_default());
+}
+
+/// The `[[server]]` of a snapshot on the disk, however its path is spelled.
+pub fn entry_of<'c>(config: &'c Config, folder: &Path, snapshot: &Path) -> Option<&'c Declaration> {
+    let real = snapshot.canonicalize().ok()?;
+    config.servers.iter().find(|entry| {
+        let own = folder.join(&entry.snapshot).canonicalize();
+        own.is_ok_and(|own| own == real)
+    })
 }
