@@ -23,7 +23,7 @@ pub struct DiffFlags {
     /// Only these tools, prompts or resources count; a glob, repeatable
     #[arg(long, value_name = "NAME")]
     tool: Vec<String>,
-    /// Recorded calls to replay: JSON lines, an array or a cassette; repeatable
+    /// Recorded calls to validate against both sides: JSON lines, an array or a cassette; repeatable
     #[arg(long, value_name = "GLOB")]
     calls: Vec<String>,
     /// How alike a removed and an added name must be to count as a rename, from 0 to 1 [default: 0.8]

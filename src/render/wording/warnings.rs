@@ -165,7 +165,7 @@ fn loosened(loosening: &Loosening) -> Sentence {
             ]
         }
         Loosening::CallsDropped(globs) => sentence![
-            "stops later checks from replaying the calls in ",
+            "stops later checks from validating the calls in ",
             named_list(globs, SEVERAL)
         ],
         Loosening::VersionFilesDropped(snapshots) => {
