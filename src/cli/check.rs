@@ -32,6 +32,9 @@ pub struct CheckCommand {
     /// The heading of --format changelog [default: [Unreleased]]
     #[arg(long, value_name = "TEXT", help_heading = "Release")]
     heading: Option<String>,
+    /// Leave out the lint findings that the base had too, unless they fail the check
+    #[arg(long, help_heading = "Output")]
+    new_only: bool,
     #[command(flatten)]
     pub output: OutputFlags<EveryFormat>,
 }
@@ -50,6 +53,9 @@ impl CheckCommand {
         let probed = gather::probe_reports(&self.probe_report)?;
         let mut verdict = gate::check(&inputs)?;
         probed.add_to(&mut verdict);
+        if self.new_only {
+            verdict.omit_old_findings();
+        }
         self.output.report(verdict, self.heading.as_deref())
     }
 }

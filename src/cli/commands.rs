@@ -46,6 +46,7 @@ Examples:
     #[command(after_help = "\
 Examples:
   mcp-evolution check
+  mcp-evolution check --json --new-only
   mcp-evolution check --base old.json --head new.json
   mcp-evolution check --base-ref v1.2.0 --fail-on-breaking false --format changelog")]
     Check(check::CheckCommand),

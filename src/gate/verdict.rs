@@ -23,6 +23,8 @@ pub struct Verdict {
     pub entries: Vec<Arc<Entry>>,
     /// At the head, old and new.
     pub findings: Vec<Arc<Finding>>,
+    /// How many old findings were taken out of `findings`, if the user asked for that.
+    pub omitted_findings: Option<usize>,
     pub snapshots: Vec<SnapshotSummary>,
     pub versions: Vec<VersionStep>,
     pub evaluation: EvaluationOutcome,
@@ -154,6 +156,15 @@ impl Verdict {
     /// Whether a finding is shown in full, and fails the gate if it is an error.
     pub fn is_current(&self, finding: &Finding) -> bool {
         finding.age != Age::Old || (self.fails_on_old_findings && finding.level == Level::Error)
+    }
+
+    /// Keeps only the current findings, so the verdict stays the same.
+    pub fn omit_old_findings(&mut self) {
+        let mut findings = std::mem::take(&mut self.findings);
+        let all = findings.len();
+        findings.retain(|finding| self.is_current(finding));
+        self.omitted_findings = Some(all - findings.len());
+        self.findings = findings;
     }
 
     /// Each way in which it fails, with how often.

@@ -63,6 +63,8 @@ pub struct Report {
     pub acknowledgment_lines: Vec<String>,
     /// What deserves a look without affecting the verdict.
     pub warnings: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    omitted_finding_count: Option<usize>,
     snapshots: Vec<Value>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     versions: Vec<VersionStep>,
@@ -92,6 +94,7 @@ impl Report {
             findings: verdict.findings.iter().map(Finding::of).collect(),
             acknowledgment_lines: contents.acknowledgment_lines().to_vec(),
             warnings: warning_texts(contents),
+            omitted_finding_count: verdict.omitted_findings,
             snapshots: verdict.snapshots.iter().map(snapshot_json).collect(),
             versions: verdict.versions.clone(),
             affected_calls: verdict.calls.clone(),

@@ -185,10 +185,10 @@ pub fn snapshot_note(snapshot: &SnapshotSummary) -> Sentence {
 /// What the report leaves out.
 pub fn omissions(verdict: &Verdict) -> Vec<String> {
     let mut omissions = Vec::new();
-    let older = verdict
+    let folded = verdict
         .findings()
-        .filter(|finding| !verdict.is_current(finding))
-        .count();
+        .filter(|finding| !verdict.is_current(finding));
+    let older = folded.count() + verdict.omitted_findings.unwrap_or(0);
     if older > 0 {
         omissions.push(counted(older, "lint finding") + " that this change did not introduce");
     }

@@ -211,3 +211,46 @@ fn a_new_argument_is_not_now_required() {
     let run = diff(json!([tool("a", json!({}))]), json!([new])).exits(0);
     run.says("yet is listed as required").never_says("now");
 }
+
+#[test]
+fn new_only_counts_the_old_findings_and_keeps_the_verdict() {
+    let unportable = |name: &str| tool(name, json!({"tags": {"type": "array"}}));
+    let repository = Sandbox::repository(json!([unportable("get_old")]));
+    repository.json(
+        SNAPSHOT,
+        json!([unportable("get_old"), unportable("get_new")]),
+    );
+    let all = repository
+        .run("check --json")
+        .exits(1)
+        .column("findings", "new");
+    let old = all.iter().filter(|is_new| **is_new == false).count();
+    assert!(old > 0);
+
+    let short = repository.run("check --json --new-only").exits(1);
+    assert_eq!(
+        short.column("findings", "toolName"),
+        vec![json!("get_new"); all.len() - old]
+    );
+    assert_eq!(short.json()["omittedFindingCount"], old);
+    repository
+        .run("check --format sarif --new-only")
+        .exits(1)
+        .says("get_new")
+        .never_says("get_old");
+    assert_eq!(
+        repository.run("check --new-only").stdout,
+        repository.run("check").stdout
+    );
+
+    // Under `--lint all`, an old error is the reason for the failure, so it stays.
+    repository.json(SNAPSHOT, json!([unportable("get_old")]));
+    repository
+        .run("check --json --new-only")
+        .exits(0)
+        .never_says("get_old");
+    let strict = repository
+        .run("check --json --new-only --lint all")
+        .exits(1);
+    assert_eq!(strict.column("findings", "level"), [json!("error")]);
+}
