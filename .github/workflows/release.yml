@@ -1,5 +1,6 @@
 # Releases the version in Cargo.toml everywhere. After a failure, run it again: what is already out is skipped.
-# The tags point at a commit beside main, whose action.yml names the prebuilt image.
+# The tags point at a commit of their own, whose action.yml names the prebuilt image.
+# docs/development.md has the checklist for the first release.
 name: Release
 
 on: workflow_dispatch
@@ -128,8 +129,7 @@ jobs:
         run: |
           if git ls-remote --exit-code --tags origin "$TAG"; then exit; fi
           docker login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<< "$GH_TOKEN"
-          docker buildx imagetools create --tag "$IMAGE:$TAG" --tag "$IMAGE:${TAG%%.*}" \
-            "$IMAGE:$GITHUB_SHA-amd64" "$IMAGE:$GITHUB_SHA-arm64"
+          docker buildx imagetools create --tag "$IMAGE:$TAG" "$IMAGE:$GITHUB_SHA-amd64" "$IMAGE:$GITHUB_SHA-arm64"
           digest=$(docker buildx imagetools inspect "$IMAGE:$TAG" --format '{{json .Manifest}}' | jq -er .digest)
           sed -i "s|^  image: Dockerfile$|  image: docker://$IMAGE@$digest|" action.yml
           git config user.name 'github-actions[bot]'
@@ -210,16 +210,28 @@ jobs:
           CARGO_REGISTRY_TOKEN: ${{ steps.login.outputs.token }}
         run: cargo publish --locked
 
-  # Last, so that users of the major tag never meet a release that is partly out.
-  major-tag:
+  # Last, so that users of the major tag and of `pre-commit autoupdate` never meet a release that is partly out.
+  announce:
     needs: [test, npm, pypi, crate]
     runs-on: ubuntu-24.04
     permissions:
       contents: write
+      packages: write
     env:
       TAG: v${{ needs.test.outputs.version }}
     steps:
       - uses: actions/checkout@v7
         with:
-          ref: refs/tags/${{ env.TAG }}
-      - run: git push --force origin "HEAD:refs/tags/${TAG%%.*}"
+          fetch-depth: 0
+      - name: Move the major tags
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          docker login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<< "$GH_TOKEN"
+          docker buildx imagetools create --tag "$IMAGE:${TAG%%.*}" "$IMAGE:$TAG"
+          git push --force origin "refs/tags/$TAG:refs/tags/${TAG%%.*}"
+      - name: Merge the tag into main
+        run: |
+          git config user.name 'github-actions[bot]'
+          git config user.email '41898282+github-actions[bot]@users.noreply.github.com'
+          .ci/merge-tag "$TAG"
