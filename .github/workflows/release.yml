@@ -67,6 +67,7 @@ jobs:
             Linux) tags=(--compatibility manylinux2014 musllinux_1_1) && export "CC_${TARGET//-/_}=musl-gcc" ;;
             Windows) suffix=.exe && export RUSTFLAGS='-C target-feature=+crt-static' ;;
           esac
+          .ci/pypi/prepare
           (cd .ci/pypi && pipx run --spec 'maturin>=1.9,<2' maturin build --release --target "$TARGET" --out ../../dist/wheels "${tags[@]}")
           cp "target/$TARGET/release/mcp-evolution${suffix:-}" "$ASSET"
           "$ASSET" check --base examples/coffee/previous.json --head examples/coffee/mcp-tools.json \
