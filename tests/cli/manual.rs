@@ -91,3 +91,35 @@ fn the_pre_commit_hook_installs_this_version() {
         concat!("\"mcp-evolution==", env!("CARGO_PKG_VERSION"), "\""),
     );
 }
+
+#[cfg(unix)]
+#[test]
+fn every_command_of_the_skill_runs() {
+    use crate::support::live::Live;
+    use crate::support::{tool, with};
+    use serde_json::json;
+
+    let described = |name, text| with(tool(name, json!({})), json!({"description": text}));
+    let tools = json!([
+        described("get_menu", "Lists the drinks that the shop sells today."),
+        described("get_hours", "Says when the shop opens and closes."),
+        described("get_price", "Gives what one drink costs."),
+        described("get_address", "Tells where to find the shop."),
+    ]);
+    let live = Live::new(tools, "- tool: get_menu", "");
+    let project = live.follow(json!({}));
+    project.git("init --initial-branch main");
+    project.commit();
+
+    let skill = read("examples/skills/mcp-quality/SKILL.md");
+    let commands = skill
+        .lines()
+        .filter_map(|line| line.strip_prefix("mcp-evolution "));
+    let mut count = 0;
+    for line in commands {
+        let words = shlex::split(&line.replace("--model PROVIDER:NAME", "--mock")).unwrap();
+        project.command("").args(words).run().exits(0);
+        count += 1;
+    }
+    assert!(count >= 10, "only {count} commands were found");
+}
