@@ -71,17 +71,16 @@ impl Inputs {
             .iter()
             .map(|pair| (pair.head.name.as_str(), pair))
             .collect();
-        for server in on_disk {
-            if let Some(pair) = pairs.get(server.name.as_str())
-                && !pair.head.says_the_same_as(&server)
-            {
+        for mut server in on_disk {
+            let Some(pair) = pairs.get(server.name.as_str()) else {
+                continue;
+            };
+            server.set_aliases(pair.head.aliases.clone());
+            if !pair.head.says_the_same_as(&server) {
                 self.warnings
                     .push(Warning::DiffersInWorkspace(server.name.clone()));
                 self.refreshed.push(Pair {
-                    head: Arc::new(Server {
-                        aliases: pair.head.aliases.clone(),
-                        ..server
-                    }),
+                    head: Arc::new(server),
                     ..Pair::clone(pair)
                 });
             }

@@ -6,7 +6,9 @@ use super::entry::Entry;
 use crate::base::before_after::BeforeAfter;
 use crate::base::error::Result;
 use crate::base::json;
+use crate::diff::Edit;
 use crate::lint::{self, Age, ChosenRules, Context, Departed, Finding};
+use crate::model::alias::Alias;
 use crate::model::config::{Config, Level};
 use crate::model::item::Kind;
 use crate::model::server::Server;
@@ -71,7 +73,7 @@ pub fn set_ages(
     entries: &[Entry],
     config: &Config,
 ) -> Result<()> {
-    let old_names = OldNames::of(entries);
+    let old_names = OldNames::of(entries, servers.before);
     let unchanged = UnchangedTools::of(servers);
     let mut chosen = ChosenRules::default();
     for finding in findings
@@ -129,9 +131,12 @@ struct OldNames<'e> {
 }
 
 impl<'e> OldNames<'e> {
-    fn of(entries: &'e [Entry]) -> Self {
+    fn of(entries: &'e [Entry], base: &Server) -> Self {
         let mut names = Self::default();
         for Entry { change, .. } in entries {
+            if let Edit::Aliased { alias, .. } = &change.edit {
+                names.add_row(alias, base);
+            }
             let Some(new) = change.renamed_to() else {
                 continue;
             };
@@ -141,6 +146,20 @@ impl<'e> OldNames<'e> {
             };
         }
         names
+    }
+
+    fn add_row(&mut self, row: &'e Alias, base: &Server) {
+        // A tool into which another was merged has findings of its own at the base.
+        if let Some(new) = &row.to
+            && base.tools().all(|tool| *tool.id.name != **new)
+        {
+            self.items.insert(new, &row.tool);
+        }
+        for each in &row.arguments {
+            if let (Some(old), Some(new)) = (each.from.last(), each.to.last()) {
+                self.fields.insert((&row.tool, new), old);
+            }
+        }
     }
 
     fn of_item<'n>(&'n self, name: &'n str) -> &'n str {

@@ -45,7 +45,7 @@ pub fn attach(side: &mut Side, tree: &Tree, wanted: &Wanted) -> Result<Vec<Error
             && let Some(bytes) = tree.read(&path)?
         {
             match alias_table::read(&path, &bytes) {
-                Ok(rows) => Arc::make_mut(server).aliases = rows,
+                Ok(rows) => Arc::make_mut(server).set_aliases(rows),
                 Err(error) => malformed.push(error),
             }
         }

@@ -44,8 +44,8 @@ pub fn from_files(snapshots: BeforeAfter<&Path>, overrides: &Overrides) -> Resul
     )?;
     let (mut base, mut head) = (base?, head?);
     let tables = snapshots.map(|snapshot| alias_file(snapshot, &config, &config_folder));
-    head.aliases = aliases::read(&tables.after)?;
-    base.aliases = aliases::read(&tables.before).unwrap_or_default();
+    head.set_aliases(aliases::read(&tables.after)?);
+    base.set_aliases(aliases::read(&tables.before).unwrap_or_default());
     let servers = BeforeAfter::new(base, head).map(Arc::new);
 
     let mut inputs = Inputs::of_servers(servers.clone(), config);

@@ -1,12 +1,14 @@
 //! All that a snapshot says about one server.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde_json::json;
 
-use super::alias::Alias;
+use super::alias::{Alias, Chain};
 use super::definition::Definition;
 use super::item::{Item, ItemId, Kind, Origin};
+use super::shape::ResultShape;
 use crate::base::document::{Document, Place};
 use crate::base::outline::Outline;
 
@@ -24,6 +26,8 @@ pub struct Server {
     pub gaps: Vec<Gap>,
     /// From the table beside its snapshot, where that was read.
     pub aliases: Vec<Alias>,
+    /// The recorded shapes of tools that it no longer lists, by their names.
+    pub unlisted_results: BTreeMap<String, Arc<ResultShape>>,
 }
 
 /// A part of a snapshot that a comparison cannot look into.
@@ -55,7 +59,26 @@ impl Server {
             is_array: true,
             gaps: Vec::new(),
             aliases: Vec::new(),
+            unlisted_results: BTreeMap::new(),
         }
+    }
+
+    /// A tool that a row only renames takes over the shape that was recorded under its old name.
+    /// Otherwise a change could rename a tool and alter its result unnoticed.
+    pub fn set_aliases(&mut self, rows: Vec<Alias>) {
+        for (old_name, shape) in self.unlisted_results.clone() {
+            let chain = Chain::of(&old_name, &rows);
+            // After a merge, the old shape is that of one action among several.
+            if chain.rows.is_empty() || chain.rows.iter().any(|row| !row.set.is_empty()) {
+                continue;
+            }
+            for tool in self.list_mut(Kind::Tool) {
+                if *tool.id.name == *chain.target && tool.result.is_none() {
+                    tool.result = Some(shape.clone());
+                }
+            }
+        }
+        self.aliases = rows;
     }
 
     pub fn records(&self, kind: Kind) -> bool {

@@ -23,6 +23,7 @@ pub use self::coverage::{Coverage, SkipCause, SnapshotState};
 pub use self::draft::{Draft, KnownCalls, draft};
 pub use self::examination::{Conclusion, Examination, Subject, wire_findings};
 pub use self::file::{DEFAULT_FILE, Probe, parse};
+pub use self::old_spelling::respell;
 pub use self::protocol::{Fault, Violation, message_violations, result_violations};
 pub use self::request::Request;
 pub use self::revision::{Era, Revision};

@@ -1,12 +1,14 @@
-//! A probe's call as a client with an older list would send it.
+//! A probe's call in today's spelling, and as a client with an older list would send it.
 
 use serde_json::{Value, json};
 
+use super::file::Probe;
 use super::request::Request;
 use crate::base::json;
 use crate::base::key_moves::value_at;
 use crate::base::subset::is_subset;
 use crate::model::alias::{Alias, Chain};
+use crate::model::item::{ItemId, Kind};
 
 pub struct OldCall<'a> {
     /// The row that it is meant to try, by its position in the table.
@@ -24,6 +26,17 @@ impl OldCall<'_> {
             .filter(|(_, each)| value_at(sent, &each.from).is_some())
             .map(|(position, _)| position)
     }
+}
+
+/// Brings a probe that was written before a rename into today's spelling. Its old one is then tried
+/// like that of any other probe.
+pub fn respell(probe: &mut Probe, table: &[Alias]) {
+    if probe.item.kind != Kind::Tool {
+        return;
+    }
+    let chain = Chain::of(&probe.item.name, table);
+    probe.arguments = chain.applied_to(&probe.arguments);
+    probe.item = ItemId::new(Kind::Tool, chain.target);
 }
 
 /// One for each row that would lead to this call of `tool`.

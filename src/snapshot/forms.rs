@@ -214,6 +214,12 @@ fn sections(
             .iter()
             .map(|tool| tool.id.name.clone()),
     );
+    for (name, schema) in json::members(&dump[shape::SECTION]) {
+        if schema.is_object() && !read.contains(name.as_str()) {
+            let shape = Arc::new(ResultShape::from_schema(schema));
+            server.unlisted_results.insert(name.clone(), shape);
+        }
+    }
     for (key, value) in dump.as_object().into_iter().flatten() {
         let unread = Value::from_iter(
             tools_within(value)

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::support::live::{Live, says};
-use crate::support::tool;
+use crate::support::live::{Live, reader, says};
+use crate::support::{SNAPSHOT, tool};
 
 fn aliased(probe: &str) -> Live {
     let live = Live::new(
@@ -79,4 +79,40 @@ fn only_a_call_that_fits_the_row_and_does_not_write_confirms_it() {
         .run(check)
         .exits(0)
         .says("A call confirmed it");
+}
+
+#[test]
+fn a_probe_from_before_the_rename_is_sent_in_both_spellings() {
+    let live = aliased("- {tool: old, arguments: {q: tea}}");
+    let answers = json!({"get": [says(json!("Same"))], "old": [says(json!("Same"))]});
+    live.probe("", json!({"answers": answers}))
+        .exits(0)
+        .says("Calls confirmed every alias");
+    let expected = [
+        json!({"name": "get", "arguments": {"words": "tea", "do": "list"}}),
+        json!({"name": "old", "arguments": {"q": "tea"}}),
+    ];
+    assert_eq!(live.calls(), expected);
+}
+
+#[test]
+fn a_renamed_tool_keeps_its_recorded_shape() {
+    let live = Live::simple();
+    live.answering("--record", says(json!({"id": 1}))).exits(0);
+    let renamed = |data: Value| {
+        let answer = says(data);
+        json!({"tools": [reader("fetch")], "answers": {"get": [answer], "fetch": [answer]}})
+    };
+    live.follow(renamed(json!({"key": 1})))
+        .json("mcp-aliases.json", json!([{"tool": "get", "to": "fetch"}]))
+        .run("snapshot")
+        .exits(0);
+    live.probe("", renamed(json!({"key": 1})))
+        .exits(1)
+        .says("no longer has `/id`");
+
+    live.probe("--record", renamed(json!({"id": 2}))).exits(0);
+    let snapshot: Value = live.sandbox.read(SNAPSHOT).parse().unwrap();
+    let recorded = snapshot["results"].as_object().unwrap();
+    assert_eq!(Vec::from_iter(recorded.keys()), ["fetch"]);
 }

@@ -173,10 +173,8 @@ impl ProbeCommand {
         };
         plan.aliases = aliases::read(&target.aliases)?;
         if target.path.exists() {
-            let saved = Server {
-                aliases: plan.aliases,
-                ..files::load(&target.path)?
-            };
+            let mut saved = files::load(&target.path)?;
+            saved.set_aliases(plan.aliases);
             plan.aliases = RowChecker::new(&saved).sound_rows();
             plan.saved = Some(saved);
         } else if target.is_declared || self.snapshot.is_some() || self.record {
@@ -192,6 +190,9 @@ impl ProbeCommand {
         if path.exists() || self.named_probes(target).is_some() {
             let name = files::name_of(&path);
             plan.probes = probe::parse(&name, files::read_existing_text(&path)?)?;
+            for each in &mut plan.probes {
+                probe::respell(each, &plan.aliases);
+            }
             plan.probes_file = Some(name);
         } else if other_spelling.exists() {
             let cause = format!(

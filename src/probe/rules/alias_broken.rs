@@ -28,12 +28,15 @@ pub fn problem(row: &Alias, probe: &Probe, symptom: Symptom) -> Problem {
         Symptom::Fails => " fails",
         Symptom::OtherData => " gives other data, as if an argument were dropped",
     };
+    let old_name = row
+        .to
+        .is_some()
+        .then(|| sentence![", to ", literal(&row.tool), ","]);
     let message = sentence![
         "The call of ",
         name_of(probe),
-        " in the old spelling, to ",
-        literal(&row.tool),
-        ",",
+        " in the old spelling",
+        old_name,
         what
     ];
     let help = sentence![
