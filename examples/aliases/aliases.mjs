@@ -1,4 +1,5 @@
 // Turns a call in an old spelling into today's, by mcp-aliases.json. Both TypeScript hooks use it.
+// With `"allowJs": true` in tsconfig.json, tsc builds both files along with your server.
 import { readFileSync } from "node:fs";
 
 // Ship the table in your package, and point this path at it.

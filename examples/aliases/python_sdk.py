@@ -1,4 +1,7 @@
-"""For the Python SDK. Make your server an AliasedServer in place of an MCPServer."""
+"""For the Python SDK. Make your server an AliasedServer in place of an MCPServer.
+
+On version 1 of the SDK, derive it from `mcp.server.fastmcp.FastMCP`.
+"""
 
 from typing import Any
 

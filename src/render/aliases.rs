@@ -8,9 +8,12 @@ use super::output::{self, Format};
 use super::style::safe;
 use super::wording::{self, About};
 use crate::base::error::Result;
+use crate::diff::Change;
 use crate::gate::Entry;
 use crate::model::alias::Alias;
+use crate::model::item::Kind;
 use crate::package::Hook;
+use crate::schema::{Flow, Step};
 use crate::snapshot::alias_table;
 
 pub struct AliasReport {
@@ -76,23 +79,52 @@ pub fn report(report: &AliasReport, format: Format) -> Result<String> {
         );
     }
     if report.written.is_empty() {
-        out += "No open rename needs a row. If one was not detected, name it: mcp-evolution alias OLD NEW\n";
+        out += "No new rename was detected, so no row was written.\n";
     }
     if !remaining.is_empty() {
-        out +=
-            "\nNo row can save these. Undo them, or acknowledge them with `mcp-evolution ack`:\n";
+        out += "\nThese breaks are still open. Undo them, or acknowledge them with `mcp-evolution ack`:\n";
         out.extend(remaining.iter().map(|line| format!("  {}\n", safe(line))));
+    }
+    if let Some(command) = report
+        .remaining
+        .iter()
+        .find_map(|entry| command_for_removal(&entry.change))
+    {
+        out += &format!(
+            "If a removed name has a successor, put it in place of NEW:\n    {}\n",
+            safe(command)
+        );
     }
     if report.written.is_empty() {
         return Ok(out);
     }
-    out += "\nA row is only a claim until your server's hook reads it. `mcp-evolution probe` tries it.\n";
+    out += "\nA row works only once a hook in your server reads it:\n";
     if hook_files.is_empty() {
         let examples = concat!(env!("CARGO_PKG_REPOSITORY"), "/tree/main/examples/aliases");
-        out += &format!("There is a hook for each SDK in {examples}\n");
+        out += &format!("  1. Copy the hook for your SDK from {examples}\n");
+    } else {
+        out += "  1. Save the files below beside your server's source. The comment atop each says how to use it.\n";
     }
+    out += "  2. Ship the table in your package, and point the hook's path at it.\n";
+    out += "  3. Run `mcp-evolution probe`, which sends your calls in the old spelling too.\n";
     for (name, text) in hook_files {
         out += &format!("\n--- {name}\n{text}");
     }
     Ok(out)
+}
+
+/// The `alias` command for a removed tool or argument, which may have been renamed beyond recognition.
+fn command_for_removal(change: &Change) -> Option<String> {
+    if !change.is_departure()
+        || change.item.kind != Kind::Tool
+        || change.flow() == Some(Flow::Output)
+    {
+        return None;
+    }
+    let mut path = vec![&*change.item.name];
+    path.extend(Step::names(change.route()));
+    let old = path.join(".");
+    path.pop();
+    path.push("NEW");
+    shlex::try_join(["mcp-evolution", "alias", &old, &path.join(".")]).ok()
 }

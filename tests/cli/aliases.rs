@@ -283,7 +283,8 @@ fn alias_writes_a_row_for_each_rename_and_loses_none() {
     let run = repository
         .run("alias list_drinks list_all_drinks --until 2027-06-01")
         .exits(0);
-    run.says("No row can save these")
+    run.says("These breaks are still open")
+        .says("mcp-evolution alias list_drinks.old list_drinks.NEW")
         .says("\"old\" was removed")
         .says("--- typescript1.mjs")
         .never_says("typescript2");
@@ -292,7 +293,10 @@ fn alias_writes_a_row_for_each_rename_and_loses_none() {
         "[{tool: menu, to: list_drinks, until: 2030-01-01}, {tool: list_drinks, to: list_all_drinks, \
          arguments: {per_page: perPage}, until: 2027-06-01}, {tool: wipe, to: admin, set: {do: wipe}}]",
     );
-    repository.run("alias").exits(0).says("No open rename");
+    repository
+        .run("alias")
+        .exits(0)
+        .says("No new rename was detected");
     assert_eq!(repository.read(ALIASES).parse::<Value>().unwrap(), expected);
     assert_eq!(
         breaks(&repository.run("check --json")),
@@ -305,4 +309,16 @@ fn alias_writes_a_row_for_each_rename_and_loses_none() {
     let argument = pull_request("", "a: {q: {type: string}}", "a: {words: {}}");
     argument.run("alias a.q a.words").exits(0);
     argument.run("check --lint off").exits(0);
+}
+
+#[test]
+fn a_finding_stays_old_through_an_alias() {
+    let head = "find: {words: {type: array}} | {tool: search, to: find, arguments: {q: words}}";
+    let repository = pull_request("", "search: {q: {type: array}}", head);
+    let report = repository.run("check --json").exits(0).json();
+    let findings = report["findings"].as_array().unwrap();
+    let finding = findings
+        .iter()
+        .find(|finding| finding["name"] == "array-without-items");
+    assert_eq!(finding.unwrap()["new"], false);
 }

@@ -87,7 +87,7 @@ pub fn confirmation(change: &Change, verdict: &Verdict) -> Option<&'static str> 
         }) {
             "A call confirmed it"
         } else if verdict.probed.is_empty() {
-            "No call confirmed it, since there is no report of probe"
+            "No call confirmed it. To try it, run probe and pass its report"
         } else {
             "No call confirmed it"
         },
