@@ -62,7 +62,12 @@ pub fn check(inputs: &Inputs) -> Result<Verdict> {
         ..Verdict::default()
     };
     let mut compared = judged_changes(inputs, &mut verdict)?;
-    if inputs.comparison.configuration_edited {
+    // Before the first baseline, there is no break that an edit could excuse.
+    let has_baseline = inputs
+        .pairs
+        .iter()
+        .any(|pair| !matches!(pair.base, Baseline::Absent));
+    if inputs.comparison.configuration_edited && has_baseline {
         verdict.warnings.push(Warning::ConfigurationEdited);
     }
 

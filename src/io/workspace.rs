@@ -70,7 +70,7 @@ impl Package {
         let Some(text) = files::read_text(&path)? else {
             return Ok(None);
         };
-        let name = files::name_of(&path);
+        let name = files::name_of(path.strip_prefix(".").unwrap_or(&path));
         let manifest = match ecosystem {
             Ecosystem::Npm => package::read_npm(&name, text)?,
             Ecosystem::Python => package::read_python(&name, &text)?,

@@ -236,12 +236,13 @@ fn what_was_written(setup: &SetupReport) -> String {
 }
 
 fn kept_as_written(setup: &SetupReport) -> String {
-    let mut kept = String::from("the plain words of the command or address");
+    let mut kept = String::from("the command or address");
     if !setup.kept.is_empty() {
         kept += &format!(", and the values of {}", listing(&setup.kept, usize::MAX));
     }
     format!(
-        "Kept as written: {kept}. Read them before you commit, since a secret can look like any word.\n"
+        "Check {} for secrets before you commit. It holds {kept}.\n",
+        config::FILE
     )
 }
 
@@ -267,5 +268,8 @@ fn forecast(setup: &SetupReport, style: Style) -> String {
             .iter()
             .map(|rule| format!("    {rule} = \"warning\"\n")),
     );
+    if setup.workflow.is_packed {
+        out += "\nIf nobody installs this server as a package, remove `package` from its entry, and --packed from the workflow.\n";
+    }
     out
 }

@@ -22,7 +22,7 @@ fn after_init_the_checks_pass_and_a_break_is_caught() {
         .exits(0)
         .says("git add mcp-tools.json");
     project.run("snapshot --check").exits(0);
-    project.run("check").exits(0);
+    project.run("check").exits(0).never_says("was edited");
     project.commit();
     project
         .json(SCRIPT, script(json!([])))
@@ -238,6 +238,24 @@ fn other_toolchains_get_their_steps_or_a_marked_one() {
     ];
     for (files, command, part) in table {
         assert_contains(&steps(files, ".", command).0, part);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_python_package_is_packed_only_if_its_command_leads_to_the_server() {
+    let manifest = "[project]\nname = 'notes'\n[project.scripts]\nnotes = 'notes:main'";
+    let table = [
+        ("server.py", "from mcp.server import notes", false),
+        ("server.py", "from notes.app import run", true),
+        ("src/notes/server.py", "", true),
+        ("notes.py", "", true),
+    ];
+    for (script, source, is_packed) in table {
+        let files = [("pyproject.toml", manifest), (script, source)];
+        let (_, project) = steps(&files, ".", &format!("python {script}"));
+        let has_package = project.read(CONFIG).contains("package = ");
+        assert_eq!(has_package, is_packed, "{script}: {source}");
     }
 }
 

@@ -141,14 +141,36 @@ fn of_package(site: &Site<'_>, package: Package) -> Result<Project> {
         Some(folder.join(manifest.ecosystem.manifest_file())),
     );
     project.is_own |= manifest.commands.contains_key(site.program());
-    let has_command = EntryPoint::of(site.command, manifest)
+    let entry_point = EntryPoint::of(site.command, manifest);
+    let has_command = entry_point
         .installed_name(manifest)
-        .is_some();
+        .is_some_and(|name| !is_unrelated_script(site, entry_point.word, &manifest.commands[name]));
     if has_command && manifest.is_buildable && !manifest.is_private {
         let path = site.path_from_root(folder);
         project.package = Some(if path.is_empty() { ".".into() } else { path });
     }
     Ok(project)
+}
+
+/// `uv init` gives a project a command that prints a greeting, and a server is often a file beside it.
+/// `target` is the command's function, such as `notes.cli:main`.
+fn is_unrelated_script(site: &Site<'_>, script: &str, target: &str) -> bool {
+    let Some(without_ending) = script.strip_suffix(".py") else {
+        return false;
+    };
+    let module = target.split(['.', ':']).next().unwrap_or_default();
+    let path = site.path_from_root(&site.folder.join(without_ending));
+    let is_in_module = path.split('/').any(|part| part == module);
+    let source = text_of(&site.folder.join(script));
+    let imports_module = source
+        .lines()
+        .filter_map(|line| {
+            line.trim_start()
+                .strip_prefix("from ")
+                .or(line.trim_start().strip_prefix("import "))
+        })
+        .any(|imported| imported.split([' ', '.', ',']).next() == Some(module));
+    !is_in_module && !imports_module
 }
 
 /// A binary, a script, or a command that a package installs.
