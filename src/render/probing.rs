@@ -80,7 +80,7 @@ pub(super) fn coverage(server: &Coverage, limit: usize) -> Vec<Sentence> {
             .iter()
             .map(|each| code(format!("{}:{}", each.file, each.line)));
         let why = match cause {
-            SkipCause::MissingValue => "for want of a value from a call that failed",
+            SkipCause::MissingValue => "since they need a value from a call that failed",
             SkipCause::NotListed => "since the server no longer lists what they call",
             SkipCause::ServerDown => "since the server could not be used",
         };
@@ -126,24 +126,28 @@ pub(super) fn coverage(server: &Coverage, limit: usize) -> Vec<Sentence> {
 fn what_was_checked(server: &Coverage) -> Sentence {
     let subject = match &server.package {
         Some(name) => sentence!["The installed package ", code(name)],
-        None => sentence!["The server of ", code(&server.snapshot)],
+        None => sentence!["The server"],
     };
+    let snapshot = code(&server.snapshot);
     if server.revisions.is_empty() {
-        return sentence![subject, " did not list, so nothing more was checked"];
+        return sentence![
+            subject,
+            " did not list what it offers, so it was not compared with ",
+            snapshot
+        ];
     }
-    let snapshot = match server.snapshot_state {
-        SnapshotState::Fresh => "as its snapshot says",
-        SnapshotState::Stale => "not as its snapshot says",
-        SnapshotState::NotCompared => "and was compared with no snapshot",
+    let comparison = match server.snapshot_state {
+        SnapshotState::Fresh => " matches ",
+        SnapshotState::Stale => " differs from ",
+        SnapshotState::NotCompared => " answers, and has no snapshot at ",
     };
-    let revisions = listing(&server.revisions, 2);
     sentence![
         subject,
-        " listed under ",
-        revisions,
-        ", ",
+        comparison,
         snapshot,
-        ". It got ",
+        ". It speaks MCP ",
+        listing(&server.revisions, 2),
+        ", and got ",
         counted(server.calls, "call")
     ]
 }
@@ -176,7 +180,7 @@ pub fn forewarning(finding: &Finding) -> String {
 
 pub fn recorded(tools: usize, snapshot: &str) -> String {
     if tools == 0 {
-        return format!("No tool answered as its probe says, so {snapshot} has no new shape.");
+        return format!("Recorded nothing in {snapshot}, since no probe of a tool succeeded.");
     }
     format!(
         "Recorded the results of {} in {snapshot}. Commit it.",
@@ -197,13 +201,13 @@ pub fn drafted(drafts: &[(String, Draft)], format: Format) -> Result<String> {
         out += &format!("Wrote {} to {file}.\n", counted(draft.ready, "probe"));
         if draft.commented_out > 0 {
             out += &format!(
-                "Commented out, until you check or give the values: {}.\n",
+                "Added {} in comments. Fill in or check the values there, then remove the # signs.\n",
                 counted(draft.commented_out, "probe")
             );
         }
         if draft.left_out > 0 {
             out += &format!(
-                "Left out, for want of readOnlyHint: {}.\n",
+                "Left out {} without readOnlyHint. To call such a tool, add a probe with `writes: true`.\n",
                 counted(draft.left_out, "tool")
             );
         }

@@ -70,7 +70,7 @@ fn a_call_that_needs_a_value_from_a_failed_one_is_skipped() {
         assert_eq!(live.calls().len(), 1);
     }
     live.answering("", failure("No"))
-        .says("Not sent, for want of a value")
+        .says("Not sent, since they need a value")
         .says("mcp-probes.yaml:3 and mcp-probes.yaml:4");
 }
 
@@ -314,7 +314,7 @@ fn a_named_server_needs_no_file() {
         .args(command())
         .run();
     run.exits(0)
-        .says("compared with no snapshot")
+        .says("has no snapshot at mcp-tools.json")
         .says("0 of 1 tool")
         .says("--draft");
 }

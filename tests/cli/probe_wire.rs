@@ -154,7 +154,7 @@ fn the_lists_are_checked_in_the_stateless_era_too() {
     let cached = json!({"ttlMs": 0, "cacheScope": "private"});
     live.probe("", json!({"stateless": cached}))
         .exits(0)
-        .says("under 2025-11-25 and 2026-07-28");
+        .says("speaks MCP 2025-11-25 and 2026-07-28");
     assert_eq!(live.calls().len(), 1);
     live.probe("", json!({"stateless": {}}))
         .exits(1)
@@ -165,7 +165,7 @@ fn the_lists_are_checked_in_the_stateless_era_too() {
         .says("does not list `get`");
     for reaction in [json!("dies"), json!("hangs"), json!({"result": {}})] {
         let run = live.probe("", json!({"answers": {"server/discover": [reaction]}}));
-        run.exits(0).says("under 2025-11-25, as");
+        run.exits(0).says("speaks MCP 2025-11-25, and");
     }
 }
 
@@ -220,7 +220,7 @@ fn a_stateless_call_repeats_its_name_and_its_marked_arguments_in_headers() {
     live.sandbox
         .run(&format!("probe --url {}", server.url))
         .exits(0)
-        .says("under 2026-07-28, as");
+        .says("speaks MCP 2026-07-28, and");
     let call = server.requests().pop().unwrap();
     let headers = [
         "mcp-protocol-version",
