@@ -1,4 +1,4 @@
-# The gate for a Python server. The freshness step fails when the committed snapshot is stale.
+# The gate for a Python server. The comment also says if the server does not start, or if its snapshot is stale.
 name: MCP contract
 
 on: [pull_request, merge_group]
@@ -18,5 +18,8 @@ jobs:
         with:
           python-version: "3.13"
       - run: pip install -r requirements.txt
-      - run: pipx run --spec 'mcp-evolution>=1.1,<2' mcp-evolution snapshot --check -- python server.py
+      - run: pipx run --spec 'mcp-evolution>=1.2,<2' mcp-evolution probe --report probe.json -- python server.py
+        continue-on-error: true # The next step gives the verdict.
       - uses: reaatech/mcp-evolution@v1
+        with:
+          probe-report: probe.json
