@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::support::github::GitHub;
 use crate::support::live::{Live, says};
-use crate::support::{Sandbox, assert_contains, search, with};
+use crate::support::{SNAPSHOT, Sandbox, assert_contains, search, with};
 
 const REPORT: &str = "probe.json";
 const CHECK: &str = "check --base mcp-tools.json --head mcp-tools.json --probe-report probe.json";
@@ -145,4 +145,17 @@ fn a_daily_run_has_the_verdict_of_its_report() {
         job.sandbox.write(REPORT, report);
         job.run().exits(code).says("only what probe found counts");
     }
+}
+
+#[test]
+fn the_comment_shows_the_command_in_an_error_as_one_piece_of_code() {
+    let github = untouched();
+    github.origin.json(SNAPSHOT, search(200)).commit();
+    github.pull_request_job().run().exits(0);
+    let job = github.pull_request_job();
+    job.input("probe-report", REPORT).run().exits(2);
+    assert_contains(
+        &github.bodies()[0],
+        "Run `mcp-evolution probe --report` with",
+    );
 }

@@ -5,7 +5,7 @@ use super::layout::{CommentLayout, Layout, Section};
 use super::lead::lead;
 use super::{findings, live};
 use crate::base::error::{Error, Result};
-use crate::base::sentence::sentence;
+use crate::base::sentence::{Sentence, sentence};
 use crate::base::tokens::TOKENIZER;
 use crate::gate::Command;
 use crate::render::contents::Contents;
@@ -29,7 +29,7 @@ type Aside = (Section, &'static str);
 pub fn failure(error: &Error) -> String {
     format!(
         "### ⚠️ MCP tools: the check could not run\n\nCause: {}\n",
-        prose(error.to_string())
+        prose(Sentence::with_backticks(&error.to_string()))
     )
 }
 

@@ -1,6 +1,7 @@
 //! The sections of the comment about the running server.
 
 use super::layout::{Layout, Section};
+use crate::base::sentence::Sentence;
 use crate::base::text::{clip, counted, printable};
 use crate::gate::Verdict;
 use crate::lint::Finding;
@@ -16,7 +17,10 @@ const LISTED_SERVERS: usize = 10;
 pub fn errors(verdict: &Verdict) -> Section {
     let mut rows = Vec::new();
     for error in &verdict.probe_errors {
-        rows.push(format!("`probe` could not run: {}", prose(error)));
+        rows.push(format!(
+            "`probe` could not run: {}",
+            prose(Sentence::with_backticks(error))
+        ));
     }
     rows.extend(
         findings(verdict)
