@@ -96,7 +96,7 @@ impl SetupReport {
             .filter(|_| self.kept_workflow.is_none())
         {
             if let Step::Marked(task) = step {
-                warnings.push(format!("The repository does not show one step, so the workflow marks it with TODO: {task}."));
+                warnings.push(format!("You must write one step of the workflow yourself. It is marked with TODO: {task}."));
             }
         }
         warnings
