@@ -50,10 +50,7 @@ pub fn of_pair(
     }
     // A repository's first snapshots pass as they are. A further server must load in clients.
     let is_new_server = matches!(pair.base, Baseline::Absent);
-    let has_older_server = inputs
-        .pairs
-        .iter()
-        .any(|other| !matches!(other.base, Baseline::Absent));
+    let has_older_server = inputs.has_baseline();
     let has_no_base = is_new_server || (pair.base_server().is_none() && pair.taken_over.is_empty());
     let first_captured: HashSet<&str> = entries
         .iter()

@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::ack::Acknowledgment;
-use super::pair::Pair;
+use super::pair::{Baseline, Pair};
 use super::version::StatedVersion;
 use super::warning::Warning;
 use crate::base::before_after::BeforeAfter;
@@ -62,6 +62,13 @@ impl Inputs {
                 .unwrap_or(pair)
                 .head
         })
+    }
+
+    /// Whether the base has any snapshot, readable or not.
+    pub fn has_baseline(&self) -> bool {
+        self.pairs
+            .iter()
+            .any(|pair| !matches!(pair.base, Baseline::Absent))
     }
 
     /// `on_disk` are snapshots of the head, as they are in the workspace.

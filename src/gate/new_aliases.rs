@@ -82,10 +82,6 @@ fn open_beside_sound_rows(inputs: &mut Inputs) -> Result<Vec<Arc<Entry>>> {
     open
 }
 
-fn has_tool(server: &Server, name: &str) -> bool {
-    server.tools().any(|tool| *tool.id.name == *name)
-}
-
 fn add_named(inputs: &mut Inputs, old: &str, new: &str, request: &AliasRequest) -> Result<()> {
     let mut outcome = None;
     for pair in &mut inputs.pairs {
@@ -93,7 +89,7 @@ fn add_named(inputs: &mut Inputs, old: &str, new: &str, request: &AliasRequest) 
             continue;
         };
         let head = Arc::make_mut(&mut pair.head);
-        let added = if has_tool(&base, old) {
+        let added = if base.has_tool(old) {
             let mut rows = RowEditor {
                 base: &base,
                 head,
@@ -103,9 +99,8 @@ fn add_named(inputs: &mut Inputs, old: &str, new: &str, request: &AliasRequest) 
                 row.to = Some(new.to_owned());
                 row.set.extend(request.set.clone());
             })
-        } else if let Some((tool, from)) = old
-            .split_once('.')
-            .filter(|(tool, _)| has_tool(&base, tool))
+        } else if let Some((tool, from)) =
+            old.split_once('.').filter(|(tool, _)| base.has_tool(tool))
         {
             let target = Chain::of(tool, &head.aliases).target.to_owned();
             let to = [tool, &target]

@@ -151,7 +151,7 @@ impl<'e> OldNames<'e> {
     fn add_row(&mut self, row: &'e Alias, base: &Server) {
         // A tool into which another was merged has findings of its own at the base.
         if let Some(new) = &row.to
-            && base.tools().all(|tool| *tool.id.name != **new)
+            && !base.has_tool(new)
         {
             self.items.insert(new, &row.tool);
         }

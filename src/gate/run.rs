@@ -63,11 +63,7 @@ pub fn check(inputs: &Inputs) -> Result<Verdict> {
     };
     let mut compared = judged_changes(inputs, &mut verdict)?;
     // Before the first baseline, there is no break that an edit could excuse.
-    let has_baseline = inputs
-        .pairs
-        .iter()
-        .any(|pair| !matches!(pair.base, Baseline::Absent));
-    if inputs.comparison.configuration_edited && has_baseline {
+    if inputs.comparison.configuration_edited && inputs.has_baseline() {
         verdict.warnings.push(Warning::ConfigurationEdited);
     }
 

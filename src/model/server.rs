@@ -68,8 +68,9 @@ impl Server {
     pub fn set_aliases(&mut self, rows: Vec<Alias>) {
         for (old_name, shape) in self.unlisted_results.clone() {
             let chain = Chain::of(&old_name, &rows);
-            // After a merge, the old shape is that of one action among several.
-            if chain.rows.is_empty() || chain.rows.iter().any(|row| !row.set.is_empty()) {
+            // A row with `set` merges tools, so the old shape is that of one action among several.
+            let is_merged = chain.rows.iter().any(|row| !row.set.is_empty());
+            if chain.rows.is_empty() || is_merged {
                 continue;
             }
             for tool in self.list_mut(Kind::Tool) {
@@ -117,6 +118,10 @@ impl Server {
         self.items(Kind::Tool)
             .iter()
             .filter(|tool| tool.variant.is_none())
+    }
+
+    pub fn has_tool(&self, name: &str) -> bool {
+        self.tools().any(|tool| *tool.id.name == *name)
     }
 
     pub fn instructions(&self) -> &str {

@@ -115,16 +115,16 @@ pub fn report(report: &AliasReport, format: Format) -> Result<String> {
 
 /// The `alias` command for a removed tool or argument, which may have been renamed beyond recognition.
 fn command_for_removal(change: &Change) -> Option<String> {
-    if !change.is_departure()
-        || change.item.kind != Kind::Tool
-        || change.flow() == Some(Flow::Output)
-    {
+    let is_about_calls = change.item.kind == Kind::Tool && change.flow() != Some(Flow::Output);
+    if !change.is_departure() || !is_about_calls {
         return None;
     }
     let mut path = vec![&*change.item.name];
     path.extend(Step::names(change.route()));
     let old = path.join(".");
+    // The user fills in the last name, and the path to it stays.
     path.pop();
     path.push("NEW");
-    shlex::try_join(["mcp-evolution", "alias", &old, &path.join(".")]).ok()
+    let new = path.join(".");
+    shlex::try_join(["mcp-evolution", "alias", &old, &new]).ok()
 }

@@ -142,10 +142,11 @@ fn of_package(site: &Site<'_>, package: Package) -> Result<Project> {
     );
     project.is_own |= manifest.commands.contains_key(site.program());
     let entry_point = EntryPoint::of(site.command, manifest);
-    let has_command = entry_point
-        .installed_name(manifest)
-        .is_some_and(|name| !is_unrelated_script(site, entry_point.word, &manifest.commands[name]));
-    if has_command && manifest.is_buildable && !manifest.is_private {
+    let installs_server = match entry_point.installed_name(manifest) {
+        Some(name) => !is_unrelated_script(site, entry_point.word, &manifest.commands[name]),
+        None => false,
+    };
+    if installs_server && manifest.is_buildable && !manifest.is_private {
         let path = site.path_from_root(folder);
         project.package = Some(if path.is_empty() { ".".into() } else { path });
     }
@@ -164,13 +165,17 @@ fn is_unrelated_script(site: &Site<'_>, script: &str, target: &str) -> bool {
     let source = text_of(&site.folder.join(script));
     let imports_module = source
         .lines()
-        .filter_map(|line| {
-            line.trim_start()
-                .strip_prefix("from ")
-                .or(line.trim_start().strip_prefix("import "))
-        })
-        .any(|imported| imported.split([' ', '.', ',']).next() == Some(module));
+        .any(|line| module_imported_by(line) == Some(module));
     !is_in_module && !imports_module
+}
+
+/// The top-level module in a line of Python, such as `notes` in `from notes.app import run`.
+fn module_imported_by(line: &str) -> Option<&str> {
+    let statement = line.trim_start();
+    let imported = statement
+        .strip_prefix("from ")
+        .or(statement.strip_prefix("import "))?;
+    imported.split([' ', '.', ',']).next()
 }
 
 /// A binary, a script, or a command that a package installs.
