@@ -1,6 +1,6 @@
 //! Takes one server through its probes. `probe` says what to send, and judges what comes back.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::Value;
@@ -19,11 +19,9 @@ use crate::probe::{
     Answer, Breakdown, Era, Examination, Exchange, Opening, Probe, Request, SkipCause, Wire,
 };
 
-/// A server that ignores `server/discover` must not cost the whole timeout. It gets this, and
-/// twice as long as its first start took.
-const DISCOVERY_MARGIN: Duration = Duration::from_secs(1);
-/// Before the first start, how long that takes is not known. A slower server is asked again at the end.
-const EARLY_PATIENCE: Duration = Duration::from_secs(3);
+/// A server that ignores `server/discover` must not cost the whole timeout. One that is only slow
+/// keeps running, and is asked again at the end.
+const DISCOVERY_PATIENCE: Duration = Duration::from_secs(3);
 const MAX_SHOWN_CHARS: usize = 2_000;
 
 #[derive(Clone, Copy)]
@@ -68,7 +66,7 @@ impl Prober {
         let title = printable(&launch.words[..launch.words.len().min(2)].join(" "));
         let progress = progress_bar("{spinner} {wide_msg}", 0).with_message(title.clone());
         let outcome = self.runtime.block_on(async {
-            let Ok(mut process) = Process::with_logs(launch) else {
+            let Ok(mut process) = Process::with_logs(launch).await else {
                 return Ok(None);
             };
             let too_slow = |_| {
@@ -149,18 +147,15 @@ impl<'s> Run<'_, 's> {
     async fn all(&mut self) -> Result<Option<Value>> {
         self.progress.set_message("starting the server");
         // Asked first, as Claude Code does, a server without the stateless era needs no second start.
+        let patience = DISCOVERY_PATIENCE.min(self.settings.timeout / 4);
         let mut offer = StatelessOffer::Unknown;
         if self.session.is_on_stdio() {
-            offer = self
-                .try_stateless_era(EARLY_PATIENCE.min(self.settings.timeout / 4))
-                .await;
+            offer = self.try_stateless_era(patience).await;
         }
-        let started = Instant::now();
-        let Some(lists) = self.start().await? else {
+        let Some(lists) = self.start(&mut offer).await? else {
             self.skip_all(self.examination.probes());
             return Ok(None);
         };
-        let start_took = started.elapsed();
         let era = self.session.revision.era();
         let live =
             match capture_form::read(&Form::whole().shape(lists.clone(), &Omissions::default())) {
@@ -175,9 +170,14 @@ impl<'s> Run<'_, 's> {
         self.send_probes().await?;
         if era == Era::Handshake {
             if matches!(offer, StatelessOffer::Unknown) {
-                offer = self
-                    .try_stateless_era(self.settings.timeout.min(start_took * 2 + DISCOVERY_MARGIN))
-                    .await;
+                // On stdio this is a new start, of a server that is known to answer.
+                let is_restart = self.session.is_on_stdio();
+                let patience = if is_restart {
+                    self.settings.timeout
+                } else {
+                    patience
+                };
+                offer = self.try_stateless_era(patience).await;
             }
             if let StatelessOffer::Made(opening, other_lists) = offer {
                 self.examination.hear_opening(&opening);
@@ -190,18 +190,29 @@ impl<'s> Run<'_, 's> {
         Ok(Some(lists))
     }
 
-    async fn start(&mut self) -> Result<Option<Value>> {
-        let listed = timeout(
-            self.settings.timeout,
-            open_and_list(&mut self.session, Extent::Whole),
-        )
-        .await;
-        let mut lists = self.report_opening(listed.ok()).await?;
+    async fn start(&mut self, offer: &mut StatelessOffer) -> Result<Option<Value>> {
+        let mut listed = self.list().await;
+        let was_silent = self.session.is_on_stdio() && matches!(offer, StatelessOffer::Unknown);
+        if was_silent && self.session.has_ignored_a_request() {
+            *offer = StatelessOffer::Refused;
+            if listed.is_none() {
+                // Some older SDKs answer nothing more after a request that they do not know.
+                self.session.close().await;
+                listed = self.list().await;
+            }
+        }
+        let mut lists = self.report_opening(listed).await?;
         if let Some(lists) = &mut lists {
             // The snapshot has them masked too.
             self.session.secrets().mask(lists);
         }
         Ok(lists)
+    }
+
+    /// `None` if the time ran out.
+    async fn list(&mut self) -> Option<Result<Value, Breakdown>> {
+        let listing = open_and_list(&mut self.session, Extent::Whole);
+        timeout(self.settings.timeout, listing).await.ok()
     }
 
     /// `outcome` is `None` if the time ran out.
@@ -314,6 +325,7 @@ impl<'s> Run<'_, 's> {
     async fn try_stateless_era(&mut self, patience: Duration) -> StatelessOffer {
         self.session.hang_up().await;
         let mut earlier = std::mem::take(&mut self.session.wire);
+        self.session.wire.latest_probe = earlier.latest_probe.clone();
         let offer = match timeout(patience, self.session.open(Era::Stateless)).await {
             Ok(Ok(about)) => {
                 let listed = timeout(
@@ -326,17 +338,16 @@ impl<'s> Run<'_, 's> {
                 StatelessOffer::Made(Box::new(opening), lists)
             }
             Ok(Err(Breakdown::Refused(_))) => {
-                // The handshake goes on with this process, so what it has written counts.
-                earlier.stray = earlier.stray.or(self.session.wire.stray.take());
+                earlier.keep_stray_of(&mut self.session.wire);
                 StatelessOffer::Refused
             }
-            failed => {
+            Ok(Err(_)) => {
                 self.session.close().await;
-                if failed.is_ok() {
-                    StatelessOffer::Refused
-                } else {
-                    StatelessOffer::Unknown
-                }
+                StatelessOffer::Refused
+            }
+            Err(_) => {
+                earlier.keep_stray_of(&mut self.session.wire);
+                StatelessOffer::Unknown
             }
         };
         self.session.wire = earlier;

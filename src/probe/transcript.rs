@@ -36,6 +36,8 @@ pub enum Breakdown {
     Refused(String),
     /// The cause lies on our side, as with a missing token.
     Misconfigured(String),
+    /// The connection failed, or something in front of the server answered in its place.
+    Unreachable(String),
     Other(String),
 }
 
@@ -126,6 +128,13 @@ impl Wire {
         stray.count += 1;
     }
 
+    /// For a process that goes on after an attempt to open it, so that what it has written counts.
+    pub fn keep_stray_of(&mut self, attempt: &mut Self) {
+        if self.stray.is_none() {
+            self.stray = attempt.stray.take();
+        }
+    }
+
     pub fn concede(&mut self, concession: Concession) {
         if !self.concessions.contains(&concession) {
             self.concessions.push(concession);
@@ -149,7 +158,10 @@ impl Breakdown {
                 )
             }
             Self::TooLarge(limit) => format!("the server sent a message past the limit of {limit}"),
-            Self::Refused(cause) | Self::Misconfigured(cause) | Self::Other(cause) => cause.clone(),
+            Self::Refused(cause)
+            | Self::Misconfigured(cause)
+            | Self::Unreachable(cause)
+            | Self::Other(cause) => cause.clone(),
         }
     }
 }

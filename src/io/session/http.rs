@@ -301,7 +301,7 @@ async fn send(request: RequestBuilder, repetition: Repetition) -> Result<Respons
             Err(error) => {
                 let refusal = Refusal::unanswered(error);
                 let cause = format!("the server cannot be reached: {}", refusal.message);
-                (refusal, Err(Breakdown::Other(cause)))
+                (refusal, Err(Breakdown::Unreachable(cause)))
             }
         };
         match retry.wait(&refusal, retries) {

@@ -35,6 +35,9 @@ pub fn rejection(status: StatusCode, message: &str) -> Breakdown {
         _ if status.is_client_error() || status == StatusCode::INTERNAL_SERVER_ERROR => {
             Breakdown::Refused(answered)
         }
+        StatusCode::BAD_GATEWAY | StatusCode::SERVICE_UNAVAILABLE | StatusCode::GATEWAY_TIMEOUT => {
+            Breakdown::Unreachable(answered)
+        }
         _ => Breakdown::Other(answered),
     }
 }

@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use tokio::net::TcpStream;
-use tokio::time::{sleep, timeout};
+use tokio::time::{sleep, timeout_at};
 
 use super::connection::{Connection, Endpoint, Launch, Target};
 use super::http::{self, Channel, Event, Repetition};
-use super::process::{GRACE, Process};
+use super::process::Process;
 use super::stdio::Pipes;
 use super::{client, incoming};
 use crate::base::json;
@@ -22,6 +22,7 @@ use crate::probe::{
 
 const MAX_STRAY_CHARS: usize = 300;
 const MAX_CAUSE_CHARS: usize = 800;
+const READINESS_POLL: Duration = Duration::from_millis(500);
 const ADDRESS_POLL: Duration = Duration::from_millis(20);
 
 /// Any of its futures may be dropped, as by a timeout. [`Session::close`] must follow in every case.
@@ -32,7 +33,8 @@ pub struct Session<'c> {
     pub revision: Revision,
     pub wire: Wire,
     pub(super) declares_capabilities: bool,
-    has_refused_discovery: bool,
+    /// Whether the process was asked to open, and is still free to do so in either era.
+    is_unbound: bool,
     last_id: u64,
     /// The requests that were given up on, and whose answers may still come.
     abandoned: Vec<u64>,
@@ -58,7 +60,7 @@ impl<'c> Session<'c> {
             revision: Era::Handshake.newest(),
             wire: Wire::default(),
             declares_capabilities: true,
-            has_refused_discovery: false,
+            is_unbound: false,
             last_id: 0,
             abandoned: Vec::new(),
         }
@@ -74,19 +76,36 @@ impl<'c> Session<'c> {
 
     /// Starts the server if need be. Returns what it says about itself.
     pub async fn open(&mut self, era: Era) -> Result<Value, Breakdown> {
-        // A refusal binds a process to no era. A server that did not outlast it is started again.
-        if std::mem::take(&mut self.has_refused_discovery) && era == Era::Handshake {
+        // A server that refuses this, or did not outlast the discovery, is started again.
+        if std::mem::take(&mut self.is_unbound) && era == Era::Handshake {
             self.revision = era.newest();
             if let Ok(about) = self.shake_hands().await {
                 return Ok(about);
             }
         }
+        let is_starting = self.process.is_none() && self.connection.launch().is_some();
         self.connect().await?;
         self.revision = era.newest();
-        match era {
-            Era::Handshake => self.shake_hands().await,
-            Era::Stateless => self.discover().await,
+        loop {
+            let opened = match era {
+                Era::Handshake => self.shake_hands().await,
+                Era::Stateless => self.discover().await,
+            };
+            // A container's port, or a proxy's, opens before the server behind it is ready.
+            let is_early = is_starting && matches!(opened, Err(Breakdown::Unreachable(_)));
+            let (true, Some(process)) = (is_early, &mut self.process) else {
+                return opened;
+            };
+            tokio::select! {
+                () = sleep(READINESS_POLL) => {}
+                () = process.failed() => return Err(Breakdown::Ended),
+            }
         }
+    }
+
+    /// Whether a request that was given up on has had no answer since.
+    pub fn has_ignored_a_request(&self) -> bool {
+        !self.abandoned.is_empty()
     }
 
     async fn connect(&mut self) -> Result<(), Breakdown> {
@@ -95,7 +114,7 @@ impl<'c> Session<'c> {
             Target::Stdio(launch) => {
                 // A server keeps to the era in which its one connection was opened.
                 self.close().await;
-                let (process, input, output) = Process::with_pipes(launch)?;
+                let (process, input, output) = Process::with_pipes(launch).await?;
                 self.process = Some(process);
                 self.transport = Some(Transport::Stdio(Pipes::new(input, output)));
             }
@@ -117,7 +136,7 @@ impl<'c> Session<'c> {
                 "something already listens on {address}, and would answer in place of the command. Stop it first"
             )));
         }
-        let process = self.process.insert(Process::with_logs(launch)?);
+        let process = self.process.insert(Process::with_logs(launch).await?);
         let listening = async {
             while TcpStream::connect(&address).await.is_err() {
                 sleep(ADDRESS_POLL).await;
@@ -158,9 +177,10 @@ impl<'c> Session<'c> {
     async fn discover(&mut self) -> Result<Value, Breakdown> {
         let date = self.revision.date();
         self.announce_revision(date);
+        // It stays set if the caller stops waiting.
+        self.is_unbound = self.is_on_stdio();
         let answered = self.opening_request("server/discover", json!({})).await;
-        self.has_refused_discovery =
-            self.is_on_stdio() && matches!(answered, Err(Breakdown::Refused(_)));
+        self.is_unbound &= matches!(answered, Err(Breakdown::Refused(_)));
         let about = answered?;
         if !json::items(&about["supportedVersions"]).any(|version| version == date) {
             return Err(Breakdown::Refused("the server does not support it".into()));
@@ -325,7 +345,9 @@ impl<'c> Session<'c> {
             Some(pending) if id == Some(pending.id) => {
                 return Ok(Some(self.answer(message, pending)));
             }
-            _ if id.is_some_and(|id| self.abandoned.contains(&id)) => {}
+            _ if id.is_some_and(|id| self.abandoned.contains(&id)) => {
+                self.abandoned.retain(|other| Some(*other) != id);
+            }
             _ if message["id"].is_null() => self.note(Fault::AnsweredNotification),
             _ => self.note(Fault::UnaskedAnswer),
         }
@@ -373,6 +395,7 @@ impl<'c> Session<'c> {
     /// Leaves nothing of the server running.
     pub async fn close(&mut self) -> Aftermath {
         self.hang_up().await;
+        self.is_unbound = false;
         match self.process.take() {
             Some(process) => process.stop(self.secrets()).await,
             None => Aftermath::default(),
@@ -383,11 +406,12 @@ impl<'c> Session<'c> {
     pub async fn close_after(&mut self, mut breakdown: Breakdown) -> (Breakdown, Aftermath) {
         if matches!(breakdown, Breakdown::TooLarge(_)) {
             // The rest of that message is no stray output.
-            self.transport = None;
+            self.drop_transport().await;
         }
         let mut aftermath = self.close().await;
         if let Breakdown::Refused(cause)
         | Breakdown::Misconfigured(cause)
+        | Breakdown::Unreachable(cause)
         | Breakdown::Other(cause) = &mut breakdown
         {
             *cause = self.secrets().excerpt(cause, MAX_CAUSE_CHARS);
@@ -403,12 +427,20 @@ impl<'c> Session<'c> {
 
     /// Ends the session. A server that listens on an address keeps running.
     pub async fn hang_up(&mut self) {
-        if let Some(Transport::Stdio(pipes)) = &mut self.transport {
+        if let Some(Transport::Stdio(pipes)) = &mut self.transport
+            && let Some(process) = &mut self.process
+        {
             pipes.close_input();
-            _ = timeout(GRACE, self.hear_last_lines()).await;
+            _ = timeout_at(process.start_grace(), self.hear_last_lines()).await;
         }
-        if let Some(Transport::Http(channel)) = self.transport.take() {
-            channel.close().await;
+        self.drop_transport().await;
+    }
+
+    async fn drop_transport(&mut self) {
+        match self.transport.take() {
+            Some(Transport::Stdio(pipes)) => pipes.discard_the_rest(),
+            Some(Transport::Http(channel)) => channel.close().await,
+            None => {}
         }
     }
 

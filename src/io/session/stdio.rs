@@ -53,4 +53,12 @@ impl Pipes {
     pub fn close_input(&mut self) {
         self.input = None;
     }
+
+    /// A closed pipe would end a server that logs there while it saves its data.
+    pub fn discard_the_rest(mut self) {
+        self.close_input();
+        tokio::spawn(
+            async move { tokio::io::copy(&mut self.output, &mut tokio::io::sink()).await },
+        );
+    }
 }

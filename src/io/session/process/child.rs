@@ -4,13 +4,13 @@ use std::env;
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::Stdio;
-use std::time::Duration;
 
 use tokio::process::{Child, ChildStdin, ChildStdout, Command};
-use tokio::time::{sleep, timeout};
+use tokio::time::{Instant, sleep, timeout_at};
 
 use super::logs::{Logs, last_lines};
-use super::orphans::Running;
+use super::orphans::{MARK, Running};
+use super::pace::{GRACE, LAST_WORDS};
 #[cfg(unix)]
 use super::unix as system;
 #[cfg(windows)]
@@ -19,9 +19,6 @@ use crate::base::text::quoted;
 use crate::io::secrets::Secrets;
 use crate::io::session::connection::Launch;
 use crate::probe::{Aftermath, Breakdown};
-
-/// How long each step of ending a server may take.
-pub const GRACE: Duration = Duration::from_millis(250);
 
 const HASH_SEED: &str = "PYTHONHASHSEED";
 
@@ -33,6 +30,8 @@ pub struct Process {
     /// Some servers exit when their input ends, and waiting for a child would close it.
     idle_input: Option<ChildStdin>,
     running: Running,
+    /// Until when it may run, once its input has been closed.
+    deadline: Option<Instant>,
 }
 
 /// How a program other than a server ended.
@@ -45,8 +44,8 @@ pub struct ProgramRun {
 
 impl Process {
     /// For a server that speaks on its standard input and output.
-    pub fn with_pipes(launch: &Launch) -> Result<(Self, ChildStdin, ChildStdout), Breakdown> {
-        let running = Running::begin();
+    pub async fn with_pipes(launch: &Launch) -> Result<(Self, ChildStdin, ChildStdout), Breakdown> {
+        let running = Running::begin().await;
         let mut child = spawn(launch).map_err(Breakdown::Other)?;
         let (Some(input), Some(output), Some(errors)) =
             (child.stdin.take(), child.stdout.take(), child.stderr.take())
@@ -61,13 +60,14 @@ impl Process {
             logs,
             idle_input: None,
             running,
+            deadline: None,
         };
         Ok((process, input, output))
     }
 
     /// For any other program, whose standard output is a log too.
-    pub fn with_logs(launch: &Launch) -> Result<Self, Breakdown> {
-        let (mut process, input, output) = Self::with_pipes(launch)?;
+    pub async fn with_logs(launch: &Launch) -> Result<Self, Breakdown> {
+        let (mut process, input, output) = Self::with_pipes(launch).await?;
         process.idle_input = Some(input);
         process.logs.follow(output);
         Ok(process)
@@ -82,7 +82,7 @@ impl Process {
             .await
             .is_ok_and(|status| !status.success())
         {
-            sleep(GRACE).await;
+            sleep(LAST_WORDS).await;
         } else {
             std::future::pending().await
         }
@@ -97,9 +97,10 @@ impl Process {
     /// Ends what is left of a program other than a server.
     pub async fn finish(mut self, secrets: &Secrets) -> ProgramRun {
         let status = self.child.try_wait().ok().flatten();
-        system::end_all(self.id, &mut self.child, GRACE).await;
-        drop(self.running);
-        let output = self.logs.text(GRACE, secrets).await;
+        let now = Instant::now();
+        system::end_all(self.id, &mut self.child, now).await;
+        self.running.end(now).await;
+        let output = self.logs.text(LAST_WORDS, secrets).await;
         ProgramRun {
             has_succeeded: status.is_some_and(|status| status.success()),
             last_lines: last_lines(&output),
@@ -112,19 +113,24 @@ impl Process {
         self.logs.forget().await;
     }
 
+    /// Call it when its input is closed, which is how a client asks a server to exit. Returns until
+    /// when it may run.
+    pub fn start_grace(&mut self) -> Instant {
+        self.idle_input = None;
+        *self.deadline.get_or_insert(Instant::now() + GRACE)
+    }
+
     /// Ends it, with all that it started.
     pub async fn stop(mut self, secrets: &Secrets) -> Aftermath {
-        self.idle_input = None;
-        let status = timeout(GRACE, self.child.wait())
-            .await
-            .ok()
-            .and_then(Result::ok);
-        system::end_all(self.id, &mut self.child, GRACE).await;
-        drop(self.running);
+        let deadline = self.start_grace();
+        let waited = timeout_at(deadline, self.child.wait()).await;
+        let status = waited.ok().and_then(Result::ok);
+        system::end_all(self.id, &mut self.child, deadline).await;
+        self.running.end(deadline).await;
         Aftermath {
             exit: status.map(|status| status.to_string()),
             has_failed: status.is_some_and(|status| !status.success()),
-            stderr: last_lines(&self.logs.text(GRACE, secrets).await),
+            stderr: last_lines(&self.logs.text(LAST_WORDS, secrets).await),
             unset: None,
         }
     }
@@ -151,6 +157,7 @@ fn spawn(Launch { words, env, folder }: &Launch) -> Result<Child, String> {
     command
         .envs(search_path.map(|folders| ("PATH", folders)))
         .envs(env)
+        .env(MARK, std::process::id().to_string())
         .current_dir(folder)
         .args(arguments)
         .stdin(Stdio::piped())
@@ -158,7 +165,7 @@ fn spawn(Launch { words, env, folder }: &Launch) -> Result<Child, String> {
         .stderr(Stdio::piped())
         .kill_on_drop(true);
     #[cfg(unix)]
-    system::prepare(&mut command);
+    command.process_group(0);
     command.spawn().map_err(|error| {
         // The rest of a command that was given as one word may hold a secret.
         let (name, hint) = match program.split_once(' ') {

@@ -3,9 +3,10 @@
 mod child;
 mod logs;
 mod orphans;
+mod pace;
 #[cfg(unix)]
 mod unix;
 #[cfg(windows)]
 mod windows;
 
-pub use self::child::{GRACE, Process, ProgramRun};
+pub use self::child::{Process, ProgramRun};

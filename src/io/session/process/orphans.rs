@@ -1,63 +1,127 @@
-//! Ends the processes that left their server's group. Nothing tells whose they are, so that waits
-//! until no server runs.
+//! Ends the processes that left their server's group. Nothing tells which server started one, so
+//! that waits until no server runs.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-#[cfg(target_os = "linux")]
-use rustix::process::{Pid, Signal};
+use tokio::time::Instant;
 
-static RUNNING: Mutex<usize> = Mutex::new(0);
+/// Every process that we start has this variable, with our process id.
+pub const MARK: &str = "MCP_EVOLUTION_PARENT";
+
+static RUNNING: AtomicUsize = AtomicUsize::new(0);
+/// Held while orphans are ended, so that a server which starts meanwhile is not taken for one.
+static SWEEP: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
 
 /// Held from before a process starts until it has ended.
 pub struct Running(());
 
 impl Running {
-    pub fn begin() -> Self {
-        *RUNNING.lock().unwrap_or_else(PoisonError::into_inner) += 1;
+    pub async fn begin() -> Self {
+        let _turn = SWEEP.lock().await;
+        #[cfg(target_os = "linux")]
+        linux::adopt_orphans();
+        RUNNING.fetch_add(1, Ordering::SeqCst);
         Self(())
+    }
+
+    /// Orphans may run until `deadline`, as the process itself might.
+    #[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
+    pub async fn end(self, deadline: Instant) {
+        let _turn = SWEEP.lock().await;
+        drop(self);
+        #[cfg(target_os = "linux")]
+        if RUNNING.load(Ordering::SeqCst) == 0 {
+            linux::end_orphans(deadline).await;
+        }
     }
 }
 
 impl Drop for Running {
     fn drop(&mut self) {
-        // The lock keeps a new server from starting meanwhile.
-        let mut running = RUNNING.lock().unwrap_or_else(PoisonError::into_inner);
-        *running -= 1;
-        #[cfg(target_os = "linux")]
-        if *running == 0 {
-            end_orphans();
-        }
+        RUNNING.fetch_sub(1, Ordering::SeqCst);
     }
 }
 
 #[cfg(target_os = "linux")]
-fn end_orphans() {
-    use rustix::process::{WaitOptions, kill_process, waitpid};
+mod linux {
+    use std::sync::LazyLock;
 
-    /// Each round uncovers one more generation.
-    const MAX_ROUNDS: usize = 16;
-    for _ in 0..MAX_ROUNDS {
-        let mut orphans = own_children();
-        orphans.retain(|pid| kill_process(*pid, Signal::KILL).is_ok());
-        if orphans.is_empty() {
-            return;
-        }
-        for pid in orphans {
-            _ = waitpid(Some(pid), WaitOptions::empty());
+    use rustix::process::{Pid, Signal, WaitOptions, getpid, kill_process, waitpid};
+    use tokio::time::{Instant, sleep};
+
+    use super::MARK;
+    use crate::io::session::process::pace::{GRACE, POLL};
+
+    /// A shell that replaces itself with this program hands its children over, such as the `cat` of
+    /// `> >(cat)`. The first process of a container gets every orphan there.
+    static HAS_FOREIGN_CHILDREN: LazyLock<bool> =
+        LazyLock::new(|| getpid().is_init() || !children().is_empty());
+
+    /// From now on, a descendant whose parent ends becomes a child of this process.
+    pub fn adopt_orphans() {
+        LazyLock::force(&HAS_FOREIGN_CHILDREN);
+        _ = rustix::process::set_child_subreaper(Some(getpid()));
+    }
+
+    pub async fn end_orphans(deadline: Instant) {
+        let mut orphans = Vec::new();
+        let mut warned = Vec::new();
+        let mut last_chance = None;
+        loop {
+            // An orphan that has ended no longer shows its variables, so the list is kept.
+            for child in children() {
+                if !orphans.contains(&child) && is_ours(child) {
+                    orphans.push(child);
+                }
+            }
+            if orphans.is_empty() {
+                return;
+            }
+            let count = orphans.len();
+            orphans.retain(|pid| matches!(waitpid(Some(*pid), WaitOptions::NOHANG), Ok(None)));
+            if orphans.len() < count {
+                continue;
+            }
+            let now = Instant::now();
+            if now >= deadline {
+                let last_chance = *last_chance.get_or_insert(now + GRACE);
+                if now >= last_chance + GRACE {
+                    // Not even a kill ends it, as when it runs as another user.
+                    return;
+                }
+                for pid in &orphans {
+                    if now >= last_chance {
+                        _ = kill_process(*pid, Signal::KILL);
+                    } else if !warned.contains(pid) {
+                        _ = kill_process(*pid, Signal::TERM);
+                        warned.push(*pid);
+                    }
+                }
+            }
+            sleep(POLL).await;
         }
     }
-}
 
-#[cfg(target_os = "linux")]
-fn own_children() -> Vec<Pid> {
-    let own = std::process::id().to_string();
-    let as_child = |entry: std::fs::DirEntry| {
-        let pid = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?;
-        let stat = std::fs::read_to_string(entry.path().join("stat")).ok()?;
-        // The name in brackets may hold anything. After it come the state and the parent.
-        let parent = stat.rsplit_once(')')?.1.split_whitespace().nth(1)?;
-        (parent == own).then_some(pid)
-    };
-    let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
-    entries.filter_map(as_child).collect()
+    fn is_ours(child: Pid) -> bool {
+        if !*HAS_FOREIGN_CHILDREN {
+            return true;
+        }
+        let mark = format!("{MARK}={}", std::process::id());
+        let variables = std::fs::read(format!("/proc/{child}/environ")).unwrap_or_default();
+        let mut variables = variables.split(|byte| *byte == 0);
+        variables.any(|variable| variable == mark.as_bytes())
+    }
+
+    fn children() -> Vec<Pid> {
+        let own = std::process::id().to_string();
+        let as_child = |entry: std::fs::DirEntry| {
+            let pid = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?;
+            let stat = std::fs::read_to_string(entry.path().join("stat")).ok()?;
+            // The name in brackets may hold anything. After it come the state and the parent.
+            let parent = stat.rsplit_once(')')?.1.split_whitespace().nth(1)?;
+            (parent == own).then_some(pid)
+        };
+        let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
+        entries.filter_map(as_child).collect()
+    }
 }

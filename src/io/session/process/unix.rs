@@ -1,22 +1,39 @@
 //! Process groups. Every error that is ignored here says that a process is already gone.
 
-use std::time::Duration;
+use rustix::process::{
+    Pid, Signal, WaitOptions, kill_process_group, test_kill_process_group, waitpgid,
+};
+use tokio::process::Child;
+use tokio::time::{Instant, sleep, timeout, timeout_at};
 
-use rustix::process::{Pid, Signal, kill_process_group};
-use tokio::process::{Child, Command};
+use super::pace::{GRACE, LAST_WORDS, POLL};
 
-pub fn prepare(command: &mut Command) {
-    command.process_group(0);
-    // Whatever leaves the group becomes a child of this process when its parent ends.
-    #[cfg(target_os = "linux")]
-    let _ = rustix::process::set_child_subreaper(Some(rustix::process::getpid()));
+/// The group may run until `deadline`. A launcher often ends before the server that it started, so
+/// each step waits for all of the group.
+pub async fn end_all(id: Option<u32>, child: &mut Child, deadline: Instant) {
+    let Some(group) = id.and_then(|id| Pid::from_raw(id.try_into().ok()?)) else {
+        return;
+    };
+    if timeout_at(deadline, emptied(group, child)).await.is_ok() {
+        return;
+    }
+    _ = kill_process_group(group, Signal::TERM);
+    if timeout(GRACE, emptied(group, child)).await.is_ok() {
+        return;
+    }
+    _ = kill_process_group(group, Signal::KILL);
+    _ = child.start_kill();
+    _ = timeout(LAST_WORDS, emptied(group, child)).await;
 }
 
-pub async fn end_all(id: Option<u32>, child: &mut Child, grace: Duration) {
-    if let Some(group) = id.and_then(|id| Pid::from_raw(id.try_into().ok()?)) {
-        _ = kill_process_group(group, Signal::TERM);
-        _ = tokio::time::timeout(grace, child.wait()).await;
-        _ = kill_process_group(group, Signal::KILL);
+async fn emptied(group: Pid, leader: &mut Child) {
+    _ = leader.wait().await;
+    loop {
+        // A member that has ended counts until its parent, which we may now be, takes note.
+        while let Ok(Some(_)) = waitpgid(group, WaitOptions::NOHANG) {}
+        if test_kill_process_group(group).is_err() {
+            return;
+        }
+        sleep(POLL).await;
     }
-    _ = child.kill().await;
 }

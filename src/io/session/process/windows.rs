@@ -4,9 +4,9 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::sync::OnceLock;
-use std::time::Duration;
 
 use tokio::process::{Child, Command};
+use tokio::time::{Instant, timeout_at};
 use win32job::{ExtendedLimitInfo, Job};
 
 /// Puts this process in a job that ends all its descendants with it, and finds shims such as `npx.cmd`.
@@ -21,8 +21,9 @@ pub fn prepare(program: PathBuf, search_path: Option<OsString>, folder: &Path) -
     which::which_in(&program, search_path, folder).unwrap_or(program)
 }
 
-/// Ends a server that still runs, with its children, before the next one starts.
-pub async fn end_all(id: Option<u32>, child: &mut Child, _grace: Duration) {
+/// Ends a server that still runs at `deadline`, with its children.
+pub async fn end_all(id: Option<u32>, child: &mut Child, deadline: Instant) {
+    _ = timeout_at(deadline, child.wait()).await;
     if let (Some(id), Ok(None)) = (id, child.try_wait()) {
         let mut command = Command::new("taskkill");
         command.args(["/T", "/F", "/PID", &id.to_string()]);
