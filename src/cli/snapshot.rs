@@ -166,7 +166,11 @@ impl SnapshotCommand {
         let Capture {
             lists: answer,
             wire,
-        } = capture(&target.connection, extent, self.server.timeout)?;
+        } = capture(
+            &target.connection.beside(saved.as_ref()),
+            extent,
+            self.server.timeout,
+        )?;
         drop(held_turn);
         let unrecorded = if extent == Extent::ToolsAndHint {
             besides_tools(&answer)

@@ -8,7 +8,7 @@ use crate::base::text::{printable, quoted, suggestion};
 use crate::io::capture_form::Omissions;
 use crate::io::console;
 use crate::io::secrets::Secrets;
-use crate::io::secrets::variables::Values;
+use crate::io::secrets::variables::{self, Values};
 use crate::io::session::Connection;
 use crate::io::settings::{self, Overrides};
 use crate::io::{aliases, client_file, files};
@@ -96,7 +96,7 @@ impl Choice<'_> {
         Ok(config)
     }
 
-    /// There is at least one.
+    /// There is at least one, unless their clients have disabled them all.
     pub fn targets(&self) -> Result<Vec<Target>> {
         let Some(entry) = self.server.declaration()? else {
             return self.declared_targets();
@@ -116,13 +116,15 @@ impl Choice<'_> {
     }
 
     fn declared_targets(&self) -> Result<Vec<Target>> {
-        let (config, folder) = self.overrides().load()?;
+        let (mut config, folder) = self.overrides().load()?;
+        hand_out_usual_token(&mut config.servers, &folder);
         let mut entries = Vec::from_iter(&config.servers);
         if !self.names.is_empty() && !entries.is_empty() {
             reject_unknown_names(self.names, &config.servers)?;
             entries.retain(|entry| self.names.iter().any(|name| is_called(entry, name)));
         }
         let mut targets = Vec::new();
+        let mut has_disabled = false;
         for entry in &entries {
             let own_path = folder.join(&entry.snapshot);
             let is_chosen = match self.snapshot {
@@ -130,7 +132,13 @@ impl Choice<'_> {
                 Some(path) if path == "-" => entries.len() == 1,
                 Some(path) => std::path::absolute(path).ok() == std::path::absolute(&own_path).ok(),
             };
-            if is_chosen {
+            if is_chosen && entry.vendor && client_file::is_disabled(entry, &folder) {
+                console::warn(&format!(
+                    "{} is not started, because its client has disabled it.",
+                    quoted(entry.name.as_deref().unwrap_or_default())
+                ));
+                has_disabled = true;
+            } else if is_chosen {
                 let entry = &self.server.with_omissions(Declaration::clone(entry));
                 targets.push(Target {
                     path: self.snapshot.map_or(own_path, Path::to_owned),
@@ -139,7 +147,7 @@ impl Choice<'_> {
                 });
             }
         }
-        if targets.is_empty() {
+        if targets.is_empty() && !has_disabled {
             let cause = if config.servers.is_empty() {
                 "the configuration has no [[server]]"
             } else {
@@ -178,7 +186,9 @@ impl Choice<'_> {
         if let Some(url) = &named.url {
             words.extend(["--url".into(), url.clone()]);
         }
-        if let Some(variable) = &named.token_env {
+        if let Some(variable) = &named.token_env
+            && variable != variables::DEFAULT_TOKEN
+        {
             words.extend(["--token-env".into(), variable.clone()]);
         }
         for name in named.headers.keys() {
@@ -190,6 +200,32 @@ impl Choice<'_> {
         }
         let redacted: Vec<String> = words.iter().map(|word| secrets.redact(word)).collect();
         printable(&shlex::try_join(redacted.iter().map(String::as_str)).unwrap_or_default())
+    }
+}
+
+/// The positions of the entries of one's own that have an address.
+pub fn own_addresses(entries: &[Declaration], folder: &Path) -> Vec<usize> {
+    let mut positions = Vec::new();
+    for (position, entry) in entries.iter().enumerate() {
+        let has_address = match client_file::followed(entry, folder) {
+            Ok((followed, _)) => followed.url.is_some(),
+            Err(_) => true,
+        };
+        if has_address && !entry.vendor {
+            positions.push(position);
+        }
+    }
+    positions
+}
+
+/// `MCP_TOKEN` does not say whom it is for. So an entry gets it only if no other could be meant.
+fn hand_out_usual_token(entries: &mut [Declaration], folder: &Path) {
+    if let Some(name) = variables::usual_token()
+        && let [only] = own_addresses(entries, folder)[..]
+        && let Ok((followed, _)) = client_file::followed(&entries[only], folder)
+        && followed.token_env.is_none()
+    {
+        entries[only].token_env = Some(name);
     }
 }
 

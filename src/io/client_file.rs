@@ -1,9 +1,11 @@
 //! The servers in a client's file, such as `.mcp.json`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
 
 use super::secrets::variables::Values;
-use super::{files, workspace};
+use super::{console, files, workspace};
 use crate::base::error::{Error, Result};
 use crate::base::settings_text;
 use crate::base::text::{quoted, suggestion};
@@ -18,23 +20,98 @@ pub struct ClientServer {
     pub values: Values,
 }
 
+/// A client's file, with the other files in which that client turns servers off.
+struct ClientSettings {
+    own: Value,
+    /// The user's and the project's.
+    others: Vec<Value>,
+    /// What `gemini mcp disable` writes: an entry for each name, in lower case.
+    enablement: Value,
+    /// Both are absolute, without links.
+    folder: PathBuf,
+    project: PathBuf,
+}
+
+impl ClientSettings {
+    fn read(path: &Path, project: &Path) -> Result<Self> {
+        let mut settings = Self {
+            own: settings_text::parse(&files::name_of(path), &files::read_existing_text(path)?)?,
+            others: Vec::new(),
+            enablement: Value::Null,
+            folder: workspace::real_folder(path.parent().unwrap_or(Path::new("")))?,
+            project: workspace::real_folder(project)?,
+        };
+        let home = console::variable("HOME").or_else(|| console::variable("USERPROFILE"));
+        let mut others = Vec::new();
+        if path.ends_with(".mcp.json") {
+            others.push(settings.folder.join(".claude/settings.json"));
+            others.push(settings.folder.join(".claude/settings.local.json"));
+            if let Some(home) = home.map(PathBuf::from) {
+                others.extend([
+                    home.join(".claude.json"),
+                    home.join(".claude/settings.json"),
+                ]);
+            }
+        } else if settings.folder.ends_with(".gemini")
+            && let Some(home) = home.map(PathBuf::from)
+        {
+            others.push(home.join(".gemini/settings.json"));
+            settings.enablement =
+                optional_settings(&home.join(".gemini/mcp-server-enablement.json"))?;
+        }
+        for other in others {
+            settings.others.push(optional_settings(&other)?);
+        }
+        Ok(settings)
+    }
+
+    fn entries(&self) -> Vec<(&str, &Value)> {
+        client_settings::entries(&self.own, &files::slashed(&self.project))
+    }
+
+    fn disables(&self, name: &str, entry: &Value) -> bool {
+        let project = files::slashed(&self.project);
+        let mut all = self.others.iter().chain([&self.own]);
+        client_settings::is_disabled(entry)
+            || client_settings::is_disabled(&self.enablement[name.to_lowercase()])
+            || all.any(|settings| client_settings::disables(settings, &project, name))
+    }
+}
+
+fn optional_settings(path: &Path) -> Result<Value> {
+    match files::read_text(path)? {
+        Some(text) if !text.trim().is_empty() => settings_text::parse(&files::name_of(path), &text),
+        _ => Ok(Value::Null),
+    }
+}
+
+/// Whether an entry of a configuration in `folder` follows a server that its client would not start.
+pub fn is_disabled(entry: &Declaration, folder: &Path) -> bool {
+    let (Some(from), Some(name)) = (&entry.from, &entry.name) else {
+        return false;
+    };
+    let project = folder.join(entry.cwd.as_deref().unwrap_or_default());
+    // A file that cannot be read is reported when the entry is followed.
+    let Ok(settings) = ClientSettings::read(&folder.join(from), &project) else {
+        return false;
+    };
+    let mut entries = settings.entries().into_iter();
+    entries.any(|(listed, written)| listed == name && settings.disables(name, written))
+}
+
 /// Those that the client would start. `project` is the folder that the client has open.
 pub fn servers(path: &Path, project: &Path) -> Result<Vec<ClientServer>> {
     let file = files::name_of(path);
-    let settings = settings_text::parse(&file, &files::read_existing_text(path)?)?;
-    let folder = workspace::real_folder(path.parent().unwrap_or(Path::new("")))?;
-    let project = workspace::real_folder(project)?;
+    let settings = ClientSettings::read(path, project)?;
     let reader = EntryReader {
-        settings: &settings,
-        folder: &files::slashed(&folder),
-        has_bare_variables: folder.ends_with(".gemini"),
+        settings: &settings.own,
+        folder: &files::slashed(&settings.folder),
+        has_bare_variables: settings.folder.ends_with(".gemini"),
     };
     let mut servers = Vec::new();
-    for (name, written) in client_settings::entries(&settings, &files::slashed(&project)) {
+    for (name, written) in settings.entries() {
         let mut entry = reader.declaration(written);
-        if client_settings::is_disabled(written)
-            || (entry.command.is_empty() && entry.url.is_none())
-        {
+        if settings.disables(name, written) || (entry.command.is_empty() && entry.url.is_none()) {
             continue;
         }
         if !entry.command.is_empty() && entry.url.is_some() {
@@ -45,7 +122,7 @@ pub fn servers(path: &Path, project: &Path) -> Result<Vec<ClientServer>> {
             return Err(Error::malformed(&file, None, cause));
         }
         let values = match reader.optional(written, "envFile") {
-            Some(env_file) => values_in(&project.join(env_file))?,
+            Some(env_file) => values_in(&settings.project.join(env_file))?,
             None => Values::new(),
         };
         for variable in values.keys() {

@@ -30,6 +30,14 @@ pub fn warn(text: &str) {
     note(&format!("warning: {text}"));
 }
 
+/// Asks on the terminal. Anything but a yes is a no.
+pub fn confirms(question: &str) -> bool {
+    _ = write!(std::io::stderr(), "{question} [y/N] ");
+    let mut answer = String::new();
+    _ = std::io::stdin().read_line(&mut answer);
+    ["y", "yes"].contains(&answer.trim().to_lowercase().as_str())
+}
+
 pub fn takes_color() -> bool {
     std::io::stdout().is_terminal()
         && variable("NO_COLOR").is_none()

@@ -47,6 +47,26 @@ pub fn is_disabled(entry: &Value) -> bool {
     entry["disabled"] == true || entry["enabled"] == false
 }
 
+/// Claude Code and Gemini CLI list the servers that are turned off apart from their entries.
+pub fn disables(settings: &Value, project: &str, name: &str) -> bool {
+    // Gemini CLI compares names in lower case.
+    let lists = |list: &Value| {
+        let mut names = json::items(list).filter_map(Value::as_str);
+        names.any(|listed| listed.eq_ignore_ascii_case(name))
+    };
+    let of_claude = [settings, &settings["projects"][project]]
+        .into_iter()
+        .flat_map(|scope| {
+            [
+                &scope["disabledMcpServers"],
+                &scope["disabledMcpjsonServers"],
+            ]
+        });
+    let mut denied = of_claude.chain([&settings["mcp"]["excluded"]]);
+    let allowed = &settings["mcp"]["allowed"];
+    denied.any(lists) || (json::items(allowed).next().is_some() && !lists(allowed))
+}
+
 /// Turns entries into ours, with variables in the one spelling `${NAME}`.
 pub struct EntryReader<'s> {
     pub settings: &'s Value,

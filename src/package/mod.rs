@@ -2,6 +2,7 @@
 
 mod entry_point;
 mod hook;
+mod launcher;
 mod locks;
 mod manifest;
 mod npm;
@@ -14,3 +15,4 @@ pub use self::npm::{read_npm, read_pnpm_members};
 pub use self::python::read_python;
 
 pub use self::hook::Hook;
+pub use self::launcher::naming_positions;

@@ -66,6 +66,8 @@ pub enum Concern {
     AbsolutePath(String),
     Backslash(String),
     LoopbackWithoutCommand,
+    /// The snapshot of an entry that no longer gets `MCP_TOKEN` by default.
+    TokenUnassigned(String),
     ValuesLeftOut(Vec<String>),
     ItemsVary(Vec<String>),
     /// The advice.
@@ -123,6 +125,9 @@ fn worded(concern: &Concern) -> Option<String> {
             Give the entry the command that starts the server, as `init --url URL -- COMMAND` does."
                 .into()
         }
+        Concern::TokenUnassigned(snapshot) => format!(
+            "Several entries now have an address, so MCP_TOKEN no longer goes to that of {snapshot}. If it needs the token, give it token-env = \"MCP_TOKEN\"."
+        ),
         Concern::ValuesLeftOut(paths) => format!(
             "These values differ from start to start, so skip-values leaves them out of the snapshot: {}.",
             safe_list(paths, LISTED_NAMES)
@@ -214,7 +219,8 @@ fn what_was_written(setup: &SetupReport) -> String {
     out += &match &setup.source {
         Source::Typed => kept_as_written(setup),
         Source::Copied(file) => format!(
-            "The entries are copies, since {file} is not committed here. A new version in that file will go unseen.\n{}",
+            "The entries are copies, since {file} is not committed here. A new version in that file will go unseen.\n\
+             Its variables and headers are stored as references. Where one is only a setting, write its value into the entry.\n{}",
             kept_as_written(setup)
         ),
         Source::Followed(file) => {
@@ -236,13 +242,13 @@ fn what_was_written(setup: &SetupReport) -> String {
 }
 
 fn kept_as_written(setup: &SetupReport) -> String {
-    let mut kept = String::from("the command or address");
-    if !setup.kept.is_empty() {
-        kept += &format!(", and the values of {}", listing(&setup.kept, usize::MAX));
+    if setup.kept.is_empty() {
+        return String::new();
     }
     format!(
-        "Check {} for secrets before you commit. It holds {kept}.\n",
-        config::FILE
+        "{} holds the values of {}.\n",
+        config::FILE,
+        listing(&setup.kept, usize::MAX)
     )
 }
 

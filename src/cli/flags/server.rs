@@ -5,6 +5,7 @@ use std::time::Duration;
 use clap::Args;
 
 use crate::base::error::{Error, Result};
+use crate::io::secrets::variables;
 use crate::model::config::Declaration;
 
 /// About four months. A longer time would overflow some clocks.
@@ -59,7 +60,10 @@ impl ServerFlags {
         let mut entry = Declaration {
             command: self.command.clone(),
             url: self.url.clone(),
-            token_env: self.token_env.clone(),
+            token_env: self
+                .token_env
+                .clone()
+                .or_else(|| self.url.as_ref().and(variables::usual_token())),
             ..Declaration::default()
         };
         for header in &self.header {

@@ -1,6 +1,7 @@
 //! Tries one server until its entry gives the same snapshot in any clone.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::Value;
@@ -14,6 +15,7 @@ use crate::cli::targets::{Target, warn_of_concessions};
 use crate::io::capture::capture;
 use crate::io::capture_form::{self, Form, Omissions};
 use crate::io::project::{self, Project};
+use crate::io::secrets::PublicText;
 use crate::io::secrets::variables::{self, Values};
 use crate::io::session::{Connection, Extent, Interrupts};
 use crate::model::config::{Config, Declaration};
@@ -53,12 +55,20 @@ impl Adopter<'_> {
         let mut placeholders = placeholders::candidates(&entry);
         placeholders.retain(|name| variables::value(name, self.values).is_none());
         let values = &placeholders::without_real(&placeholders, self.values);
+        let root = &self.location.root;
+        // Whose code it is decides which variables it gets, so that is settled before it starts.
+        let project = match Connection::declared(&entry, root, values)?.launch() {
+            Some(launch) => project::survey(&entry.command, &launch.folder, root)?,
+            None => Project::default(),
+        };
+        entry.vendor = self.may_be_vendors && !project.is_own && !entry::needs_starting(&entry);
+        let public = &Arc::new(self.public_text(&entry, &placeholders)?);
         let first = self
-            .capture(&entry, values)
+            .capture(&entry, values, public)
             .map_err(|error| with_unset(error, &placeholders))?;
         self.refuse_empty(&first)?;
 
-        let variation = varying::variation(first.clone(), self.capture(&entry, values)?);
+        let variation = varying::variation(first.clone(), self.capture(&entry, values, public)?);
         entry
             .skip_values
             .extend(variation.skippable.iter().map(|path| Glob::escape(path)));
@@ -69,21 +79,15 @@ impl Adopter<'_> {
             concerns.push(Concern::ItemsVary(variation.other_items));
         }
         let lists = Form::whole().shape(first, &Omissions::of(&entry)?);
-        placeholders = self.harmless_placeholders(&entry, &lists, placeholders);
+        placeholders = self.harmless_placeholders(&entry, &lists, placeholders, public);
         placeholders::write_defaults(&mut entry, &placeholders, self.values);
 
-        let root = &self.location.root;
-        let project = match Connection::declared(&entry, root, self.values)?.launch() {
-            Some(launch) => project::survey(&entry.command, &launch.folder, root)?,
-            None => Project::default(),
-        };
         let mut steps = project.steps;
         if entry::needs_starting(&entry) {
             steps.push(Step::Marked(
                 "Start the server, or give its entry a command".into(),
             ));
         }
-        entry.vendor = self.may_be_vendors && !project.is_own && !entry::needs_starting(&entry);
         if !entry.vendor {
             (entry.version_file, entry.package) = (project.version_file, project.package);
         }
@@ -107,8 +111,29 @@ impl Adopter<'_> {
         })
     }
 
-    fn capture(&self, entry: &Declaration, values: &Values) -> Result<Value> {
-        let connection = Connection::declared(entry, &self.location.root, values)?;
+    /// What the server lists without any real value cannot give one away, such as the default
+    /// `info` beside `LOG_LEVEL=info`.
+    fn public_text(&self, entry: &Declaration, unset: &[String]) -> Result<PublicText> {
+        let all = placeholders::candidates(entry);
+        if all == unset {
+            return Ok(PublicText::default());
+        }
+        let values = placeholders::without_real(&all, self.values);
+        match self.capture(entry, &values, &Arc::default()) {
+            Ok(lists) => Ok(PublicText::of_lists(&lists)),
+            Err(error) if Interrupts::came() => Err(error),
+            Err(_) => Ok(PublicText::default()),
+        }
+    }
+
+    fn capture(
+        &self,
+        entry: &Declaration,
+        values: &Values,
+        public: &Arc<PublicText>,
+    ) -> Result<Value> {
+        let mut connection = Connection::declared(entry, &self.location.root, values)?;
+        connection.secrets.disclose(public.clone());
         let captured = capture(&connection, Extent::Whole, self.timeout)?;
         warn_of_concessions(&captured.wire);
         Ok(Form::whole().shape(captured.lists, &Omissions::of(entry)?))
@@ -131,9 +156,14 @@ impl Adopter<'_> {
         entry: &Declaration,
         lists: &Value,
         mut known: Vec<String>,
+        public: &Arc<PublicText>,
     ) -> Vec<String> {
         let lists_the_same = |names: &[String]| {
-            let captured = self.capture(entry, &placeholders::without_real(names, self.values));
+            let captured = self.capture(
+                entry,
+                &placeholders::without_real(names, self.values),
+                public,
+            );
             captured.is_ok_and(|captured| json::equal(&captured, lists))
         };
         let all = placeholders::candidates(entry);

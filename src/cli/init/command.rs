@@ -7,7 +7,8 @@ use std::sync::Arc;
 use clap::Args;
 
 use super::adoption::{Adopter, Adoption};
-use super::entry::Location;
+use super::consent::Consent;
+use super::entry::{Location, needs_starting};
 use super::following::FollowedFile;
 use super::writing::{PlannedFile, write_all};
 use crate::base::error::{Error, Result};
@@ -15,12 +16,13 @@ use crate::base::paths;
 use crate::base::text::{quoted, suggestion};
 use crate::cli::ending::Ending;
 use crate::cli::flags::{OutputFlags, ServerFlags, TextOrJson};
+use crate::cli::targets::own_addresses;
 use crate::gate;
 use crate::io::client_file::{self, ClientServer};
 use crate::io::console::print;
 use crate::io::files;
 use crate::io::secrets::variables::Values;
-use crate::io::secrets::{Doubtful, Scrubber, variables};
+use crate::io::secrets::{EntryValue, Scrubber, Trust, variables};
 use crate::model::config::{self, Config, Declaration, Level};
 use crate::model::workflow::Workflow;
 use crate::package::{EntryPoint, Manifest};
@@ -42,6 +44,9 @@ pub struct InitCommand {
     /// A variable that the server needs. Without a value, it comes from the environment; repeatable
     #[arg(long, value_name = "NAME[=VALUE]")]
     env: Vec<String>,
+    /// Write this word of the command, or the value of this variable or header, as it is; repeatable
+    #[arg(long, value_name = "WORD|NAME", allow_hyphen_values = true)]
+    keep: Vec<String>,
     /// Accept a server that lists nothing at all
     #[arg(long)]
     allow_empty: bool,
@@ -59,21 +64,19 @@ impl InitCommand {
             &location.shown(config::FILE),
             earlier_text.as_deref().unwrap_or_default(),
         )?;
-        let mut scrubber = Scrubber::new(if self.from.is_some() {
-            Doubtful::Replaced
-        } else {
-            Doubtful::Kept
-        });
-        let named = self.named_servers(location)?;
-        let mut entries = Vec::new();
-        for entry in self.placed_entries(&named, location, &config)? {
-            entries.push(location.portable(scrubber.scrub(&entry)));
+        let listed = self.listed_servers(location)?;
+        let mut followed = None;
+        if let Some(path) = &self.from {
+            followed = FollowedFile::of(path, &listed, location);
+        }
+        let named = self.chosen_servers(listed)?;
+        let mut scrubber = Scrubber::new(self.keep.clone(), self.env.clone());
+        let entries = self.placed_entries(&named, location, &config);
+        let mut entries = self.scrubbed(entries, followed.is_some(), &mut scrubber, location)?;
+        if own_addresses(&config.servers, &location.root).is_empty() {
+            hand_usual_token_to_local_server(&mut entries);
         }
         refuse_repeats(&entries, &config, location)?;
-        let followed = self
-            .from
-            .as_ref()
-            .and_then(|path| FollowedFile::of(path, &named, location));
         let mut values = scrubber.values.clone();
         values.extend(named.iter().flat_map(|server| server.values.clone()));
 
@@ -109,6 +112,9 @@ impl InitCommand {
             },
             ..SetupReport::default()
         };
+        report
+            .concerns
+            .extend(lost_token(&config, &adoptions, location));
         write_all(&plan_files(adoptions, earlier_text, location, &mut report)?)?;
         print(&setup::report(
             &report,
@@ -124,7 +130,7 @@ impl InitCommand {
         named: &[ClientServer],
         location: &Location,
         config: &Config,
-    ) -> Result<Vec<Declaration>> {
+    ) -> Vec<Declaration> {
         let is_alone = named.len() == 1;
         let mut taken: Vec<String> = config
             .servers
@@ -138,16 +144,48 @@ impl InitCommand {
 
             entry.snapshot = location.snapshot_for(&server.name, is_alone, &taken);
             taken.push(entry.snapshot.clone());
-            for written in &self.env {
-                let (name, value) = variable(written)?;
-                entry.env.insert(name, value);
-            }
             entries.push(entry);
         }
-        Ok(entries)
+        entries
     }
 
-    fn named_servers(&self, location: &Location) -> Result<Vec<ClientServer>> {
+    /// Of an entry that follows its file, only what `--env` adds is written.
+    fn scrubbed(
+        &self,
+        entries: Vec<Declaration>,
+        is_followed: bool,
+        scrubber: &mut Scrubber,
+        location: &Location,
+    ) -> Result<Vec<Declaration>> {
+        let mut typed = Declaration::default();
+        for written in &self.env {
+            let (name, value) = variable(written)?;
+            typed.env.insert(name, value);
+        }
+        let typed = scrubber.scrub(&typed, Trust::Typed);
+        let mut consent = Consent::new(location);
+        let mut scrubbed = Vec::new();
+        for mut entry in entries {
+            entry.env.retain(|name, _| !typed.env.contains_key(name));
+            let mut own = if is_followed {
+                entry
+            } else if self.from.is_some() {
+                let mut ask = |value: &EntryValue<'_>| consent.allows(&entry, value);
+                scrubber.scrub(&entry, Trust::Private(&mut ask))
+            } else {
+                scrubber.scrub(&entry, Trust::Typed)
+            };
+            own.env.extend(typed.env.clone());
+            scrubbed.push(location.portable(own));
+        }
+        if let Some(file) = &self.from {
+            consent.refuse_waiting(file)?;
+        }
+        Ok(scrubbed)
+    }
+
+    /// The one that the command line names, or all in the client's file.
+    fn listed_servers(&self, location: &Location) -> Result<Vec<ClientServer>> {
         let Some(path) = &self.from else {
             let entry = self.connection.declaration()?.unwrap_or_default();
             if entry.command.is_empty() && !self.env.is_empty() {
@@ -161,7 +199,13 @@ impl InitCommand {
                 values: Values::new(),
             }]);
         };
-        let mut named = client_file::servers(path, &location.here)?;
+        client_file::servers(path, &location.here)
+    }
+
+    fn chosen_servers(&self, mut named: Vec<ClientServer>) -> Result<Vec<ClientServer>> {
+        if self.from.is_none() {
+            return Ok(named);
+        }
         for wanted in &self.server {
             if named.iter().all(|server| server.name != *wanted) {
                 let hint = suggestion(wanted, named.iter().map(|server| server.name.as_str()));
@@ -177,6 +221,27 @@ impl InitCommand {
         }
         Ok(named)
     }
+}
+
+/// Of a client's servers at an address, only one on loopback counts as one's own.
+fn hand_usual_token_to_local_server(entries: &mut [Declaration]) {
+    let mut local = entries.iter_mut().filter(|entry| needs_starting(entry));
+    if let (Some(only), None) = (local.next(), local.next())
+        && only.token_env.is_none()
+    {
+        only.token_env = variables::usual_token();
+    }
+}
+
+/// An entry gets `MCP_TOKEN` unasked only while it is the only one of one's own with an address.
+fn lost_token(config: &Config, adoptions: &[Adoption], location: &Location) -> Option<Concern> {
+    let [only] = own_addresses(&config.servers, &location.root)[..] else {
+        return None;
+    };
+    let earlier = &config.servers[only];
+    let added = Vec::from_iter(adoptions.iter().map(|adoption| adoption.entry.clone()));
+    let is_lost = earlier.token_env.is_none() && !own_addresses(&added, &location.root).is_empty();
+    is_lost.then(|| Concern::TokenUnassigned(earlier.snapshot.clone()))
 }
 
 fn blamed(error: Error, server: &ClientServer, all: &[ClientServer]) -> Error {

@@ -1,11 +1,15 @@
 //! Turns a server as it runs here into an entry that runs in any clone.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use url::Url;
 
 use crate::base::error::Result;
 use crate::base::text::words;
+use crate::io::git::History;
+use crate::io::tree::Tree;
 use crate::io::{files, net, workspace};
 use crate::model::config::{DEFAULT_SNAPSHOT, Declaration};
 use crate::render::setup::Concern;
@@ -25,6 +29,8 @@ pub struct Location {
     pub root: PathBuf,
     pub here: PathBuf,
     pub is_in_repository: bool,
+    /// The paths of the files in the last commit, from the root.
+    committed: BTreeSet<String>,
 }
 
 impl Location {
@@ -36,9 +42,36 @@ impl Location {
             .to_owned();
         Ok(Self {
             is_in_repository: root.join(".git").exists(),
+            committed: committed_files(&root).unwrap_or_default(),
             root,
             here,
         })
+    }
+
+    /// The path from the root of something that exists there.
+    pub fn path_inside(&self, path: &Path) -> Option<String> {
+        let real = path.canonicalize().ok()?;
+        Some(files::slashed(real.strip_prefix(&self.root).ok()?))
+    }
+
+    pub fn is_committed(&self, path: &Path) -> bool {
+        self.path_inside(path)
+            .is_some_and(|path| self.committed.contains(&path))
+    }
+
+    /// Whether a word leads from `folder` to a committed file. A folder counts only if it is written
+    /// as a path, since a password may be the name of one.
+    pub fn tracks(&self, folder: &Path, word: &str) -> bool {
+        let path = folder.join(word);
+        let is_written_as_path = word == "." || word.contains('/');
+        match self.path_inside(&path) {
+            Some(inside) if is_written_as_path && path.is_dir() => {
+                let start = format!("{inside}/");
+                inside.is_empty() || self.committed.iter().any(|file| file.starts_with(&start))
+            }
+            Some(inside) => self.committed.contains(&inside),
+            None => false,
+        }
     }
 
     /// A path from the root, for one from the current folder.
@@ -97,6 +130,17 @@ impl Location {
         }
         path
     }
+}
+
+fn committed_files(root: &Path) -> Result<BTreeSet<String>> {
+    let history = Rc::new(History::open(root, None)?);
+    let Some(head) = history.local("HEAD") else {
+        return Ok(BTreeSet::new());
+    };
+    Ok(Tree::at(&history, Some(head))?
+        .paths()
+        .into_iter()
+        .collect())
 }
 
 /// Both are absolute. The result starts with `./` or `../`.

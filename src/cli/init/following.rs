@@ -1,17 +1,15 @@
 //! Entries that follow a client's file, so that a new pin there is what gets started.
 
 use std::path::Path;
-use std::rc::Rc;
 
 use super::adoption::Adoption;
+use super::consent;
 use super::entry::Location;
 use super::placeholders;
 use crate::io::client_file::ClientServer;
-use crate::io::git::History;
+use crate::io::project;
 use crate::io::secrets::variables::{self, Values};
-use crate::io::secrets::{Doubtful, Scrubber};
-use crate::io::tree::Tree;
-use crate::io::{files, project};
+use crate::io::secrets::{EntryValue, Scrubber, Trust};
 use crate::model::config::Declaration;
 
 /// A client's file that every clone will have.
@@ -23,13 +21,13 @@ pub struct FollowedFile {
 }
 
 impl FollowedFile {
-    /// A file that holds a secret counts only once it is committed, since it may never be.
+    /// A file that may hold a secret counts only once it is committed, since it may never be.
+    /// `servers` are all that it lists.
     pub fn of(path: &Path, servers: &[ClientServer], location: &Location) -> Option<Self> {
-        let real = path.canonicalize().ok()?;
-        let from_root = files::slashed(real.strip_prefix(&location.root).ok()?);
-        let will_be_committed =
-            !holds_secret(servers) && project::is_in_clone(&location.root, &real);
-        (will_be_committed || is_committed(&location.root, &from_root)).then(|| Self {
+        let from_root = location.path_inside(path)?;
+        let may_be_committed =
+            project::is_in_clone(&location.root, path) && !may_hold_secret(servers, location);
+        (may_be_committed || location.is_committed(path)).then(|| Self {
             path: from_root,
             project: location.stored(""),
         })
@@ -66,18 +64,11 @@ impl FollowedFile {
     }
 }
 
-fn holds_secret(servers: &[ClientServer]) -> bool {
-    let mut scrubber = Scrubber::new(Doubtful::Kept);
-    for server in servers {
-        scrubber.scrub(&server.entry);
+fn may_hold_secret(servers: &[ClientServer], location: &Location) -> bool {
+    let mut scrubber = Scrubber::default();
+    for ClientServer { entry, .. } in servers {
+        let mut is_public = |value: &EntryValue<'_>| consent::needs_none(entry, value, location);
+        scrubber.scrub(entry, Trust::Private(&mut is_public));
     }
     !scrubber.values.is_empty()
-}
-
-fn is_committed(root: &Path, path: &str) -> bool {
-    let Ok(history) = History::open(root, None).map(Rc::new) else {
-        return false;
-    };
-    let content = Tree::at(&history, history.local("HEAD")).and_then(|tree| tree.read(path));
-    content.is_ok_and(|bytes| bytes.is_some())
 }

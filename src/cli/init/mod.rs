@@ -2,6 +2,7 @@
 
 mod adoption;
 mod command;
+mod consent;
 mod entry;
 mod following;
 mod placeholders;

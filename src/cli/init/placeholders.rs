@@ -1,9 +1,7 @@
 //! Most servers list their tools with any token. Then forks and bots, which get no secrets, need none.
 
-use crate::io::secrets::variables::{self, Values};
+use crate::io::secrets::variables::{self, PLACEHOLDER, Values};
 use crate::model::config::Declaration;
-
-const PLACEHOLDER: &str = "placeholder";
 
 /// The variables that may get a placeholder. One that is sent to a remote server never does.
 pub fn candidates(entry: &Declaration) -> Vec<String> {

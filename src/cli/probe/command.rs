@@ -216,10 +216,12 @@ impl ProbeCommand {
                 drafts.push((path, probe::draft(&self.tools_to_draft(target)?, &known)));
             }
         }
-        if drafts.is_empty() {
+        if drafts.is_empty()
+            && let Some(first) = targets.first()
+        {
             let cause =
                 "already exists, and a draft overwrites nothing. Name another file with --probes.";
-            return Err(Error::io(self.probes_path(&targets[0]), cause));
+            return Err(Error::io(self.probes_path(first), cause));
         }
         let mut written = Vec::new();
         for (path, draft) in drafts {

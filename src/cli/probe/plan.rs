@@ -44,7 +44,7 @@ impl Plan<'_> {
 
     pub fn examine(&self, connection: &Connection, prober: &mut Prober) -> Result<Conclusion> {
         let mut examination = self.examination();
-        let visit = prober.visit(connection, &mut examination)?;
+        let visit = prober.visit(&connection.beside(self.saved.as_ref()), &mut examination)?;
         warn_of_concessions(&visit.wire);
         let staleness = match visit.lists {
             Some(lists) => self.staleness(lists)?,

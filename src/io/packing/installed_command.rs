@@ -90,6 +90,7 @@ impl InstalledCommand {
             words,
             env,
             folder: home.to_owned(),
+            inheritance: checkout.inheritance,
         }
     }
 }

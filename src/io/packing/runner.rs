@@ -10,7 +10,7 @@ use crate::io::console::variable;
 use crate::io::files;
 use crate::io::probing::Prober;
 use crate::io::secrets::Secrets;
-use crate::io::session::{Launch, ProgramRun};
+use crate::io::session::{Inheritance, Launch, ProgramRun};
 use crate::probe::{FailedStep, PackingStep};
 
 const TIMEOUT: Duration = Duration::from_secs(15 * 60);
@@ -21,7 +21,7 @@ const DEFAULT_SETTINGS: [(&str, &str); 8] = [
     ("npm_config_fetch_retry_mintimeout", "1000"),
     ("npm_config_fetch_retry_maxtimeout", "3000"),
     ("npm_config_update_notifier", "false"),
-    // pnpm would install again, into the checkout's linked node_modules.
+    // pnpm would install again, since the copy lies at another path.
     ("npm_config_verify_deps_before_run", "false"),
     ("pnpm_config_verify_deps_before_run", "false"),
     ("PIP_DISABLE_PIP_VERSION_CHECK", "1"),
@@ -90,6 +90,7 @@ impl Runner<'_> {
                 words,
                 env,
                 folder: folder.to_owned(),
+                inheritance: Inheritance::WithoutGit,
             },
             self.secrets,
             TIMEOUT,

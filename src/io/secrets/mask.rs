@@ -1,85 +1,154 @@
 //! Hides secrets in what a server says, since it may repeat what it was given.
 
 use std::cmp::Reverse;
+use std::sync::Arc;
 
+use foldhash::HashSet;
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde_json::Value;
 
-use super::nature::{Naming, Nature, nature};
+use super::address;
+use super::public::{PublicText, places_of_word};
 use super::settings::{Slot, values_of};
-use super::spans::{is_secret_name, secret_spans};
+use super::spans::{is_secret_name, is_switch, labelled_spans, secret_spans};
+use super::variables::{self, Values};
+use crate::base::json;
 use crate::base::text::clip;
-use crate::io::net;
 use crate::model::config::Declaration;
 
 const MASK: &str = "***";
-/// The environment is full of short values under names such as `KEY`.
-const MIN_ENVIRONMENT_BYTES: usize = 8;
-/// A shorter value may be a part of any text by chance.
+/// Hiding anything shorter would garble every text.
+const MIN_BYTES: usize = 4;
+/// A shorter value may be a part of any word by chance.
 const MIN_EMBEDDED_BYTES: usize = 8;
-/// Where a server puts the key that it was started with.
+/// Where a server puts the value that it was started with.
 const VALUE_KEYWORDS: [&str; 3] = ["default", "examples", "example"];
+/// The texts under these refer to names.
+const REFERRING_KEYWORDS: [&str; 2] = ["required", "$ref"];
 
-/// The longest first, so that no secret leaves a part of a longer one behind.
 #[derive(Clone, Default)]
-pub struct Secrets(Vec<String>);
+pub struct Secrets {
+    /// The longest first, so that no secret leaves a part of a longer one behind.
+    all: Vec<Secret>,
+    public: Arc<PublicText>,
+}
 
-pub(super) fn secrets_in_environment() -> impl Iterator<Item = (String, String)> {
-    let variables = std::env::vars_os()
-        .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
-    variables.filter(|(name, value)| {
-        value.len() >= MIN_ENVIRONMENT_BYTES
-            && is_secret_name(name)
-            && nature(name, value, Naming::Assigned) == Nature::Secret
-    })
+#[derive(Clone)]
+struct Secret {
+    text: String,
+    kind: Kind,
+    /// Whether the server's snapshot has this word too.
+    is_public: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Kind {
+    Credential,
+    /// Anything else that a variable brought. It is not in the repository, so it may be private.
+    Setting,
+}
+
+pub(super) fn environment() -> impl Iterator<Item = (String, String)> {
+    std::env::vars_os()
+        .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()))
 }
 
 impl Secrets {
-    /// `filled` is `written` with its variables filled in. What they brought is not in the
-    /// repository, and so counts as a secret unless it is plainly harmless.
-    pub fn of(written: &Declaration, filled: &Declaration, token: Option<&str>) -> Self {
-        let in_repository = values_of(written);
-        let mut found: Vec<String> = secrets_in_environment().map(|(_, value)| value).collect();
-        found.extend(token.map(str::to_owned));
+    /// `filled` is `written` with its variables filled in from `values` and the environment.
+    pub fn of(written: &Declaration, filled: &Declaration, values: &Values) -> Self {
+        let mut credentials = Vec::new();
+        for (name, value) in environment() {
+            for span in labelled_spans(&value) {
+                credentials.push(value[span.range].to_owned());
+            }
+            if is_secret_name(&name) || filled.token_env.as_ref() == Some(&name) {
+                credentials.push(value.trim().to_owned());
+            }
+        }
         for value in values_of(filled) {
-            let is_private = matches!(value.slot, Slot::Header(_))
-                || in_repository.iter().all(|other| other.text != value.text);
-            let spans = secret_spans(value.text);
-            let is_whole_secret =
-                value.nature == Nature::Secret && (spans.is_empty() || is_secret_name(value.name));
-            if is_whole_secret || (value.nature == Nature::Unknown && is_private) {
-                found.push(value.text.to_owned());
+            for span in secret_spans(value.text) {
+                credentials.push(value.text[span.range].to_owned());
             }
-            if value.nature == Nature::Secret {
-                found.extend(
-                    spans
-                        .into_iter()
-                        .map(|span| value.text[span.range].to_owned()),
-                );
+            if value.is_named_secret() {
+                credentials.push(value.text.to_owned());
             }
         }
-
-        let mut spellings = Vec::new();
-        for secret in found {
-            spellings.push(utf8_percent_encode(&secret, NON_ALPHANUMERIC).to_string());
-            spellings.push(percent_decode_str(&secret).decode_utf8_lossy().into_owned());
-            spellings.push(
-                Value::from(secret.as_str())
-                    .to_string()
-                    .trim_matches('"')
-                    .to_owned(),
+        let mut secrets = Self::default();
+        for credential in credentials {
+            secrets.add(&credential, Kind::Credential);
+        }
+        for (name, value) in variables::brought(written, values) {
+            let is_credential = is_secret_name(&name);
+            secrets.add(
+                &value,
+                if is_credential {
+                    Kind::Credential
+                } else {
+                    Kind::Setting
+                },
             );
-            spellings.extend(secret.lines().map(str::to_owned));
-            spellings.push(secret);
         }
-        spellings.retain(|spelling| !spelling.is_empty());
-        spellings.sort_by(|a, b| (Reverse(a.len()), a).cmp(&(Reverse(b.len()), b)));
-        spellings.dedup();
-        Self(spellings)
+        for value in values_of(filled) {
+            if matches!(value.slot, Slot::Header(_)) {
+                secrets.add(value.text, Kind::Setting);
+            }
+        }
+        secrets.all.sort_by_cached_key(|secret| {
+            (Reverse(secret.text.len()), secret.text.clone(), secret.kind)
+        });
+        secrets
+            .all
+            .dedup_by(|later, first| later.text == first.text);
+        secrets
     }
 
+    /// In each spelling that a server may give it.
+    fn add(&mut self, secret: &str, kind: Kind) {
+        let as_json = Value::from(secret).to_string();
+        let mut spellings = vec![
+            secret.to_owned(),
+            utf8_percent_encode(secret, NON_ALPHANUMERIC).to_string(),
+            percent_decode_str(secret).decode_utf8_lossy().into_owned(),
+            as_json.trim_matches('"').to_owned(),
+        ];
+        spellings.extend(secret.lines().map(str::to_owned));
+        for text in spellings {
+            if !text.is_empty() && !is_switch(&text) {
+                self.all.push(Secret {
+                    text,
+                    kind,
+                    is_public: false,
+                });
+            }
+        }
+    }
+
+    /// From now on, what `public` says is not hidden.
+    pub fn disclose(&mut self, public: Arc<PublicText>) {
+        for secret in &mut self.all {
+            secret.is_public = public.has_word(&secret.text);
+        }
+        self.public = public;
+    }
+
+    /// For a log or an error.
     pub fn redact(&self, text: &str) -> String {
-        net::redact(text, &self.0)
+        let mut text = text.to_owned();
+        for secret in &self.all {
+            if secret.is_public || secret.text.len() < MIN_BYTES {
+                continue;
+            }
+            if secret.text.len() >= MIN_EMBEDDED_BYTES {
+                text = text.replace(&secret.text, MASK);
+                continue;
+            }
+            let starts = Vec::from_iter(places_of_word(&text, &secret.text));
+            for start in starts.into_iter().rev() {
+                text.replace_range(start..start + secret.text.len(), MASK);
+            }
+        }
+        // A server may have read an address from a file of its own, which we never saw.
+        without_passwords(&text, |_| true)
     }
 
     /// At most `limit` characters of a text. Cutting it first could leave half a secret.
@@ -88,46 +157,132 @@ impl Secrets {
     }
 
     pub fn longest_bytes(&self) -> usize {
-        self.0.first().map_or(0, String::len)
+        self.all.first().map_or(0, |secret| secret.text.len())
     }
 
     /// Hides the secrets in a server's lists. Returns whether there was one.
-    pub fn mask(&self, listed: &mut Value) -> bool {
-        !self.0.is_empty() && self.mask_under("", listed)
+    pub fn mask(&self, lists: &mut Value) -> bool {
+        let names = names_in(lists);
+        let mut masking = Masking {
+            secrets: self,
+            sought: Vec::new(),
+            names: &names,
+            has_found: false,
+        };
+        for secret in &self.all {
+            let is_in_name = |name: &String| places_of_word(name, &secret.text).next().is_some();
+            if secret.is_word() || !(secret.is_public || names.iter().any(is_in_name)) {
+                masking.sought.push(secret);
+            }
+        }
+        masking.visit("", lists);
+        masking.has_found
     }
+}
 
-    fn mask_under(&self, key: &str, value: &mut Value) -> bool {
-        let mut has_secret = false;
+impl Secret {
+    /// A password such as `postgres`, or a mode such as `read-only`, is also a word of the server's
+    /// own. So it counts only where it is a whole value.
+    fn is_word(&self) -> bool {
+        self.text.len() < MIN_EMBEDDED_BYTES
+            || match self.kind {
+                Kind::Credential => self.text.chars().all(char::is_alphabetic),
+                Kind::Setting => is_plain_name(&self.text),
+            }
+    }
+}
+
+fn is_plain_name(text: &str) -> bool {
+    text.chars()
+        .all(|single| single.is_alphabetic() || "_- ".contains(single))
+}
+
+fn without_passwords(text: &str, is_hidden: impl Fn(&str) -> bool) -> String {
+    let mut masked = text.to_owned();
+    for range in address::passwords(text).into_iter().rev() {
+        if is_hidden(&text[range.clone()]) {
+            masked.replace_range(range, MASK);
+        }
+    }
+    masked
+}
+
+/// What callers send to a server: the names of its tools, prompts and arguments, and the words of its enums.
+fn names_in(lists: &Value) -> HashSet<String> {
+    let mut names = HashSet::default();
+    let mut open = Vec::new();
+    for item in json::items(&lists["tools"]).chain(json::items(&lists["prompts"])) {
+        for named in json::items(&item["arguments"]).chain([item]) {
+            names.extend(named["name"].as_str().map(str::to_owned));
+        }
+        open.push(item);
+    }
+    while let Some(value) = open.pop() {
+        names.extend(json::members(&value["properties"]).map(|(name, _)| name.clone()));
+        for choice in json::items(&value["enum"]).chain([&value["const"]]) {
+            let word = choice.as_str().filter(|text| is_plain_name(text));
+            names.extend(word.map(str::to_owned));
+        }
+        open.extend(json::items(value));
+        open.extend(json::members(value).map(|(_, member)| member));
+    }
+    names
+}
+
+struct Masking<'m> {
+    secrets: &'m Secrets,
+    /// Without those that are public, or a part of a name.
+    sought: Vec<&'m Secret>,
+    names: &'m HashSet<String>,
+    has_found: bool,
+}
+
+impl Masking<'_> {
+    fn visit(&mut self, key: &str, value: &mut Value) {
         match value {
             Value::String(text) => {
-                for secret in &self.0 {
-                    // A password such as "postgres" is also a word of the server's own.
-                    let is_word = secret.len() < MIN_EMBEDDED_BYTES
-                        || secret.chars().all(char::is_alphabetic);
-                    let is_found = if is_word {
-                        VALUE_KEYWORDS.contains(&key)
-                            && (text == secret || text.contains(&format!(":{secret}@")))
-                    } else {
-                        text.contains(secret)
-                    };
-                    if is_found {
-                        *text = text.replace(secret, MASK);
-                        has_secret = true;
-                    }
+                let is_name = self.names.contains(text) || REFERRING_KEYWORDS.contains(&key);
+                if is_name {
+                    return;
+                }
+                let masked = self.masked(key, text);
+                if masked != *text && !self.secrets.public.has_member(key, text) {
+                    *text = masked;
+                    self.has_found = true;
                 }
             }
             Value::Array(items) => {
                 for item in items {
-                    has_secret |= self.mask_under(key, item);
+                    self.visit(key, item);
                 }
             }
             Value::Object(members) => {
                 for (key, member) in members {
-                    has_secret |= self.mask_under(key, member);
+                    self.visit(key, member);
                 }
             }
             _ => {}
         }
-        has_secret
+    }
+
+    fn masked(&self, key: &str, text: &str) -> String {
+        let mut masked = text.to_owned();
+        for secret in &self.sought {
+            if !secret.is_word() {
+                masked = masked.replace(&secret.text, MASK);
+            } else if VALUE_KEYWORDS.contains(&key) && masked == secret.text {
+                masked = MASK.to_owned();
+            }
+        }
+        // Elsewhere, an address that we did not give the server is an example.
+        let is_in_use = ["default", "uri"].contains(&key);
+        without_passwords(&masked, |password| {
+            is_in_use
+                || self
+                    .secrets
+                    .all
+                    .iter()
+                    .any(|secret| secret.text == password)
+        })
     }
 }

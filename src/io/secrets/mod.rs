@@ -1,11 +1,15 @@
 //! Keeps the secrets of a server's entry out of files, reports and errors.
 
+mod address;
 mod mask;
-mod nature;
+mod public;
 mod scrub;
 mod settings;
 mod spans;
 pub mod variables;
 
+pub use self::address::has_password;
 pub use self::mask::Secrets;
-pub use self::scrub::{Doubtful, Scrubber};
+pub use self::public::PublicText;
+pub use self::scrub::{Scrubber, Trust};
+pub use self::settings::{EntryValue, Slot};

@@ -1,6 +1,6 @@
 //! The values in an entry, each with the name that it stands under.
 
-use super::nature::{Naming, Nature, nature};
+use super::spans::{is_secret_name, is_switch};
 use super::variables::DEFAULT_TOKEN;
 use crate::model::config::Declaration;
 
@@ -22,7 +22,6 @@ pub struct EntryValue<'e> {
     /// What stands before the value in its slot, such as `--token=` or `Bearer `.
     pub lead: &'e str,
     pub text: &'e str,
-    pub nature: Nature,
 }
 
 /// The program itself is no value.
@@ -32,25 +31,13 @@ pub fn values_of(entry: &Declaration) -> Vec<EntryValue<'_>> {
         values.push(in_word(Slot::Word(position + 1), &pair[0], &pair[1]));
     }
     if let Some(url) = &entry.url {
-        values.push(EntryValue::new(Slot::Url, "", url, 0, Naming::Argument));
+        values.push(EntryValue::new(Slot::Url, "", url, 0));
     }
     for (name, text) in &entry.env {
-        values.push(EntryValue::new(
-            Slot::Env(name),
-            name,
-            text,
-            0,
-            Naming::Assigned,
-        ));
+        values.push(EntryValue::new(Slot::Env(name), name, text, 0));
     }
     for (name, text) in &entry.headers {
-        values.push(EntryValue::new(
-            Slot::Header(name),
-            name,
-            text,
-            0,
-            Naming::Assigned,
-        ));
+        values.push(EntryValue::new(Slot::Header(name), name, text, 0));
     }
     values
 }
@@ -67,8 +54,8 @@ fn in_word<'e>(slot: Slot<'e>, previous: &'e str, word: &'e str) -> EntryValue<'
     } else {
         ""
     };
-    if nature(flag, "text", Naming::Argument) == Nature::Secret && !word.starts_with('-') {
-        return EntryValue::new(slot, flag, word, 0, Naming::Argument);
+    if is_secret_name(flag) && !word.starts_with('-') {
+        return EntryValue::new(slot, flag, word, 0);
     }
     // `--flag=value`, Docker's `-e NAME=value`, and `--header "Name: value"`.
     let is_assignment = (rest.starts_with('=') && !rest.starts_with("=="))
@@ -76,32 +63,15 @@ fn in_word<'e>(slot: Slot<'e>, previous: &'e str, word: &'e str) -> EntryValue<'
             && !rest.starts_with("://")
             && flag.to_lowercase().contains("-h"));
     if is_assignment && !name.is_empty() && !word.contains(';') {
-        let naming = if name.starts_with('-') {
-            Naming::Argument
-        } else {
-            Naming::Assigned
-        };
         let start = word.len() - rest[1..].trim_start().len();
-        return EntryValue::new(slot, name, word, start, naming);
+        return EntryValue::new(slot, name, word, start);
     }
-    EntryValue::new(
-        slot,
-        if word.starts_with('-') { "" } else { flag },
-        word,
-        0,
-        Naming::Argument,
-    )
+    EntryValue::new(slot, if word.starts_with('-') { "" } else { flag }, word, 0)
 }
 
 impl<'e> EntryValue<'e> {
     /// The value begins at `start` of `whole`, or after a scheme such as `Bearer` there.
-    fn new(
-        slot: Slot<'e>,
-        mut name: &'e str,
-        whole: &'e str,
-        mut start: usize,
-        naming: Naming,
-    ) -> Self {
+    fn new(slot: Slot<'e>, mut name: &'e str, whole: &'e str, mut start: usize) -> Self {
         if let Some((scheme, _)) = whole[start..].split_once(' ')
             && SCHEMES.contains(&scheme.to_lowercase().as_str())
             && !matches!(slot, Slot::Env(_))
@@ -115,7 +85,11 @@ impl<'e> EntryValue<'e> {
             name,
             lead,
             text,
-            nature: nature(name, text, naming),
         }
+    }
+
+    /// Whether it stands under a name such as `API_KEY` or `--password`.
+    pub fn is_named_secret(&self) -> bool {
+        is_secret_name(self.name) && !is_switch(self.text)
     }
 }

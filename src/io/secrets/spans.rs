@@ -1,11 +1,12 @@
-//! Finds what is surely a secret: by its name, by its place in an address, or by its looks.
+//! Finds what is surely a secret: by its name, by its place, or by its looks. This only ever adds
+//! to what is hidden. Nothing counts as harmless because it is not found here.
 
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::variables;
+use super::{address, variables};
 use crate::base::text::words;
 
 /// A word of a name may also end in one of these, as `PGPASSWORD` does.
@@ -21,8 +22,9 @@ const SECRET_ENDINGS: [&str; 10] = [
     "credentials",
     "cookie",
 ];
-const SECRET_WORDS: [&str; 12] = [
+const SECRET_WORDS: [&str; 13] = [
     "pass",
+    "login",
     "pw",
     "auth",
     "authorization",
@@ -44,12 +46,14 @@ const MIN_PREFIXED_KEY_BYTES: usize = 12;
 const MIN_RANDOM_RUN: usize = 16;
 
 /// `name=value` or `name: value`, as in a query, a connection string or JSON.
-static ASSIGNMENT: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    Regex::new(r#"([A-Za-z][A-Za-z0-9_-]*)(?:=|["']?: +|["']:)["']?(?:(?:Bearer|Basic|Token) )?(\$\{[^}]*\}|[^;&"' ]+)"#).ok()
+static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"([A-Za-z][A-Za-z0-9_-]*)(?:=|["']?: +|["']:)["']?(?:(?:Bearer|Basic|Token) )?(\$\{[^}]*\}|[^;&"' ]+)"#).expect("the pattern is valid")
 });
 /// With what marks it as the digest of an image or the id of a commit, which are no secrets.
-static LONG_RUN: LazyLock<Option<Regex>> =
-    LazyLock::new(|| Regex::new(r"((?:@sha256:|[@#])[0-9a-f]{40,64}$)|[A-Za-z0-9_-]{12,}").ok());
+static LONG_RUN: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"((?:@sha256:|[@#])[0-9a-f]{40,64}$)|[A-Za-z0-9_-]{12,}")
+        .expect("the pattern is valid")
+});
 
 /// A secret inside a longer value.
 pub struct SecretSpan {
@@ -67,34 +71,47 @@ pub fn is_secret_name(name: &str) -> bool {
     let is_about_one = words
         .last()
         .is_some_and(|last| ABOUT_A_SECRET.contains(&last.as_str()));
-    let is_switch = words.first().is_some_and(|first| first == "no");
-    !["PWD", "OLDPWD"].contains(&name) && !is_about_one && !is_switch && words.iter().any(is_secret)
+    let is_negated = words.first().is_some_and(|first| first == "no");
+    !["PWD", "OLDPWD"].contains(&name)
+        && !is_about_one
+        && !is_negated
+        && words.iter().any(is_secret)
 }
 
-/// In order, and without overlaps.
-pub fn secret_spans(value: &str) -> Vec<SecretSpan> {
-    let mut found = Vec::new();
-    if let Some(range) = password_in_address(value) {
-        found.push(SecretSpan {
-            range,
-            name: "MCP_PASSWORD".into(),
-        });
-    }
-    for assignment in ASSIGNMENT
-        .iter()
-        .flat_map(|pattern| pattern.captures_iter(value))
-    {
-        if let Some(assigned) = assignment.get(2).filter(|_| is_secret_name(&assignment[1])) {
+/// A value that turns something on or off is no secret, even under a name such as `USE_AUTH`.
+pub fn is_switch(value: &str) -> bool {
+    ["0", "1", "true", "false", "none"].contains(&value.to_lowercase().as_str())
+}
+
+pub fn passwords_in_addresses(value: &str) -> Vec<SecretSpan> {
+    let as_span = |range| SecretSpan {
+        range,
+        name: "MCP_PASSWORD".into(),
+    };
+    address::passwords(value).into_iter().map(as_span).collect()
+}
+
+/// Those that their place gives away: in an address, or after a name such as `Password=`.
+pub fn labelled_spans(value: &str) -> Vec<SecretSpan> {
+    let mut found = passwords_in_addresses(value);
+    for assignment in ASSIGNMENT.captures_iter(value) {
+        if let Some(assigned) = assignment.get(2)
+            && is_secret_name(&assignment[1])
+            && !is_switch(assigned.as_str())
+        {
             found.push(SecretSpan {
                 range: assigned.range(),
                 name: assignment[1].to_owned(),
             });
         }
     }
-    for run in LONG_RUN
-        .iter()
-        .flat_map(|pattern| pattern.captures_iter(value))
-    {
+    found
+}
+
+/// In order, and without overlaps.
+pub fn secret_spans(value: &str) -> Vec<SecretSpan> {
+    let mut found = labelled_spans(value);
+    for run in LONG_RUN.captures_iter(value) {
         if run.get(1).is_none() && looks_random(&run[0]) {
             found.push(SecretSpan {
                 range: run.get_match().range(),
@@ -115,18 +132,6 @@ pub fn secret_spans(value: &str) -> Vec<SecretSpan> {
     }
     spans.sort_by_key(|span| span.range.start);
     spans
-}
-
-/// People write `@`, `/` and `#` in a password without escaping them, so it runs to the last `@`.
-fn password_in_address(value: &str) -> Option<Range<usize>> {
-    let user_start = value.find("://")? + "://".len();
-    let end = value.rfind('@')?;
-    let (user, password) = value.get(user_start..end)?.split_once(':')?;
-    let is_port = password
-        .trim_start_matches(|digit: char| digit.is_ascii_digit())
-        .starts_with('/')
-        && password.starts_with(|digit: char| digit.is_ascii_digit());
-    (!user.contains('/') && !is_port).then(|| end - password.len()..end)
 }
 
 /// Keys have a long run of mixed letters and digits, and names do not.

@@ -2,14 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use http::{HeaderMap, HeaderName, HeaderValue, header};
 use url::Url;
 
+use super::process::Inheritance;
 use crate::base::error::{Error, Result};
-use crate::io::secrets::Secrets;
-use crate::io::secrets::variables::{self, DEFAULT_TOKEN, Values};
+use crate::io::secrets::variables::{self, Values};
+use crate::io::secrets::{PublicText, Secrets};
 use crate::model::config::Declaration;
+use crate::model::server::Server;
 
 #[derive(Clone)]
 pub struct Connection {
@@ -50,6 +53,7 @@ pub struct Launch {
     pub words: Vec<String>,
     pub env: BTreeMap<String, String>,
     pub folder: PathBuf,
+    pub inheritance: Inheritance,
 }
 
 impl Connection {
@@ -78,7 +82,7 @@ impl Connection {
         }
         Ok(Self {
             unset,
-            ..Self::new(entry, filled, folder)?
+            ..Self::new(entry, filled, folder, values)?
         })
     }
 
@@ -111,28 +115,46 @@ impl Connection {
         connection
     }
 
+    /// The same server, of which nothing is hidden that its snapshot already says.
+    pub fn beside(&self, saved: Option<&Server>) -> Self {
+        let mut connection = self.clone();
+        if let Some(saved) = saved {
+            connection
+                .secrets
+                .disclose(Arc::new(PublicText::of_snapshot(saved)));
+        }
+        connection
+    }
+
     /// From flags, in which the shell has filled the variables in.
     pub fn literal(entry: &Declaration) -> Result<Self> {
-        Self::new(entry, entry.clone(), Path::new(""))
+        Self::new(entry, entry.clone(), Path::new(""), &Values::new())
     }
 
     /// These errors name no value, since any of them may be a secret.
-    fn new(written: &Declaration, filled: Declaration, folder: &Path) -> Result<Self> {
-        let token = variables::value(
-            filled.token_env.as_deref().unwrap_or(DEFAULT_TOKEN),
-            &Values::new(),
-        );
-        let secrets = Secrets::of(written, &filled, token.as_deref());
+    fn new(
+        written: &Declaration,
+        filled: Declaration,
+        folder: &Path,
+        values: &Values,
+    ) -> Result<Self> {
+        let secrets = Secrets::of(written, &filled, values);
+        let inheritance = if filled.vendor {
+            Inheritance::Ordinary
+        } else {
+            Inheritance::All
+        };
         let launch = (!filled.command.is_empty()).then(|| Launch {
             folder: folder.join(filled.cwd.clone().unwrap_or_default()),
             words: filled.command.clone(),
             env: filled.env.clone(),
+            inheritance,
         });
         let target = match (&filled.url, launch) {
             (Some(url), launch) => {
                 let endpoint = Endpoint {
                     url: address(url)?,
-                    headers: headers(&filled, token)?,
+                    headers: headers(&filled)?,
                 };
                 Target::Http { endpoint, launch }
             }
@@ -162,7 +184,7 @@ fn address(text: &str) -> Result<Url> {
     }
 }
 
-fn headers(entry: &Declaration, token: Option<String>) -> Result<HeaderMap> {
+fn headers(entry: &Declaration) -> Result<HeaderMap> {
     let mut headers = HeaderMap::new();
     for (name, value) in &entry.headers {
         let (Ok(name), Ok(value)) = (name.parse::<HeaderName>(), value.parse::<HeaderValue>())
@@ -173,17 +195,18 @@ fn headers(entry: &Declaration, token: Option<String>) -> Result<HeaderMap> {
         };
         headers.append(name, value);
     }
-    if let Some(token) = token {
+    if let Some(name) = &entry.token_env {
+        let Some(token) = variables::value(name, &Values::new()) else {
+            return Err(Error::Usage(
+                "the variable that token-env names is not set.".into(),
+            ));
+        };
         let Ok(value) = format!("Bearer {token}").parse() else {
             return Err(Error::Usage(
                 "the token has characters that a header cannot hold.".into(),
             ));
         };
         headers.entry(header::AUTHORIZATION).or_insert(value);
-    } else if entry.token_env.is_some() {
-        return Err(Error::Usage(
-            "the variable that --token-env names is not set.".into(),
-        ));
     }
     Ok(headers)
 }

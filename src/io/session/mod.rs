@@ -14,5 +14,5 @@ mod stdio;
 pub use self::connection::{Connection, Launch};
 pub use self::interrupts::Interrupts;
 pub use self::lists::{Extent, open_and_list, read_lists};
-pub use self::process::{Process, ProgramRun};
+pub use self::process::{Inheritance, Process, ProgramRun};
 pub use self::state::Session;

@@ -8,6 +8,9 @@ use url::Url;
 use crate::io::net;
 use crate::probe::Breakdown;
 
+const HOW_TO_GIVE_A_TOKEN: &str =
+    "in MCP_TOKEN for --url, or in the variable that its entry names as token-env";
+
 pub fn error_message(body: &[u8]) -> String {
     let said: Value = serde_json::from_slice(body).unwrap_or_default();
     said["error"]["message"]
@@ -23,7 +26,7 @@ pub fn rejection(status: StatusCode, message: &str) -> Breakdown {
     }
     match status {
         StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => Breakdown::Misconfigured(format!(
-            "{answered}. Put a valid token in MCP_TOKEN, or pass --header"
+            "{answered}. Give it a valid token, {HOW_TO_GIVE_A_TOKEN}"
         )),
         StatusCode::NOT_FOUND | StatusCode::METHOD_NOT_ALLOWED => Breakdown::Refused(format!(
             "{answered}. Check that the URL is its Streamable HTTP endpoint, often /mcp"
@@ -49,8 +52,8 @@ pub fn oauth_demand(response: &Response) -> Option<Breakdown> {
         challenge.contains("resource_metadata") || challenge.to_lowercase().contains("oauth");
     (is_oauth && response.status() == StatusCode::UNAUTHORIZED).then(|| {
         Breakdown::Misconfigured(format!(
-            "the server asks for an OAuth login (HTTP 401). Put an access token in MCP_TOKEN, or log in through \
-             this bridge in place of the address: {}",
+            "the server asks for an OAuth login (HTTP 401). Give it an access token, {HOW_TO_GIVE_A_TOKEN}. \
+             Or log in through this bridge in place of the address: {}",
             bridge(response.url())
         ))
     })

@@ -136,7 +136,13 @@ impl Process {
     }
 }
 
-fn spawn(Launch { words, env, folder }: &Launch) -> Result<Child, String> {
+fn spawn(launch: &Launch) -> Result<Child, String> {
+    let Launch {
+        words,
+        env,
+        folder,
+        inheritance,
+    } = launch;
     let (program, arguments) = words.split_first().ok_or("no command was given")?;
     let folder =
         std::path::absolute(Path::new(".").join(folder)).map_err(|error| error.to_string())?;
@@ -150,6 +156,7 @@ fn spawn(Launch { words, env, folder }: &Launch) -> Result<Child, String> {
     #[cfg(windows)]
     let path = system::prepare(path, search_path.clone(), &folder);
     let mut command = Command::new(path);
+    command.env_clear().envs(inheritance.variables());
     // A default that is built from a set would otherwise change its order at each start.
     if env::var_os(HASH_SEED).is_none() {
         command.env(HASH_SEED, "0");

@@ -1,6 +1,7 @@
 //! Starts a server, and leaves nothing of it running.
 
 mod child;
+mod environment;
 mod logs;
 mod orphans;
 mod pace;
@@ -10,3 +11,4 @@ mod unix;
 mod windows;
 
 pub use self::child::{Process, ProgramRun};
+pub use self::environment::Inheritance;
