@@ -34,12 +34,10 @@ macro_rules! example {
 }
 
 /// The files that a hook consists of.
-fn files_of(hook: Hook) -> [(&'static str, &'static str); 2] {
+fn files_of(hook: Hook) -> [(&'static str, &'static str); 1] {
     match hook {
-        Hook::TypeScript1 => [example!("aliases.mjs"), example!("typescript1.mjs")],
-        Hook::TypeScript2 => [example!("aliases.mjs"), example!("typescript2.mjs")],
-        Hook::PythonSdk => [example!("aliases.py"), example!("python_sdk.py")],
-        Hook::FastMcp => [example!("aliases.py"), example!("fast_mcp.py")],
+        Hook::TypeScript1 | Hook::TypeScript2 => [example!("aliases.mjs")],
+        Hook::PythonSdk | Hook::FastMcp => [example!("aliases.py")],
     }
 }
 
