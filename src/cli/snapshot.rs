@@ -26,7 +26,7 @@ use crate::model::server::Server;
 use crate::probe::{self, Wire};
 use crate::render::snapshot::{CheckedSnapshot, SavedSnapshot, Unrecorded};
 use crate::render::{self, Format};
-use crate::snapshot::Surroundings;
+use crate::snapshot::{self, Surroundings};
 
 const MAX_AT_ONCE: usize = 16;
 
@@ -141,13 +141,16 @@ impl SnapshotCommand {
         let path = &target.path;
         // Reading a pipe or a device such as /dev/stdout would wait for ever.
         let has_file = !target.is_standard_output() && (path.is_file() || path.is_dir());
-        let saved = self.saved(target, has_file)?;
+        let mut saved = self.saved(target, has_file)?;
         let mut surroundings = Surroundings::default();
         if has_file
             && !self.check
             && let Ok(Some(text)) = files::read_text(path)
         {
             surroundings = Surroundings::of(&files::name_of(path), &text)?;
+        }
+        if let Some(mending) = &surroundings.mending {
+            saved = snapshot::from_value(&files::name_of(path), &mending.version).ok();
         }
         let form = match &saved {
             _ if self.all => Form::whole(),
@@ -228,6 +231,12 @@ impl SnapshotCommand {
                     &target.path,
                     &format!("{}{text}", captured.surroundings.header),
                 )?;
+            }
+            if let Some(mending) = &captured.surroundings.mending {
+                note(&render::snapshot::mended(
+                    &files::name_of(&target.path),
+                    &mending.disputed,
+                ));
             }
             let saved = SavedSnapshot {
                 file: files::name_of(&target.path),

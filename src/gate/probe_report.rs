@@ -84,6 +84,11 @@ impl ProbeReport {
         Ok(())
     }
 
+    pub fn has_error(&self) -> bool {
+        let mut levels = self.findings.iter().map(|finding| finding.level);
+        !self.errors.is_empty() || levels.any(|level| level == Level::Error)
+    }
+
     pub fn into_verdict(self) -> Verdict {
         let mut verdict = Verdict {
             command: Command::Probe,

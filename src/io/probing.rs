@@ -16,7 +16,8 @@ use super::session::{
 use crate::base::error::{Error, Result};
 use crate::base::text::{clip, printable};
 use crate::probe::{
-    Answer, Breakdown, Era, Examination, Exchange, Opening, Probe, Request, SkipCause, Wire,
+    Aftermath, Answer, Breakdown, Era, Examination, Exchange, Opening, Probe, Request, SkipCause,
+    Wire,
 };
 
 /// A server that ignores `server/discover` must not cost the whole timeout. One that is only slow
@@ -28,7 +29,8 @@ const MAX_SHOWN_CHARS: usize = 2_000;
 pub struct Settings {
     /// For the start, and for each call.
     pub timeout: Duration,
-    /// Whether standard error gets the answers that were not as expected. No report has them.
+    /// Whether standard error gets the answers that were not as expected, and the log of a server
+    /// that broke down after a call. No report has either.
     pub shows_answers: bool,
 }
 
@@ -223,7 +225,7 @@ impl<'s> Run<'_, 's> {
         let (opened, failure) =
             match outcome.unwrap_or(Err(Breakdown::Silent(self.settings.timeout))) {
                 Ok(opened) => (Some(opened), None),
-                Err(breakdown) => (None, Some(self.session.close_after(breakdown).await)),
+                Err(breakdown) => (None, Some(self.close_after(breakdown).await)),
             };
         let violations = self.session.wire.take_violations();
         (
@@ -312,7 +314,7 @@ impl<'s> Run<'_, 's> {
         let answered = timeout(self.settings.timeout, self.session.call(request)).await;
         let outcome = match answered.unwrap_or(Err(Breakdown::Silent(self.settings.timeout))) {
             Ok(answer) => Ok(answer),
-            Err(breakdown) => Err(self.session.close_after(breakdown).await),
+            Err(breakdown) => Err(self.close_after(breakdown).await),
         };
         self.is_down = outcome.is_err();
         Ok(Some(Exchange {
@@ -352,6 +354,14 @@ impl<'s> Run<'_, 's> {
         };
         self.session.wire = earlier;
         offer
+    }
+
+    async fn close_after(&mut self, breakdown: Breakdown) -> (Breakdown, Aftermath) {
+        let (breakdown, aftermath) = self.session.close_after(breakdown).await;
+        for line in &aftermath.private_stderr {
+            self.show("The server logged", line);
+        }
+        (breakdown, aftermath)
     }
 
     fn skip_all(&mut self, probes: &[Probe]) {

@@ -82,6 +82,15 @@ impl Server {
         self.aliases = rows;
     }
 
+    /// Whether a listed tool has taken over the shape that was recorded under a name.
+    pub fn has_handed_shape_over(&self, old_name: &str) -> bool {
+        let Some(shape) = self.unlisted_results.get(old_name) else {
+            return false;
+        };
+        let mut shapes = self.tools().filter_map(|tool| tool.result.as_ref());
+        shapes.any(|own| Arc::ptr_eq(own, shape))
+    }
+
     pub fn records(&self, kind: Kind) -> bool {
         self.lists.contains_key(&kind)
     }

@@ -26,6 +26,7 @@ use crate::base::document::Place;
 use crate::base::error::{Error, Result};
 use crate::base::sentence::Sentence;
 use crate::base::text::clip;
+use crate::diff::{self, Loss};
 use crate::lint::{Culprit, Finding, Problem, Rule, Site};
 use crate::model::alias::Alias;
 use crate::model::config::{Config, Level};
@@ -70,12 +71,20 @@ pub struct Examination<'s> {
 pub struct Conclusion {
     pub findings: Vec<Finding>,
     pub coverage: Coverage,
-    /// What `--record` writes: the new shapes, and the old ones of the tools that gave no sample.
+    pub recording: Recording,
+    /// What the first calls that failed unexpectedly said or logged. These may be values of results.
+    pub complaints: Vec<String>,
+}
+
+/// What `--record` writes.
+#[derive(Default)]
+pub struct Recording {
+    /// The new shapes, and the old ones of the tools that gave no sample.
     pub shapes: Vec<(String, ResultShape)>,
     /// How many tools gave one.
     pub sampled: usize,
-    /// What the first calls that failed unexpectedly said. These are values of results.
-    pub complaints: Vec<String>,
+    /// What the snapshot has recorded and these shapes lack, by tool.
+    pub dropped: Vec<(String, Loss)>,
 }
 
 /// What `probe` would find on the way to a server's lists.
@@ -200,7 +209,10 @@ impl<'s> Examination<'s> {
         match &exchange.outcome {
             Ok(answer) => self.hear_answer(probe, request, answer, is_malformed),
             Err((breakdown, aftermath)) => {
-                let problem = no_answer::problem(probe, breakdown, aftermath, &self.values);
+                let problem = no_answer::problem(probe, breakdown, aftermath);
+                if self.complaints.len() < MAX_COMPLAINTS {
+                    self.complaints.push(aftermath.private_stderr.join("\n"));
+                }
                 self.findings.add(&no_answer::RULE, problem, Some(probe));
                 self.forget_values_of(probe);
                 false
@@ -379,19 +391,8 @@ impl<'s> Examination<'s> {
         if !self.has_listed {
             tools.extend(self.subject.saved.into_iter().flat_map(Server::tools));
         }
-        let mut shapes = Vec::new();
         for tool in tools {
             let name = tool.id.name.to_string();
-            let earlier = self.recorded_shape(&tool.id);
-            let sampled = self
-                .samples
-                .get(&tool.id)
-                .map(|(_, samples)| samples.to_record(earlier));
-            shapes.extend(
-                sampled
-                    .or(earlier.cloned())
-                    .map(|shape| (name.clone(), shape)),
-            );
             if self.reached.contains(&tool.id) {
                 self.coverage.reached.push(name);
             } else {
@@ -399,12 +400,46 @@ impl<'s> Examination<'s> {
             }
         }
         Conclusion {
+            recording: self.recording(),
             findings: self.findings.all,
             coverage: self.coverage,
-            shapes,
-            sampled: self.samples.len(),
             complaints: self.complaints,
         }
+    }
+
+    fn recording(&self) -> Recording {
+        let mut recording = Recording {
+            sampled: self.samples.len(),
+            ..Recording::default()
+        };
+        for (tool, (_, samples)) in &self.samples {
+            let earlier = self.recorded_shape(tool);
+            let shape = samples.to_record(earlier);
+            if let Some(earlier) = earlier {
+                for loss in diff::losses(BeforeAfter::new(earlier, &shape)) {
+                    recording.dropped.push((tool.name.to_string(), loss));
+                }
+            }
+            recording.shapes.push((tool.name.to_string(), shape));
+        }
+        let Some(saved) = self.subject.saved else {
+            return recording;
+        };
+        for tool in saved.tools() {
+            if let Some(shape) = tool.result.as_deref()
+                && !self.samples.contains_key(&tool.id)
+            {
+                recording
+                    .shapes
+                    .push((tool.id.name.to_string(), shape.clone()));
+            }
+        }
+        for name in saved.unlisted_results.keys() {
+            if !saved.has_handed_shape_over(name) {
+                recording.dropped.push((name.clone(), Loss::Record));
+            }
+        }
+        recording
     }
 
     fn recorded_shape(&self, tool: &ItemId) -> Option<&'s ResultShape> {

@@ -21,7 +21,7 @@ mod transcript;
 pub use self::admission::refuse_unasked_writes;
 pub use self::coverage::{Coverage, SkipCause, SnapshotState};
 pub use self::draft::{Draft, KnownCalls, draft};
-pub use self::examination::{Conclusion, Examination, Subject, wire_findings};
+pub use self::examination::{Conclusion, Examination, Recording, Subject, wire_findings};
 pub use self::file::{DEFAULT_FILE, Probe, parse};
 pub use self::old_spelling::respell;
 pub use self::protocol::{Fault, Violation, message_violations, result_violations};

@@ -47,8 +47,10 @@ pub struct Aftermath {
     /// Such as `exit status: 1`, if it ended by itself.
     pub exit: Option<String>,
     pub has_failed: bool,
-    /// The last lines of its standard error.
+    /// The last lines of its standard error, if it had got no call.
     pub stderr: Vec<String>,
+    /// The same once a call was sent. They may repeat any result, so no report has them.
+    pub private_stderr: Vec<String>,
     /// The variables that its entry names and that are not set, in words.
     pub unset: Option<String>,
 }

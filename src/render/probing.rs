@@ -14,7 +14,7 @@ use crate::base::text::{counted, listing, printable_lines};
 use crate::gate::Verdict;
 use crate::lint::Finding;
 use crate::model::config::Level;
-use crate::probe::{Concession, Coverage, Draft, SkipCause, SnapshotState};
+use crate::probe::{Concession, Coverage, Draft, Recording, SkipCause, SnapshotState};
 
 const LISTED_TOOLS: usize = 12;
 
@@ -178,14 +178,32 @@ pub fn forewarning(finding: &Finding) -> String {
     text
 }
 
-pub fn recorded(tools: usize, snapshot: &str) -> String {
-    if tools == 0 {
+/// A server that lacks a key or its API often answers with something else than its data.
+pub const NOTHING_RECORDED: &str = "Recorded nothing, since the run failed. Fix that first.";
+
+pub fn recorded(recording: &Recording, snapshot: &str) -> String {
+    if recording.sampled == 0 {
         return format!("Recorded nothing in {snapshot}, since no probe of a tool succeeded.");
     }
-    format!(
-        "Recorded the results of {} in {snapshot}. Commit it.",
-        counted(tools, "tool")
-    )
+    let mut text = String::new();
+    for (tool, loss) in &recording.dropped {
+        let dropped = sentence![
+            "warning: The result of ",
+            command(tool),
+            " ",
+            loss.predicate(),
+            "."
+        ];
+        text += &format!("{}\n", safe(dropped));
+    }
+    let tools = counted(recording.sampled, "tool");
+    text + &if recording.dropped.is_empty() {
+        format!("Recorded the results of {tools} in {snapshot}. Commit it.")
+    } else {
+        format!(
+            "Recorded the results of {tools} in {snapshot}, without these. Commit it only if that is meant."
+        )
+    }
 }
 
 /// Each draft has the name of its file.

@@ -231,7 +231,7 @@ fn what_was_written(setup: &SetupReport) -> String {
     };
     if !setup.workflow.vendors.is_empty() {
         out += &format!(
-            "Marked as vendor: {}. The workflow starts other people's code, so give it no secret that it can do without.\n",
+            "Marked as vendor: {}. The workflow starts other people's code, which gets only ordinary variables and its own env.\n",
             listing(&setup.workflow.vendors, usize::MAX)
         );
     }

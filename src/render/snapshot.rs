@@ -74,6 +74,18 @@ pub fn saved_notes(saved: &SavedSnapshot<'_>) -> Vec<String> {
     notes
 }
 
+/// `disputed` is what the two versions of a merge conflict disagreed on, besides the lists.
+pub fn mended(file: &str, disputed: &[String]) -> String {
+    if disputed.is_empty() {
+        return format!("Mended the merge conflict in {file}.");
+    }
+    format!(
+        "warning: Mended the merge conflict in {file}. Its two versions differ in {}, and ours was kept. \
+         Run `mcp-evolution probe --record` to record what the server returns now.",
+        listing(disputed, usize::MAX)
+    )
+}
+
 pub fn saved_json(saved: &[SavedSnapshot<'_>]) -> Result<String> {
     let result = |saved: &SavedSnapshot<'_>| json!({"ok": true, "file": saved.file, "tools": saved.server.tools().count()});
     output::json(&combined(saved.iter().map(result).collect()))

@@ -2,6 +2,7 @@
 
 pub mod alias_table;
 mod cassette;
+mod conflict;
 mod forms;
 mod python;
 mod reading;

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::reading::{parse, split_insta_header};
-use super::{cassette, forms, tool};
+use super::{cassette, conflict, forms, tool};
 use crate::base::error::{Error, Result};
 use crate::base::json;
 use crate::model::item::Kind;
@@ -35,16 +35,55 @@ pub struct Surroundings {
     holder: Map<String, Value>,
     /// All that the file holds, if it can be read.
     content: Option<Value>,
+    /// Set if the file has a merge conflict.
+    pub mending: Option<Mending>,
+}
+
+/// What is kept of a file with a merge conflict.
+pub struct Mending {
+    /// One of its two versions, which shows the file's form.
+    pub version: Value,
+    /// What both versions have and disagree on, such as `results.search`. Ours is kept.
+    pub disputed: Vec<String>,
 }
 
 impl Surroundings {
     /// Fails where a capture could not keep all of it.
     pub fn of(name: &str, text: &str) -> Result<Self> {
+        let Some(versions) = conflict::versions(text) else {
+            return Self::of_version(name, text);
+        };
+        let mut ours = Self::of_version(name, &versions.ours)?;
+        let theirs = Self::of_version(name, &versions.theirs)?;
+        let mut disputed = Vec::new();
+        for (key, value) in &theirs.holder {
+            match ours.holder.get_mut(key) {
+                None => _ = ours.holder.insert(key.clone(), value.clone()),
+                Some(Value::Object(shapes)) if key == shape::SECTION => {
+                    for (tool, shape) in json::members(value) {
+                        if shapes.entry(tool).or_insert(shape.clone()) != shape {
+                            disputed.push(format!("{key}.{tool}"));
+                        }
+                    }
+                    shapes.sort_keys();
+                }
+                Some(own) if own != value && !REPLACED_KEYS.contains(&key.as_str()) => {
+                    disputed.push(key.clone());
+                }
+                Some(_) => {}
+            }
+        }
+        let readable = ours.content.take().or(theirs.content);
+        ours.mending = readable.map(|version| Mending { version, disputed });
+        Ok(ours)
+    }
+
+    fn of_version(name: &str, text: &str) -> Result<Self> {
         let refusal = |what: &str| {
             Error::io(
                 name,
                 format!(
-                    "was left as it is, because it {what}. Capture into another file with --output, or delete this one."
+                    "was left as it is, because it {what}. Capture into another file with --output."
                 ),
             )
         };
@@ -58,15 +97,14 @@ impl Surroundings {
             } else {
                 header + "\n"
             },
-            holder: Map::new(),
-            content: None,
+            ..Self::default()
         };
 
         let Ok((document, value)) = parse(name, body.to_owned()) else {
             if has_own_key_in_text(body) {
-                return Err(refusal(
-                    "cannot be read, and seems to hold more than the server's lists",
-                ));
+                let cause = "was left as it is, because it cannot be read, and holds more than the server's lists, \
+                    such as recorded shapes. Take a whole version with `git checkout HEAD -- FILE`, and capture again.";
+                return Err(Error::io(name, cause));
             }
             return Ok(Self::default());
         };
@@ -119,8 +157,13 @@ impl Surroundings {
     }
 }
 
-/// For a file that a merge conflict has damaged: whether its outermost object has a key of its own.
+/// For a damaged file: whether its outermost object has a key of its own.
 fn has_own_key_in_text(text: &str) -> bool {
+    let in_yaml = format!("{}:", shape::SECTION);
+    let in_one_line = format!(",\"{}\":{{", shape::SECTION);
+    if text.contains(&in_one_line) || text.lines().any(|line| line.starts_with(&in_yaml)) {
+        return true;
+    }
     let mut keys = Vec::new();
     for line in text.lines() {
         if let Some((key, _)) = line
@@ -148,8 +191,8 @@ pub fn with_shapes(name: &str, text: &str, shapes: &[(String, ResultShape)]) -> 
     let has_room = section.is_null()
         || (section.is_object() && json::members(section).all(|(_, shape)| shape.is_object()));
     if !value["tools"].is_array() || !has_room {
-        let cause = "has no place for the shapes of results. Delete it, and capture it again with \
-            `mcp-evolution snapshot --all`.";
+        let cause = "has no place for the shapes of results. Capture the server into another file, with \
+            `mcp-evolution snapshot --all --output FILE`.";
         return Err(Error::io(name, cause));
     }
     let mut schemas: Value = shapes

@@ -286,8 +286,8 @@ fn alias_writes_a_row_for_each_rename_and_loses_none() {
     run.says("These breaks are still open")
         .says("mcp-evolution alias list_drinks.old list_drinks.NEW")
         .says("\"old\" was removed")
-        .says("--- typescript1.mjs")
-        .never_says("typescript2");
+        .says("--- aliases.mjs")
+        .never_says(".py");
     repository.run("alias wipe admin --set do=wipe").exits(0);
     let expected = yaml(
         "[{tool: menu, to: list_drinks, until: 2030-01-01}, {tool: list_drinks, to: list_all_drinks, \

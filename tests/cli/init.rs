@@ -475,7 +475,7 @@ fn a_client_file_gives_its_servers_but_not_its_secrets() {
         .exits(2)
         .says("Did you mean \"shop\"?");
     project
-        .run("init --from .mcp.json")
+        .run("init --from .mcp.json --keep support::mcp::serve --keep READ_ONLY")
         .exits(0)
         .says("mcp/admin/mcp-tools.json")
         .says("SHOP_API_KEY")
@@ -488,48 +488,4 @@ fn a_client_file_gives_its_servers_but_not_its_secrets() {
         "{written}"
     );
     project.run("snapshot --check").exits(0);
-}
-
-#[test]
-fn a_value_from_a_client_file_is_kept_only_if_it_is_plainly_harmless() {
-    let [command, arguments @ ..] = server();
-    let mut arguments = arguments.to_vec();
-    arguments.extend(["postgres://app:sword@fish@localhost/shop", "hunter2"].map(String::from));
-    let env = json!({"PGPASSWORD": "swordfish", "LOGIN": "swordfish", "API_KEY": "key-4-a-test", "LOG_LEVEL": "debug"});
-    let listed = tool(
-        "get_a",
-        json!({"key": {"default": "key-4-a-test"}, "login": {"default": "swordfish"}}),
-    );
-    let project = project();
-    project.json(SCRIPT, json!({"tools": [listed]}));
-    project.json(
-        "client.json",
-        json!({"mcpServers": {"shop": {"command": command, "args": arguments, "env": env}}}),
-    );
-    let run = project
-        .run("init --from client.json")
-        .exits(0)
-        .says("the values of LOG_LEVEL")
-        .says("lists a secret");
-    let written = [CONFIG, SNAPSHOT, WORKFLOW]
-        .map(|file| project.read(file))
-        .concat()
-        + &run.text();
-    for secret in ["sword", "hunter2", "key-4"] {
-        assert!(!written.contains(secret), "{written}");
-    }
-    assert_contains(
-        &written,
-        "postgres://app:${MCP_PASSWORD:-placeholder}@localhost/shop",
-    );
-    let variables = [
-        ("API_KEY", "key-4-a-test"),
-        ("LOGIN", "swordfish"),
-        ("MCP_ARGUMENT", "hunter2"),
-    ];
-    project
-        .command("snapshot --check")
-        .envs(variables)
-        .run()
-        .exits(0);
 }

@@ -32,9 +32,12 @@ mod probe_reports;
 mod probe_shapes;
 #[cfg(unix)]
 mod probe_wire;
+#[cfg(unix)]
+mod processes;
 mod proof;
 mod python;
 mod reports;
+mod secrets;
 mod steps;
 mod support;
 mod vendors;

@@ -189,7 +189,8 @@ fn no_value_of_a_result_reaches_a_report() {
     let run = live
         .probe("--verbose --json", json!({"answers": answers}))
         .says("private-3")
-        .says("debug private-2");
+        .says("debug private-2")
+        .says("The server logged: Crashed on {\"id\":\"private-1\"}");
     assert!(!run.stdout.contains("private"));
 }
 
@@ -350,6 +351,11 @@ fn a_draft_has_the_values_that_are_known_and_calls_nothing() {
         .run("probe --draft --cases case.yaml")
         .exits(0)
         .says("Wrote 3 probes");
+    assert!(!sandbox.read(PROBES).contains("seen"));
+    sandbox
+        .remove(PROBES)
+        .run("probe --draft --cases case.yaml --calls calls.jsonl")
+        .exits(0);
     assert!(live.calls().is_empty() && sandbox.read(PROBES).contains("  #     a: \"seen\""));
     live.probe("", json!({})).exits(0);
     let sent: Vec<Value> = live

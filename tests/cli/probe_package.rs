@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::support::live::Live;
-use crate::support::{CONFIG, Runnable};
+use crate::support::{CONFIG, Runnable, Sandbox};
 
 fn with_package(file: &str, manifest: &str) -> Live {
     let live = Live::simple();
@@ -108,4 +108,33 @@ fn what_cannot_be_packed_is_no_fault_of_the_server() {
     run(&with_package("package.json", &two.to_string())).says("installs a and b");
     let pnpm = json!({"name": "c", "bin": "c.js", "packageManager": "pnpm@10.0.0"});
     run(&with_package("package.json", &pnpm.to_string())).says("needs pnpm");
+}
+
+#[test]
+fn packing_cannot_change_the_checkout() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let live = with_package("package.json", r#"{"name": "c", "bin": "c.js"}"#);
+    let (project, outside) = (&live.sandbox, Sandbox::new());
+    project
+        .write("node_modules/a/file", "")
+        .write("data/file", "");
+    outside.write("b/file", "");
+    symlink(outside.path("b"), project.path("node_modules/b")).unwrap();
+    symlink(project.path("data"), project.path("absolute")).unwrap();
+    symlink("../data", project.path("node_modules/relative")).unwrap();
+    let files = "node_modules/a/file node_modules/b/file absolute/file";
+    let npm = format!(
+        "#!/bin/sh\nls node_modules/relative/file && rm {files} && echo Deleted all; exit 1"
+    );
+    outside.write("npm", npm);
+    std::fs::set_permissions(outside.path("npm"), PermissionsExt::from_mode(0o755)).unwrap();
+    let path = format!(
+        "{}:{}",
+        outside.path("").display(),
+        std::env::var("PATH").unwrap()
+    );
+    let run = project.command("probe --packed").env("PATH", path).run();
+    run.exits(1).says("Deleted all");
+    assert!(files.split(' ').all(|file| project.path(file).exists()));
 }

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::support::live::{Live, says};
-use crate::support::{SNAPSHOT, Sandbox};
+use crate::support::live::{Live, reader, says};
+use crate::support::{SNAPSHOT, Sandbox, git};
 
 fn data(yaml: &str) -> Value {
     says(serde_saphyr::from_str(yaml).unwrap())
@@ -129,4 +129,61 @@ fn between_commits_a_loss_is_a_caution() {
     let tools = first.parse::<Value>().unwrap()["tools"].take();
     sandbox.json(SNAPSHOT, tools);
     assert_eq!(cautions(), ["The result no longer has a recorded shape"]);
+}
+
+#[test]
+fn a_failed_run_records_nothing_and_a_dropped_key_is_named() {
+    let live = Live::new(
+        json!([reader("get"), reader("other")]),
+        "- tool: get\n- tool: other",
+        "",
+    );
+    live.answering("--record", data("{id: 1, title: x}"))
+        .exits(0);
+    let recorded = live.sandbox.read(SNAPSHOT);
+    let answers = json!({"get": [data("{error: x}")], "other": ["dies"]});
+    let run = live.probe("--record", json!({"answers": answers})).exits(1);
+    run.says("Recorded nothing").never_says("Commit it");
+    assert_eq!(live.sandbox.read(SNAPSHOT), recorded);
+    let run = live.answering("--record", data("{error: x}")).exits(0);
+    run.says("warning: The result of `get` no longer has `/title`");
+}
+
+#[test]
+fn a_merge_conflict_is_mended_with_the_shapes_of_both_sides() {
+    let live = Live::simple();
+    let sandbox = live.follow(json!({}));
+    sandbox.git("init --initial-branch main");
+    let shape = |key: &str| json!({"type": "object", "properties": {key: {}}});
+    let commit = |name: &str| {
+        let results = json!({"get": shape("kept"), name: shape(name)});
+        sandbox
+            .json(
+                SNAPSHOT,
+                json!({"tools": [reader("get"), reader(name)], "results": results}),
+            )
+            .commit();
+    };
+    commit("old");
+    sandbox.git("switch --create work");
+    commit("theirs");
+    sandbox.git("switch main");
+    commit("ours");
+    assert!(git(&sandbox.path(""), "-c merge.conflictStyle=diff3 merge work").is_none());
+
+    let conflicted = sandbox.read(SNAPSHOT);
+    sandbox
+        .run("snapshot")
+        .exits(0)
+        .says("Mended the merge conflict");
+    let results = &sandbox.read(SNAPSHOT).parse::<Value>().unwrap()["results"];
+    assert_eq!(
+        *results,
+        json!({"get": shape("kept"), "ours": shape("ours"), "theirs": shape("theirs")})
+    );
+
+    let damaged = conflicted.replace("\"kept\"", "kept");
+    let run = sandbox.write(SNAPSHOT, &damaged).run("snapshot").exits(2);
+    run.says("git checkout HEAD").never_says("delete");
+    assert_eq!(sandbox.read(SNAPSHOT), damaged);
 }

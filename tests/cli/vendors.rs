@@ -220,7 +220,8 @@ fn a_followed_file_gets_placeholders_from_the_entry() {
         "shop1",
         json!({"tools": plain(&["send"]), "needs": {"SHOP_TOKEN": "placeholder"}}),
     )
-    .json(".mcp.json", json!({"mcpServers": {"shop": shop}}));
+    .json(".mcp.json", json!({"mcpServers": {"shop": shop}}))
+    .commit();
     team.run("init --from .mcp.json")
         .exits(0)
         .says("The entries follow .mcp.json");

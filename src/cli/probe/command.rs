@@ -1,7 +1,7 @@
 //! The flags of `probe`, and the files that they name.
 
 use std::io::IsTerminal;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
@@ -16,7 +16,7 @@ use crate::eval::Suite;
 use crate::gate::{self, ProbeReport, RecordedCalls, Verdict};
 use crate::io::capture::capture;
 use crate::io::capture_form::{self, Form};
-use crate::io::console::print;
+use crate::io::console::{note, print};
 use crate::io::probing::{Prober, Settings};
 use crate::io::recorded_calls::CallFiles;
 use crate::io::session::Extent;
@@ -63,7 +63,7 @@ pub struct ProbeCommand {
         help_heading = "Drafting"
     )]
     cases: Vec<PathBuf>,
-    /// Take values from these recorded calls; repeatable [default: the configuration's]
+    /// Take values from these recorded calls, which may be private; repeatable
     #[arg(
         long,
         value_name = "GLOB",
@@ -148,6 +148,7 @@ impl ProbeCommand {
             shows_answers: self.output.style().verbose || std::io::stderr().is_terminal(),
         })?;
         let mut report = ProbeReport::default();
+        let mut recordings = Vec::new();
         for (plan, shipping) in plans.iter().zip(shipping) {
             let concluded = match shipping {
                 Some(shipping) => shipping.examine(plan, &mut prober),
@@ -156,6 +157,14 @@ impl ProbeCommand {
             let conclusion = concluded.map_err(|error| plan.target.blamed(error, &targets))?;
             report.findings.extend(conclusion.findings);
             report.servers.push(conclusion.coverage);
+            recordings.push(conclusion.recording);
+        }
+        if self.record && report.has_error() {
+            note(render::probing::NOTHING_RECORDED);
+        } else if self.record {
+            for (plan, recording) in plans.iter().zip(&recordings) {
+                plan.record(recording)?;
+            }
         }
         Ok(report.into_verdict())
     }
@@ -250,17 +259,15 @@ impl ProbeCommand {
                 }
             }
         }
+        if self.calls.is_empty() {
+            return Ok(known);
+        }
         let overrides = Overrides {
             calls: self.calls.clone(),
             ..self.choice().overrides()
         };
-        let (config, config_folder) = overrides.load()?;
-        let root = if self.calls.is_empty() {
-            config_folder
-        } else {
-            PathBuf::new()
-        };
-        CallFiles::matching(&root, &config.calls)?
+        let (config, _) = overrides.load()?;
+        CallFiles::matching(Path::new(""), &config.calls)?
             .for_each(&mut |call| known.add_recorded(call.tool, call.arguments))?;
         Ok(known)
     }

@@ -15,7 +15,9 @@ use crate::model::alias::Alias;
 use crate::model::config::Config;
 use crate::model::server::Server;
 use crate::model::shape::ResultShape;
-use crate::probe::{Conclusion, Examination, Probe, SkipCause, Staleness, Subject, Wire};
+use crate::probe::{
+    Conclusion, Examination, Probe, Recording, SkipCause, Staleness, Subject, Wire,
+};
 use crate::snapshot::{self, Surroundings};
 use crate::{gate, render};
 
@@ -52,23 +54,20 @@ impl Plan<'_> {
         };
         let mut conclusion =
             examination.conclude(&visit.wire, staleness.as_ref(), self.is_recording);
-        if self.is_recording {
-            if conclusion.sampled > 0 {
-                files::write(
-                    &self.target.path,
-                    &text_with_shapes(&self.target.path, &conclusion.shapes)?,
-                )?;
-            }
-            note(&render::probing::recorded(
-                conclusion.sampled,
-                &self.snapshot,
-            ));
-        }
         conclusion
             .coverage
             .probes_file
             .clone_from(&self.probes_file);
         Ok(conclusion)
+    }
+
+    pub fn record(&self, recording: &Recording) -> Result<()> {
+        let path = &self.target.path;
+        if recording.sampled > 0 {
+            files::write(path, &text_with_shapes(path, &recording.shapes)?)?;
+        }
+        note(&render::probing::recorded(recording, &self.snapshot));
+        Ok(())
     }
 
     /// For a server that there is no way to start.

@@ -2,32 +2,96 @@
 
 use std::fs;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use crate::io::files;
 
-/// Ignored files are copied too, since the build's output is among them. Installed packages are
-/// linked instead.
+const INSTALLED: &str = "node_modules";
+
+/// Ignored files are copied too, since the build's output and its tools are among them. Nothing in
+/// the copy leads back to the user's files, which a script such as `npm ci` would change.
 pub fn copy_checkout(from: &Path, to: &Path, scratch: &Path) -> io::Result<()> {
-    fs::create_dir_all(to)?;
-    for entry in fs::read_dir(from)? {
-        let entry = entry?;
-        let (source, target) = (entry.path(), to.join(entry.file_name()));
-        let kind = entry.file_type()?;
-        if entry.file_name() == ".git" || source == scratch {
-            continue;
+    let mut copier = Copier {
+        scratch,
+        copied: vec![(from.canonicalize()?, to.to_owned())],
+    };
+    copier.copy_folder(from, to, false)
+}
+
+struct Copier<'c> {
+    scratch: &'c Path,
+    /// The checkout and the folders outside it that were taken in, each with its copy.
+    copied: Vec<(PathBuf, PathBuf)>,
+}
+
+impl Copier<'_> {
+    /// `is_installed` says that the folder lies in a `node_modules`.
+    fn copy_folder(&mut self, from: &Path, to: &Path, is_installed: bool) -> io::Result<()> {
+        fs::create_dir_all(to)?;
+        for entry in fs::read_dir(from)? {
+            let entry = entry?;
+            let (source, target) = (entry.path(), to.join(entry.file_name()));
+            let kind = entry.file_type()?;
+            if entry.file_name() == ".git" || source == self.scratch {
+                continue;
+            }
+            let is_installed = is_installed || entry.file_name() == INSTALLED;
+            if kind.is_symlink() {
+                self.copy_link(&source, &target, is_installed)?;
+            } else if kind.is_file() {
+                fs::copy(&source, &target)?;
+            } else if kind.is_dir() && (is_installed || !is_leftover(&source)) {
+                self.copy_folder(&source, &target, is_installed)?;
+            }
         }
-        if entry.file_name() == "node_modules" {
-            link(&source, &target)?;
-        } else if kind.is_symlink() {
-            link(&fs::read_link(&source)?, &target)?;
-        } else if kind.is_file() {
-            fs::copy(&source, &target)?;
-        } else if kind.is_dir() && !is_leftover(&source) {
-            copy_checkout(&source, &target, scratch)?;
+        Ok(())
+    }
+
+    /// A folder outside the checkout may be any amount of data, so it is taken in only for its packages.
+    fn copy_link(&mut self, source: &Path, target: &Path, is_installed: bool) -> io::Result<()> {
+        let written = fs::read_link(source)?;
+        let Ok(real) = source.canonicalize() else {
+            // It may lead to a file that the build is about to write.
+            return if written.is_relative() {
+                link(&written, target)
+            } else {
+                Ok(())
+            };
+        };
+        if let Some(in_copy) = self.copy_of(&real) {
+            let same_way = std::path::absolute(target.with_file_name(&written))?;
+            let stays_inside = written.is_relative() && without_steps_up(&same_way) == in_copy;
+            return link(if stays_inside { &written } else { &in_copy }, target);
+        }
+        let holds_checkout = self
+            .copied
+            .iter()
+            .any(|(folder, _)| folder.starts_with(&real));
+        if real.is_file() {
+            fs::copy(&real, target)?;
+        } else if real.is_dir() && is_installed && !holds_checkout {
+            self.copied.push((real.clone(), target.to_owned()));
+            self.copy_folder(&real, target, true)?;
+        }
+        Ok(())
+    }
+
+    fn copy_of(&self, real: &Path) -> Option<PathBuf> {
+        let mut copied = self.copied.iter();
+        copied.find_map(|(folder, copy)| Some(copy.join(real.strip_prefix(folder).ok()?)))
+    }
+}
+
+fn without_steps_up(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for component in path.components() {
+        if component == Component::ParentDir {
+            plain.pop();
+        } else {
+            plain.push(component);
         }
     }
-    Ok(())
+    plain
 }
 
 /// An environment, a cache, or what an earlier build by setuptools left, which could hide a missing file.
@@ -60,7 +124,7 @@ pub fn files_below(folder: &Path) -> Vec<String> {
     let mut walker = ignore::WalkBuilder::new(folder);
     walker.standard_filters(false).sort_by_file_name(Ord::cmp);
     walker.filter_entry(|entry| {
-        ![".git", "node_modules"]
+        ![".git", INSTALLED]
             .iter()
             .any(|name| entry.file_name() == *name)
     });

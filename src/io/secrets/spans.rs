@@ -2,6 +2,7 @@
 //! to what is hidden. Nothing counts as harmless because it is not found here.
 
 use std::ops::Range;
+use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -111,8 +112,10 @@ pub fn labelled_spans(value: &str) -> Vec<SecretSpan> {
 /// In order, and without overlaps.
 pub fn secret_spans(value: &str) -> Vec<SecretSpan> {
     let mut found = labelled_spans(value);
+    // Build tools put hashes into paths.
+    let is_path = value.contains('/') && Path::new(value).exists();
     for run in LONG_RUN.captures_iter(value) {
-        if run.get(1).is_none() && looks_random(&run[0]) {
+        if !is_path && run.get(1).is_none() && looks_random(&run[0]) {
             found.push(SecretSpan {
                 range: run.get_match().range(),
                 name: "MCP_SECRET".into(),

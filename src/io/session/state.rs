@@ -35,6 +35,7 @@ pub struct Session<'c> {
     pub(super) declares_capabilities: bool,
     /// Whether the process was asked to open, and is still free to do so in either era.
     is_unbound: bool,
+    has_called: bool,
     last_id: u64,
     /// The requests that were given up on, and whose answers may still come.
     abandoned: Vec<u64>,
@@ -61,6 +62,7 @@ impl<'c> Session<'c> {
             wire: Wire::default(),
             declares_capabilities: true,
             is_unbound: false,
+            has_called: false,
             last_id: 0,
             abandoned: Vec::new(),
         }
@@ -214,9 +216,7 @@ impl<'c> Session<'c> {
         if let Some(Transport::Http(channel)) = &mut self.transport {
             channel.listen();
         }
-        if let Some(process) = &self.process {
-            process.forget_logs().await;
-        }
+        self.has_called = true;
         self.request(
             request.method,
             request.params.clone(),
@@ -418,6 +418,9 @@ impl<'c> Session<'c> {
         }
         if breakdown != Breakdown::Ended && !aftermath.has_failed {
             aftermath.exit = None;
+        }
+        if self.has_called {
+            aftermath.private_stderr = std::mem::take(&mut aftermath.stderr);
         }
         if !self.connection.unset.is_empty() {
             aftermath.unset = Some(listing(&self.connection.unset, 9));

@@ -2,12 +2,12 @@
 
 use serde_json::Value;
 
-use crate::base::sentence::{Sentence, command};
+use crate::base::sentence::{Sentence, command, sentence};
 use crate::base::text::{MAX_NAME_CHARS, clip};
 use crate::model::item::Item;
 use crate::probe::data;
 use crate::probe::file::Probe;
-use crate::probe::transcript::Answer;
+use crate::probe::transcript::{Aftermath, Answer};
 
 /// What SDKs say when a handler's result does not fit its schema. They then send an error in its place.
 const CAUGHT_BY_SDK: [&str; 4] = [
@@ -74,4 +74,16 @@ pub fn literal(text: &str) -> Sentence {
 
 pub fn name_of(probe: &Probe) -> Sentence {
     literal(&probe.item.name)
+}
+
+/// What a help ends with, where the server's log is kept out of the report.
+pub fn where_the_log_is(aftermath: &Aftermath) -> Option<Sentence> {
+    if aftermath.private_stderr.is_empty() {
+        return None;
+    }
+    Some(sentence![
+        ". ",
+        command("--verbose"),
+        " shows the server's log"
+    ])
 }

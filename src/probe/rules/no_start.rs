@@ -1,3 +1,4 @@
+use super::call::where_the_log_is;
 use crate::base::error::Error;
 use crate::base::sentence::{Sentence, command, sentence};
 use crate::lint::{Problem, Rule};
@@ -46,7 +47,7 @@ pub fn problem(attempt: Attempt, breakdown: &Breakdown, aftermath: &Aftermath) -
             "Check that it speaks MCP there and flushes each message, or raise ",
             command("--timeout")
         ],
-        Breakdown::Ended if aftermath.stderr.is_empty() => {
+        Breakdown::Ended if aftermath.stderr.is_empty() && aftermath.private_stderr.is_empty() => {
             "It wrote nothing to standard error. Check that the command reaches the code that serves".into()
         }
         _ if aftermath.stderr.is_empty() => "Fix that, and probe it again".into(),
@@ -56,8 +57,12 @@ pub fn problem(attempt: Attempt, breakdown: &Breakdown, aftermath: &Aftermath) -
         .unset
         .as_ref()
         .map(|names| format!(". Not set: {names}"));
-    Problem::new("", message, sentence![victims, ". ", way_out, unset])
-        .with_details(aftermath.stderr.clone())
+    Problem::new(
+        "",
+        message,
+        sentence![victims, ". ", way_out, unset, where_the_log_is(aftermath)],
+    )
+    .with_details(aftermath.stderr.clone())
 }
 
 pub fn unreadable_lists(error: &Error) -> Problem {

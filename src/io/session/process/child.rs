@@ -108,11 +108,6 @@ impl Process {
         }
     }
 
-    /// What it logged so far may repeat earlier results, and explains no later failure.
-    pub async fn forget_logs(&self) {
-        self.logs.forget().await;
-    }
-
     /// Call it when its input is closed, which is how a client asks a server to exit. Returns until
     /// when it may run.
     pub fn start_grace(&mut self) -> Instant {
@@ -131,7 +126,7 @@ impl Process {
             exit: status.map(|status| status.to_string()),
             has_failed: status.is_some_and(|status| !status.success()),
             stderr: last_lines(&self.logs.text(LAST_WORDS, secrets).await),
-            unset: None,
+            ..Aftermath::default()
         }
     }
 }

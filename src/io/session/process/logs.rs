@@ -38,14 +38,6 @@ impl Logs {
         });
     }
 
-    pub async fn forget(&self) {
-        // The readers first take what is already in the pipes.
-        tokio::task::yield_now().await;
-        if let Ok(mut tail) = self.tail.lock() {
-            tail.clear();
-        }
-    }
-
     /// Waits at most `patience` for the pipes to close.
     pub async fn text(self, patience: Duration, secrets: &Secrets) -> String {
         _ = tokio::time::timeout(patience, self.readers.join_all()).await;
