@@ -14,9 +14,9 @@ use crate::diff::Edit;
 use crate::gate::{self, AliasRequest};
 use crate::io::console::print;
 use crate::io::workspace::{Package, real_folder, up_to_repository};
-use crate::io::{aliases, files, gather};
+use crate::io::{aliases, files, gather, settings};
 use crate::model::config::{self, Declaration};
-use crate::package::{self, Ecosystem, Hook};
+use crate::package::{self, Ecosystem};
 use crate::render::aliases::{self as report, AliasReport};
 use crate::snapshot::alias_table;
 
@@ -105,34 +105,34 @@ impl AliasCommand {
             alias_table::read(&files::name_of(&path), text.as_bytes())?;
             files::write(&path, &text)?;
             report.written.push((files::name_of(&path), rows));
-            let entry = config
-                .servers
-                .iter()
-                .find(|entry| snapshot.ends_with(&entry.snapshot));
-            report.hooks = hooks_for(&path, entry);
+            let entry = settings::entry_of(&config, &config_folder, &root.join(&snapshot));
+            report.hooks.extend(language_of(&path, entry));
         }
         print(&report::report(&report, self.output.format())?)?;
         Ok(Ending::Passed)
     }
 }
 
-/// By the nearest manifest that names an SDK, or else by the entry's command. Empty if neither shows it.
-fn hooks_for(table: &Path, entry: Option<&Declaration>) -> Vec<Hook> {
-    let Ok(folder) = real_folder(table.parent().unwrap_or(Path::new(""))) else {
-        return Vec::new();
-    };
-    let by_command = entry.and_then(|entry| package::ecosystem_of(&entry.command));
+/// By the entry's command, or else by the nearest manifest that names an SDK.
+fn language_of(table: &Path, entry: Option<&Declaration>) -> Option<Ecosystem> {
+    if let Some(language) = entry.and_then(|entry| package::ecosystem_of(&entry.command)) {
+        return Some(language);
+    }
+    let folder = real_folder(table.parent()?).ok()?;
     for above in up_to_repository(&folder) {
-        for ecosystem in [Ecosystem::Npm, Ecosystem::Python]
-            .into_iter()
-            .filter(|each| by_command.is_none_or(|own| own == *each))
-        {
-            if let Ok(Some(package)) = Package::at(above, ecosystem)
-                && let Some(hook) = Hook::for_manifest(&package.manifest)
-            {
-                return vec![hook];
+        for ecosystem in [Ecosystem::Npm, Ecosystem::Python] {
+            let Ok(Some(Package { manifest, .. })) = Package::at(above, ecosystem) else {
+                continue;
+            };
+            let installed = manifest
+                .dependencies
+                .iter()
+                .map(|dependency| &dependency.name);
+            let mut names = installed.chain(&manifest.development_dependencies);
+            if names.any(|name| ecosystem.is_sdk(name)) {
+                return Some(ecosystem);
             }
         }
     }
-    by_command.map(Hook::all_of).unwrap_or_default()
+    None
 }

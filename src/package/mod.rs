@@ -1,7 +1,6 @@
 //! What the files of an npm or Python project say: its manifest, its lock file and its commands.
 
 mod entry_point;
-mod hook;
 mod launcher;
 mod locks;
 mod manifest;
@@ -14,5 +13,4 @@ pub use self::manifest::{Dependency, Ecosystem, Manifest};
 pub use self::npm::{read_npm, read_pnpm_members};
 pub use self::python::read_python;
 
-pub use self::hook::Hook;
 pub use self::launcher::naming_positions;

@@ -12,7 +12,7 @@ use crate::diff::Change;
 use crate::gate::Entry;
 use crate::model::alias::Alias;
 use crate::model::item::Kind;
-use crate::package::Hook;
+use crate::package::Ecosystem;
 use crate::schema::{Flow, Step};
 use crate::snapshot::alias_table;
 
@@ -20,7 +20,8 @@ pub struct AliasReport {
     /// Each table's name, with its new rows.
     pub written: Vec<(String, Vec<Alias>)>,
     pub remaining: Vec<Arc<Entry>>,
-    pub hooks: Vec<Hook>,
+    /// The languages of the servers. Empty if that is not known.
+    pub hooks: Vec<Ecosystem>,
 }
 
 /// A file of `examples/aliases`, with its text.
@@ -33,17 +34,15 @@ macro_rules! example {
     };
 }
 
-/// The files that a hook consists of.
-fn files_of(hook: Hook) -> [(&'static str, &'static str); 1] {
-    match hook {
-        Hook::TypeScript1 | Hook::TypeScript2 => [example!("aliases.mjs")],
-        Hook::PythonSdk | Hook::FastMcp => [example!("aliases.py")],
+fn hook_file(language: Ecosystem) -> (&'static str, &'static str) {
+    match language {
+        Ecosystem::Npm => example!("aliases.mjs"),
+        Ecosystem::Python => example!("aliases.py"),
     }
 }
 
 pub fn report(report: &AliasReport, format: Format) -> Result<String> {
-    let mut hook_files: Vec<(&str, &str)> =
-        report.hooks.iter().copied().flat_map(files_of).collect();
+    let mut hook_files = Vec::from_iter(report.hooks.iter().copied().map(hook_file));
     hook_files.sort();
     hook_files.dedup();
     let described = |entry: &Arc<Entry>| {
@@ -101,7 +100,7 @@ pub fn report(report: &AliasReport, format: Format) -> Result<String> {
         let examples = concat!(env!("CARGO_PKG_REPOSITORY"), "/tree/main/examples/aliases");
         out += &format!("  1. Copy the hook for your SDK from {examples}\n");
     } else {
-        out += "  1. Save the files below beside your server's source. The comment atop each says how to use it.\n";
+        out += "  1. Save the file below beside your server's source. The comment at its top says how to use it.\n";
     }
     out += "  2. Ship the table in your package, and point the hook's path at it.\n";
     out += "  3. Run `mcp-evolution probe`, which sends your calls in the old spelling too.\n";
