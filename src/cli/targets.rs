@@ -132,11 +132,16 @@ impl Choice<'_> {
                 Some(path) if path == "-" => entries.len() == 1,
                 Some(path) => std::path::absolute(path).ok() == std::path::absolute(&own_path).ok(),
             };
-            if is_chosen && entry.vendor && client_file::is_disabled(entry, &folder) {
-                console::warn(&format!(
-                    "{} is not started, because its client has disabled it.",
-                    quoted(entry.name.as_deref().unwrap_or_default())
-                ));
+            if is_chosen && client_file::is_disabled(entry, &folder) {
+                let name = quoted(entry.name.as_deref().unwrap_or_default());
+                let fact = format!("{name} is not started, because its client has disabled it.");
+                if !entry.vendor {
+                    // Passing over a server of one's own would let any change to it pass.
+                    let way_out =
+                        "Enable it there, or give its entry a command in place of `from`.";
+                    return Err(Error::Unavailable(format!("{fact} {way_out}")));
+                }
+                console::warn(&fact);
                 has_disabled = true;
             } else if is_chosen {
                 let entry = &self.server.with_omissions(Declaration::clone(entry));

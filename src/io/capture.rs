@@ -18,6 +18,31 @@ pub struct Capture {
 }
 
 pub fn capture(connection: &Connection, extent: Extent, timeout: Duration) -> Result<Capture> {
+    let Capture { lists: sent, wire } = unmasked(connection, extent, timeout)?;
+    let mut secrets = connection.secrets.clone();
+    let mut lists = sent.clone();
+    let mut masked = secrets.mask(&mut lists);
+    // What the server also says without a value is its own word, as "read-only" is beside MODE=read-only.
+    if let Some(control) = connection.without_values(&masked.in_doubt) {
+        match unmasked(&control, extent, timeout) {
+            Ok(own) => {
+                secrets.disclose_own_words(&masked.in_doubt, own.lists);
+                lists = sent;
+                masked = secrets.mask(&mut lists);
+            }
+            Err(error) if Interrupts::came() => return Err(error),
+            Err(_) => {}
+        }
+    }
+    if masked.has_secret {
+        warn_once(
+            "the server lists a secret, or the value of a variable, so every client sees it. The snapshot has *** in its place.",
+        );
+    }
+    Ok(Capture { lists, wire })
+}
+
+fn unmasked(connection: &Connection, extent: Extent, timeout: Duration) -> Result<Capture> {
     let mut session = Session::new(connection);
     let runtime = net::runtime()?;
     let outcome = runtime.block_on(async {
@@ -28,14 +53,8 @@ pub fn capture(connection: &Connection, extent: Extent, timeout: Duration) -> Re
         listed
     });
     runtime.shutdown_background();
-    let mut lists = outcome?;
-    if connection.secrets.mask(&mut lists) {
-        warn_once(
-            "the server lists a secret that it was given, so every client sees it. The snapshot has *** in its place.",
-        );
-    }
     Ok(Capture {
-        lists,
+        lists: outcome?,
         wire: session.wire,
     })
 }

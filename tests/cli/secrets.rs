@@ -263,7 +263,52 @@ fn masking_spares_names_and_what_the_snapshot_says() {
         sandbox.read(SNAPSHOT)
     };
     let first = capture("elsewhere-1");
-    assert_eq!(first.matches("***").count(), 1, "{first}");
-    assert_contains(&first, "\"default\": \"***\"");
+    assert!(!first.contains("***"), "{first}");
     assert_eq!(capture("eu-west-1"), first);
+}
+
+#[test]
+fn a_word_with_an_equals_sign_or_dashes_may_be_a_key() {
+    for words in [
+        ["--", "c3dvcmRmaXNo="],
+        ["--", "-pswordfish="],
+        ["--password", "--swordfish"],
+    ] {
+        let project = with_private_client(&words, json!({}), search(1));
+        let run = project.run(&format!("init --from client.json {KEEP_SERVER}"));
+        run.exits(2).says("argument 6 of");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_value_is_hidden_only_where_the_server_took_it_from_its_variable() {
+    let fields = json!({"key": {"enum": ["KEY"]}, "query": {"default": "from:ada@example.com"}});
+    let listed = with(
+        tool("get", fields),
+        json!({"description": "A read-only view of SPACE"}),
+    );
+    let line = r#"sed "s/KEY/$DB_PASSWORD/; s/SPACE/$SPACE/" template > script.json; exec "$@""#;
+    let mut command = vec!["sh".to_owned(), "-c".into(), line.into(), "sh".into()];
+    command.extend(server());
+    let sandbox = Sandbox::new();
+    let entry = format!(
+        "[[server]]\ncommand = {}\nenv = {{SPACE = '${{SPACE}}', MODE = '${{MODE}}'}}",
+        json!(command)
+    );
+    sandbox
+        .write(CONFIG, entry)
+        .json("template", json!({"tools": [listed]}));
+    let variables = [
+        ("DB_PASSWORD", "correct-horse"),
+        ("SPACE", "purple-monkey"),
+        ("MODE", "read-only"),
+    ];
+    for arguments in ["snapshot", "snapshot --check"] {
+        sandbox.command(arguments).envs(variables).run().exits(0);
+    }
+    let saved = sandbox.read(SNAPSHOT);
+    assert!(!saved.contains("horse"), "{saved}");
+    assert_contains(&saved, "A read-only view of ***");
+    assert_contains(&saved, "from:ada@example.com");
 }

@@ -1,7 +1,6 @@
 //! Tries one server until its entry gives the same snapshot in any clone.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::Value;
@@ -15,7 +14,6 @@ use crate::cli::targets::{Target, warn_of_concessions};
 use crate::io::capture::capture;
 use crate::io::capture_form::{self, Form, Omissions};
 use crate::io::project::{self, Project};
-use crate::io::secrets::PublicText;
 use crate::io::secrets::variables::{self, Values};
 use crate::io::session::{Connection, Extent, Interrupts};
 use crate::model::config::{Config, Declaration};
@@ -62,13 +60,12 @@ impl Adopter<'_> {
             None => Project::default(),
         };
         entry.vendor = self.may_be_vendors && !project.is_own && !entry::needs_starting(&entry);
-        let public = &Arc::new(self.public_text(&entry, &placeholders)?);
         let first = self
-            .capture(&entry, values, public)
+            .capture(&entry, values)
             .map_err(|error| with_unset(error, &placeholders))?;
         self.refuse_empty(&first)?;
 
-        let variation = varying::variation(first.clone(), self.capture(&entry, values, public)?);
+        let variation = varying::variation(first.clone(), self.capture(&entry, values)?);
         entry
             .skip_values
             .extend(variation.skippable.iter().map(|path| Glob::escape(path)));
@@ -79,7 +76,7 @@ impl Adopter<'_> {
             concerns.push(Concern::ItemsVary(variation.other_items));
         }
         let lists = Form::whole().shape(first, &Omissions::of(&entry)?);
-        placeholders = self.harmless_placeholders(&entry, &lists, placeholders, public);
+        placeholders = self.harmless_placeholders(&entry, &lists, placeholders);
         placeholders::write_defaults(&mut entry, &placeholders, self.values);
 
         let mut steps = project.steps;
@@ -111,29 +108,8 @@ impl Adopter<'_> {
         })
     }
 
-    /// What the server lists without any real value cannot give one away, such as the default
-    /// `info` beside `LOG_LEVEL=info`.
-    fn public_text(&self, entry: &Declaration, unset: &[String]) -> Result<PublicText> {
-        let all = placeholders::candidates(entry);
-        if all == unset {
-            return Ok(PublicText::default());
-        }
-        let values = placeholders::without_real(&all, self.values);
-        match self.capture(entry, &values, &Arc::default()) {
-            Ok(lists) => Ok(PublicText::of_lists(&lists)),
-            Err(error) if Interrupts::came() => Err(error),
-            Err(_) => Ok(PublicText::default()),
-        }
-    }
-
-    fn capture(
-        &self,
-        entry: &Declaration,
-        values: &Values,
-        public: &Arc<PublicText>,
-    ) -> Result<Value> {
-        let mut connection = Connection::declared(entry, &self.location.root, values)?;
-        connection.secrets.disclose(public.clone());
+    fn capture(&self, entry: &Declaration, values: &Values) -> Result<Value> {
+        let connection = Connection::declared(entry, &self.location.root, values)?;
         let captured = capture(&connection, Extent::Whole, self.timeout)?;
         warn_of_concessions(&captured.wire);
         Ok(Form::whole().shape(captured.lists, &Omissions::of(entry)?))
@@ -156,14 +132,9 @@ impl Adopter<'_> {
         entry: &Declaration,
         lists: &Value,
         mut known: Vec<String>,
-        public: &Arc<PublicText>,
     ) -> Vec<String> {
         let lists_the_same = |names: &[String]| {
-            let captured = self.capture(
-                entry,
-                &placeholders::without_real(names, self.values),
-                public,
-            );
+            let captured = self.capture(entry, &placeholders::without_real(names, self.values));
             captured.is_ok_and(|captured| json::equal(&captured, lists))
         };
         let all = placeholders::candidates(entry);

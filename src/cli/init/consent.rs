@@ -9,7 +9,7 @@ use super::entry::Location;
 use crate::base::error::{Error, Result};
 use crate::base::text::{printable, quoted};
 use crate::io::console;
-use crate::io::secrets::{EntryValue, Slot};
+use crate::io::secrets::{EntryValue, Slot, is_secret_name};
 use crate::model::config::{self, Declaration};
 use crate::package::naming_positions;
 
@@ -76,8 +76,11 @@ pub fn needs_none(entry: &Declaration, value: &EntryValue<'_>, location: &Locati
     // Docker's `-e NAME` passes a variable on.
     let names_variable = entry.env.contains_key(word);
     let folder = location.here.join(entry.cwd.as_deref().unwrap_or_default());
+    let previous = &entry.command[position - 1];
+    let may_be_password =
+        previous.starts_with('-') && !previous.contains('=') && is_secret_name(previous);
     naming_positions(&entry.command).contains(&position)
-        || is_flag(word)
+        || (is_flag(word) && !may_be_password)
         || names_variable
         || location.tracks(&folder, value.text)
 }

@@ -47,7 +47,7 @@ impl Copier<'_> {
         Ok(())
     }
 
-    /// A folder outside the checkout may be any amount of data, so it is taken in only for its packages.
+    /// What a link leads to outside the checkout is copied in its place.
     fn copy_link(&mut self, source: &Path, target: &Path, is_installed: bool) -> io::Result<()> {
         let written = fs::read_link(source)?;
         let Ok(real) = source.canonicalize() else {
@@ -69,9 +69,9 @@ impl Copier<'_> {
             .any(|(folder, _)| folder.starts_with(&real));
         if real.is_file() {
             fs::copy(&real, target)?;
-        } else if real.is_dir() && is_installed && !holds_checkout {
+        } else if real.is_dir() && !holds_checkout {
             self.copied.push((real.clone(), target.to_owned()));
-            self.copy_folder(&real, target, true)?;
+            self.copy_folder(&real, target, is_installed)?;
         }
         Ok(())
     }

@@ -14,6 +14,9 @@ use crate::package::{self, Ecosystem, EntryPoint};
 
 /// The runners have these, or the server's own project brings them.
 const SHELLS: [&str; 4] = ["sh", "bash", "cmd", "make"];
+const DATA_ENDINGS: [&str; 12] = [
+    "json", "yaml", "yml", "toml", "ini", "env", "xml", "csv", "txt", "md", "db", "sqlite",
+];
 const DOWNLOADERS: [&str; 4] = ["npx", "bunx", "uvx", "pipx"];
 
 /// Paths start at the repository's root.
@@ -228,10 +231,18 @@ fn of_other_program(site: &Site<'_>) -> Result<Project> {
             "Install or build what {program} needs to start the server"
         )),
     };
-    let names_own_file = site
-        .command
-        .iter()
-        .any(|word| site.folder.join(word).is_file() && Path::new(word).is_relative());
+    // An installed server that is given a file of settings or of data is still someone else's.
+    let is_own_code = |pair: &[String]| {
+        let (previous, word) = (&pair[0], &pair[1]);
+        let ending = word.rsplit('.').next().unwrap_or_default();
+        site.folder.join(word).is_file()
+            && Path::new(word).is_relative()
+            && !DATA_ENDINGS.contains(&ending)
+            && (!previous.starts_with("--") || previous.contains('=') || program == "deno")
+    };
+    let names_own_file = (Path::new(&site.command[0]).is_relative()
+        && site.folder.join(&site.command[0]).is_file())
+        || site.command.windows(2).any(is_own_code);
     Ok(if names_own_file {
         own(site, vec![step], None)
     } else {

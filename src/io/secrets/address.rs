@@ -10,7 +10,7 @@ use super::variables;
 /// `user:password@host` without a scheme, as Go's database drivers take it. A version after the
 /// `@` is no host.
 static WITHOUT_SCHEME: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"(?:^|[=(,;])([\w.-]+):([^/\\@].*)@(?:[A-Za-z(\[/]|\d+\.\d+\.\d+\.\d+)";
+    let pattern = r"(?:^|[=(,;])([\w.-]+):(?:(.+)@(?:tcp|unix)\(|([^/\\@].*)@(?:\d*[A-Za-z]|[(\[/]|\d+\.\d+\.\d+\.\d+))";
     Regex::new(pattern).expect("the pattern is valid")
 });
 /// `npm:shop@latest` and `mailto:ada@example.com` have that form too.
@@ -22,9 +22,18 @@ pub fn has_password(text: &str) -> bool {
 
 /// In order. One that is only a variable is none.
 pub fn passwords(text: &str) -> Vec<Range<usize>> {
+    // A value that is one address may have spaces and quotes in its password.
+    let is_one_address = text.split_once("://").is_some_and(|(scheme, _)| {
+        scheme
+            .chars()
+            .all(|single| single.is_ascii_alphanumeric() || "+.:-".contains(single))
+    });
+    let ends_word = |single: char| {
+        single == '\n' || (!is_one_address && (single.is_whitespace() || single == '"'))
+    };
     let mut found = Vec::new();
     let mut offset = 0;
-    for word in text.split_inclusive(|single: char| single.is_whitespace() || single == '"') {
+    for word in text.split_inclusive(ends_word) {
         if word.contains('@') {
             for range in passwords_in_word(word) {
                 if !variables::written_part(&word[range.clone()], "").is_empty() {
@@ -59,19 +68,20 @@ fn passwords_in_word(word: &str) -> Vec<Range<usize>> {
 /// People write `@`, `/` and `#` in a password without escaping them, so it runs to the last `@`.
 fn after_scheme(scheme: &str, rest: &str) -> Option<Range<usize>> {
     let end = rest.rfind('@')?;
+    let is_web = scheme.ends_with("http") || scheme.ends_with("https");
     let Some((user, password)) = rest[..end].split_once(':') else {
         // On the web, a user without a password is a token.
-        let is_web = scheme.ends_with("http") || scheme.ends_with("https");
-        return (is_web && !rest[..end].contains(['/', '?'])).then_some(0..end);
+        return (is_web && !rest[..end].contains(['/', '?', ' '])).then_some(0..end);
     };
     let after_digits = password.trim_start_matches(|digit: char| digit.is_ascii_digit());
-    let is_port = after_digits.len() < password.len() && after_digits.starts_with('/');
-    (!user.contains('/') && !is_port).then(|| end - password.len()..end)
+    // A path on the web may hold a `@`, as that of an npm package does.
+    let is_port = is_web && after_digits.len() < password.len() && after_digits.starts_with('/');
+    (!user.contains(['/', ' ']) && !is_port).then(|| end - password.len()..end)
 }
 
 fn without_scheme(word: &str) -> Option<Range<usize>> {
     let found = WITHOUT_SCHEME.captures(word)?;
-    let password = found.get(2)?;
+    let password = found.get(2).or(found.get(3))?;
     let is_digest = word[password.end()..].starts_with("@sha256:");
     (!is_digest && !SCHEMES_WITHOUT_SLASHES.contains(&&found[1])).then(|| password.range())
 }
@@ -82,7 +92,10 @@ mod tests {
 
     #[test]
     fn a_password_is_found_by_its_place() {
-        let table: [(&str, &[&str]); 12] = [
+        let table: [(&str, &[&str]); 15] = [
+            ("postgres://app:12/my \"pw@db/shop", &["12/my \"pw"]),
+            ("app:/pw@tcp(db)/shop", &["/pw"]),
+            ("app:pw@3db/shop", &["pw"]),
             ("postgres://app:a@b/c#d@localhost/shop", &["a@b/c#d"]),
             ("redis://:one@a,redis://:two@b", &["one", "two"]),
             ("Cannot reach \"amqp://u:pw@host\", ask a@b.c", &["pw"]),

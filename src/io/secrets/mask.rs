@@ -1,6 +1,7 @@
 //! Hides secrets in what a server says, since it may repeat what it was given.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use foldhash::HashSet;
@@ -30,25 +31,29 @@ const REFERRING_KEYWORDS: [&str; 2] = ["required", "$ref"];
 pub struct Secrets {
     /// The longest first, so that no secret leaves a part of a longer one behind.
     all: Vec<Secret>,
-    public: Arc<PublicText>,
+    public: Vec<Arc<PublicText>>,
+}
+
+/// What masking found in a server's lists.
+#[derive(Default)]
+pub struct Masked {
+    pub has_secret: bool,
+    /// The values that it hid in a text which the snapshot does not have, hidden or not. They may
+    /// be the server's own words.
+    pub in_doubt: BTreeSet<String>,
 }
 
 #[derive(Clone)]
 struct Secret {
     text: String,
-    kind: Kind,
+    /// Whether the server may say it by itself, as it may a setting or a plain name. A key that it
+    /// lists without being given it has come from a file of its own.
+    may_be_own_word: bool,
     /// Whether the server's snapshot has this word too.
     is_public: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Kind {
-    Credential,
-    /// Anything else that a variable brought. It is not in the repository, so it may be private.
-    Setting,
-}
-
-pub(super) fn environment() -> impl Iterator<Item = (String, String)> {
+pub fn environment() -> impl Iterator<Item = (String, String)> {
     std::env::vars_os()
         .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()))
 }
@@ -56,45 +61,40 @@ pub(super) fn environment() -> impl Iterator<Item = (String, String)> {
 impl Secrets {
     /// `filled` is `written` with its variables filled in from `values` and the environment.
     pub fn of(written: &Declaration, filled: &Declaration, values: &Values) -> Self {
-        let mut credentials = Vec::new();
+        let mut found = Vec::new();
         for (name, value) in environment() {
             for span in labelled_spans(&value) {
-                credentials.push(value[span.range].to_owned());
+                found.push(value[span.range].to_owned());
             }
             if is_secret_name(&name) || filled.token_env.as_ref() == Some(&name) {
-                credentials.push(value.trim().to_owned());
+                found.push(value.trim().to_owned());
             }
         }
         for value in values_of(filled) {
             for span in secret_spans(value.text) {
-                credentials.push(value.text[span.range].to_owned());
+                found.push(value.text[span.range].to_owned());
             }
-            if value.is_named_secret() {
-                credentials.push(value.text.to_owned());
+            if value.is_named_secret() || matches!(value.slot, Slot::Header(_)) {
+                found.push(value.text.to_owned());
             }
         }
         let mut secrets = Self::default();
-        for credential in credentials {
-            secrets.add(&credential, Kind::Credential);
+        for secret in found {
+            let is_plain_name = secret
+                .chars()
+                .all(|single| single.is_alphabetic() || "_-".contains(single));
+            secrets.add(&secret, is_plain_name);
         }
-        for (name, value) in variables::brought(written, values) {
-            let is_credential = is_secret_name(&name);
-            secrets.add(
-                &value,
-                if is_credential {
-                    Kind::Credential
-                } else {
-                    Kind::Setting
-                },
-            );
-        }
-        for value in values_of(filled) {
-            if matches!(value.slot, Slot::Header(_)) {
-                secrets.add(value.text, Kind::Setting);
-            }
+        // What a variable brings is not in the repository, so it may be private too.
+        for setting in variables::brought(written, values).values() {
+            secrets.add(setting, true);
         }
         secrets.all.sort_by_cached_key(|secret| {
-            (Reverse(secret.text.len()), secret.text.clone(), secret.kind)
+            (
+                Reverse(secret.text.len()),
+                secret.text.clone(),
+                secret.may_be_own_word,
+            )
         });
         secrets
             .all
@@ -103,7 +103,7 @@ impl Secrets {
     }
 
     /// In each spelling that a server may give it.
-    fn add(&mut self, secret: &str, kind: Kind) {
+    fn add(&mut self, secret: &str, may_be_own_word: bool) {
         let as_json = Value::from(secret).to_string();
         let mut spellings = vec![
             secret.to_owned(),
@@ -116,7 +116,7 @@ impl Secrets {
             if !text.is_empty() && !is_switch(&text) {
                 self.all.push(Secret {
                     text,
-                    kind,
+                    may_be_own_word,
                     is_public: false,
                 });
             }
@@ -126,9 +126,23 @@ impl Secrets {
     /// From now on, what `public` says is not hidden.
     pub fn disclose(&mut self, public: Arc<PublicText>) {
         for secret in &mut self.all {
-            secret.is_public = public.has_word(&secret.text);
+            secret.is_public |= public.has_word(&secret.text);
         }
-        self.public = public;
+        self.public.push(public);
+    }
+
+    /// `lists` are those of the server when it is started without the values in `doubted`.
+    pub fn disclose_own_words(&mut self, doubted: &BTreeSet<String>, mut lists: Value) {
+        let mut others = self.clone();
+        others.all.retain(|secret| !doubted.contains(&secret.text));
+        others.mask(&mut lists);
+        self.disclose(Arc::new(PublicText::of_lists(&lists)));
+    }
+
+    fn is_public_member(&self, key: &str, text: &str) -> bool {
+        self.public
+            .iter()
+            .any(|public| public.has_member(key, text))
     }
 
     /// For a log or an error.
@@ -160,14 +174,14 @@ impl Secrets {
         self.all.first().map_or(0, |secret| secret.text.len())
     }
 
-    /// Hides the secrets in a server's lists. Returns whether there was one.
-    pub fn mask(&self, lists: &mut Value) -> bool {
+    /// Hides the secrets in a server's lists.
+    pub fn mask(&self, lists: &mut Value) -> Masked {
         let names = names_in(lists);
         let mut masking = Masking {
             secrets: self,
             sought: Vec::new(),
             names: &names,
-            has_found: false,
+            found: Masked::default(),
         };
         for secret in &self.all {
             let is_in_name = |name: &String| places_of_word(name, &secret.text).next().is_some();
@@ -176,25 +190,16 @@ impl Secrets {
             }
         }
         masking.visit("", lists);
-        masking.has_found
+        masking.found
     }
 }
 
 impl Secret {
-    /// A password such as `postgres`, or a mode such as `read-only`, is also a word of the server's
-    /// own. So it counts only where it is a whole value.
+    /// A password such as `postgres` is also a word of the server's own. So it counts only where it
+    /// is a whole value.
     fn is_word(&self) -> bool {
-        self.text.len() < MIN_EMBEDDED_BYTES
-            || match self.kind {
-                Kind::Credential => self.text.chars().all(char::is_alphabetic),
-                Kind::Setting => is_plain_name(&self.text),
-            }
+        self.text.len() < MIN_EMBEDDED_BYTES || self.text.chars().all(char::is_alphabetic)
     }
-}
-
-fn is_plain_name(text: &str) -> bool {
-    text.chars()
-        .all(|single| single.is_alphabetic() || "_- ".contains(single))
 }
 
 fn without_passwords(text: &str, is_hidden: impl Fn(&str) -> bool) -> String {
@@ -207,7 +212,7 @@ fn without_passwords(text: &str, is_hidden: impl Fn(&str) -> bool) -> String {
     masked
 }
 
-/// What callers send to a server: the names of its tools, prompts and arguments, and the words of its enums.
+/// What callers send to a server: the names of its tools, prompts and arguments.
 fn names_in(lists: &Value) -> HashSet<String> {
     let mut names = HashSet::default();
     let mut open = Vec::new();
@@ -219,10 +224,6 @@ fn names_in(lists: &Value) -> HashSet<String> {
     }
     while let Some(value) = open.pop() {
         names.extend(json::members(&value["properties"]).map(|(name, _)| name.clone()));
-        for choice in json::items(&value["enum"]).chain([&value["const"]]) {
-            let word = choice.as_str().filter(|text| is_plain_name(text));
-            names.extend(word.map(str::to_owned));
-        }
         open.extend(json::items(value));
         open.extend(json::members(value).map(|(_, member)| member));
     }
@@ -234,7 +235,7 @@ struct Masking<'m> {
     /// Without those that are public, or a part of a name.
     sought: Vec<&'m Secret>,
     names: &'m HashSet<String>,
-    has_found: bool,
+    found: Masked,
 }
 
 impl Masking<'_> {
@@ -246,10 +247,20 @@ impl Masking<'_> {
                     return;
                 }
                 let masked = self.masked(key, text);
-                if masked != *text && !self.secrets.public.has_member(key, text) {
-                    *text = masked;
-                    self.has_found = true;
+                if masked == *text || self.secrets.is_public_member(key, text) {
+                    return;
                 }
+                if !self.secrets.is_public_member(key, &masked) {
+                    let hidden = self
+                        .sought
+                        .iter()
+                        .filter(|secret| secret.may_be_own_word && text.contains(&secret.text));
+                    self.found
+                        .in_doubt
+                        .extend(hidden.map(|secret| secret.text.clone()));
+                }
+                *text = masked;
+                self.found.has_secret = true;
             }
             Value::Array(items) => {
                 for item in items {
@@ -275,7 +286,7 @@ impl Masking<'_> {
             }
         }
         // Elsewhere, an address that we did not give the server is an example.
-        let is_in_use = ["default", "uri"].contains(&key);
+        let is_in_use = ["default", "uri"].contains(&key) && text.contains("://");
         without_passwords(&masked, |password| {
             is_in_use
                 || self

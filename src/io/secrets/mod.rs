@@ -9,7 +9,8 @@ mod spans;
 pub mod variables;
 
 pub use self::address::has_password;
-pub use self::mask::Secrets;
+pub use self::mask::{Secrets, environment};
 pub use self::public::PublicText;
 pub use self::scrub::{Scrubber, Trust};
 pub use self::settings::{EntryValue, Slot};
+pub use self::spans::is_secret_name;

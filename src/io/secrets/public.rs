@@ -23,7 +23,7 @@ impl PublicText {
         public
     }
 
-    /// What a server lists when it is given no real value.
+    /// What a server lists when it is given other values.
     pub fn of_lists(lists: &Value) -> Self {
         let mut public = Self::default();
         public.add("", lists);

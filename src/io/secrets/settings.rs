@@ -57,11 +57,15 @@ fn in_word<'e>(slot: Slot<'e>, previous: &'e str, word: &'e str) -> EntryValue<'
     if is_secret_name(flag) && !word.starts_with('-') {
         return EntryValue::new(slot, flag, word, 0);
     }
-    // `--flag=value`, Docker's `-e NAME=value`, and `--header "Name: value"`.
-    let is_assignment = (rest.starts_with('=') && !rest.starts_with("=="))
-        || (rest.starts_with(':')
-            && !rest.starts_with("://")
-            && flag.to_lowercase().contains("-h"));
+    // `--flag=value`, Docker's `-e NAME=value`, and `--header "Name: value"`. Elsewhere, what stands
+    // before a `=` may be a key in base64.
+    let expects_name = name.starts_with("--")
+        || ["-e", "--env", "env"].contains(&previous)
+        || is_secret_name(name);
+    let has_value = rest.len() > 1 && !rest.starts_with("==");
+    let is_header =
+        rest.starts_with(':') && !rest.starts_with("://") && flag.to_lowercase().contains("-h");
+    let is_assignment = (rest.starts_with('=') && has_value && expects_name) || is_header;
     if is_assignment && !name.is_empty() && !word.contains(';') {
         let start = word.len() - rest[1..].trim_start().len();
         return EntryValue::new(slot, name, word, start);

@@ -9,10 +9,12 @@ use url::Url;
 
 use super::process::Inheritance;
 use crate::base::error::{Error, Result};
-use crate::io::secrets::variables::{self, Values};
-use crate::io::secrets::{PublicText, Secrets};
+use crate::io::secrets::variables::{self, PLACEHOLDER, Values};
+use crate::io::secrets::{PublicText, Secrets, environment};
 use crate::model::config::Declaration;
 use crate::model::server::Server;
+
+const OTHER_VALUE: &str = "other-value";
 
 #[derive(Clone)]
 pub struct Connection {
@@ -124,6 +126,37 @@ impl Connection {
                 .disclose(Arc::new(PublicText::of_snapshot(saved)));
         }
         connection
+    }
+
+    /// The same server, started with something else wherever it got one of these values. `None` if
+    /// that changes nothing about its start.
+    pub fn without_values(&self, values: &BTreeSet<String>) -> Option<Self> {
+        let mut launch = self.launch()?.clone();
+        if launch.inheritance == Inheritance::All {
+            for (name, inherited) in environment() {
+                if values.contains(&inherited) {
+                    launch.env.entry(name).or_insert(inherited);
+                }
+            }
+        }
+        let mut is_changed = false;
+        for text in launch
+            .words
+            .iter_mut()
+            .skip(1)
+            .chain(launch.env.values_mut())
+        {
+            for value in values.iter().filter(|value| !value.contains(PLACEHOLDER)) {
+                // Many servers parse an address before they list.
+                let other = match value.split_once("://") {
+                    Some((scheme, _)) => format!("{scheme}://{OTHER_VALUE}.invalid"),
+                    None => OTHER_VALUE.to_owned(),
+                };
+                is_changed |= text.contains(value);
+                *text = text.replace(value, &other);
+            }
+        }
+        is_changed.then(|| self.started_by(launch))
     }
 
     /// From flags, in which the shell has filled the variables in.
