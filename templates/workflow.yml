@@ -3,8 +3,6 @@ name: MCP contract
 on:
   pull_request:
   merge_group:
-  schedule:
-    - cron: "17 5 * * *" # A dependency's new release can break the server without any pull request.
 
 permissions:
   contents: read
@@ -43,5 +41,6 @@ jobs:
 {%- endif %}
 {%- endif %}
       - uses: {{ action }}@v1
+        if: {{ "${{ !cancelled() }}" }} # Also after a failed build, so that no earlier comment stands.
         with:
           probe-report: mcp-probe.json

@@ -5,13 +5,15 @@ use serde_json::Value;
 use super::json;
 
 /// Objects may have more keys, and lists more items in any order. Each expected item needs an item
-/// of its own.
+/// of its own. An empty list expects an empty one, or it would expect nothing.
 pub fn is_subset(expected: &Value, actual: &Value) -> bool {
     match (expected, actual) {
         (Value::Object(expected), Value::Object(_)) => expected
             .iter()
             .all(|(key, member)| is_subset(member, &actual[key])),
-        (Value::Array(expected), Value::Array(actual)) => has_item_for_each(expected, actual),
+        (Value::Array(expected), Value::Array(actual)) if !expected.is_empty() => {
+            has_item_for_each(expected, actual)
+        }
         _ => json::equal(expected, actual),
     }
 }

@@ -1,6 +1,6 @@
 //! `ack`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::Args;
@@ -25,6 +25,9 @@ pub struct AckCommand {
     /// Why the breaks are intended; it appears in the comment and the release notes
     #[arg(long, value_name = "TEXT")]
     reason: String,
+    /// Also acknowledge the breaks that only this report of `probe` shows; repeatable
+    #[arg(long, value_name = "FILE")]
+    probe_report: Vec<PathBuf>,
     #[command(flatten)]
     comparison: ComparisonFlags,
     #[command(flatten)]
@@ -39,6 +42,7 @@ impl AckCommand {
             ));
         }
         let Gathered { mut inputs, root } = self.comparison.gather(&self.comparison.overrides())?;
+        inputs.probed = gather::probe_reports(&self.probe_report)?;
         let mut file = inputs.comparison.acknowledgment_file.clone();
         let _lock = files::lock(&root.join(&file))?;
         // Another `ack` may have written since, and with --head-ref, lines may be uncommitted.

@@ -49,10 +49,9 @@ impl CheckCommand {
             ..self.comparison.overrides()
         };
         // The process ends next, and freeing a large server would take a while.
-        let inputs = ManuallyDrop::new(self.comparison.gather(&overrides)?.inputs);
-        let probed = gather::probe_reports(&self.probe_report)?;
+        let mut inputs = ManuallyDrop::new(self.comparison.gather(&overrides)?.inputs);
+        inputs.probed = gather::probe_reports(&self.probe_report)?;
         let mut verdict = gate::check(&inputs)?;
-        probed.add_to(&mut verdict);
         if self.new_only {
             verdict.omit_old_findings();
         }

@@ -9,9 +9,8 @@ use serde_json::Value;
 
 use super::ending::Ending;
 use super::flags::{OutputFlags, ServerFlags, WithMarkdown};
-use super::targets::{Choice, Target, warn_of_concessions};
+use super::targets::{Choice, Target, as_one, warn_of_concessions};
 use crate::base::error::{Error, Result};
-use crate::base::json;
 use crate::base::parallel;
 use crate::gate;
 use crate::io::capture::{Capture, capture};
@@ -21,10 +20,9 @@ use crate::io::files;
 use crate::io::session::Extent;
 use crate::io::session::Interrupts;
 use crate::model::config::Config;
-use crate::model::item::Kind;
 use crate::model::server::Server;
 use crate::probe::{self, Wire};
-use crate::render::snapshot::{CheckedSnapshot, SavedSnapshot, Unrecorded};
+use crate::render::snapshot::{CheckedSnapshot, SavedSnapshot};
 use crate::render::{self, Format};
 use crate::snapshot::{self, Surroundings};
 
@@ -35,9 +33,12 @@ pub struct SnapshotCommand {
     /// The file to write or check; - is standard output [default: mcp-tools.json, or each [[server]]'s own]
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// Also record prompts, resources, instructions and capabilities. Otherwise a file keeps its form
+    /// Record all that the server lists, also in a file that has only tools. A new file always does
     #[arg(long)]
     all: bool,
+    /// Write a plain array of tools, without prompts, resources, instructions and capabilities
+    #[arg(long, conflicts_with = "all")]
+    tools_only: bool,
     /// Write nothing, and fail if the file is stale
     #[arg(long)]
     check: bool,
@@ -62,7 +63,6 @@ struct Captured {
     live: Server,
     /// `None` if there is no file, or it cannot be read.
     saved: Option<Server>,
-    unrecorded: Unrecorded,
     surroundings: Surroundings,
     wire: Wire,
 }
@@ -74,24 +74,25 @@ impl SnapshotCommand {
             config: self.config.as_deref(),
             snapshot: self.output.as_deref(),
             names: &self.names,
-            is_whole: self.all,
+            form_flag: self.form_flag(),
+            implies_only_entry: false,
         };
         let targets = choice.targets()?;
-        let outcomes = self.capture_all(&targets)?;
+        let outcomes = self.capture_all(&targets.usable)?;
         let mut captures = Vec::new();
-        let mut failures = Vec::new();
-        for (target, outcome) in targets.iter().zip(outcomes) {
+        let mut failures = targets.failures.clone();
+        for (target, outcome) in targets.usable.iter().zip(outcomes) {
             match outcome {
                 Ok(captured) => captures.push((target, captured)),
                 Err(error) if Interrupts::came() => return Err(error),
-                Err(error) => failures.push(target.blamed(error, &targets)),
+                Err(error) => failures.push(targets.blamed(error, &target.path)),
             }
         }
         let failure = as_one(failures);
         if let Some(error) = failure.clone().filter(|_| captures.is_empty()) {
             return Err(error);
         }
-        let loaded = choice.config_for(&targets);
+        let loaded = choice.config_for(&targets.usable);
         // Saving a server that flags name needs no configuration, so a broken one does not stop it.
         let config = if self.check {
             loaded?
@@ -116,6 +117,14 @@ impl SnapshotCommand {
             print(&report)?;
         }
         failure.map_or(Ok(ending), Err)
+    }
+
+    fn form_flag(&self) -> Option<&'static str> {
+        match (self.all, self.tools_only) {
+            (true, _) => Some("--all"),
+            (_, true) => Some("--tools-only"),
+            _ => None,
+        }
     }
 
     /// Side by side, except that servers which listen at one address take turns.
@@ -154,16 +163,15 @@ impl SnapshotCommand {
         }
         let form = match &saved {
             _ if self.all => Form::whole(),
+            _ if self.tools_only => Form::Array,
             Some(saved) => Form::of(saved),
             None if has_file => Form::of_damaged(path),
-            None => Form::Array,
+            None => Form::whole(),
         };
-        let extent = if !form.has_only_tools() {
-            Extent::Whole
-        } else if saved.is_some() || has_file {
+        let extent = if form.has_only_tools() {
             Extent::Tools
         } else {
-            Extent::ToolsAndHint
+            Extent::Whole
         };
         let held_turn = turn.map(Mutex::lock);
         let Capture {
@@ -175,18 +183,12 @@ impl SnapshotCommand {
             self.server.timeout,
         )?;
         drop(held_turn);
-        let unrecorded = if extent == Extent::ToolsAndHint {
-            besides_tools(&answer)
-        } else {
-            Unrecorded::default()
-        };
         let value = form.shape(answer, &target.omissions);
         let live = capture_form::read(&value)?;
         let captured = Captured {
             value,
             live,
             saved,
-            unrecorded,
             surroundings,
             wire,
         };
@@ -241,11 +243,8 @@ impl SnapshotCommand {
             let saved = SavedSnapshot {
                 file: files::name_of(&target.path),
                 server: &captured.live,
-                unrecorded: &captured.unrecorded,
             };
-            for line in render::snapshot::saved_notes(&saved) {
-                note(&line);
-            }
+            note(&render::snapshot::saved_note(&saved));
             written.push(saved);
         }
         if self.report.format() == Format::Json {
@@ -288,30 +287,4 @@ impl SnapshotCommand {
         let is_fresh = checked.iter().all(|snapshot| snapshot.freshness.is_fresh());
         Ok((report, Ending::of(is_fresh)))
     }
-}
-
-fn as_one(mut failures: Vec<Error>) -> Option<Error> {
-    if failures.len() <= 1 {
-        return failures.pop();
-    }
-    let causes = Vec::from_iter(failures.iter().map(Error::to_string));
-    Some(Error::Unavailable(format!(
-        "{} servers failed.\n{}",
-        causes.len(),
-        causes.join("\n")
-    )))
-}
-
-fn besides_tools(answer: &Value) -> Unrecorded {
-    let mut unrecorded = Unrecorded {
-        has_instructions: answer["instructions"] != "",
-        counts: Vec::new(),
-    };
-    for kind in [Kind::Prompt, Kind::Resource, Kind::ResourceTemplate] {
-        let count = json::items(&answer[kind.section()]).count();
-        if count > 0 {
-            unrecorded.counts.push((kind, count));
-        }
-    }
-    unrecorded
 }

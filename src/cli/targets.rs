@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::flags::ServerFlags;
 use crate::base::error::{Error, Result};
-use crate::base::text::{printable, quoted, suggestion};
+use crate::base::text::{listing, printable, quoted, suggestion};
 use crate::io::capture_form::Omissions;
 use crate::io::console;
 use crate::io::secrets::Secrets;
@@ -13,6 +13,7 @@ use crate::io::session::Connection;
 use crate::io::settings::{self, Overrides};
 use crate::io::{aliases, client_file, files};
 use crate::model::config::{Config, DEFAULT_SNAPSHOT, Declaration};
+use crate::model::probe;
 use crate::probe::Wire;
 use crate::render;
 
@@ -23,6 +24,8 @@ pub struct Target {
     pub path: PathBuf,
     /// The probes file that its entry names.
     pub probes: Option<PathBuf>,
+    /// The snapshots of the other entries that have the same probes file.
+    pub sharing_probes: Vec<PathBuf>,
     /// The folder that its entry names as `package`.
     pub package: Option<PathBuf>,
     pub aliases: PathBuf,
@@ -37,11 +40,19 @@ impl Target {
     pub fn declared(entry: &Declaration, folder: &Path, values: &Values) -> Result<Self> {
         let (entry, mut all_values) = client_file::followed(entry, folder)?;
         all_values.extend(values.clone());
-        let entry = &entry;
+        Self::new(
+            Connection::declared(&entry, folder, &all_values)?,
+            &entry,
+            folder,
+        )
+    }
+
+    fn new(connection: Connection, entry: &Declaration, folder: &Path) -> Result<Self> {
         Ok(Self {
-            connection: Connection::declared(entry, folder, &all_values)?,
+            connection,
             path: folder.join(&entry.snapshot),
             probes: entry.probes.as_ref().map(|file| folder.join(file)),
+            sharing_probes: Vec::new(),
             package: entry.package.as_ref().map(|path| folder.join(path)),
             aliases: aliases::path_on_disk(
                 &folder.join(&entry.snapshot),
@@ -56,16 +67,39 @@ impl Target {
     pub fn is_standard_output(&self) -> bool {
         self.path == Path::new("-")
     }
+}
 
+/// The servers that a command is about. One that cannot be reached hides nothing of the others.
+#[derive(Default)]
+pub struct Targets {
+    pub usable: Vec<Target>,
+    /// Why the others are not.
+    pub failures: Vec<Error>,
+    is_one_of_several: bool,
+}
+
+impl Targets {
     /// Among several servers, an error must say which one it is about.
-    pub fn blamed(&self, error: Error, all: &[Self]) -> Error {
+    pub fn blamed(&self, error: Error, snapshot: &Path) -> Error {
         match error {
-            Error::Unavailable(cause) if all.len() > 1 => {
-                Error::Unavailable(format!("{}: {cause}", files::name_of(&self.path)))
+            Error::Unavailable(cause) | Error::Usage(cause) if self.is_one_of_several => {
+                Error::Unavailable(format!("{}: {cause}", files::name_of(snapshot)))
             }
             other => other,
         }
     }
+}
+
+pub fn as_one(mut failures: Vec<Error>) -> Option<Error> {
+    if failures.len() <= 1 {
+        return failures.pop();
+    }
+    let causes = Vec::from_iter(failures.iter().map(Error::to_string));
+    Some(Error::Unavailable(format!(
+        "{} servers failed.\n{}",
+        causes.len(),
+        causes.join("\n")
+    )))
 }
 
 /// The flags that choose servers.
@@ -75,8 +109,10 @@ pub struct Choice<'c> {
     pub snapshot: Option<&'c Path>,
     /// Of entries. Empty for all.
     pub names: &'c [String],
-    /// Whether a new capture should have `--all`.
-    pub is_whole: bool,
+    /// The flag that chooses the form of a capture, if there is one.
+    pub form_flag: Option<&'static str>,
+    /// Whether a server that flags name is that of the only entry, wherever its snapshot lies.
+    pub implies_only_entry: bool,
 }
 
 impl Choice<'_> {
@@ -96,64 +132,109 @@ impl Choice<'_> {
         Ok(config)
     }
 
-    /// There is at least one, unless their clients have disabled them all.
-    pub fn targets(&self) -> Result<Vec<Target>> {
-        let Some(entry) = self.server.declaration()? else {
-            return self.declared_targets();
+    pub fn targets(&self) -> Result<Targets> {
+        let targets = match self.server.declaration()? {
+            Some(typed) => Targets {
+                usable: vec![self.typed_target(&typed)?],
+                ..Targets::default()
+            },
+            None => self.declared_targets()?,
         };
-        let connection = Connection::literal(&entry)?;
-        let path = self.snapshot.unwrap_or(Path::new(DEFAULT_SNAPSHOT));
-        Ok(vec![Target {
-            refresh: self.refresh_command(&entry, &connection.secrets),
-            connection,
-            path: path.to_owned(),
-            aliases: aliases::path_on_disk(path, None),
-            probes: None,
-            package: None,
-            is_declared: false,
-            omissions: Omissions::of(&entry)?,
-        }])
-    }
-
-    fn declared_targets(&self) -> Result<Vec<Target>> {
-        let (mut config, folder) = self.overrides().load()?;
-        hand_out_usual_token(&mut config.servers, &folder);
-        let mut entries = Vec::from_iter(&config.servers);
-        if !self.names.is_empty() && !entries.is_empty() {
-            reject_unknown_names(self.names, &config.servers)?;
-            entries.retain(|entry| self.names.iter().any(|name| is_called(entry, name)));
-        }
-        let mut targets = Vec::new();
-        let mut has_disabled = false;
-        for entry in &entries {
-            let own_path = folder.join(&entry.snapshot);
-            let is_chosen = match self.snapshot {
-                None => true,
-                Some(path) if path == "-" => entries.len() == 1,
-                Some(path) => std::path::absolute(path).ok() == std::path::absolute(&own_path).ok(),
-            };
-            if is_chosen && client_file::is_disabled(entry, &folder) {
-                let name = quoted(entry.name.as_deref().unwrap_or_default());
-                let fact = format!("{name} is not started, because its client has disabled it.");
-                if !entry.vendor {
-                    // Passing over a server of one's own would let any change to it pass.
-                    let way_out =
-                        "Enable it there, or give its entry a command in place of `from`.";
-                    return Err(Error::Unavailable(format!("{fact} {way_out}")));
-                }
-                console::warn(&fact);
-                has_disabled = true;
-            } else if is_chosen {
-                let entry = &self.server.with_omissions(Declaration::clone(entry));
-                targets.push(Target {
-                    path: self.snapshot.map_or(own_path, Path::to_owned),
-                    refresh: self.refresh_command(&Declaration::default(), &Secrets::default()),
-                    ..Target::declared(entry, &folder, &Values::new())?
-                });
+        for target in &targets.usable {
+            if !target.connection.unset.is_empty() {
+                console::warn(&format!(
+                    "{} is not set, so the server of {} runs without it, and may be in another mode.",
+                    listing(&target.connection.unset, usize::MAX),
+                    files::name_of(&target.path)
+                ));
             }
         }
-        if targets.is_empty() && !has_disabled {
-            let cause = if config.servers.is_empty() {
+        Ok(targets)
+    }
+
+    /// Flags say how to reach the server. All else is still as the entry of its snapshot says.
+    fn typed_target(&self, typed: &Declaration) -> Result<Target> {
+        let path = self.snapshot.unwrap_or(Path::new(DEFAULT_SNAPSHOT));
+        // Saving a server that flags name needs no configuration, so a broken one does not stop it.
+        let (config, folder) = self.overrides().load().unwrap_or_default();
+        let mut entries = config.servers.iter();
+        let mut entry = entries.find(|entry| is_same_file(&folder.join(&entry.snapshot), path));
+        if let [only] = &config.servers[..]
+            && self.implies_only_entry
+            && self.snapshot.is_none()
+            && !path.exists()
+        {
+            entry = Some(only);
+        }
+        let mut target = match entry {
+            Some(entry) => {
+                let (entry, values) =
+                    client_file::followed(entry, &folder).unwrap_or((entry.clone(), Values::new()));
+                let entry = self.server.with_omissions(entry);
+                let connection = Connection::typed(typed, &entry, &values)?;
+                Target {
+                    sharing_probes: sharing_probes(&entry, &config.servers, &folder),
+                    ..Target::new(connection, &entry, &folder)?
+                }
+            }
+            None => {
+                let entry = Declaration {
+                    snapshot: files::slashed(path),
+                    ..typed.clone()
+                };
+                let connection = Connection::typed(typed, &Declaration::default(), &Values::new())?;
+                Target {
+                    is_declared: false,
+                    ..Target::new(connection, &entry, Path::new(""))?
+                }
+            }
+        };
+        target.refresh = self.refresh_command(typed, &target.connection.secrets);
+        Ok(target)
+    }
+
+    fn declared_targets(&self) -> Result<Targets> {
+        let (mut config, folder) = self.overrides().load()?;
+        hand_out_usual_token(&mut config.servers, &folder);
+        let entries = self.chosen_entries(&config.servers, &folder)?;
+        let mut targets = Targets {
+            is_one_of_several: entries.len() > 1,
+            ..Targets::default()
+        };
+        for entry in entries {
+            let own_path = folder.join(&entry.snapshot);
+            match self.declared_target(entry, &folder) {
+                Ok(Some(target)) => targets.usable.push(Target {
+                    path: self.snapshot.map_or(own_path, Path::to_owned),
+                    sharing_probes: sharing_probes(entry, &config.servers, &folder),
+                    refresh: self.refresh_command(&Declaration::default(), &Secrets::default()),
+                    ..target
+                }),
+                Ok(None) => {}
+                Err(error) => targets.failures.push(targets.blamed(error, &own_path)),
+            }
+        }
+        Ok(targets)
+    }
+
+    /// There is at least one.
+    fn chosen_entries<'e>(
+        &self,
+        all: &'e [Declaration],
+        folder: &Path,
+    ) -> Result<Vec<&'e Declaration>> {
+        let mut entries = Vec::from_iter(all);
+        if !self.names.is_empty() && !entries.is_empty() {
+            reject_unknown_names(self.names, all)?;
+            entries.retain(|entry| self.names.iter().any(|name| is_called(entry, name)));
+        }
+        match self.snapshot {
+            None => {}
+            Some(path) if path == "-" && entries.len() == 1 => {}
+            Some(path) => entries.retain(|entry| is_same_file(&folder.join(&entry.snapshot), path)),
+        }
+        if entries.is_empty() {
+            let cause = if all.is_empty() {
                 "the configuration has no [[server]]"
             } else {
                 "no [[server]] has that file as its snapshot"
@@ -162,15 +243,30 @@ impl Choice<'_> {
                 "no server is named, and {cause}. Pass -- COMMAND or --url, or run `mcp-evolution init`."
             )));
         }
-        Ok(targets)
+        Ok(entries)
+    }
+
+    /// `None` for a vendor's server that its client has disabled.
+    fn declared_target(&self, entry: &Declaration, folder: &Path) -> Result<Option<Target>> {
+        if !client_file::is_disabled(entry, folder) {
+            let entry = self.server.with_omissions(entry.clone());
+            return Target::declared(&entry, folder, &Values::new()).map(Some);
+        }
+        let name = quoted(entry.name.as_deref().unwrap_or_default());
+        let fact = format!("{name} is not started, because its client has disabled it.");
+        if entry.vendor {
+            console::warn(&fact);
+            return Ok(None);
+        }
+        // Passing over a server of one's own would let any change to it pass.
+        let way_out = "Enable it there, or give its entry a command in place of `from`.";
+        Err(Error::Unavailable(format!("{fact} {way_out}")))
     }
 
     /// `named` is the server that the flags name, if any.
     fn refresh_command(&self, named: &Declaration, secrets: &Secrets) -> String {
         let mut words = vec!["mcp-evolution".to_owned(), "snapshot".to_owned()];
-        if self.is_whole {
-            words.push("--all".into());
-        }
+        words.extend(self.form_flag.map(str::to_owned));
         if let Some(path) = self.snapshot
             && path != DEFAULT_SNAPSHOT
         {
@@ -232,6 +328,31 @@ fn hand_out_usual_token(entries: &mut [Declaration], folder: &Path) {
     {
         entries[only].token_env = Some(name);
     }
+}
+
+fn is_same_file(one: &Path, other: &Path) -> bool {
+    let real = |path: &Path| {
+        path.canonicalize()
+            .or_else(|_| std::path::absolute(path))
+            .ok()
+    };
+    real(one) == real(other)
+}
+
+fn sharing_probes(entry: &Declaration, all: &[Declaration], folder: &Path) -> Vec<PathBuf> {
+    let probes_of = |entry: &Declaration| match &entry.probes {
+        Some(named) => folder.join(named),
+        None => folder
+            .join(&entry.snapshot)
+            .with_file_name(probe::DEFAULT_FILE),
+    };
+    let mut snapshots = Vec::new();
+    for other in all {
+        if other.snapshot != entry.snapshot && probes_of(other) == probes_of(entry) {
+            snapshots.push(folder.join(&other.snapshot));
+        }
+    }
+    snapshots
 }
 
 fn is_called(entry: &Declaration, name: &str) -> bool {

@@ -6,6 +6,7 @@ use jiff::civil::Date;
 use serde::Serialize;
 use serde_json::Value;
 
+use super::dropped::DroppedCheck;
 use super::loss::Loss;
 use crate::base::before_after::BeforeAfter;
 use crate::base::deprecation::Deprecation;
@@ -16,7 +17,6 @@ use crate::model::alias::Alias;
 use crate::model::definition::{Audience, Definition, Hint};
 use crate::model::item::{Item, ItemId, Kind, Origin};
 use crate::model::sdk::Sdk;
-use crate::model::shape;
 use crate::model::topic::{Category, CautionKind, Topic};
 use crate::schema::{Difference, Effect, Flow, Proof, SchemaEdit, Step};
 
@@ -136,6 +136,7 @@ pub enum Edit {
     },
     /// In what was recorded of a tool's results.
     ResultShape(Loss),
+    CheckDropped(Box<DroppedCheck>),
     UiAddress(BeforeAfter<Option<Value>>),
     /// `count` of `of` arguments lost the same thing.
     Wiped {
@@ -298,6 +299,11 @@ impl Change {
             || matches!(self.schema_edit(), Some(SchemaEdit::Prose(_)))
     }
 
+    /// Whether it changes only what is checked, so that no caller and no release has to know of it.
+    pub fn is_dropped_check(&self) -> bool {
+        matches!(self.edit, Edit::CheckDropped(_))
+    }
+
     pub fn is_unreadable_baseline(&self) -> bool {
         matches!(self.edit, Edit::BaselineUnreadable(_))
     }
@@ -345,7 +351,8 @@ impl Change {
             Edit::UiAddress(_) => return Topic::Caution(CautionKind::UiMoved),
             Edit::Wiped { .. } => return Topic::Caution(CautionKind::DefinitionsWiped),
             Edit::Restored { .. } => return Topic::Caution(CautionKind::SchemasRestored),
-            Edit::ResultShape(_) => return Topic::Caution(CautionKind::ResultChanged),
+            Edit::ResultShape(_) => ResultChanged,
+            Edit::CheckDropped(_) => CheckDropped,
             Edit::Aliased { alias, .. } if alias.to.is_some() => ToolRenamed,
             Edit::Aliased { alias, .. } if alias.arguments.is_empty() => DefaultChanged,
             Edit::Aliased { .. } => FieldRenamed,
@@ -404,7 +411,7 @@ impl Change {
                 return keys;
             }
             Edit::ResultShape(loss) => {
-                let mut keys = vec![shape::SECTION.to_owned()];
+                let mut keys = vec!["results".to_owned()];
                 keys.extend(json::segments(loss.pointer()));
                 return keys;
             }
@@ -427,6 +434,7 @@ impl Change {
             Edit::Added
             | Edit::Aliased { .. }
             | Edit::AliasRemoved { .. }
+            | Edit::CheckDropped(_)
             | Edit::Removed { .. }
             | Edit::Renamed { .. }
             | Edit::BaselineUnreadable(_) => Vec::new(),
@@ -452,7 +460,9 @@ pub fn schema_key(flow: Flow) -> &'static str {
 
 impl Bump {
     pub(crate) fn of<'c>(changes: impl IntoIterator<Item = &'c Change>) -> Self {
-        let own = changes.into_iter().filter(|change| !change.is_vendors);
+        let own = changes
+            .into_iter()
+            .filter(|change| !change.is_vendors && !change.is_dropped_check());
         match own.filter_map(Change::change_type).max() {
             None => Self::None,
             Some(ChangeType::Patch) => Self::Patch,

@@ -7,10 +7,12 @@ use crate::base::json_type::JsonType;
 use crate::base::sentence::{Sentence, command, sentence};
 
 /// A pointer leads into the data, with `*` for any item of a list or a map.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Loss {
     Key {
         pointer: String,
+        /// Whether other keys came beside it, as they do in a map.
+        has_newcomers: bool,
     },
     Type {
         pointer: String,
@@ -18,24 +20,33 @@ pub enum Loss {
     },
     /// The data became prose.
     Json,
-    /// A kind of content block.
+    /// The text became prose, while `structuredContent` stayed.
+    JsonInText,
+    /// One of several kinds of JSON in its text blocks.
+    TextBlock,
+    Structured,
+    /// A type of content block.
     Block(String),
-    /// The shape itself was deleted.
-    Record,
+    Everything,
 }
 
 impl Loss {
     pub fn pointer(&self) -> &str {
         match self {
-            Self::Key { pointer } | Self::Type { pointer, .. } => pointer,
-            Self::Json | Self::Block(_) | Self::Record => "",
+            Self::Key { pointer, .. } | Self::Type { pointer, .. } => pointer,
+            Self::Json
+            | Self::JsonInText
+            | Self::TextBlock
+            | Self::Structured
+            | Self::Block(_)
+            | Self::Everything => "",
         }
     }
 
     /// What follows "the result". `probe` and `check` say it alike.
     pub fn predicate(&self) -> Sentence {
         match self {
-            Self::Key { pointer } => sentence!["no longer has ", command(pointer)],
+            Self::Key { pointer, .. } => sentence!["no longer has ", command(pointer)],
             Self::Type { pointer, types } => {
                 let BeforeAfter { before, after } = types.as_ref().map(|types| {
                     Vec::from_iter(types.iter().map(|each| each.phrase())).join(" or ")
@@ -55,7 +66,10 @@ impl Loss {
             }
             Self::Json => "is prose, and was JSON".into(),
             Self::Block(kind) => sentence!["no longer has a block of type ", command(kind)],
-            Self::Record => "no longer has a recorded shape".into(),
+            Self::JsonInText => "has prose in its text, where it had JSON".into(),
+            Self::TextBlock => "no longer has one of its blocks of JSON".into(),
+            Self::Structured => sentence!["no longer has ", command("structuredContent")],
+            Self::Everything => "is empty".into(),
         }
     }
 }

@@ -6,7 +6,9 @@ mod aliased;
 mod budget;
 mod capabilities;
 mod change;
+mod checks;
 mod common;
+mod dropped;
 mod loss;
 mod lost_uris;
 mod matching;
@@ -27,5 +29,6 @@ pub use self::change::{
 pub use self::servers::changes;
 pub use self::tools::is_first_schema;
 
+pub use self::dropped::{Dropped, DroppedCheck};
 pub use self::loss::Loss;
-pub use self::results::losses;
+pub use self::results::{are_of_one_kind, pooled_shortfall, shortfall};

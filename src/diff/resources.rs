@@ -8,6 +8,7 @@ use super::lost_uris::UriSearch;
 use super::template_pairs::continuations;
 use super::templates::{Matcher, TemplateIndex};
 use crate::base::before_after::BeforeAfter;
+use crate::base::deprecation::Deprecation;
 use crate::base::uri_template::Sample;
 use crate::model::item::{Item, ItemId, Kind};
 use crate::model::sdk::Sdk;
@@ -153,6 +154,7 @@ impl<'s> TemplateComparer<'s> {
             to: new.item.id.name.to_string(),
         };
         let mut change = Change::between(items, "/uriTemplate", edit, effect);
+        change.deprecation.before = Deprecation::of(&old.item.definition.0);
         if let Some(uri) = change.witness().and_then(|witness| witness.as_str()) {
             let losing: Vec<Sdk> = self.search.losing(uri, old, &candidates).collect();
             if losing.len() < Sdk::ALL.len() {

@@ -10,7 +10,7 @@ use super::budget::{Budget, ItemChanges};
 use super::change::{Change, Edit};
 use super::matching::Matching;
 use super::successors::Successors;
-use super::{alias_promises, capabilities, common, prompts, resources, results, tools, wiped};
+use super::{alias_promises, capabilities, checks, common, prompts, resources, tools, wiped};
 use crate::base::before_after::BeforeAfter;
 use crate::base::error::Result;
 use crate::base::parallel;
@@ -62,12 +62,7 @@ pub fn changes(
             precedents: HashSet::default(),
         };
         let pair = BeforeAfter::new(&tool.respelled, tool.target);
-        let mut found = compare_all(&[pair], head, renaming, budget)?;
-        found.extend(
-            results::cautions(&[pair])
-                .into_iter()
-                .filter(|_| tool.target.result.is_some()),
-        );
+        let found = compare_all(&[pair], head, renaming, budget)?;
         changes.extend(tool.in_old_spelling(found, *is_continuation));
     }
 
@@ -106,7 +101,11 @@ pub fn changes(
     })?);
     changes.extend(capabilities::compare(servers.map(|server| &server.itself)));
     changes.extend(wiped::cautions(&tools.pairs));
-    changes.extend(results::cautions(&tools.pairs));
+    changes.extend(checks::changes(
+        servers,
+        &[&tools, &prompts, &resources],
+        tables,
+    ));
 
     changes.sort_by(|a, b| {
         (Reverse(a.change_type()), &a.item).cmp(&(Reverse(b.change_type()), &b.item))

@@ -110,7 +110,7 @@ impl<'s> Tally<'s> {
                     affected: Affected::default(),
                 });
             } else if change.is_breaking()
-                && !matches!(change.edit, Edit::Aliased { .. })
+                && !matches!(change.edit, Edit::Aliased { .. } | Edit::CheckDropped(_))
                 && change.item.kind == Kind::Tool
                 && let Some(tool) = tools.get_mut(&*change.item.name)
             {

@@ -8,6 +8,7 @@ use super::inputs::{Comparison, Inputs, Release};
 use super::pair::{Baseline, Pair};
 use super::pairing::{self, Snapshots};
 use super::policy::{Policy, texts_differ};
+use super::roles;
 use super::search::{Search, Wanted};
 use super::side::{Side, VersionFile, VersionedServer};
 use super::warning::Warning;
@@ -43,6 +44,7 @@ pub fn combine(
             ..Comparison::default()
         },
         config: policy.config,
+        of_each_side: policy.of_each_side,
         warnings: policy.warnings,
         ..Inputs::default()
     };
@@ -53,6 +55,7 @@ pub fn combine(
         .extend(check_globs(&sides, &policy.wanted, no_match)?);
 
     inputs.pairs = pairing::pairs(&snapshots(&sides, &policy.wanted, search)?);
+    roles::settle(&mut inputs);
     inputs.comparison.lines_name_snapshot = inputs.pairs.len() > 1 || policy.is_narrowed;
     match commits {
         Commits::Same => inputs.warnings.push(Warning::SameCommit),
@@ -186,7 +189,15 @@ fn add_release(
         .all(|pair| matches!(pair.base, Baseline::Absent));
     // The repair of a version file may merge, but not beside a change that needs the comparison.
     let needs_no_bump = is_first_baseline || inputs.pairs.iter().all(Pair::is_unchanged);
+    let has_no_snapshot = is_first_baseline && inputs.pairs.iter().any(|pair| is_own(&pair));
     match versions.before {
+        VersionFile::Stated(_) if has_no_snapshot && sides.before.is_release => {
+            return Err(Error::Usage(format!(
+                "{} has no snapshot, so the changes since that release are not known, and {file} cannot be \
+                 checked. For this one release, pass the commit that added the snapshot as the base ref.",
+                sides.before.label
+            )));
+        }
         VersionFile::Stated(base) => inputs.releases.push(Release {
             snapshot,
             file,

@@ -137,7 +137,11 @@ fn change_counts(change: &Change, pair: &Pair, config: &Config) -> bool {
         change.item.kind == Kind::Server && matches!(change.edit, Edit::Opaque { .. });
     // The model is offered a new tool, whether or not anyone has asked for it.
     let is_new_offer = change.is_vendors && change.is_new_tool();
+    // It also reads a vendor's instructions, whichever tools are in use.
+    let is_instruction =
+        change.is_vendors && change.item.kind == Kind::Server && change.is_rewording();
     change.is_unreadable_baseline()
+        || is_instruction
         || is_new_offer
         || is_unread_list
         || item_counts(&change.item.name, pair, config)

@@ -24,8 +24,7 @@ pub fn for_lint<'s>(
 }
 
 /// `findings` already has the names that this change takes away.
-pub fn add_for_check(findings: &mut Vec<Finding>, inputs: &Inputs) {
-    let config = &inputs.config;
+pub fn add_for_check(findings: &mut Vec<Finding>, inputs: &Inputs, config: &Config) {
     if config.lint_mode() == LintMode::Off {
         return;
     }

@@ -12,6 +12,7 @@ use crate::base::error::Result;
 use crate::diff::Edit;
 use crate::lint::{self, Age, ChosenRules, Context, Departed, DepartedItem, Finding};
 use crate::model::config::{Config, Level, LintMode};
+use crate::model::item::ItemId;
 use crate::model::server::Server;
 use crate::schema::Flow;
 
@@ -20,10 +21,10 @@ pub fn of_pair(
     compared: &ComparedPair<'_>,
     tokens: usize,
     inputs: &Inputs,
+    config: &Config,
 ) -> Result<Vec<Finding>> {
     let ComparedPair { pair, entries, .. } = compared;
-    let config = &inputs.config;
-    let departed = departed(entries);
+    let departed = departed(entries.iter());
     let context = Context {
         tokens,
         departed: Some(&departed),
@@ -73,19 +74,48 @@ pub fn of_pair(
     Ok(findings)
 }
 
+#[derive(PartialEq, Eq, Hash)]
+struct Spot {
+    rule: &'static str,
+    file: String,
+    item: Option<ItemId>,
+    pointer: String,
+}
+
+fn spot(finding: &Finding) -> Spot {
+    Spot {
+        rule: finding.rule.id,
+        file: finding.file().to_owned(),
+        item: finding.item.clone(),
+        pointer: finding.pointer.clone(),
+    }
+}
+
 /// Adds the findings of a snapshot in the workspace that the committed one does not have.
 pub fn add_unreported(findings: &mut Vec<Finding>, mut refreshed: Vec<Finding>) {
-    let identity = |finding: &Finding| {
-        (
-            finding.rule.id,
-            finding.file().to_owned(),
-            finding.item.clone(),
-            finding.pointer.clone(),
-        )
-    };
-    let reported: HashSet<_> = findings.iter().map(identity).collect();
-    refreshed.retain(|finding| !reported.contains(&identity(finding)));
+    let reported: HashSet<Spot> = findings.iter().map(spot).collect();
+    refreshed.retain(|finding| !reported.contains(&spot(finding)));
     findings.extend(refreshed);
+}
+
+/// `stricter` were found under the settings of the base. An error that the change brings counts,
+/// whatever settings it brings along.
+pub fn add_new_errors(findings: &mut Vec<Finding>, mut stricter: Vec<Finding>) {
+    let is_new_error = |finding: &Finding| finding.level == Level::Error && finding.age == Age::New;
+    let failing: HashSet<Spot> = findings
+        .iter()
+        .filter(|finding| is_new_error(finding))
+        .map(spot)
+        .collect();
+    stricter.retain(|finding| is_new_error(finding) && !failing.contains(&spot(finding)));
+    let replaced: HashSet<Spot> = stricter.iter().map(spot).collect();
+    findings.retain(|finding| !replaced.contains(&spot(finding)));
+    for mut finding in stricter {
+        finding
+            .help
+            .push(". A setting lets this pass only once it is on the base branch");
+        findings.push(finding);
+    }
 }
 
 pub fn is_budget(finding: &Finding) -> bool {
@@ -111,14 +141,18 @@ fn set_all(findings: &mut [Finding], age: Age) {
 }
 
 /// The lines of other files that name an item which this change takes away.
-pub fn stale_callers(entries: &[Entry], inputs: &Inputs) -> Vec<Finding> {
-    let config = &inputs.config;
+pub fn stale_callers(
+    compared: &[ComparedPair<'_>],
+    inputs: &Inputs,
+    config: &Config,
+) -> Vec<Finding> {
+    let entries = compared.iter().flat_map(|each| &each.entries);
     // Naming the files asks for this one rule, even where lint is off.
     let is_asked_for = config.lint_mode() != LintMode::Off || config.references.is_some();
     let Some(caller_files) = &inputs.caller_files else {
         return Vec::new();
     };
-    let mut departed = departed(entries);
+    let mut departed = departed(entries.clone());
     // Allow-lists filter on the listed names, so no alias helps them.
     for Entry {
         change, snapshot, ..
@@ -161,11 +195,11 @@ pub fn stale_callers(entries: &[Entry], inputs: &Inputs) -> Vec<Finding> {
     findings
 }
 
-fn departed(entries: &[Entry]) -> Departed {
+fn departed<'e>(entries: impl Iterator<Item = &'e Entry>) -> Departed {
     let mut departed = Departed::default();
     for Entry {
         change, snapshot, ..
-    } in entries.iter().filter(|entry| entry.change.is_departure())
+    } in entries.filter(|entry| entry.change.is_departure())
     {
         let successor = match &change.edit {
             Edit::Removed { successor } => successor.clone(),

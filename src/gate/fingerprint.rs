@@ -15,7 +15,7 @@ use sha2::{Digest, Sha256};
 use super::ack::FINGERPRINT_DIGITS;
 use crate::base::decimal::Decimal;
 use crate::base::deprecation::Deprecation;
-use crate::diff::{BrokenAlias, Change, Edit, Loss, Lost};
+use crate::diff::{BrokenAlias, Change, Dropped, Edit, Loss, Lost};
 use crate::model::item::Kind;
 use crate::schema::{Difference, Flow, Kinds, SchemaEdit, VariantLabel, Written};
 use crate::snapshot::alias_table;
@@ -90,6 +90,11 @@ fn left_out(change: &Change) -> Option<Value> {
     let mut may_have_several_keys = false;
     match &change.edit {
         Edit::UiAddress(addresses) => values.extend(addresses.after.clone()),
+        // The outcome does not say which calls are rejected.
+        Edit::RejectedCall(_) => {
+            let at_head = change.at_head.as_ref()?;
+            return Some(at_head.definition.input().clone());
+        }
         Edit::Prose(edited) => {
             may_have_several_keys =
                 edited[0].keys != ["description"] && edited[0].keys != ["instructions"];
@@ -179,8 +184,22 @@ fn outcome(change: &Change) -> Value {
             Loss::Type { types, .. } => types.after.iter().map(|each| each.name()).collect(),
             Loss::Json => json!("json"),
             Loss::Block(kind) => json!({"block": kind}),
-            Loss::Record => json!("record"),
+            Loss::JsonInText => json!("json in text"),
+            Loss::TextBlock => json!("text block"),
+            Loss::Structured => json!("structured"),
+            Loss::Everything => json!("everything"),
         },
+        Edit::CheckDropped(check) => {
+            let what = match &check.what {
+                Dropped::Probe => json!("probe"),
+                Dropped::Outcome { now_fails } => json!({"fails": now_fails}),
+                Dropped::Expectation(now) => json!({"expect": now}),
+                Dropped::Record => json!("record"),
+                Dropped::Keys(pointer) => json!({"keys": pointer}),
+                Dropped::Rule(rule) => json!({"rule": rule}),
+            };
+            json!([what, check.arguments])
+        }
         Edit::Renamed { to } | Edit::Template { to } => json!(to),
         Edit::OutputSchema { now } | Edit::Hint { now, .. } | Edit::Capability { now, .. } => {
             json!(now)

@@ -8,7 +8,8 @@ use super::{novelty, run};
 use crate::base::before_after::BeforeAfter;
 use crate::base::error::Result;
 use crate::model::config::Config;
-use crate::model::item::Kind;
+use crate::model::item::{ItemId, Kind};
+use crate::model::results::Results;
 use crate::model::server::Server;
 
 pub struct Freshness {
@@ -19,6 +20,8 @@ pub struct Freshness {
     pub has_other_findings: bool,
     /// Whether the server has items of a kind that the snapshot does not record.
     pub is_incomplete: bool,
+    /// The items of a vendor that would make the snapshot stale, if `tools` let them count.
+    pub unused_items: Vec<ItemId>,
 }
 
 impl Freshness {
@@ -32,9 +35,7 @@ pub fn freshness(mut saved: Server, mut live: Server, config: &Config) -> Result
     live.name.clone_from(&snapshot);
     // No list says anything of aliases or of results.
     saved.aliases.clear();
-    for tool in saved.list_mut(Kind::Tool) {
-        tool.result = None;
-    }
+    saved.results = Results::default();
     if config.is_vendor(&snapshot) {
         return since_review(BeforeAfter::new(saved, live), config);
     }
@@ -55,6 +56,7 @@ pub fn freshness(mut saved: Server, mut live: Server, config: &Config) -> Result
             config.for_diff(),
         ))?,
         is_incomplete,
+        unused_items: Vec::new(),
     })
 }
 
@@ -66,15 +68,23 @@ fn since_review(servers: BeforeAfter<Server>, config: &Config) -> Result<Freshne
         servers.map(Arc::new),
         config.for_diff(),
     ))?;
-    changes.entries.retain(|entry| {
-        let change = &entry.change;
-        (change.is_breaking() || change.is_rewording())
-            && config.counts_item(&snapshot, &change.item.name)
-    });
+    changes
+        .entries
+        .retain(|entry| entry.change.is_breaking() || entry.change.is_rewording());
+    // The model reads the instructions, whichever tools are in use.
+    let is_unused =
+        |item: &ItemId| item.kind != Kind::Server && !config.counts_item(&snapshot, &item.name);
+    let mut unused_items = Vec::from_iter(changes.entries().map(|entry| entry.change.item.clone()));
+    unused_items.retain(is_unused);
+    unused_items.dedup();
+    changes
+        .entries
+        .retain(|entry| !is_unused(&entry.change.item));
     Ok(Freshness {
         snapshot,
         changes,
         has_other_findings: false,
         is_incomplete: false,
+        unused_items,
     })
 }

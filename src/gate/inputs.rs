@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use super::ack::Acknowledgment;
 use super::pair::{Baseline, Pair};
+use super::probe_report::ProbeReport;
 use super::version::StatedVersion;
 use super::warning::Warning;
 use crate::base::before_after::BeforeAfter;
@@ -24,6 +25,10 @@ pub struct Inputs {
     /// The same pairs with the head as the workspace has it, where that differs from the commit.
     pub refreshed: Vec<Pair>,
     pub config: Config,
+    /// The settings of each side alone, if the change edits them.
+    pub of_each_side: Option<BeforeAfter<Config>>,
+    /// What `probe` found at the head.
+    pub probed: ProbeReport,
     /// The lines that count.
     pub acknowledgments: Vec<Acknowledgment>,
     /// The lines that were already at the base.
@@ -82,7 +87,8 @@ impl Inputs {
             let Some(pair) = pairs.get(server.name.as_str()) else {
                 continue;
             };
-            server.set_aliases(pair.head.aliases.clone());
+            server.aliases.clone_from(&pair.head.aliases);
+            server.probes.clone_from(&pair.head.probes);
             if !pair.head.says_the_same_as(&server) {
                 self.warnings
                     .push(Warning::DiffersInWorkspace(server.name.clone()));

@@ -1,10 +1,12 @@
-//! The settings that a change loosens for itself. They apply at once, so the report names them.
+//! The settings that a change loosens for later ones. The report names them, for a reviewer to agree.
 
 use clap::ValueEnum;
+use foldhash::HashMap;
 
+use super::moves;
 use crate::base::before_after::BeforeAfter;
 use crate::lint::{self, Rule};
-use crate::model::config::{Client, Config, Level, LintMode, Setting};
+use crate::model::config::{Client, Config, Declaration, Level, LintMode, Setting};
 use crate::model::glob::Glob;
 use crate::probe;
 
@@ -21,12 +23,24 @@ pub enum Loosening {
     Exemptions(Vec<String>),
     ClientsDropped(Vec<Client>),
     CallsDropped(Vec<String>),
-    /// The snapshots of the servers that no longer have one.
-    VersionFilesDropped(Vec<String>),
+    Entry {
+        snapshot: String,
+        change: EntryChange,
+    },
     ShorterServerName,
     OtherReferences,
     BudgetRaised(BeforeAfter<usize>),
     BudgetRemoved,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum EntryChange {
+    Deleted,
+    BecomesVendor,
+    OtherProbes,
+    OtherPackage,
+    LeavesOutMore,
+    OtherVersionFile,
 }
 
 pub fn loosenings(configs: BeforeAfter<&Config>) -> Vec<Loosening> {
@@ -38,12 +52,15 @@ pub fn loosenings(configs: BeforeAfter<&Config>) -> Vec<Loosening> {
         new_exemptions(configs),
         dropped_clients(configs),
         dropped_calls(configs),
-        dropped_version_files(configs),
         server_name(configs),
         references(configs),
         token_budget(configs),
     ];
-    found.into_iter().flatten().collect()
+    found
+        .into_iter()
+        .flatten()
+        .chain(of_entries(configs))
+        .collect()
 }
 
 fn unless_empty<T>(items: impl Iterator<Item = T>) -> Option<Vec<T>> {
@@ -116,19 +133,80 @@ fn dropped_calls(configs: BeforeAfter<&Config>) -> Option<Loosening> {
     dropped_globs(configs.map(|config| config.calls.as_slice())).map(Loosening::CallsDropped)
 }
 
-fn dropped_version_files(configs: BeforeAfter<&Config>) -> Option<Loosening> {
-    let versioned = configs.map(|config| {
-        let with_file = config
-            .servers
-            .iter()
-            .filter(|server| server.version_file.is_some());
-        with_file.map(|server| &server.snapshot).collect::<Vec<_>>()
-    });
-    let dropped = versioned
-        .before
+fn of_entries(configs: BeforeAfter<&Config>) -> Vec<Loosening> {
+    let entries = configs.map(|config| config.servers.as_slice());
+    let moves: HashMap<&str, &str> = moves::repointed(entries)
         .into_iter()
-        .filter(|snapshot| !versioned.after.contains(snapshot));
-    unless_empty(dropped.cloned()).map(Loosening::VersionFilesDropped)
+        .map(|(new, old)| (old, new))
+        .collect();
+    let at_head: HashMap<&str, &Declaration> = entries
+        .after
+        .iter()
+        .map(|entry| (entry.snapshot.as_str(), entry))
+        .collect();
+    let mut found = Vec::new();
+    for before in entries.before {
+        let snapshot = before.snapshot.as_str();
+        let changes = match at_head.get(moves.get(snapshot).unwrap_or(&snapshot)) {
+            Some(after) => entry_changes(before, after),
+            None => vec![EntryChange::Deleted],
+        };
+        for change in changes {
+            found.push(Loosening::Entry {
+                snapshot: snapshot.to_owned(),
+                change,
+            });
+        }
+    }
+    found
+}
+
+/// Every key is named here, so that a new one does not compile until it is decided what a change of it means.
+fn entry_changes(before: &Declaration, after: &Declaration) -> Vec<EntryChange> {
+    let Declaration {
+        vendor,
+        probes,
+        package,
+        package_command,
+        skip_resources,
+        skip_values,
+        version_file,
+        // What these lead to is compared: the snapshot, the rows, and the tools under the base's name.
+        snapshot: _,
+        aliases: _,
+        name: _,
+        // The head's code has to be started the head's way. What it then lists is compared.
+        from: _,
+        command: _,
+        url: _,
+        cwd: _,
+        token_env: _,
+        env: _,
+        headers: _,
+    } = after;
+    let has_more =
+        |now: &[String], earlier: &[String]| now.iter().any(|glob| !earlier.contains(glob));
+    let mut changes = Vec::new();
+    if *vendor && !before.vendor {
+        changes.push(EntryChange::BecomesVendor);
+    }
+    if *probes != before.probes {
+        changes.push(EntryChange::OtherProbes);
+    }
+    if before.package.is_some()
+        && (*package != before.package || *package_command != before.package_command)
+    {
+        changes.push(EntryChange::OtherPackage);
+    }
+    if has_more(skip_resources, &before.skip_resources)
+        || has_more(skip_values, &before.skip_values)
+    {
+        changes.push(EntryChange::LeavesOutMore);
+    }
+    if before.version_file.is_some() && *version_file != before.version_file {
+        changes.push(EntryChange::OtherVersionFile);
+    }
+    changes
 }
 
 fn server_name(configs: BeforeAfter<&Config>) -> Option<Loosening> {

@@ -26,6 +26,7 @@ mod rejections;
 mod repairs;
 mod retirement;
 mod retiring;
+mod roles;
 mod rules;
 mod run;
 mod search;
@@ -33,6 +34,7 @@ mod side;
 mod standing;
 mod steps;
 mod sunset;
+mod tolerated;
 mod validators;
 mod verdict;
 mod version;
@@ -46,7 +48,7 @@ pub use self::freshness::{Freshness, freshness};
 pub use self::inputs::{
     CallerFiles, Comparison, Inputs, RecordedCall, RecordedCalls, Stop, Timeline,
 };
-pub use self::loosening::Loosening;
+pub use self::loosening::{EntryChange, Loosening};
 pub use self::policy::{ConfigFile, Policy};
 pub use self::run::{check, diff, lint, open_entries};
 pub use self::search::{Places, Search, Wanted, places};

@@ -64,7 +64,9 @@ impl Pair {
 
     pub fn is_unchanged(&self) -> bool {
         self.base_server().is_some_and(|base| {
-            base.says_the_same_as(&self.head) && base.aliases == self.head.aliases
+            base.says_the_same_as(&self.head)
+                && base.aliases == self.head.aliases
+                && base.probes == self.head.probes
         })
     }
 }

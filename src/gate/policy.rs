@@ -8,7 +8,7 @@ use super::warning::Warning;
 use crate::base::before_after::BeforeAfter;
 use crate::base::error::{Error, Result};
 use crate::base::{encoding, paths};
-use crate::model::config::{Config, roles_of};
+use crate::model::config::{Config, Declaration, roles_of};
 use crate::model::glob::Glob;
 use crate::model::topic::Topic;
 
@@ -23,6 +23,8 @@ pub struct ConfigFile {
 pub struct Policy {
     /// The settings that apply to this change.
     pub config: Config,
+    /// The same, with the levels, limits and roles of each side alone. `None` if they are the same file.
+    pub of_each_side: Option<BeforeAfter<Config>>,
     /// The snapshots that each side names. Those of both are compared.
     pub wanted: BeforeAfter<Wanted>,
     /// The globs of recorded calls at the base. Dropping one must not hide what its calls show.
@@ -64,21 +66,25 @@ impl Policy {
             wanted = wanted.map(|side| side.replaced_by(&flags.snapshots));
         }
 
-        let in_effect =
-            BeforeAfter::new(&base, &head).map(|config| config.clone().overridden_by(flags));
-        for loosening in loosenings(in_effect.as_ref()) {
+        // Between commits, snapshots go by their paths from the root.
+        let alone = |config: &Config, wanted: &Wanted| {
+            let roles = roles_of(&wanted.declared);
+            Config {
+                roles,
+                ..config.clone()
+            }
+            .overridden_by(flags)
+        };
+        let of_each_side =
+            BeforeAfter::new(alone(&base, &wanted.before), alone(&head, &wanted.after));
+        for loosening in loosenings(of_each_side.as_ref()) {
             warnings.push(Warning::Loosened {
                 file: file.name.clone(),
                 loosening,
             });
         }
-        // Between commits, snapshots go by their paths from the root. The head has the last word.
-        let roles = roles_of(wanted.before.declared.iter().chain(&wanted.after.declared));
-        let config = Config {
-            roles,
-            ..without_excuses(head, &base)
-        }
-        .overridden_by(flags);
+        let config = without_excuses(of_each_side.as_ref());
+        let is_edited = texts_differ(texts.as_ref().map(String::as_str));
         let mut calls_at_base = Vec::new();
         if flags.calls.is_empty() {
             reject_calls_outside(&config)?;
@@ -88,36 +94,58 @@ impl Policy {
             config,
             wanted,
             calls_at_base,
-            is_edited: texts_differ(texts.as_ref().map(String::as_str)),
+            of_each_side: is_edited.then_some(of_each_side),
+            is_edited,
             is_narrowed: !flags.snapshots.is_empty(),
             warnings,
             folder: file.folder.clone(),
         })
     }
 
-    /// The version file of each `[[server]]` that has one.
-    pub fn versioned_servers(&self) -> Result<Vec<VersionedServer>> {
+    /// The version file of each `[[server]]` that has one. A change cannot drop the base's, or name
+    /// another, while that is still there. `is_at_head` says whether a file is.
+    pub fn versioned_servers(
+        &self,
+        is_at_head: impl Fn(&str) -> bool,
+    ) -> Result<Vec<VersionedServer>> {
         let mut versioned = Vec::new();
         for server in &self.wanted.after.declared {
-            if let Some(file) = &server.version_file {
-                let file = paths::normalized(&self.folder, file).ok_or_else(|| {
-                    Error::io(
-                        file,
-                        "is outside the repository, so it has no version at the base.",
-                    )
-                })?;
-                versioned.push(VersionedServer {
-                    snapshot: Some(server.snapshot.clone()),
-                    file,
-                });
+            versioned.extend(self.versioned(server)?);
+        }
+        for server in &self.wanted.before.declared {
+            if let Ok(Some(earlier)) = self.versioned(server)
+                && is_at_head(&earlier.file)
+                && !versioned.contains(&earlier)
+            {
+                versioned.push(earlier);
             }
         }
         Ok(versioned)
     }
+
+    fn versioned(&self, server: &Declaration) -> Result<Option<VersionedServer>> {
+        let Some(written) = &server.version_file else {
+            return Ok(None);
+        };
+        let Some(file) = paths::normalized(&self.folder, written) else {
+            return Err(Error::io(
+                written,
+                "is outside the repository, so it has no version at the base.",
+            ));
+        };
+        Ok(Some(VersionedServer {
+            snapshot: Some(server.snapshot.clone()),
+            file,
+        }))
+    }
 }
 
-/// The settings of the head, apart from those that could excuse a break beside them.
-fn without_excuses(head: Config, base: &Config) -> Config {
+/// Every field is named here, so that a new setting does not compile until its side is decided.
+fn without_excuses(sides: BeforeAfter<&Config>) -> Config {
+    let BeforeAfter {
+        before: base,
+        after: head,
+    } = sides;
     // Where a rename and a removal have different levels, the threshold decides the verdict.
     let rename_threshold = if base.changes.is_empty() {
         head.rename_threshold
@@ -130,6 +158,8 @@ fn without_excuses(head: Config, base: &Config) -> Config {
         _ => (None, None),
     };
     let stricter = |topic| (topic, head.treatment(topic).max(base.treatment(topic)));
+    let mut roles = base.roles.clone();
+    roles.extend(head.roles.clone());
     Config {
         unstable: base.unstable.clone(),
         deprecation_days: base.deprecation_days,
@@ -140,7 +170,22 @@ fn without_excuses(head: Config, base: &Config) -> Config {
         tools_at_base,
         tools_to_come: head.tools.clone().filter(|_| base.tools.is_none()),
         changes: Topic::all().map(stricter).collect(),
-        ..head
+        // `roles::settle` takes back a vendor's role that the base does not give.
+        roles,
+        // Those of the base count as well, through `Policy::wanted` and `Policy::calls_at_base`.
+        snapshots: head.snapshots.clone(),
+        servers: head.servers.clone(),
+        calls: head.calls.clone(),
+        // A new error under the base's values of these counts as well, through `Policy::of_each_side`.
+        references: head.references.clone(),
+        lint: head.lint,
+        clients: head.clients.clone(),
+        server_name: head.server_name.clone(),
+        token_budget: head.token_budget,
+        select: head.select.clone(),
+        ignore: head.ignore.clone(),
+        rules: head.rules.clone(),
+        exemptions: head.exemptions.clone(),
     }
 }
 
@@ -290,7 +335,7 @@ mod tests {
                 matches!(found, Loosening::CallsDropped(_))
             }),
             (versioned, "[[server]]", |found| {
-                matches!(found, Loosening::VersionFilesDropped(_))
+                matches!(found, Loosening::Entry { .. })
             }),
             ("server-name = 'ab'", "server-name = 'a'", |found| {
                 matches!(found, Loosening::ShorterServerName)

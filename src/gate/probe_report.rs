@@ -17,7 +17,7 @@ use crate::model::config::Level;
 use crate::model::item::{ItemId, Kind};
 use crate::probe::{self, Coverage};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct ProbeReport {
     pub findings: Vec<Finding>,
     pub servers: Vec<Coverage>,

@@ -10,9 +10,9 @@ use super::pair::Baseline;
 use super::verdict::{Command, SnapshotStatus, SnapshotSummary, Verdict};
 use super::version::VersionStep;
 use super::warning::Warning;
-use super::{ensemble, findings, repairs, retirement, standing, steps};
+use super::{ensemble, findings, repairs, retirement, standing, steps, tolerated};
 use crate::base::error::Result;
-use crate::diff::Bump;
+use crate::diff::{Bump, ChangeType, Edit};
 use crate::lint::{self, Context, Finding};
 use crate::model::config::{Config, LintMode};
 use crate::model::server::Server;
@@ -24,7 +24,10 @@ pub fn diff(inputs: &Inputs) -> Result<Verdict> {
         ..Verdict::default()
     };
     let compared = compare(inputs, &mut verdict)?;
-    verdict.entries = sorted_entries(flattened(compared));
+    let mut entries = flattened(compared);
+    // One of the two is often a fresh capture, which has no recorded shapes.
+    entries.retain(|entry| !entry.change.is_dropped_check());
+    verdict.entries = sorted_entries(entries);
     Ok(verdict)
 }
 
@@ -67,22 +70,11 @@ pub fn check(inputs: &Inputs) -> Result<Verdict> {
         verdict.warnings.push(Warning::ConfigurationEdited);
     }
 
-    let mut findings = Vec::new();
-    for each in &mut compared {
-        let summary = summarize(each, config)?;
-        let own = findings::of_pair(each, summary.cost.total(), inputs)?;
-        repairs::mark(each, &own, config)?;
-        if each.is_refreshed {
-            findings::add_unreported(&mut findings, own);
-            raise_bump(&mut verdict.snapshots, &summary);
-        } else {
-            findings.extend(own);
-            verdict.snapshots.push(summary);
-        }
+    let mut findings = lint_findings(&mut compared, inputs, &mut verdict)?;
+    for each in &compared {
+        findings.extend(tolerated::findings(each, inputs));
     }
     let entries = flattened(compared);
-    findings.extend(findings::stale_callers(&entries, inputs));
-    ensemble::add_for_check(&mut findings, inputs);
     let retirements = retirement::retirements(&entries, inputs)?;
     verdict.warnings.extend(
         retirements
@@ -93,12 +85,75 @@ pub fn check(inputs: &Inputs) -> Result<Verdict> {
     verdict.entries = sorted_entries(entries);
     verdict.findings = sorted_findings(findings);
 
+    inputs.probed.clone().add_to(&mut verdict);
+    let unconfirmed = Vec::from_iter(
+        verdict
+            .entries()
+            .filter_map(|entry| unconfirmed_alias(entry, &verdict)),
+    );
+    verdict.warnings.extend(unconfirmed);
+
     for release in &inputs.releases {
         verdict
             .versions
             .push(version_step(release, &verdict.snapshots));
     }
     Ok(verdict)
+}
+
+/// Also gives `verdict` the summary of each snapshot.
+fn lint_findings(
+    compared: &mut [ComparedPair<'_>],
+    inputs: &Inputs,
+    verdict: &mut Verdict,
+) -> Result<Vec<Finding>> {
+    let config = &inputs.config;
+    let at_base = inputs.of_each_side.as_ref().map(|sides| Config {
+        roles: config.roles.clone(),
+        ..sides.before.clone()
+    });
+    let mut findings = Vec::new();
+    for each in compared.iter_mut() {
+        let summary = summarize(each, config)?;
+        let tokens = summary.cost.total();
+        let mut own = findings::of_pair(each, tokens, inputs, config)?;
+        repairs::mark(each, &own, config)?;
+        // A new server comes with its settings.
+        if let (Some(at_base), Some(base_tokens)) = (&at_base, summary.base_tokens) {
+            let mut stricter = findings::of_pair(each, tokens, inputs, at_base)?;
+            stricter.retain(|finding| !findings::is_budget(finding) || tokens > base_tokens);
+            findings::add_new_errors(&mut own, stricter);
+        }
+        if each.is_refreshed {
+            findings::add_unreported(&mut findings, own);
+            raise_bump(&mut verdict.snapshots, &summary);
+        } else {
+            findings.extend(own);
+            verdict.snapshots.push(summary);
+        }
+    }
+    let across_servers = |config| {
+        let mut found = findings::stale_callers(compared, inputs, config);
+        ensemble::add_for_check(&mut found, inputs, config);
+        found
+    };
+    findings.extend(across_servers(config));
+    if let Some(at_base) = &at_base {
+        findings::add_new_errors(&mut findings, across_servers(at_base));
+    }
+    Ok(findings)
+}
+
+/// A new row is only a claim, until a call has shown that the server's hook reads it.
+fn unconfirmed_alias(entry: &Entry, verdict: &Verdict) -> Option<Warning> {
+    let Edit::Aliased { alias, .. } = &entry.change.edit else {
+        return None;
+    };
+    let is_new = entry.change.change_type() != Some(ChangeType::Patch);
+    (is_new && !verdict.has_confirmed(alias)).then(|| Warning::AliasUnconfirmed {
+        tool: alias.tool.clone(),
+        place: alias.place.clone(),
+    })
 }
 
 /// The changes that `check` would want an acknowledgment for.
@@ -112,6 +167,7 @@ pub fn open_entries(inputs: &Inputs) -> Result<Vec<Arc<Entry>>> {
 fn judged_changes<'i>(inputs: &'i Inputs, verdict: &mut Verdict) -> Result<Vec<ComparedPair<'i>>> {
     let mut compared = compare(inputs, verdict)?;
     for each in &mut compared {
+        tolerated::add_entries(each, inputs);
         standing::apply_config(each, inputs, &mut verdict.warnings)?;
     }
     let entries = compared.iter_mut().flat_map(|each| &mut each.entries);

@@ -46,10 +46,24 @@ impl Wanted {
                     .aliases
                     .as_ref()
                     .and_then(|file| paths::normalized(folder, file)),
+                from: server
+                    .from
+                    .as_ref()
+                    .and_then(|file| paths::normalized(folder, file)),
+                probes: server
+                    .probes
+                    .as_ref()
+                    .and_then(|file| paths::normalized(folder, file)),
                 ..server.clone()
             });
         }
         wanted
+    }
+
+    pub fn entry_of(&self, snapshot: &str) -> Option<&Declaration> {
+        self.declared
+            .iter()
+            .find(|entry| entry.snapshot == snapshot)
     }
 
     /// Takes every string in the text that could be a path, so that a typo hides no snapshot.

@@ -12,6 +12,8 @@ use crate::model::server::Server;
 pub struct Side {
     /// What the report calls it.
     pub label: String,
+    /// Whether it was named by a tag.
+    pub is_release: bool,
     /// Every file, sorted.
     pub paths: Vec<String>,
     /// The submodules and links that a glob leads into and that could not be entered, each with
@@ -33,6 +35,7 @@ pub enum VersionFile {
 }
 
 /// A version file to check.
+#[derive(PartialEq)]
 pub struct VersionedServer {
     /// `None` if the version is that of all servers.
     pub snapshot: Option<String>,

@@ -77,7 +77,8 @@ pub fn short_notice(
 
 /// Why a removal may pass, if it was announced and its time has come.
 pub fn excuse(change: &Change, days: u16, today: Date) -> Option<Excuse> {
-    if !change.is_departure() {
+    // A template that is rewritten gives up its old URIs, as one that is removed does.
+    if !change.is_departure() && !matches!(change.edit, Edit::Template { .. }) {
         return None;
     }
     match change.deprecation.before.as_ref()?.sunset {

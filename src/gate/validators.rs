@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::rejections::{self, Rejection};
 use crate::base::json;
-use crate::schema::{Difference, referee};
+use crate::schema::{Difference, referee, respelling};
 
 /// The validator keeps a copy of the value for each error, so a larger call is only judged whole.
 const MAX_EXPLAINED_VALUES: usize = 5_000;
@@ -114,7 +114,14 @@ fn lacks_only_defaults(validator: &Validator, schema: &Value, arguments: &Value)
         .all(|error| match error.kind() {
             ValidationErrorKind::Required {
                 property: Value::String(key),
-            } => schema["properties"][key].get("default").is_some(),
+            } => {
+                let mut path = Vec::from_iter(json::segments(error.instance_path().as_str()));
+                path.push(key.clone());
+                let declarations = respelling::declarations(schema, &path);
+                declarations
+                    .iter()
+                    .any(|declared| declared.get("default").is_some())
+            }
             _ => false,
         })
 }

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use foldhash::HashSet;
+
 use super::entry::{Affected, Entry, Standing};
 use super::findings::is_budget;
 use super::inputs::Comparison;
@@ -10,9 +12,10 @@ use super::warning::Warning;
 use crate::base::error::Result;
 use crate::diff::Bump;
 use crate::lint::{Age, Cost, Finding};
+use crate::model::alias::Alias;
 use crate::model::config::Level;
 use crate::model::server::Server;
-use crate::probe::Coverage;
+use crate::probe::{Coverage, SnapshotState};
 
 /// Whether it passes follows from its parts, by [`Verdict::failures`].
 #[derive(Clone, Debug, Default)]
@@ -32,6 +35,8 @@ pub struct Verdict {
     pub probed: Vec<Coverage>,
     /// Why a run of `probe` has no verdict.
     pub probe_errors: Vec<String>,
+    /// The snapshots that may be stale, where the report has to say so.
+    pub maybe_stale: Vec<String>,
     /// The recorded calls that any break hits, among all calls of known tools.
     pub calls: Option<Affected>,
     /// How many changes concern only items that `tools` leaves out.
@@ -138,6 +143,29 @@ impl Verdict {
         Bump::of(self.entries().map(|entry| &entry.change))
     }
 
+    pub fn has_confirmed(&self, alias: &Alias) -> bool {
+        let mut checks = self.probed.iter().flat_map(|server| &server.aliases);
+        checks.any(|check| {
+            check.is_confirmed && check.tool == alias.tool && check.line == alias.place.line
+        })
+    }
+
+    /// The snapshots of the head that no report of `probe` has compared with their servers.
+    pub fn snapshots_of_unknown_freshness(&self) -> Vec<String> {
+        let compared = self
+            .probed
+            .iter()
+            .filter(|server| server.snapshot_state != SnapshotState::NotCompared);
+        let compared: HashSet<&str> = compared.map(|server| server.snapshot.as_str()).collect();
+        let mut names = Vec::new();
+        for SnapshotSummary { head, status, .. } in &self.snapshots {
+            if *status != SnapshotStatus::Removed && !compared.contains(head.name.as_str()) {
+                names.push(head.name.clone());
+            }
+        }
+        names
+    }
+
     pub fn failed_versions(&self) -> impl Iterator<Item = &VersionStep> {
         self.versions.iter().filter(|step| !step.ok)
     }
@@ -209,13 +237,13 @@ impl Verdict {
             )
         };
         !self.entries.is_empty()
-            || !self.probe_errors.is_empty()
+            || !self.failures().is_empty()
+            || self
+                .warnings
+                .iter()
+                .any(|warning| matches!(warning, Warning::ServerWithoutEntry { .. }))
             || self.comparison.acknowledgments_edited
             || self.comparison.configuration_edited
             || self.snapshots.iter().any(is_new_or_gone)
-            || self
-                .findings()
-                .any(|finding| finding.age == Age::New && finding.level == Level::Error)
-            || self.failed_versions().next().is_some()
     }
 }

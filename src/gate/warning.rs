@@ -33,6 +33,16 @@ pub enum Warning {
     /// A sunset that is no date, where no policy depends on it.
     UnreadableSunset(Error),
     NoCallMatched,
+    /// A server that the change adds to a client's file which other entries follow.
+    ServerWithoutEntry {
+        file: String,
+        name: String,
+    },
+    /// A new row of the alias table, by its old name.
+    AliasUnconfirmed {
+        tool: String,
+        place: Place,
+    },
     Retirement(Box<Retirement>),
     /// The event is one in which a fork may have written the report of `probe`.
     ProbeReportNotRead,
@@ -64,6 +74,7 @@ impl Warning {
             Self::Gap(
                 Gap::UnreadableList { place, .. } | Gap::ToolsUnderOtherKey { place, .. },
             )
+            | Self::AliasUnconfirmed { place, .. }
             | Self::IdleLine(place)
             | Self::SpentLine(place) => Some(place.clone()),
             Self::UnreadableSunset(Error::Malformed { file, line, .. }) => {

@@ -26,10 +26,7 @@ pub fn read(path: &Path) -> Result<Vec<Alias>> {
 
 /// From the root of the repository.
 fn path_in_tree(snapshot: &str, wanted: &Wanted) -> String {
-    let entry = wanted
-        .declared
-        .iter()
-        .find(|entry| entry.snapshot == snapshot);
+    let entry = wanted.entry_of(snapshot);
     let beside = || paths::normalized(paths::folder_of(snapshot), DEFAULT_FILE).unwrap_or_default();
     entry
         .and_then(|entry| entry.aliases.clone())
@@ -45,7 +42,7 @@ pub fn attach(side: &mut Side, tree: &Tree, wanted: &Wanted) -> Result<Vec<Error
             && let Some(bytes) = tree.read(&path)?
         {
             match alias_table::read(&path, &bytes) {
-                Ok(rows) => Arc::make_mut(server).set_aliases(rows),
+                Ok(rows) => Arc::make_mut(server).aliases = rows,
                 Err(error) => malformed.push(error),
             }
         }

@@ -73,11 +73,14 @@ impl Form {
         }
     }
 
-    /// Of a file that cannot be read, as after a merge conflict. Capturing it again must not drop its other lists.
+    /// Of a file that cannot be read. Capturing it again must not drop its other lists.
     pub fn of_damaged(path: &Path) -> Self {
-        let is_whole = files::read_text(path)
-            .is_ok_and(|text| text.is_some_and(|it| it.contains("resourceTemplates")));
-        if is_whole { Self::whole() } else { Self::Array }
+        let text = files::read_text(path).ok().flatten().unwrap_or_default();
+        if text.trim_start().starts_with('[') {
+            Self::Array
+        } else {
+            Self::whole()
+        }
     }
 
     pub fn has_only_tools(&self) -> bool {

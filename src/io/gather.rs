@@ -11,7 +11,7 @@ use super::recorded_calls::{self, CallFiles};
 use super::revision::Range;
 use super::settings::{self, Overrides};
 use super::tree::Tree;
-use super::{aliases, discovery, files};
+use super::{aliases, discovery, files, newcomers, probe_files};
 use crate::base::before_after::BeforeAfter;
 use crate::base::error::{Error, Result};
 use crate::base::{encoding, parallel, paths};
@@ -44,8 +44,8 @@ pub fn from_files(snapshots: BeforeAfter<&Path>, overrides: &Overrides) -> Resul
     )?;
     let (mut base, mut head) = (base?, head?);
     let tables = snapshots.map(|snapshot| alias_file(snapshot, &config, &config_folder));
-    head.set_aliases(aliases::read(&tables.after)?);
-    base.set_aliases(aliases::read(&tables.before).unwrap_or_default());
+    head.aliases = aliases::read(&tables.after)?;
+    base.aliases = aliases::read(&tables.before).unwrap_or_default();
     let servers = BeforeAfter::new(base, head).map(Arc::new);
 
     let mut inputs = Inputs::of_servers(servers.clone(), config);
@@ -184,6 +184,10 @@ impl Repository<'_> {
         {
             return Err(error);
         }
+        let at_base = probe_files::attach(&mut sides, &trees, &policy.wanted)?;
+        policy
+            .warnings
+            .extend(at_base.map(Warning::MalformedAtBase));
         sides.before.label = range
             .base
             .as_ref()
@@ -192,12 +196,17 @@ impl Repository<'_> {
             .head
             .as_ref()
             .map_or("the working tree".into(), |head| head.label.clone());
+        let base_name = range.base.as_ref().and_then(|base| base.name.as_ref());
+        sides.before.is_release = base_name.is_some_and(|name| history.is_tag(name));
+        policy
+            .warnings
+            .extend(newcomers::in_followed_files(&trees, &policy.wanted.after));
         sides.before.acknowledgments = acknowledgments.before;
         sides.after.acknowledgments = acknowledgments.after;
         let mut versioned = Vec::new();
         let mut calls = CallFiles::default();
         if purpose == Purpose::Verdict {
-            versioned = self.versioned_servers(&policy)?;
+            versioned = self.versioned_servers(&policy, &trees.after)?;
             calls = self.call_files(&policy, &trees, range)?;
         }
         for VersionedServer { file, .. } in &versioned {
@@ -322,7 +331,7 @@ impl Repository<'_> {
         }
     }
 
-    fn versioned_servers(&self, policy: &Policy) -> Result<Vec<VersionedServer>> {
+    fn versioned_servers(&self, policy: &Policy, head: &Tree) -> Result<Vec<VersionedServer>> {
         let mut versioned = Vec::new();
         if let Some(path) = &self.overrides.version_file {
             let Some(file) = self.path_from_root(path) else {
@@ -337,7 +346,8 @@ impl Repository<'_> {
             });
         }
         if self.overrides.check_version {
-            versioned.extend(policy.versioned_servers()?);
+            versioned
+                .extend(policy.versioned_servers(|file| matches!(head.read(file), Ok(Some(_))))?);
             if versioned.is_empty() {
                 let cause = "no [[server]] has a version-file, so there is no version to check. \
                     Add one, or pass --version-file.";
@@ -423,7 +433,8 @@ pub fn probe_reports(paths: &[PathBuf]) -> Result<ProbeReport> {
     let mut report = ProbeReport::default();
     for path in paths {
         let Some(text) = files::read_text(path)? else {
-            let cause = "no such file. Run `mcp-evolution probe --report` with this path first.";
+            let cause = "no such file, so the server was not probed. See whether an earlier step failed, such as its build. \
+                `mcp-evolution probe --report` writes this file.";
             return Err(Error::io(path, cause));
         };
         report.read(&files::name_of(path), &text)?;

@@ -58,6 +58,7 @@ pub enum Check {
 /// A problem with the tool at an index, or with the server as a whole.
 pub type ServerProblem = (Option<usize>, Problem);
 
+#[derive(Clone)]
 pub struct Problem {
     /// Into the tool's definition.
     pub pointer: String,

@@ -270,10 +270,6 @@ impl Config {
                 flag.to_vec()
             }
         }
-        let (tools, tools_at_base) = match &flags.tools {
-            Some(tools) => (Some(tools.clone()), None),
-            None => (self.tools, self.tools_at_base),
-        };
         let mut config = Self {
             acknowledgments: flags.acknowledgments.or(self.acknowledgments),
             fail_on_breaking: flags.fail_on_breaking.or(self.fail_on_breaking),
@@ -284,8 +280,7 @@ impl Config {
             token_budget: flags.token_budget.or(self.token_budget),
             select: flag_or(&flags.select, self.select),
             ignore: [flags.ignore.clone(), self.ignore].concat(),
-            tools,
-            tools_at_base,
+            tools: flags.tools.clone().or(self.tools),
             calls: flag_or(&flags.calls, self.calls),
             references: flags.references.clone().or(self.references),
             ..self
@@ -301,14 +296,7 @@ impl Config {
     }
 
     fn resolve_prefixes(&mut self) {
-        for tools in [
-            &mut self.tools,
-            &mut self.tools_at_base,
-            &mut self.tools_to_come,
-        ]
-        .into_iter()
-        .flatten()
-        {
+        if let Some(tools) = &mut self.tools {
             tools.resolve_prefixes(&self.roles, self.server_name.as_deref());
         }
     }

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::definition::{Definition, canonical_key};
-use super::shape::ResultShape;
 use crate::base::document::{Document, Location};
 use crate::base::json;
 
@@ -116,8 +115,6 @@ pub struct Item {
     /// Pointers to keys that the server sent as `null`. The definition leaves them out.
     pub nulls: Vec<String>,
     pub unknowns: Vec<Unknown>,
-    /// What `probe --record` saw of a tool's results.
-    pub result: Option<Arc<ResultShape>>,
 }
 
 impl Item {
@@ -129,7 +126,6 @@ impl Item {
             variant: None,
             nulls: Vec::new(),
             unknowns: Vec::new(),
-            result: None,
         }
     }
 

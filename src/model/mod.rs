@@ -8,6 +8,8 @@ pub mod explanation;
 pub mod glob;
 pub mod item;
 pub mod prefixes;
+pub mod probe;
+pub mod results;
 pub mod role;
 pub mod sdk;
 pub mod server;

@@ -1,14 +1,14 @@
 //! All that a snapshot says about one server.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use serde_json::json;
 
-use super::alias::{Alias, Chain};
+use super::alias::Alias;
 use super::definition::Definition;
 use super::item::{Item, ItemId, Kind, Origin};
-use super::shape::ResultShape;
+use super::probe::Probe;
+use super::results::Results;
 use crate::base::document::{Document, Place};
 use crate::base::outline::Outline;
 
@@ -26,8 +26,9 @@ pub struct Server {
     pub gaps: Vec<Gap>,
     /// From the table beside its snapshot, where that was read.
     pub aliases: Vec<Alias>,
-    /// The recorded shapes of tools that it no longer lists, by their names.
-    pub unlisted_results: BTreeMap<String, Arc<ResultShape>>,
+    /// From its probes file, where that was read.
+    pub probes: Vec<Probe>,
+    pub results: Results,
 }
 
 /// A part of a snapshot that a comparison cannot look into.
@@ -59,36 +60,9 @@ impl Server {
             is_array: true,
             gaps: Vec::new(),
             aliases: Vec::new(),
-            unlisted_results: BTreeMap::new(),
+            probes: Vec::new(),
+            results: Results::default(),
         }
-    }
-
-    /// A tool that a row only renames takes over the shape that was recorded under its old name.
-    /// Otherwise a change could rename a tool and alter its result unnoticed.
-    pub fn set_aliases(&mut self, rows: Vec<Alias>) {
-        for (old_name, shape) in self.unlisted_results.clone() {
-            let chain = Chain::of(&old_name, &rows);
-            // A row with `set` merges tools, so the old shape is that of one action among several.
-            let is_merged = chain.rows.iter().any(|row| !row.set.is_empty());
-            if chain.rows.is_empty() || is_merged {
-                continue;
-            }
-            for tool in self.list_mut(Kind::Tool) {
-                if *tool.id.name == *chain.target && tool.result.is_none() {
-                    tool.result = Some(shape.clone());
-                }
-            }
-        }
-        self.aliases = rows;
-    }
-
-    /// Whether a listed tool has taken over the shape that was recorded under a name.
-    pub fn has_handed_shape_over(&self, old_name: &str) -> bool {
-        let Some(shape) = self.unlisted_results.get(old_name) else {
-            return false;
-        };
-        let mut shapes = self.tools().filter_map(|tool| tool.result.as_ref());
-        shapes.any(|own| Arc::ptr_eq(own, shape))
     }
 
     pub fn records(&self, kind: Kind) -> bool {
@@ -114,12 +88,9 @@ impl Server {
     }
 
     pub fn says_the_same_as(&self, other: &Self) -> bool {
-        let own = self
-            .listed_and_itself()
-            .map(|item| (&item.definition, &item.result));
-        own.eq(other
-            .listed_and_itself()
-            .map(|item| (&item.definition, &item.result)))
+        let own = self.listed_and_itself().map(|item| &item.definition);
+        own.eq(other.listed_and_itself().map(|item| &item.definition))
+            && self.results == other.results
     }
 
     /// One for each name, without feature-flag variants.
@@ -147,6 +118,12 @@ impl Server {
             let wanted = items.iter().filter(|item| is_wanted(&item.id));
             part.list_mut(*kind).extend(wanted.cloned());
         }
+        let probes = self
+            .probes
+            .iter()
+            .filter(|probe| is_wanted(&probe.call.item));
+        part.probes = probes.cloned().collect();
+        part.results = self.results.of_items(is_wanted);
         part
     }
 }

@@ -1,4 +1,4 @@
-//! What was recorded of a tool's results: keys and types, and never a value.
+//! The keys and types of some JSON, without any value.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,17 +7,8 @@ use serde_json::{Map, Value, json};
 use crate::base::json;
 use crate::base::json_type::JsonType;
 
-/// The key of a snapshot that holds the shapes, by tool.
-pub const SECTION: &str = "results";
-const BLOCKS_KEYWORD: &str = "x-content";
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct ResultShape {
-    /// Prose counts as a string.
-    pub data: Shape,
-    /// The kinds of content block that every sample had.
-    pub blocks: BTreeSet<String>,
-}
+/// In a pointer into a shape, this stands for any item of a list or a map.
+pub const ANY_MEMBER: &str = "*";
 
 /// The default has seen nothing, and so says nothing.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -35,27 +26,8 @@ pub struct Field {
     pub is_in_every_sample: bool,
 }
 
-impl ResultShape {
-    pub fn from_schema(schema: &Value) -> Self {
-        Self {
-            data: Shape::from_schema(schema),
-            blocks: json::items(&schema[BLOCKS_KEYWORD])
-                .map(json::as_text)
-                .collect(),
-        }
-    }
-
-    pub fn to_schema(&self) -> Value {
-        let mut schema = self.data.to_schema();
-        if !self.blocks.is_empty() {
-            schema[BLOCKS_KEYWORD] = json!(self.blocks);
-        }
-        schema
-    }
-}
-
 impl Shape {
-    fn from_schema(schema: &Value) -> Self {
+    pub fn from_schema(schema: &Value) -> Self {
         let type_names = json::items(&schema["type"]).chain([&schema["type"]]);
         let required: BTreeSet<&str> = json::items(&schema["required"])
             .filter_map(Value::as_str)
@@ -82,7 +54,7 @@ impl Shape {
         }
     }
 
-    fn to_schema(&self) -> Value {
+    pub fn to_schema(&self) -> Value {
         let mut schema = json!({});
         let type_names: Vec<&str> = self.types.iter().map(|each| each.name()).collect();
         match type_names[..] {
@@ -120,13 +92,42 @@ impl Shape {
         types
     }
 
-    /// The one type of all its fields, if they have one.
-    pub fn type_of_all_fields(&self) -> Option<JsonType> {
-        let fields = self.fields.values();
-        let types: BTreeSet<JsonType> = fields
-            .flat_map(|field| field.shape.telling_types())
-            .collect();
-        types.first().copied().filter(|_| types.len() == 1)
+    /// The pointer of each field that has no further fields in it.
+    pub fn keys(&self) -> Vec<String> {
+        let mut keys = Vec::new();
+        self.collect_keys("", &mut keys);
+        keys
+    }
+
+    fn collect_keys(&self, pointer: &str, keys: &mut Vec<String>) {
+        for (key, field) in &self.fields {
+            let pointer = json::child_pointer(pointer, key);
+            let count = keys.len();
+            field.shape.collect_keys(&pointer, keys);
+            if keys.len() == count {
+                keys.push(pointer);
+            }
+        }
+        for members in self.items.iter().chain(&self.entries) {
+            members.collect_keys(&json::child_pointer(pointer, ANY_MEMBER), keys);
+        }
+    }
+
+    /// Makes a map of the object that `path` leads to, if there is one.
+    pub fn make_map_at(&mut self, path: &[String]) {
+        let Some((step, rest)) = path.split_first() else {
+            if self.types.contains(&JsonType::Object) {
+                self.make_map();
+            }
+            return;
+        };
+        if let Some(field) = self.fields.get_mut(step) {
+            field.shape.make_map_at(rest);
+        } else if step == ANY_MEMBER || step.parse::<usize>().is_ok() {
+            for members in self.items.iter_mut().chain(&mut self.entries) {
+                members.make_map_at(rest);
+            }
+        }
     }
 
     /// Takes in the samples of another shape.

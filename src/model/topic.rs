@@ -58,6 +58,10 @@ pub enum Category {
     ServerChanged,
     /// An old spelling that an alias kept working no longer works, or will stop sooner.
     AliasRemoved,
+    /// The recorded shape of a result lost something.
+    ResultChanged,
+    /// A probe, a recorded shape or a rule no longer checks what it did.
+    CheckDropped,
 }
 
 /// An edit that the rules allow, and that has still broken real users.
@@ -78,8 +82,6 @@ pub enum CautionKind {
     UiMoved,
     /// Input schemas that held nothing but `$schema` are back.
     SchemasRestored,
-    /// The recorded shape of a result lost something.
-    ResultChanged,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -116,6 +118,8 @@ impl Category {
             Self::ResourceChanged => "resource_changed",
             Self::ServerChanged => "server_changed",
             Self::AliasRemoved => "alias_removed",
+            Self::ResultChanged => "result_changed",
+            Self::CheckDropped => "check_dropped",
         }
     }
 }
@@ -131,7 +135,6 @@ impl CautionKind {
             Self::DefinitionsWiped => "definitions_wiped",
             Self::UiMoved => "ui_moved",
             Self::SchemasRestored => "schemas_restored",
-            Self::ResultChanged => "result_changed",
         }
     }
 }

@@ -2,11 +2,11 @@
 
 use foldhash::HashMap;
 
-use super::file::Probe;
 use crate::base::error::{Error, Result};
 use crate::base::text::{quoted, suggestion};
 use crate::model::definition::Hint;
 use crate::model::item::{Item, ItemId, Kind};
+use crate::model::probe::Probe;
 use crate::model::server::Server;
 
 fn by_id(server: &Server) -> HashMap<&ItemId, &Item> {
@@ -18,7 +18,7 @@ fn refusal(probe: &Probe, cause: String) -> Error {
 }
 
 fn unasked_write(probe: &Probe, why: &str) -> Error {
-    let name = quoted(&probe.item.name);
+    let name = quoted(&probe.call.item.name);
     refusal(
         probe,
         format!(
@@ -32,9 +32,9 @@ pub fn refuse_unasked_writes(probes: &[Probe], server: &Server) -> Result<()> {
     let items = by_id(server);
     for probe in probes
         .iter()
-        .filter(|probe| probe.item.kind == Kind::Tool && !probe.writes)
+        .filter(|probe| probe.call.item.kind == Kind::Tool && !probe.writes)
     {
-        if let Some(tool) = items.get(&probe.item)
+        if let Some(tool) = items.get(&probe.call.item)
             && !tool.definition.hint(Hint::ReadOnly)
         {
             return Err(unasked_write(probe, "is not marked with readOnlyHint"));
@@ -48,8 +48,8 @@ pub fn refuse_unknown_names(probes: &[Probe], live: &Server, saved: Option<&Serv
     let mut known = by_id(live);
     known.extend(saved.map(by_id).unwrap_or_default());
     for probe in probes {
-        let ItemId { kind, name } = &probe.item;
-        if *kind == Kind::Resource || known.contains_key(&probe.item) {
+        let ItemId { kind, name } = &probe.call.item;
+        if *kind == Kind::Resource || known.contains_key(&probe.call.item) {
             continue;
         }
         if !probe.fails {

@@ -9,7 +9,7 @@ pub struct Coverage {
     /// The name of the package, if that was probed in place of the checkout.
     pub package: Option<String>,
     pub snapshot_state: SnapshotState,
-    /// The revisions under which it listed. The calls were sent under the first.
+    /// The revisions under which it listed. Calls that write were sent under the first only.
     pub revisions: Vec<String>,
     /// `None` if there is no such file.
     pub probes_file: Option<String>,
@@ -18,9 +18,16 @@ pub struct Coverage {
     /// The tools that answered with success.
     pub reached: Vec<String>,
     pub not_reached: Vec<String>,
-    /// How many of the reached tools were held against a recorded shape.
+    /// How many results were held against a recorded shape. Prose does not count.
     pub shapes_compared: usize,
     pub skipped: Vec<Skipped>,
+    /// The probes whose result is only prose, and that expect nothing of it.
+    pub not_checked: Vec<ProbePlace>,
+    /// The variables that its entry names and that are not set.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unset: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tolerated: Vec<Tolerated>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub aliases: Vec<AliasCheck>,
 }
@@ -30,7 +37,7 @@ pub struct Coverage {
 pub struct AliasCheck {
     pub tool: String,
     pub line: usize,
-    /// Whether calls with each of its arguments gave the same data in both spellings.
+    /// Whether the outcome of calls showed that its name and each of its arguments arrive.
     #[serde(rename = "confirmed")]
     pub is_confirmed: bool,
 }
@@ -61,4 +68,34 @@ pub enum SkipCause {
     /// Only the snapshot has its tool or prompt.
     NotListed,
     ServerDown,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ProbePlace {
+    pub file: String,
+    pub line: usize,
+}
+
+/// A breach of a rule that was no error under the settings of the run. Those are the change's own,
+/// so `check` judges it again.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Tolerated {
+    pub rule: String,
+    pub tool_name: String,
+    pub message: String,
+    /// Without any setting.
+    #[serde(rename = "usuallyError")]
+    pub is_usually_error: bool,
+    pub tolerance: Tolerance,
+}
+
+/// What lets a breach pass, besides the level of its rule.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Tolerance {
+    BySettings,
+    OfVendors,
+    /// Of a vendor's item that `tools` leaves out.
+    WhileUnused,
 }

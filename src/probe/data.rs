@@ -1,5 +1,6 @@
 //! The data of a result: what `save`, `expect` and recorded shapes look at.
 
+use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use crate::base::{json, json_text};
@@ -41,22 +42,35 @@ pub fn data(result: &Value) -> Value {
 }
 
 /// SDKs put a tool's text into one string field, such as `result`.
-fn wrapped_json(structured: &Value) -> Option<Value> {
+pub fn wrapped_text(structured: &Value) -> Option<&str> {
     let mut members = json::members(structured);
     match (members.next(), members.next()) {
-        (Some((_, Value::String(text))), None) => json_in(text),
+        (Some((_, Value::String(text))), None) => Some(text),
         _ => None,
     }
 }
 
-/// An object or an array with which a text ends, alone or after a lead such as `Found 2:`. A lone
-/// number stays text, since other data would be a word.
-fn json_in(text: &str) -> Option<Value> {
-    let text = text.trim_end().trim_end_matches("```");
+pub fn wrapped_json(structured: &Value) -> Option<Value> {
+    json_in(wrapped_text(structured)?)
+}
+
+/// An object or an array on lines of its own, or after a lead such as `Found 2:`. A lone number
+/// stays text, since other data would be a word.
+pub fn json_in(text: &str) -> Option<Value> {
     for (start, _) in text.match_indices(['{', '[']).take(MAX_STARTS) {
         let lead = text[..start].trim_end_matches(' ');
-        if (lead.is_empty() || lead.ends_with(['\n', ':']))
-            && let Ok(value) = json_text::read(&text[start..])
+        if !lead.is_empty() && !lead.ends_with(['\n', ':']) {
+            continue;
+        }
+        let mut values =
+            serde_json::Deserializer::from_str(&text[start..]).into_iter::<IgnoredAny>();
+        if !matches!(values.next(), Some(Ok(_))) {
+            continue;
+        }
+        let (found, rest) = text[start..].split_at(values.byte_offset());
+        let rest_of_line = rest.lines().next().unwrap_or_default();
+        if rest_of_line.trim().trim_end_matches("```").is_empty()
+            && let Ok(value) = json_text::read(found)
         {
             return Some(value);
         }

@@ -1,6 +1,6 @@
 //! Writes a first probes file for the read-only tools.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use serde_json::{Map, Value};
 
 use super::placeholders;
@@ -14,7 +14,7 @@ use crate::schema::{Resolver, referee};
 const HEADER: &str = "\
 # The calls that `mcp-evolution probe` sends, in this order. A probe may also have:
 #   save: {id: /items/0/id}    to keep a value of its result, for \"{{id}}\" in a later probe
-#   expect: {status: open}     to say what its data must hold
+#   expect: {status: open}     to say what its data must hold, or `expect: WORDS` for prose
 #   fails: true                where the call is meant to fail
 #   writes: true               to allow a tool that is not marked as read-only
 probes:
@@ -64,13 +64,18 @@ enum Obstacle {
     NeedsTask,
 }
 
-pub fn draft(server: &Server, known: &KnownCalls) -> Draft {
+pub fn draft(servers: &[Server], known: &KnownCalls) -> Draft {
     let mut draft = Draft {
         text: HEADER.to_owned(),
         ..Draft::default()
     };
     let mut comments = String::new();
-    for tool in server.tools() {
+    let mut names = HashSet::default();
+    for tool in servers
+        .iter()
+        .flat_map(Server::tools)
+        .filter(|tool| names.insert(&tool.id))
+    {
         if !tool.definition.hint(Hint::ReadOnly) {
             draft.left_out += 1;
             continue;

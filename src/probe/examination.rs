@@ -5,34 +5,32 @@ use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 use serde_json::Value;
 
-use super::coverage::{AliasCheck, Coverage, SkipCause, Skipped, SnapshotState};
-use super::file::Probe;
+use super::confirmations::Confirmations;
+use super::coverage::{Coverage, ProbePlace, SkipCause, Skipped, SnapshotState, Tolerance};
+use super::findings::{Breach, Findings};
 use super::old_spelling::{self, OldCall};
 use super::placeholders::{self, SavedValues};
-use super::protocol::Violation;
 use super::request::Request;
 use super::revision::Revision;
 use super::rules::alias_broken::{self, Symptom};
 use super::rules::result_mismatch::OutputSchema;
 use super::rules::{
-    self, Call, Staleness, invalid_message, large_result, no_answer, no_start, result_changed,
-    result_mismatch, stale_snapshot, stray_output, unexpected_outcome,
+    AnsweredCall, Staleness, invalid_message, large_result, no_answer, no_start, result_changed,
+    result_mismatch, stale_snapshot, unexpected_outcome,
 };
-use super::samples::Samples;
+use super::shapes::{Recording, Shapes};
 use super::transcript::{Answer, Exchange, Opening, Wire};
-use super::{admission, data};
-use crate::base::before_after::BeforeAfter;
+use super::{admission, data, samples};
 use crate::base::document::Place;
 use crate::base::error::{Error, Result};
-use crate::base::sentence::Sentence;
 use crate::base::text::clip;
-use crate::diff::{self, Loss};
-use crate::lint::{Culprit, Finding, Problem, Rule, Site};
+use crate::lint::Finding;
 use crate::model::alias::Alias;
-use crate::model::config::{Config, Level};
+use crate::model::config::Config;
 use crate::model::item::{Item, ItemId, Kind};
+use crate::model::probe::Probe;
+use crate::model::results::ResultShape;
 use crate::model::server::Server;
-use crate::model::shape::ResultShape;
 
 const MAX_COMPLAINTS: usize = 10;
 const MAX_COMPLAINT_CHARS: usize = 2_000;
@@ -44,6 +42,10 @@ pub struct Subject<'s> {
     /// `None` if there is no such file.
     pub saved: Option<&'s Server>,
     pub probes: &'s [Probe],
+    /// Whether these are all of its probes, so that a record without one is spare.
+    pub has_all_probes: bool,
+    /// While shapes are being recorded, the old ones bind nothing.
+    pub is_recording: bool,
     /// The rows that lead somewhere on this server.
     pub aliases: &'s [Alias],
     pub config: &'s Config,
@@ -56,16 +58,32 @@ pub struct Examination<'s> {
     /// What the server lists, once it has.
     listed: IndexMap<ItemId, Item>,
     has_listed: bool,
-    in_snapshot: HashMap<&'s ItemId, &'s Item>,
+    in_snapshot: HashSet<&'s ItemId>,
     output_schemas: HashMap<&'s ItemId, Option<OutputSchema>>,
     values: SavedValues,
     complaints: Vec<String>,
-    /// For each row that a call confirmed, the positions of the arguments that were tried.
-    confirmed: HashMap<usize, HashSet<usize>>,
-    broken_rows: HashSet<usize>,
     reached: HashSet<&'s ItemId>,
-    /// For each tool, with its first probe that gave one.
-    samples: IndexMap<&'s ItemId, (&'s Probe, Samples)>,
+    shapes: Shapes<'s>,
+    pub confirmations: Confirmations,
+}
+
+/// A probe with its placeholders filled in.
+pub struct ReadyCall<'s> {
+    pub probe: &'s Probe,
+    pub request: Request,
+    expected: Option<Value>,
+}
+
+/// What an answer came to.
+#[derive(Default)]
+struct Judgment {
+    breaches: Vec<Breach>,
+    /// Whether it went as its probe says, with no error.
+    is_as_written: bool,
+    has_succeeded: bool,
+    data: Value,
+    /// What a call that failed said or logged.
+    complaint: String,
 }
 
 pub struct Conclusion {
@@ -76,27 +94,12 @@ pub struct Conclusion {
     pub complaints: Vec<String>,
 }
 
-/// What `--record` writes.
-#[derive(Default)]
-pub struct Recording {
-    /// The new shapes, and the old ones of the tools that gave no sample.
-    pub shapes: Vec<(String, ResultShape)>,
-    /// How many tools gave one.
-    pub sampled: usize,
-    /// What the snapshot has recorded and these shapes lack, by tool.
-    pub dropped: Vec<(String, Loss)>,
-}
-
-/// What `probe` would find on the way to a server's lists.
-pub fn wire_findings(wire: &Wire, snapshot: &str, config: &Config) -> Vec<Finding> {
-    let mut findings = Findings::new(snapshot, config);
-    findings.add_wire(wire);
-    findings.all
-}
-
 impl<'s> Examination<'s> {
     pub fn new(subject: Subject<'s>) -> Self {
         let saved_items = subject.saved.into_iter().flat_map(Server::listed);
+        let recorded = subject
+            .saved
+            .map(|saved| saved.results.through(subject.aliases));
         Self {
             subject,
             findings: Findings::new(subject.snapshot, subject.config),
@@ -106,14 +109,13 @@ impl<'s> Examination<'s> {
             },
             listed: IndexMap::new(),
             has_listed: false,
-            in_snapshot: saved_items.map(|item| (&item.id, item)).collect(),
+            in_snapshot: saved_items.map(|item| &item.id).collect(),
             output_schemas: HashMap::default(),
             values: SavedValues::default(),
             complaints: Vec::new(),
-            confirmed: HashMap::default(),
-            broken_rows: HashSet::default(),
             reached: HashSet::default(),
-            samples: IndexMap::new(),
+            shapes: Shapes::new(recorded.unwrap_or_default()),
+            confirmations: Confirmations::default(),
         }
     }
 
@@ -122,7 +124,9 @@ impl<'s> Examination<'s> {
     }
 
     pub fn hear_opening(&mut self, opening: &Opening) {
-        self.findings.add_violations(&opening.violations, None);
+        for breach in Breach::of_violations(&opening.violations, None) {
+            self.findings.add(breach);
+        }
         let date = opening.revision.date().to_owned();
         let is_new_era = !self.coverage.revisions.contains(&date);
         match &opening.failure {
@@ -133,7 +137,8 @@ impl<'s> Examination<'s> {
                     _ => no_start::Attempt::Restart,
                 };
                 let problem = no_start::problem(attempt, breakdown, aftermath);
-                self.findings.add(&no_start::RULE, problem, None);
+                self.findings
+                    .add(Breach::new(&no_start::RULE, problem, None));
             }
             None if is_new_era => self.coverage.revisions.push(date),
             None => {}
@@ -144,8 +149,9 @@ impl<'s> Examination<'s> {
     pub fn hear_unreadable_lists(&mut self, error: &Error) {
         // A violation that was already heard is the cause.
         if !self.findings.has_error_of(&invalid_message::RULE) {
+            let problem = no_start::unreadable_lists(error);
             self.findings
-                .add(&no_start::RULE, no_start::unreadable_lists(error), None);
+                .add(Breach::new(&no_start::RULE, problem, None));
         }
     }
 
@@ -161,32 +167,42 @@ impl<'s> Examination<'s> {
         Ok(())
     }
 
-    /// `lists` are what the server offers in an era other than that of the calls.
+    /// `lists` are what the server offers in its other era.
     pub fn hear_other_lists(&mut self, revision: Revision, lists: &Value) {
         if let Some(problem) =
             stale_snapshot::check_other_era(revision, self.listed.values(), lists)
         {
-            self.findings.add(&stale_snapshot::RULE, problem, None);
+            self.findings
+                .add(Breach::new(&stale_snapshot::RULE, problem, None));
         }
     }
 
     /// `None` if the probe has to be skipped.
-    pub fn request_for(&mut self, probe: &Probe) -> Option<Request> {
-        let listed = self.listed.get(&probe.item);
-        let is_gone = listed.is_none() && self.in_snapshot.contains_key(&probe.item);
-        let cause = if is_gone && probe.item.kind != Kind::Resource {
-            SkipCause::NotListed
-        } else if probe
+    pub fn ready(&mut self, probe: &'s Probe) -> Option<ReadyCall<'s>> {
+        let item = &probe.call.item;
+        let listed = self.listed.get(item);
+        if listed.is_none() && self.in_snapshot.contains(item) && item.kind != Kind::Resource {
+            self.skip(probe, SkipCause::NotListed);
+            return None;
+        }
+        if probe
             .needs
             .iter()
             .any(|name| !self.values.contains_key(name))
         {
-            SkipCause::MissingValue
-        } else {
-            return Some(Request::of(probe, listed, &self.values));
-        };
-        self.skip(probe, cause);
-        None
+            self.skip(probe, SkipCause::MissingValue);
+            return None;
+        }
+        let mut request = Request::of(&probe.call, listed, &self.values);
+        if let Some(written) = probe.only_old_spelling() {
+            request.params = Request::of(written, None, &self.values).params;
+        }
+        let expected = probe.expect.as_ref();
+        Some(ReadyCall {
+            probe,
+            request,
+            expected: expected.map(|written| placeholders::filled(written, &self.values)),
+        })
     }
 
     pub fn skip(&mut self, probe: &Probe, cause: SkipCause) {
@@ -195,154 +211,185 @@ impl<'s> Examination<'s> {
         self.coverage.skipped.push(Skipped { file, line, cause });
     }
 
-    /// Returns whether the call went as its probe says.
-    pub fn hear_exchange(
-        &mut self,
-        probe: &'s Probe,
-        request: &Request,
-        exchange: &Exchange,
-    ) -> bool {
+    pub fn count_call(&mut self) {
         self.coverage.calls += 1;
-        let is_malformed = self
-            .findings
-            .add_violations(&exchange.violations, Some(probe));
-        match &exchange.outcome {
-            Ok(answer) => self.hear_answer(probe, request, answer, is_malformed),
-            Err((breakdown, aftermath)) => {
-                let problem = no_answer::problem(probe, breakdown, aftermath);
-                if self.complaints.len() < MAX_COMPLAINTS {
-                    self.complaints.push(aftermath.private_stderr.join("\n"));
-                }
-                self.findings.add(&no_answer::RULE, problem, Some(probe));
-                self.forget_values_of(probe);
-                false
-            }
-        }
     }
 
-    fn hear_answer(
-        &mut self,
-        probe: &'s Probe,
-        request: &Request,
-        answer: &Answer,
-        is_malformed: bool,
-    ) -> bool {
+    /// Returns whether the call went as its probe says.
+    pub fn hear_exchange(&mut self, call: &ReadyCall<'s>, exchange: &Exchange) -> bool {
+        let probe = call.probe;
+        let judgment = self.judge(call, exchange);
+        for breach in judgment.breaches {
+            self.findings.add(breach);
+        }
+        if !judgment.has_succeeded && !probe.fails && self.complaints.len() < MAX_COMPLAINTS {
+            self.complaints.push(judgment.complaint);
+        }
+        if judgment.has_succeeded && probe.call.item.kind == Kind::Tool {
+            self.reached.insert(&probe.call.item);
+        }
+        self.forget_values_of(probe);
+        if !judgment.is_as_written {
+            return false;
+        }
+        for (name, pointer) in &probe.save {
+            if let Some(value) = judgment.data.pointer(pointer) {
+                self.values.insert(name.clone(), value.clone());
+            }
+        }
+        if let Some(result) = exchange.success() {
+            self.hear_success(call, samples::shape_of(result));
+        }
+        true
+    }
+
+    fn hear_success(&mut self, call: &ReadyCall<'s>, shape: ResultShape) {
+        let probe = call.probe;
+        if probe.call.item.kind == Kind::Prompt {
+            return;
+        }
+        if shape.is_prose() && probe.expect.is_none() {
+            let Place { file, line } = probe.place.clone();
+            self.coverage.not_checked.push(ProbePlace { file, line });
+        }
+        // A server without the hook may say "Unknown tool" as a success.
+        let is_checked = probe.expect.is_some() || self.shapes.has_json_on_record(&probe.call);
+        if let Some(written) = probe.only_old_spelling()
+            && is_checked
+            && self.shapes.losses_of(probe, &shape).is_empty()
+        {
+            self.confirmations.add_single_call(
+                written,
+                probe.expect.as_ref(),
+                self.subject.aliases,
+            );
+        }
+        self.shapes.add(probe, shape);
+    }
+
+    fn judge(&mut self, call: &ReadyCall<'s>, exchange: &Exchange) -> Judgment {
+        let probe = call.probe;
+        let mut judgment = Judgment {
+            breaches: Breach::of_violations(&exchange.violations, Some(probe)),
+            ..Judgment::default()
+        };
+        let answer = match &exchange.outcome {
+            Ok(answer) => answer,
+            Err((breakdown, aftermath)) => {
+                let problem = no_answer::problem(probe, breakdown, aftermath);
+                judgment
+                    .breaches
+                    .push(Breach::new(&no_answer::RULE, problem, Some(probe)));
+                judgment.complaint = aftermath.private_stderr.join("\n");
+                return judgment;
+            }
+        };
         let result = match answer {
             Answer::Result(result) => result,
             Answer::Error(_) => &Value::Null,
         };
+        let item = &probe.call.item;
         let tool = self
             .listed
-            .get(&probe.item)
+            .get(item)
             .filter(|item| item.id.kind == Kind::Tool);
-        let output_schema = self
-            .output_schemas
-            .entry(&probe.item)
-            .or_insert_with(|| Some(OutputSchema::new(tool?.definition.output()?)));
-        let call = Call {
+        let output_schema = self.output_schemas.entry(item);
+        let output_schema =
+            output_schema.or_insert_with(|| Some(OutputSchema::new(tool?.definition.output()?)));
+        let answered = AnsweredCall {
             probe,
             tool,
-            arguments: &request.params["arguments"],
-            expected: probe
-                .expect
-                .as_ref()
-                .map(|written| placeholders::filled(written, &self.values)),
+            arguments: call.request.arguments(),
+            expected: call.expected.as_ref(),
             answer,
             result,
             data: data::data(result),
         };
 
         // One cause gives one finding, so the first error ends the checks.
-        let mut is_faulty = is_malformed;
-        if !is_faulty && let Some(problem) = result_mismatch::check(&call, output_schema.as_ref()) {
-            is_faulty = self
-                .findings
-                .add(&result_mismatch::RULE, problem, Some(probe));
-        }
-        let surprise = unexpected_outcome::check(&call);
-        let is_as_written = surprise.is_none() && call.has_succeeded() != probe.fails;
-        if !is_faulty && let Some(problem) = surprise {
-            is_faulty = self
-                .findings
-                .add(&unexpected_outcome::RULE, problem, Some(probe));
-        }
-        if let Some(problem) = large_result::check(&call) {
-            self.findings.add(&large_result::RULE, problem, Some(probe));
-        }
-
-        if !call.has_succeeded() && !probe.fails && self.complaints.len() < MAX_COMPLAINTS {
-            self.complaints
-                .push(clip(call.complaint(), MAX_COMPLAINT_CHARS).into_owned());
-        }
-        if call.has_succeeded() && tool.is_some() {
-            self.reached.insert(&probe.item);
-            if !is_faulty && !probe.fails {
-                let (_, samples) = self
-                    .samples
-                    .entry(&probe.item)
-                    .or_insert((probe, Samples::default()));
-                samples.add(call.arguments, result, &call.data);
+        let is_own_error =
+            |breach: &Breach| breach.item.is_some() && self.findings.is_error(breach);
+        let mut is_faulty = judgment.breaches.iter().any(is_own_error);
+        let surprise = unexpected_outcome::check(&answered);
+        judgment.has_succeeded = answered.has_succeeded();
+        judgment.is_as_written = surprise.is_none() && judgment.has_succeeded != probe.fails;
+        let checks = [
+            (
+                &result_mismatch::RULE,
+                result_mismatch::check(&answered, output_schema.as_ref()),
+            ),
+            (&unexpected_outcome::RULE, surprise),
+        ];
+        for (rule, problem) in checks {
+            if let Some(problem) = problem
+                && !is_faulty
+            {
+                let breach = Breach::new(rule, problem, Some(probe));
+                is_faulty = self.findings.is_error(&breach);
+                judgment.breaches.push(breach);
             }
         }
-        for (name, pointer) in &probe.save {
-            match call
-                .data
-                .pointer(pointer)
-                .filter(|_| is_as_written && !is_faulty)
-            {
-                Some(value) => self.values.insert(name.clone(), value.clone()),
-                None => self.values.remove(name),
-            };
+        if let Some(problem) = large_result::check(&answered) {
+            judgment
+                .breaches
+                .push(Breach::new(&large_result::RULE, problem, Some(probe)));
         }
-        is_as_written && !is_faulty
+        judgment.is_as_written &= !is_faulty;
+        judgment.complaint = clip(answered.complaint(), MAX_COMPLAINT_CHARS).into_owned();
+        judgment.data = answered.data;
+        judgment
+    }
+
+    /// For a call that went as written, and was sent again. What is wrong with that answer, if it is
+    /// an error. Nothing is reported yet.
+    pub fn faults_of_repeat(&mut self, call: &ReadyCall<'s>, exchange: &Exchange) -> Vec<Breach> {
+        let probe = call.probe;
+        let mut breaches = self.judge(call, exchange).breaches;
+        breaches.retain(|breach| breach.rule.id != large_result::RULE.id);
+        if let Some(result) = exchange.success()
+            && breaches.is_empty()
+            && !self.subject.is_recording
+        {
+            let losses = self.shapes.losses_of(probe, &samples::shape_of(result));
+            let problem = result_changed::check(probe, &losses);
+            breaches.extend(
+                problem.map(|problem| Breach::new(&result_changed::RULE, problem, Some(probe))),
+            );
+        }
+        breaches
+    }
+
+    pub fn add_faults_under(&mut self, revision: Revision, breaches: Vec<Breach>) {
+        let lead = format!("Under revision {} only: ", revision.date());
+        for breach in breaches {
+            self.findings.add(breach.led_by(&lead));
+        }
     }
 
     /// The further calls for a probe that has just gone as written. One that may write is not repeated.
-    pub fn old_calls(&self, probe: &Probe, request: &Request) -> Vec<OldCall<'s>> {
-        if probe.writes || probe.fails || probe.item.kind != Kind::Tool {
+    pub fn old_calls(&self, call: &ReadyCall<'_>) -> Vec<OldCall<'s>> {
+        let probe = call.probe;
+        let Some(tool) = self.listed.get(&probe.call.item) else {
+            return Vec::new();
+        };
+        if probe.writes || probe.fails || tool.id.kind != Kind::Tool {
             return Vec::new();
         }
-        let mut calls = old_spelling::old_calls(
-            &probe.item.name,
-            &request.params["arguments"],
+        let written = probe.old_spelling.as_ref();
+        let written = written.map(|written| Request::of(written, None, &self.values));
+        old_spelling::old_calls(
+            tool,
+            call.request.arguments(),
+            written.as_ref(),
             self.subject.aliases,
-        );
-        for call in &mut calls {
-            call.request.mirrored.clone_from(&request.mirrored);
-        }
-        calls
+        )
     }
 
-    /// `control` is the first call sent once more. It is needed only if the old spelling gave other data,
-    /// and shows whether that data changes by itself.
-    pub fn hear_old_call(
-        &mut self,
-        probe: &Probe,
-        call: &OldCall<'_>,
-        first: &Exchange,
-        old: &Exchange,
-        control: Option<&Exchange>,
-    ) {
-        self.coverage.calls += 1 + usize::from(control.is_some());
-        let symptom = if old.data().is_none() {
-            Symptom::Fails
-        } else if old.has_same_data_as(first) {
-            self.confirmed
-                .entry(call.position)
-                .or_default()
-                .extend(call.tried_arguments());
-            return;
-        } else if control.is_some_and(|control| control.has_same_data_as(first)) {
-            Symptom::OtherData
-        } else {
-            return;
-        };
-        self.broken_rows.insert(call.position);
-        self.findings.add(
-            &alias_broken::RULE,
-            alias_broken::problem(call.row, probe, symptom),
-            Some(probe),
-        );
+    pub fn hear_broken_alias(&mut self, probe: &Probe, call: &OldCall<'_>, symptom: Symptom) {
+        self.confirmations.mark_as_broken(call.position);
+        let problem = alias_broken::problem(call.row, probe, symptom);
+        self.findings
+            .add(Breach::new(&alias_broken::RULE, problem, Some(probe)));
     }
 
     /// An earlier value of the same name must not stand in for one that this probe did not give.
@@ -352,214 +399,86 @@ impl<'s> Examination<'s> {
         }
     }
 
-    /// `staleness` is `None` if the snapshot was not compared. While shapes are being recorded, the
-    /// old ones bind nothing.
-    pub fn conclude(
-        mut self,
-        wire: &Wire,
-        staleness: Option<&Staleness>,
-        is_recording: bool,
-    ) -> Conclusion {
+    /// `staleness` is `None` if the snapshot was not compared.
+    pub fn conclude(mut self, wire: &Wire, staleness: Option<&Staleness>) -> Conclusion {
         self.findings.add_wire(wire);
         if let Some(staleness) = staleness {
-            self.coverage.snapshot_state = SnapshotState::Fresh;
-            if let Some(problem) = stale_snapshot::check(staleness) {
-                self.coverage.snapshot_state = SnapshotState::Stale;
-                self.findings.add(&stale_snapshot::RULE, problem, None);
-            }
+            self.hear_staleness(staleness);
         }
-        if !is_recording {
+        let mut recording = Recording::default();
+        if self.subject.is_recording {
+            let all_probes = Some(self.subject.probes).filter(|_| self.subject.has_all_probes);
+            let output_schema_of = |tool: &ItemId| self.listed.get(tool)?.definition.output();
+            recording = self.shapes.recording(all_probes, output_schema_of);
+        } else {
             self.compare_shapes();
         }
-        for (position, row) in self.subject.aliases.iter().enumerate() {
-            let is_tried = self
-                .confirmed
-                .get(&position)
-                .is_some_and(|tried| tried.len() == row.arguments.len());
-            let is_confirmed = is_tried && !self.broken_rows.contains(&position);
-            self.coverage.aliases.push(AliasCheck {
-                tool: row.tool.clone(),
-                line: row.place.line,
-                is_confirmed,
-            });
-        }
-        let mut tools: Vec<&Item> = self
-            .listed
-            .values()
-            .filter(|item| item.id.kind == Kind::Tool)
-            .collect();
-        if !self.has_listed {
-            tools.extend(self.subject.saved.into_iter().flat_map(Server::tools));
-        }
-        for tool in tools {
-            let name = tool.id.name.to_string();
-            if self.reached.contains(&tool.id) {
-                self.coverage.reached.push(name);
-            } else {
-                self.coverage.not_reached.push(name);
-            }
-        }
+        self.count_reached_tools();
+        self.coverage.aliases = self.confirmations.checks(self.subject.aliases);
+        self.coverage.tolerated = self.findings.tolerated;
         Conclusion {
-            recording: self.recording(),
+            recording,
             findings: self.findings.all,
             coverage: self.coverage,
             complaints: self.complaints,
         }
     }
 
-    fn recording(&self) -> Recording {
-        let mut recording = Recording {
-            sampled: self.samples.len(),
-            ..Recording::default()
-        };
-        for (tool, (_, samples)) in &self.samples {
-            let earlier = self.recorded_shape(tool);
-            let shape = samples.to_record(earlier);
-            if let Some(earlier) = earlier {
-                for loss in diff::losses(BeforeAfter::new(earlier, &shape)) {
-                    recording.dropped.push((tool.name.to_string(), loss));
-                }
-            }
-            recording.shapes.push((tool.name.to_string(), shape));
+    fn hear_staleness(&mut self, staleness: &Staleness) {
+        self.coverage.snapshot_state = SnapshotState::Fresh;
+        if let Some(problem) = stale_snapshot::check(&staleness.changes, &staleness.refresh) {
+            self.coverage.snapshot_state = SnapshotState::Stale;
+            self.findings
+                .add(Breach::new(&stale_snapshot::RULE, problem, None));
+            return;
         }
-        let Some(saved) = self.subject.saved else {
-            return recording;
-        };
-        for tool in saved.tools() {
-            if let Some(shape) = tool.result.as_deref()
-                && !self.samples.contains_key(&tool.id)
-            {
-                recording
-                    .shapes
-                    .push((tool.id.name.to_string(), shape.clone()));
-            }
+        if let Some(problem) = stale_snapshot::check(&staleness.if_own, &staleness.refresh) {
+            self.findings.tolerate(
+                &Breach::new(&stale_snapshot::RULE, problem, None),
+                Tolerance::OfVendors,
+            );
         }
-        for name in saved.unlisted_results.keys() {
-            if !saved.has_handed_shape_over(name) {
-                recording.dropped.push((name.clone(), Loss::Record));
-            }
+        for item in &staleness.if_used {
+            let breach = Breach {
+                item: Some(item.clone()),
+                ..Breach::new(&stale_snapshot::RULE, stale_snapshot::of_item(item), None)
+            };
+            self.findings.tolerate(&breach, Tolerance::WhileUnused);
         }
-        recording
-    }
-
-    fn recorded_shape(&self, tool: &ItemId) -> Option<&'s ResultShape> {
-        self.in_snapshot.get(tool)?.result.as_deref()
     }
 
     fn compare_shapes(&mut self) {
-        for (tool, (probe, samples)) in &self.samples {
-            let Some(recorded) = self.recorded_shape(tool) else {
-                continue;
-            };
-            self.coverage.shapes_compared += 1;
-            if let Some(problem) =
-                result_changed::check(probe, BeforeAfter::new(recorded, &samples.seen()))
-            {
+        for comparison in self.shapes.comparisons() {
+            self.coverage.shapes_compared += usize::from(comparison.is_telling);
+            if let Some(problem) = result_changed::check(comparison.probe, &comparison.losses) {
+                self.findings.add(Breach::new(
+                    &result_changed::RULE,
+                    problem,
+                    Some(comparison.probe),
+                ));
+            }
+        }
+        if self.subject.has_all_probes {
+            let spare = self.shapes.without_probe(self.subject.probes);
+            if let Some(problem) = result_changed::spare_records(&spare) {
                 self.findings
-                    .add(&result_changed::RULE, problem, Some(probe));
+                    .add(Breach::new(&result_changed::RULE, problem, None));
             }
         }
     }
-}
 
-/// Applies the configuration, and reports each cause once.
-struct Findings<'s> {
-    snapshot: &'s str,
-    config: Config,
-    reported: HashSet<(Sentence, Option<Place>)>,
-    all: Vec<Finding>,
-}
-
-impl<'s> Findings<'s> {
-    fn new(snapshot: &'s str, config: &Config) -> Self {
-        let config = rules::config_for_probing(config);
-        Self {
-            snapshot,
-            config,
-            reported: HashSet::default(),
-            all: Vec::new(),
+    fn count_reached_tools(&mut self) {
+        let mut tools = Vec::from_iter(self.listed.keys().filter(|item| item.kind == Kind::Tool));
+        if !self.has_listed {
+            let saved = self.subject.saved.into_iter().flat_map(Server::tools);
+            tools.extend(saved.map(|tool| &tool.id));
         }
-    }
-
-    fn has_error_of(&self, rule: &Rule) -> bool {
-        self.all
-            .iter()
-            .any(|finding| finding.rule.id == rule.id && finding.level == Level::Error)
-    }
-
-    /// Returns whether it is an error.
-    fn add(&mut self, rule: &'static Rule, problem: Problem, probe: Option<&Probe>) -> bool {
-        let place = probe.map(|probe| probe.place.clone());
-        self.add_at(rule, problem, probe.map(|probe| &probe.item), place)
-    }
-
-    fn add_at(
-        &mut self,
-        rule: &'static Rule,
-        problem: Problem,
-        item: Option<&ItemId>,
-        place: Option<Place>,
-    ) -> bool {
-        // What a probe expects is its own affair. Any other fault is the server's, however often it shows.
-        let own_place = place
-            .clone()
-            .filter(|_| rule.id == unexpected_outcome::RULE.id);
-        let is_new = self.reported.insert((problem.message.clone(), own_place));
-        let site = Site::Line(place.unwrap_or_else(|| Place::new(self.snapshot, 1)));
-        let culprit = Culprit {
-            snapshot: self.snapshot,
-            item,
-            site,
-        };
-        let problem = if self.config.is_vendor(self.snapshot) {
-            for_consumer(rule, problem)
-        } else {
-            problem
-        };
-        let Some(finding) = Finding::admit(rule, problem, culprit, &self.config) else {
-            return false;
-        };
-        let is_error = finding.level == Level::Error;
-        if is_new {
-            self.all.push(finding);
+        for tool in tools {
+            if self.reached.contains(tool) {
+                self.coverage.reached.push(tool.name.to_string());
+            } else {
+                self.coverage.not_reached.push(tool.name.to_string());
+            }
         }
-        is_error
-    }
-
-    /// Returns whether the answer itself is at fault.
-    fn add_violations(&mut self, violations: &[Violation], probe: Option<&Probe>) -> bool {
-        let mut is_malformed = false;
-        for cause in invalid_message::causes(violations) {
-            let culprit = probe.filter(|_| invalid_message::is_about_call(cause[0]));
-            let problem = invalid_message::problem(&cause, culprit);
-            let is_error = self.add(&invalid_message::RULE, problem, culprit);
-            is_malformed |= is_error && culprit.is_some();
-        }
-        is_malformed
-    }
-
-    fn add_wire(&mut self, wire: &Wire) {
-        self.add_violations(&wire.violations, None);
-        if let Some(stray) = &wire.stray {
-            self.add_at(
-                &stray_output::RULE,
-                stray_output::problem(stray),
-                None,
-                stray.after.clone(),
-            );
-        }
-    }
-}
-
-/// A consumer cannot mend a vendor's manners on the wire, and its client may well bear with them.
-fn for_consumer(rule: &Rule, problem: Problem) -> Problem {
-    if ![stray_output::RULE.id, invalid_message::RULE.id].contains(&rule.id) {
-        return problem;
-    }
-    Problem {
-        help:
-            "Strict clients fail on this. If yours does, keep the old version, and tell the vendor"
-                .into(),
-        ..problem.at_level(Level::Warning)
     }
 }

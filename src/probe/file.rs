@@ -6,20 +6,21 @@ use foldhash::HashSet;
 use serde_json::{Value, json};
 
 use super::placeholders;
-use crate::base::document::{Document, Place, Syntax};
+use crate::base::document::{Document, Syntax};
 use crate::base::error::{Error, Result};
 use crate::base::json;
 use crate::base::text::{quoted, suggestion};
 use crate::model::item::{ItemId, Kind, Origin};
+use crate::model::probe::{Call, Probe};
 
-pub const DEFAULT_FILE: &str = "mcp-probes.yaml";
-const KEYS: [&str; 8] = [
+const KEYS: [&str; 9] = [
     "tool",
     "prompt",
     "resource",
     "arguments",
     "save",
     "expect",
+    "maps",
     "fails",
     "writes",
 ];
@@ -28,21 +29,6 @@ const TARGETS: [(&str, Kind); 3] = [
     ("prompt", Kind::Prompt),
     ("resource", Kind::Resource),
 ];
-
-pub struct Probe {
-    pub place: Place,
-    /// The URI of a resource may hold placeholders.
-    pub item: ItemId,
-    /// An object.
-    pub arguments: Value,
-    /// Each name, with a pointer into the result's data.
-    pub save: Vec<(String, String)>,
-    pub expect: Option<Value>,
-    pub fails: bool,
-    pub writes: bool,
-    /// The names of the saved values that it uses.
-    pub needs: Vec<String>,
-}
 
 pub fn parse(file: &str, text: String) -> Result<Vec<Probe>> {
     let (document, value) = Document::parse(file, text, Syntax::Yaml)?;
@@ -102,8 +88,9 @@ impl ProbeEntry<'_> {
         let item = self.item()?;
         let probe = Probe {
             place: self.origin.location().place(),
-            arguments: self.arguments(item.kind)?,
-            item,
+            call: Call::new(item.clone(), self.arguments(item.kind)?),
+            old_spelling: None,
+            maps: self.maps()?,
             save: self.save()?,
             expect: self.written.get("expect").cloned(),
             fails: self.flag("fails")?,
@@ -183,6 +170,23 @@ impl ProbeEntry<'_> {
             }
         }
         Ok(save)
+    }
+
+    fn maps(&self) -> Result<Vec<String>> {
+        let written = &self.written["maps"];
+        let mut maps = Vec::new();
+        for pointer in json::items(written).filter_map(Value::as_str) {
+            if pointer.is_empty() || pointer.starts_with('/') {
+                maps.push(pointer.trim_end_matches('/').to_owned());
+            }
+        }
+        if !written.is_null() && written.as_array().map(Vec::len) != Some(maps.len()) {
+            let cause =
+                "`maps` must list JSON pointers, as in `[/prices]`, or `[/]` for all of the data.";
+            return Err(self.error_at("maps", cause));
+        }
+        maps.sort_by_key(|pointer| pointer.matches('/').count());
+        Ok(maps)
     }
 
     fn flag(&self, key: &str) -> Result<bool> {

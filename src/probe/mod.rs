@@ -2,12 +2,14 @@
 
 mod admission;
 mod clues;
+mod confirmations;
 mod coverage;
 mod data;
+mod declared;
 mod draft;
 mod examination;
 mod file;
-mod key_names;
+mod findings;
 mod old_spelling;
 mod placeholders;
 mod protocol;
@@ -15,19 +17,23 @@ mod request;
 mod revision;
 mod rules;
 mod samples;
+mod settling;
+mod shapes;
 mod shipment;
 mod transcript;
 
-pub use self::admission::refuse_unasked_writes;
-pub use self::coverage::{Coverage, SkipCause, SnapshotState};
+pub use self::coverage::{Coverage, SkipCause, SnapshotState, Tolerance, Tolerated};
 pub use self::draft::{Draft, KnownCalls, draft};
-pub use self::examination::{Conclusion, Examination, Recording, Subject, wire_findings};
-pub use self::file::{DEFAULT_FILE, Probe, parse};
-pub use self::old_spelling::respell;
+pub use self::examination::{Conclusion, Examination, ReadyCall, Subject};
+pub use self::file::parse;
+pub use self::findings::wire_findings;
+pub use self::old_spelling::{Control, OldCall};
 pub use self::protocol::{Fault, Violation, message_violations, result_violations};
 pub use self::request::Request;
 pub use self::revision::{Era, Revision};
+pub use self::rules::alias_broken::Symptom;
 pub use self::rules::{RULES, Staleness, config_for_probing};
+pub use self::shapes::Recording;
 pub use self::transcript::{
     Aftermath, Answer, Breakdown, Concession, Exchange, Opening, RpcError, Wire,
 };

@@ -1,69 +1,118 @@
-//! A probe's call in today's spelling, and as a client with an older list would send it.
+//! A call as a client with an older list would send it, and the further calls that show whether it arrived.
 
 use serde_json::{Value, json};
 
-use super::file::Probe;
 use super::request::Request;
 use crate::base::json;
 use crate::base::key_moves::value_at;
 use crate::base::subset::is_subset;
 use crate::model::alias::{Alias, Chain};
-use crate::model::item::{ItemId, Kind};
+use crate::model::item::Item;
+use crate::schema::referee;
 
 pub struct OldCall<'a> {
     /// The row that it is meant to try, by its position in the table.
     pub position: usize,
     pub row: &'a Alias,
     pub request: Request,
+    /// One for each of the row's arguments that it has.
+    pub controls: Vec<Control>,
 }
 
-impl OldCall<'_> {
-    /// The positions of the row's arguments that it has.
-    pub fn tried_arguments(&self) -> impl Iterator<Item = usize> {
-        let sent = &self.request.params["arguments"];
-        let moves = self.row.arguments.iter().enumerate();
-        moves
-            .filter(|(_, each)| value_at(sent, &each.from).is_some())
-            .map(|(position, _)| position)
-    }
+/// Most SDKs drop an argument that they do not know, so an equal result alone proves nothing.
+pub struct Control {
+    /// Of the argument in its row.
+    pub position: usize,
+    /// The call without that argument. If its outcome is another, the argument shows in the result.
+    pub without: Request,
+    /// The call with a value that the schema rejects. `None` if the schema takes anything there.
+    pub wrong_value: Option<BothSpellings>,
 }
 
-/// Brings a probe that was written before a rename into today's spelling. Its old one is then tried
-/// like that of any other probe.
-pub fn respell(probe: &mut Probe, table: &[Alias]) {
-    if probe.item.kind != Kind::Tool {
-        return;
-    }
-    let chain = Chain::of(&probe.item.name, table);
-    probe.arguments = chain.applied_to(&probe.arguments);
-    probe.item = ItemId::new(Kind::Tool, chain.target);
+pub struct BothSpellings {
+    pub old: Request,
+    pub new: Request,
 }
 
-/// One for each row that would lead to this call of `tool`.
-pub fn old_calls<'a>(tool: &str, arguments: &Value, table: &'a [Alias]) -> Vec<OldCall<'a>> {
+/// One for each row that would lead to this call of `tool`. `written` is the call as its probe has
+/// it, if that is an old spelling.
+pub fn old_calls<'a>(
+    tool: &Item,
+    arguments: &Value,
+    written: Option<&Request>,
+    table: &'a [Alias],
+) -> Vec<OldCall<'a>> {
     let mut calls = Vec::new();
     for (position, row) in table.iter().enumerate() {
         let chain = Chain::starting_at(row, table);
-        if chain.target != tool {
+        if chain.target != &*tool.id.name {
             continue;
         }
-        let old = chain.undone_in(arguments);
+        let old = match written {
+            Some(written)
+                if written.params["name"] == row.tool && row.is_needed_by(written.arguments()) =>
+            {
+                written.arguments().clone()
+            }
+            _ => chain.undone_in(arguments),
+        };
         // With another action, say, the call is none of this row's.
         if row.is_needed_by(&old)
             && json::equal(&chain.applied_to(&old), arguments)
             && is_subset(&chain.fixed_arguments(), arguments)
         {
-            let params = json!({"name": row.tool, "arguments": old});
             calls.push(OldCall {
                 position,
                 row,
-                request: Request {
-                    method: "tools/call",
-                    params,
-                    mirrored: Vec::new(),
-                },
+                controls: controls(&chain, &old, tool),
+                request: both_spellings(&chain, old, tool).old,
             });
         }
     }
     calls
+}
+
+fn both_spellings(chain: &Chain<'_>, old_arguments: Value, tool: &Item) -> BothSpellings {
+    let new = Request::of_tool(chain.target, chain.applied_to(&old_arguments), Some(tool));
+    let mut old = Request::of_tool(&chain.rows[0].tool, old_arguments, None);
+    old.mirrored.clone_from(&new.mirrored);
+    BothSpellings { old, new }
+}
+
+fn controls(chain: &Chain<'_>, old_arguments: &Value, tool: &Item) -> Vec<Control> {
+    let validator = referee::validator(tool.definition.input()).ok();
+    let mut controls = Vec::new();
+    for (position, moved) in chain.rows[0].arguments.iter().enumerate() {
+        let (Some((key, holder)), Some(_)) = (
+            moved.from.split_last(),
+            value_at(old_arguments, &moved.from),
+        ) else {
+            continue;
+        };
+        let with = |value: Option<Value>| {
+            let mut arguments = old_arguments.clone();
+            if let Some(Value::Object(members)) = arguments.pointer_mut(&json::pointer(holder)) {
+                match value {
+                    Some(value) => members.insert(key.clone(), value),
+                    None => members.shift_remove(key),
+                };
+            }
+            both_spellings(chain, arguments, tool)
+        };
+        // No SDK makes a text or a number of these.
+        let mut wrong_values = [json!({}), json!([[]])]
+            .into_iter()
+            .map(|value| with(Some(value)));
+        let is_rejected = |call: &BothSpellings| {
+            validator
+                .as_ref()
+                .is_some_and(|validator| !validator.is_valid(call.new.arguments()))
+        };
+        controls.push(Control {
+            position,
+            without: with(None).new,
+            wrong_value: wrong_values.find(is_rejected),
+        });
+    }
+    controls
 }

@@ -249,7 +249,10 @@ impl<'m> Inspection<'m> {
             "server/discover" => self.about_server(result),
             "tools/call" => self.tool_result(result),
             "prompts/get" => self.each(result, "messages", Self::prompt_message),
-            "resources/read" => self.each(result, "contents", Self::resource_contents),
+            "resources/read" => {
+                self.caching(result);
+                self.each(result, "contents", Self::resource_contents);
+            }
             method => {
                 let mut kinds = Kind::LISTED.into_iter();
                 if let Some(kind) = kinds.find(|kind| kind.list_method() == method) {
@@ -280,12 +283,16 @@ impl<'m> Inspection<'m> {
         }
     }
 
-    fn page(&mut self, result: &Part<'_>, kind: Kind) {
-        self.optional(result, "nextCursor", JsonType::String);
+    fn caching(&mut self, result: &Part<'_>) {
         if self.revision.era() == Era::Stateless {
             self.required(result, "ttlMs", JsonType::Number);
             self.word(result, "cacheScope", &["public", "private"]);
         }
+    }
+
+    fn page(&mut self, result: &Part<'_>, kind: Kind) {
+        self.optional(result, "nextCursor", JsonType::String);
+        self.caching(result);
         self.each(result, kind.section(), |inspection, item| {
             inspection.listed_item(item, kind)
         });

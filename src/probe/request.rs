@@ -2,11 +2,12 @@
 
 use serde_json::{Value, json};
 
-use super::file::Probe;
 use super::placeholders::{self, SavedValues};
 use crate::base::json;
 use crate::model::item::{Item, Kind};
+use crate::model::probe::Call;
 
+#[derive(Clone)]
 pub struct Request {
     pub method: &'static str,
     pub params: Value,
@@ -16,15 +17,11 @@ pub struct Request {
 
 impl Request {
     /// `tool` is the definition of the tool that it calls, if it calls one.
-    pub(super) fn of(probe: &Probe, tool: Option<&Item>, saved: &SavedValues) -> Self {
-        let name = &*probe.item.name;
-        let arguments = placeholders::filled(&probe.arguments, saved);
-        let mut mirrored = Vec::new();
-        if let Some(tool) = tool {
-            collect_mirrored(tool.definition.input(), &arguments, &mut mirrored);
-        }
-        let (method, params) = match probe.item.kind {
-            Kind::Tool => ("tools/call", json!({"name": name, "arguments": arguments})),
+    pub(super) fn of(call: &Call, tool: Option<&Item>, saved: &SavedValues) -> Self {
+        let name = &*call.item.name;
+        let arguments = placeholders::filled(&call.arguments, saved);
+        let (method, params) = match call.item.kind {
+            Kind::Tool => return Self::of_tool(name, arguments, tool),
             Kind::Prompt => {
                 // The arguments of a prompt are always text, and YAML reads `3` as a number.
                 let texts: Value = json::members(&arguments)
@@ -40,8 +37,24 @@ impl Request {
         Self {
             method,
             params,
+            mirrored: Vec::new(),
+        }
+    }
+
+    pub(super) fn of_tool(name: &str, arguments: Value, tool: Option<&Item>) -> Self {
+        let mut mirrored = Vec::new();
+        if let Some(tool) = tool {
+            collect_mirrored(tool.definition.input(), &arguments, &mut mirrored);
+        }
+        Self {
+            method: "tools/call",
+            params: json!({"name": name, "arguments": arguments}),
             mirrored,
         }
+    }
+
+    pub fn arguments(&self) -> &Value {
+        &self.params["arguments"]
     }
 }
 

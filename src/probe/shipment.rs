@@ -1,13 +1,16 @@
 //! The findings about a server's package, and what the package explains about the others.
 
+use std::collections::BTreeSet;
+
 use super::clues::{self, Delivery};
 use super::rules::install_failed::{self, FailedStep};
 use super::rules::{config_for_probing, no_start, stale_snapshot, unbounded_sdk};
 use crate::base::document::Place;
 use crate::base::sentence::sentence;
+use crate::base::version::{Standard, Version};
 use crate::lint::{Culprit, Finding, Problem, Rule, Site};
 use crate::model::config::{Config, Level};
-use crate::package::{Manifest, Versions};
+use crate::package::{Ecosystem, Manifest, Versions};
 
 pub struct Shipment<'s> {
     pub snapshot: &'s str,
@@ -59,7 +62,7 @@ impl Shipment<'_> {
                 let in_use = self
                     .in_checkout
                     .get(&dependency.name)
-                    .and_then(|versions| versions.last());
+                    .and_then(|versions| highest(versions, manifest.ecosystem));
                 if let Some(problem) =
                     unbounded_sdk::check(dependency, manifest.ecosystem, in_use.map(String::as_str))
                 {
@@ -152,4 +155,17 @@ impl Shipment<'_> {
         // The clues come first, since a comment shows only the first lines.
         error.details.splice(0..0, found);
     }
+}
+
+fn highest(versions: &BTreeSet<String>, ecosystem: Ecosystem) -> Option<&String> {
+    let standard = match ecosystem {
+        Ecosystem::Npm => Standard::Semver,
+        Ecosystem::Python => Standard::Pep440,
+    };
+    let parsed = versions
+        .iter()
+        .filter_map(|text| Some((Version::parse(text, standard)?, text)));
+    parsed
+        .max_by(|a, b| a.0.compare(&b.0))
+        .map(|(_, text)| text)
 }

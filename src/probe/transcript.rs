@@ -4,12 +4,15 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::data;
 use super::protocol::Violation;
 use super::revision::Revision;
+use super::{data, samples, settling};
+use crate::base::before_after::BeforeAfter;
 use crate::base::document::Place;
 use crate::base::json;
+use crate::diff::shortfall;
 use crate::model::item::Kind;
+use crate::model::results::ResultShape;
 
 /// A server that repeats one fault without end must not fill the memory.
 const MAX_VIOLATIONS: usize = 50;
@@ -24,6 +27,11 @@ pub struct RpcError {
     pub message: String,
 }
 
+impl RpcError {
+    /// Stands for HTTP's refusal of one call, which has no JSON-RPC error.
+    pub const INSUFFICIENT_SCOPE: i64 = 403;
+}
+
 /// Why a session could not go on.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Breakdown {
@@ -36,6 +44,8 @@ pub enum Breakdown {
     Refused(String),
     /// The cause lies on our side, as with a missing token.
     Misconfigured(String),
+    /// HTTP 404 for a session that the server had opened. A client then opens another.
+    SessionGone,
     /// The connection failed, or something in front of the server answered in its place.
     Unreachable(String),
     Other(String),
@@ -69,16 +79,36 @@ pub struct Exchange {
 }
 
 impl Exchange {
-    /// `None` unless the call succeeded.
-    pub fn data(&self) -> Option<Value> {
+    /// The result, if the call succeeded.
+    pub fn success(&self) -> Option<&Value> {
         match &self.outcome {
-            Ok(Answer::Result(result)) if result["isError"] != true => Some(data::whole(result)),
+            Ok(Answer::Result(result))
+                if result["isError"] != true && result["resultType"] != "input_required" =>
+            {
+                Some(result)
+            }
             _ => None,
         }
     }
 
     pub fn has_same_data_as(&self, other: &Self) -> bool {
-        json::equal_or_absent(self.data().as_ref(), other.data().as_ref())
+        let data = |exchange: &Self| exchange.success().map(data::whole);
+        json::equal_or_absent(data(self).as_ref(), data(other).as_ref())
+    }
+
+    /// For a result whose values vary. `None` if their shapes cannot tell.
+    pub fn has_shape_of(&self, first: &Self) -> Option<bool> {
+        let seen = samples::shape_of(first.success()?);
+        let expected = settling::settled(seen, &ResultShape::default(), None);
+        let own = samples::shape_of(self.success()?);
+        if expected.has_json() && !own.has_json() {
+            return Some(false);
+        }
+        // Keys that vary may be those of a map.
+        let is_kept = shortfall(BeforeAfter::new(&expected, &own))
+            .losses
+            .is_empty();
+        (is_kept && expected.has_json()).then_some(true)
     }
 }
 
@@ -159,6 +189,7 @@ impl Breakdown {
                     waited.as_secs_f64()
                 )
             }
+            Self::SessionGone => format!("the server dropped its session before it had {goal}"),
             Self::TooLarge(limit) => format!("the server sent a message past the limit of {limit}"),
             Self::Refused(cause)
             | Self::Misconfigured(cause)

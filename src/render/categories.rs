@@ -164,6 +164,18 @@ fn of_category(category: Category) -> Explanation {
             "remove the row in the release after the rename",
             "give it an until, and remove it on that day",
         ),
+        Category::ResultChanged => explained(
+            "The recorded shape of a result lost a key, a type, its JSON or a kind of block.",
+            "Always breaking. `probe --record` keeps these shapes in the snapshot. No schema promised them, and programs and prompts read them all the same.",
+            r#"{"id": 7, "name": "latte"} -> {"id": 7, "title": "latte"}"#,
+            "return both keys for a while",
+        ),
+        Category::CheckDropped => explained(
+            "A probe, a recorded shape or a rule of `probe` no longer checks what it did.",
+            "It could hide any break, so it takes an acknowledgment. It needs no new version, and is left out of release notes.",
+            "delete the probe that fails, or give it `fails: true`",
+            "repair the server, or say why the probe goes with `mcp-evolution ack`",
+        ),
         Category::ServerChanged => explained(
             "The capabilities or the instructions of the server changed.",
             "Breaking when a capability is gone, since clients use what was declared. Instructions are a patch.",
@@ -210,12 +222,6 @@ fn of_caution(caution: CautionKind) -> Explanation {
             "A schema library that does not fit the SDK wipes them. The server still checked its calls, so the restored schemas are a first baseline.",
             r#"{"$schema": "..."} -> {"type": "object", "required": ["path"], ...}"#,
             "compare with the last release before the wipe too",
-        ),
-        CautionKind::ResultChanged => explained(
-            "The recorded shape of a result lost a key, a type, its JSON or a kind of block.",
-            "`probe --record` keeps these shapes in the snapshot. No schema promised them, and programs and prompts read them all the same.",
-            r#"{"id": 7, "name": "latte"} -> {"id": 7, "title": "latte"}"#,
-            "return both keys for a while",
         ),
         CautionKind::UiMoved => explained(
             "The address of a tool's interface changed, and the old one is not listed.",

@@ -71,7 +71,7 @@ pub fn changelog(contents: &Contents<'_>, heading: Option<&str>) -> Result<Strin
     for group in groups {
         // Whatever someone gave a reason for is worth a line of its own.
         let is_minor = group.first().standing.reason().is_none();
-        if is_minor && group.change().is_caution() {
+        if (is_minor && group.change().is_caution()) || group.change().is_dropped_check() {
             continue;
         }
         if is_minor && group.topic() == Topic::Category(Category::DescriptionChanged) {

@@ -16,6 +16,7 @@ use crate::lint::Finding;
 use crate::model::config::Level;
 use crate::probe::{Concession, Coverage, Draft, Recording, SkipCause, SnapshotState};
 
+const LISTED_KEYS: usize = 200;
 const LISTED_TOOLS: usize = 12;
 
 /// How many tools answered with success, and of how many.
@@ -27,12 +28,16 @@ pub fn reached(servers: &[Coverage]) -> serde_json::Value {
 
 pub(super) fn json(contents: &Contents<'_>) -> Result<String> {
     let verdict = contents.verdict;
-    output::json(&json!({
+    let mut report = json!({
         "ok": contents.passed,
         "findings": Vec::from_iter(verdict.findings.iter().map(views::Finding::of)),
         "reached": reached(&verdict.probed),
         "servers": verdict.probed,
-    }))
+    });
+    if !verdict.probe_errors.is_empty() {
+        report["error"] = verdict.probe_errors.join("\n").into();
+    }
+    output::json(&report)
 }
 
 pub(super) fn text(contents: &Contents<'_>, style: Style) -> String {
@@ -96,7 +101,7 @@ pub(super) fn coverage(server: &Coverage, limit: usize) -> Vec<Sentence> {
     if server.shapes_compared > 0 {
         reach.push(format!(
             ", and {} had a recorded shape to keep",
-            server.shapes_compared
+            counted(server.shapes_compared, "result")
         ));
     }
     if missed > 0 {
@@ -106,6 +111,25 @@ pub(super) fn coverage(server: &Coverage, limit: usize) -> Vec<Sentence> {
         ]);
     }
     lines.push(reach);
+    if !server.not_checked.is_empty() {
+        let places = server
+            .not_checked
+            .iter()
+            .map(|place| code(format!("{}:{}", place.file, place.line)));
+        lines.push(sentence![
+            "Prose may be an error too, so these calls are not checked until their probes have an ",
+            command("expect"),
+            ": ",
+            joined(places, limit)
+        ]);
+    }
+    if !server.unset.is_empty() {
+        lines.push(sentence![
+            "The server ran without ",
+            joined(server.unset.iter().map(code), limit),
+            ", for lack of a value"
+        ]);
+    }
     let unconfirmed: Vec<_> = server
         .aliases
         .iter()
@@ -183,27 +207,51 @@ pub const NOTHING_RECORDED: &str = "Recorded nothing, since the run failed. Fix 
 
 pub fn recorded(recording: &Recording, snapshot: &str) -> String {
     if recording.sampled == 0 {
-        return format!("Recorded nothing in {snapshot}, since no probe of a tool succeeded.");
+        return format!(
+            "Recorded nothing in {snapshot}, since no probe of a tool or a resource succeeded."
+        );
     }
-    let mut text = String::new();
-    for (tool, loss) in &recording.dropped {
-        let dropped = sentence![
+    let mut lines = Vec::new();
+    for (name, keys) in &recording.new_keys {
+        lines.push(sentence![
+            "Keys stored for ",
+            command(name),
+            ": ",
+            listing(keys, LISTED_KEYS),
+            "."
+        ]);
+    }
+    if !recording.new_keys.is_empty() {
+        lines.push(sentence![
+            "If some of them are data, name their object under ",
+            command("maps"),
+            " in the probe, and record again."
+        ]);
+    }
+    for (name, loss) in &recording.lost {
+        lines.push(sentence![
             "warning: The result of ",
-            command(tool),
+            command(name),
             " ",
             loss.predicate(),
             "."
-        ];
-        text += &format!("{}\n", safe(dropped));
+        ]);
     }
-    let tools = counted(recording.sampled, "tool");
-    text + &if recording.dropped.is_empty() {
-        format!("Recorded the results of {tools} in {snapshot}. Commit it.")
+    for name in &recording.dropped {
+        lines.push(sentence![
+            "warning: A recorded call of ",
+            command(name),
+            " has no probe any more, so its shape was dropped."
+        ]);
+    }
+    let ending = if recording.lost.is_empty() && recording.dropped.is_empty() {
+        "Commit it."
     } else {
-        format!(
-            "Recorded the results of {tools} in {snapshot}, without these. Commit it only if that is meant."
-        )
-    }
+        "If that is meant, commit it and run `mcp-evolution ack`."
+    };
+    let calls = counted(recording.sampled, "call");
+    lines.push(format!("Recorded the results of {calls} in {snapshot}. {ending}").into());
+    Vec::from_iter(lines.into_iter().map(safe)).join("\n")
 }
 
 /// Each draft has the name of its file.

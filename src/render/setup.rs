@@ -66,6 +66,8 @@ pub enum Concern {
     AbsolutePath(String),
     Backslash(String),
     LoopbackWithoutCommand,
+    /// A file that was written, and that git ignores.
+    Ignored(String),
     /// The snapshot of an entry that no longer gets `MCP_TOKEN` by default.
     TokenUnassigned(String),
     ValuesLeftOut(Vec<String>),
@@ -125,6 +127,9 @@ fn worded(concern: &Concern) -> Option<String> {
             Give the entry the command that starts the server, as `init --url URL -- COMMAND` does."
                 .into()
         }
+        Concern::Ignored(path) => format!(
+            "git ignores {path}, so `git add` would leave it out. Add this line to .gitignore: !{path}"
+        ),
         Concern::TokenUnassigned(snapshot) => format!(
             "Several entries now have an address, so MCP_TOKEN no longer goes to that of {snapshot}. If it needs the token, give it token-env = \"MCP_TOKEN\"."
         ),
@@ -197,6 +202,9 @@ fn what_was_written(setup: &SetupReport) -> String {
             " It lacks this:\n"
         };
         out.extend(lacks.lines().map(|line| format!("    {line}\n")));
+        if !lacks.is_empty() {
+            out += "A daily workflow needs the same steps and variables.\n";
+        }
     }
     if !setup.placeholders.is_empty() {
         let names = listing(&setup.placeholders, usize::MAX);

@@ -17,14 +17,6 @@ use crate::model::server::Server;
 pub struct SavedSnapshot<'s> {
     pub file: String,
     pub server: &'s Server,
-    /// What the server has and the file's form leaves out.
-    pub unrecorded: &'s Unrecorded,
-}
-
-#[derive(Default)]
-pub struct Unrecorded {
-    pub counts: Vec<(Kind, usize)>,
-    pub has_instructions: bool,
 }
 
 /// A snapshot that was held against its server.
@@ -37,41 +29,17 @@ pub struct CheckedSnapshot {
 /// How many items of each kind a server has, such as `6 tools and 1 prompt`.
 pub fn inventory(server: &Server) -> String {
     let counts = Kind::LISTED.map(|kind| (kind, server.items(kind).len()));
-    count_phrase(
-        counts
-            .into_iter()
-            .filter(|(kind, count)| *count > 0 || *kind == Kind::Tool),
-    )
-}
-
-fn count_phrase(counts: impl Iterator<Item = (Kind, usize)>) -> String {
+    let listed = counts
+        .into_iter()
+        .filter(|(kind, count)| *count > 0 || *kind == Kind::Tool);
     listing(
-        counts.map(|(kind, count)| counted(count, kind.noun())),
+        listed.map(|(kind, count)| counted(count, kind.noun())),
         usize::MAX,
     )
 }
 
-/// The lines for standard error.
-pub fn saved_notes(saved: &SavedSnapshot<'_>) -> Vec<String> {
-    let mut notes = vec![format!(
-        "Wrote {} to {}.",
-        inventory(saved.server),
-        saved.file
-    )];
-    let mut more = Vec::new();
-    if !saved.unrecorded.counts.is_empty() {
-        more.push(count_phrase(saved.unrecorded.counts.iter().copied()));
-    }
-    if saved.unrecorded.has_instructions {
-        more.push("instructions".to_owned());
-    }
-    if !more.is_empty() {
-        notes.push(format!(
-            "The server also has {}. Pass --all to record and gate those too.",
-            more.join(", and ")
-        ));
-    }
-    notes
+pub fn saved_note(saved: &SavedSnapshot<'_>) -> String {
+    format!("Wrote {} to {}.", inventory(saved.server), saved.file)
 }
 
 /// `disputed` is what the two versions of a merge conflict disagreed on, besides the lists.

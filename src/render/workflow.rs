@@ -19,17 +19,31 @@ struct WorkflowFile {
     vendor_capture: Option<String>,
 }
 
+#[derive(Template)]
+#[template(path = "daily.yml", escape = "none")]
+struct DailyFile {
+    action: &'static str,
+    steps: String,
+    is_packed: bool,
+    secrets: Vec<String>,
+}
+
+pub fn daily_text(workflow: &Workflow) -> Result<String> {
+    fill(&DailyFile {
+        action: ACTION,
+        steps: workflow.steps.iter().map(step_text).collect(),
+        is_packed: workflow.is_packed,
+        secrets: secret_lines(workflow),
+    })
+}
+
 pub fn text(workflow: &Workflow) -> Result<String> {
     fill(&WorkflowFile {
         action: ACTION,
         steps: workflow.steps.iter().map(step_text).collect(),
         is_packed: workflow.is_packed,
         vendor_capture: vendor_capture(workflow),
-        secrets: workflow
-            .variables
-            .iter()
-            .map(|name| secret_line(name))
-            .collect(),
+        secrets: secret_lines(workflow),
     })
 }
 
@@ -72,6 +86,11 @@ pub fn lacking(workflow: &Workflow, existing: &str) -> String {
     if !existing.contains("probe-report") {
         lines += &format!("# Under with, for {ACTION}: probe-report: mcp-probe.json\n");
     }
+    if !existing.contains("cancelled()") && !existing.contains("always()") {
+        lines += &format!(
+            "# For {ACTION}, so that it comments after a failed build: if: ${{{{ !cancelled() }}}}\n"
+        );
+    }
     lines
 }
 
@@ -87,6 +106,14 @@ fn vendor_capture(workflow: &Workflow) -> Option<String> {
     // GitHub would fill in an expression even between quotes.
     let line = shlex::try_join(words).ok()?.replace("${{", "${ {");
     Some(scalar(&line))
+}
+
+fn secret_lines(workflow: &Workflow) -> Vec<String> {
+    workflow
+        .variables
+        .iter()
+        .map(|name| secret_line(name))
+        .collect()
 }
 
 fn secret_line(variable: &str) -> String {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldhash::HashSet;
 use serde_json::{Value, json};
 
-use super::{cassette, tool};
+use super::{cassette, results, tool};
 use crate::base::document::Document;
 use crate::base::error::{Error, Result};
 use crate::base::json;
@@ -13,7 +13,6 @@ use crate::base::text::brief;
 use crate::model::definition::{Definition, canonical_key};
 use crate::model::item::{Item, ItemId, Kind, Origin};
 use crate::model::server::{Gap, Server};
-use crate::model::shape::{self, ResultShape};
 
 pub const MAX_ITEMS: usize = 50_000;
 
@@ -203,23 +202,12 @@ fn sections(
             }
         }
     }
-    for tool in &mut server.list_mut(Kind::Tool)[earlier_tools..] {
-        let schema = dump[shape::SECTION]
-            .get(&*tool.id.name)
-            .filter(|schema| schema.is_object());
-        tool.result = schema.map(|schema| Arc::new(ResultShape::from_schema(schema)));
-    }
+    results::read(&dump[results::SECTION], &mut server.results);
     read.extend(
         server.items(Kind::Tool)[earlier_tools..]
             .iter()
             .map(|tool| tool.id.name.clone()),
     );
-    for (name, schema) in json::members(&dump[shape::SECTION]) {
-        if schema.is_object() && !read.contains(name.as_str()) {
-            let shape = Arc::new(ResultShape::from_schema(schema));
-            server.unlisted_results.insert(name.clone(), shape);
-        }
-    }
     for (key, value) in dump.as_object().into_iter().flatten() {
         let unread = Value::from_iter(
             tools_within(value)

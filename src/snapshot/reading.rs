@@ -166,6 +166,8 @@ fn merge(server: &mut Server, part: Server) -> Result<()> {
         server.itself.origin = part.itself.origin.clone();
     }
     server.gaps.extend(part.gaps);
+    server.results.by_call.extend(part.results.by_call);
+    server.results.pooled.extend(part.results.pooled);
     Ok(())
 }
 

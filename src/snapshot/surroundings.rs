@@ -3,11 +3,11 @@
 use serde_json::{Map, Value, json};
 
 use super::reading::{parse, split_insta_header};
-use super::{cassette, conflict, forms, tool};
+use super::{cassette, conflict, forms, results, tool};
 use crate::base::error::{Error, Result};
 use crate::base::json;
 use crate::model::item::Kind;
-use crate::model::shape::{self, ResultShape};
+use crate::model::results::Results;
 
 /// What a capture writes anew, in the spellings that are read, and what only wraps one answer.
 const REPLACED_KEYS: [&str; 14] = [
@@ -59,9 +59,10 @@ impl Surroundings {
         for (key, value) in &theirs.holder {
             match ours.holder.get_mut(key) {
                 None => _ = ours.holder.insert(key.clone(), value.clone()),
-                Some(Value::Object(shapes)) if key == shape::SECTION => {
+                Some(Value::Object(shapes)) if key == results::SECTION => {
                     for (tool, shape) in json::members(value) {
-                        if shapes.entry(tool).or_insert(shape.clone()) != shape {
+                        let own = shapes.entry(tool).or_insert(shape.clone());
+                        if !results::merge(own, shape) {
                             disputed.push(format!("{key}.{tool}"));
                         }
                     }
@@ -159,8 +160,8 @@ impl Surroundings {
 
 /// For a damaged file: whether its outermost object has a key of its own.
 fn has_own_key_in_text(text: &str) -> bool {
-    let in_yaml = format!("{}:", shape::SECTION);
-    let in_one_line = format!(",\"{}\":{{", shape::SECTION);
+    let in_yaml = format!("{}:", results::SECTION);
+    let in_one_line = format!(",\"{}\":{{", results::SECTION);
     if text.contains(&in_one_line) || text.lines().any(|line| line.starts_with(&in_yaml)) {
         return true;
     }
@@ -181,27 +182,19 @@ fn has_own_key_in_text(text: &str) -> bool {
             .any(|(indent, key)| Some(*indent) == outermost && !REPLACED_KEYS.contains(key))
 }
 
-/// What a snapshot's file should hold once it has these shapes, by tool.
-pub fn with_shapes(name: &str, text: &str, shapes: &[(String, ResultShape)]) -> Result<Value> {
+/// What a snapshot's file should hold once it has these results.
+pub fn with_results(name: &str, text: &str, recorded: &Results) -> Result<Value> {
     let (_, mut value) = parse(name, split_insta_header(text).1.to_owned())?;
     if value.is_array() {
         value = json!({"tools": value});
     }
-    let section = &value[shape::SECTION];
-    let has_room = section.is_null()
-        || (section.is_object() && json::members(section).all(|(_, shape)| shape.is_object()));
+    let section = &value[results::SECTION];
+    let has_room = section.is_null() || results::is_section(section);
     if !value["tools"].is_array() || !has_room {
         let cause = "has no place for the shapes of results. Capture the server into another file, with \
             `mcp-evolution snapshot --all --output FILE`.";
         return Err(Error::io(name, cause));
     }
-    let mut schemas: Value = shapes
-        .iter()
-        .map(|(tool, shape)| (tool.clone(), shape.to_schema()))
-        .collect();
-    if let Some(by_tool) = schemas.as_object_mut() {
-        by_tool.sort_keys();
-    }
-    value[shape::SECTION] = schemas;
+    value[results::SECTION] = results::write(recorded);
     Ok(value)
 }

@@ -24,7 +24,7 @@ fn assert_holds_the_tools(sandbox: &Sandbox) {
         .unwrap()
         .sort_by_key(|tool| tool["name"].to_string());
     assert_eq!(
-        serde_json::from_str::<Value>(&sandbox.read(SNAPSHOT)).unwrap(),
+        serde_json::from_str::<Value>(&sandbox.read(SNAPSHOT)).unwrap()["tools"],
         sorted
     );
 }
@@ -233,12 +233,16 @@ fn whole() -> Value {
 }
 
 #[test]
-fn the_whole_server_is_recorded_on_request_and_a_file_keeps_its_form() {
-    let sandbox = Sandbox::new();
-    snapshot(&sandbox, "", whole())
+fn a_new_file_holds_the_whole_server_and_an_old_one_keeps_its_form() {
+    let fresh = Sandbox::new();
+    snapshot(&fresh, "", whole())
         .run()
         .exits(0)
-        .says("also has 3 prompts and 3 resources");
+        .says("1 tool, 3 prompts and 3 resources");
+
+    let sandbox = Sandbox::new();
+    snapshot(&sandbox, "--tools-only", whole()).run().exits(0);
+    snapshot(&sandbox, "", whole()).run().exits(0);
     assert!(sandbox.read(SNAPSHOT).starts_with('['));
     snapshot(&sandbox, "--all --skip-resources data://*", whole())
         .run()

@@ -112,3 +112,43 @@ fn the_report_shows_the_change_in_tokens_and_a_budget_fails_it() {
         .exits(1)
         .says("token-budget");
 }
+
+#[test]
+fn a_lint_setting_cannot_excuse_the_error_beside_it() {
+    let faulty = json!([
+        search(100)[0],
+        tool("get_tags", json!({"tags": {"type": "array"}}))
+    ]);
+    for setting in [
+        "lint = 'off'",
+        "select = ['spec']",
+        "ignore = ['array-without-items']",
+        "clients = ['anthropic']",
+        "tools = ['search']",
+        "[rules]\narray-without-items = 'info'",
+        "[exemptions]\n'get_*' = ['array-without-items']",
+    ] {
+        let repository = Sandbox::repository(search(100));
+        repository.write(CONFIG, setting).run("check").exits(0);
+        let run = repository.json(SNAPSHOT, faulty.clone()).run("check");
+        assert_eq!(run.code, Some(1), "{setting}\n{}", run.text());
+    }
+}
+
+#[test]
+fn an_entry_cannot_excuse_the_break_beside_it() {
+    let base = "tools = ['mcp__shop__search']\n[[server]]\nname = 'shop'";
+    for edited in [
+        base.replace("name = 'shop'", "name = 'store'"),
+        format!("{base}\nvendor = true"),
+        format!("{base}\nsnapshot = 'other.json'"),
+        "tools = ['mcp__shop__search']".to_owned(),
+    ] {
+        let repository = Sandbox::configured(base, search(100));
+        repository
+            .json("other.json", search(50))
+            .json(SNAPSHOT, search(50));
+        let run = repository.write(CONFIG, &edited).run("check");
+        assert_ne!(run.code, Some(0), "{edited}\n{}", run.text());
+    }
+}

@@ -227,7 +227,7 @@ fn each_server_is_held_to_its_own_version_file() {
     repository.json("b/package.json", json!({"version": "1.1.0"}));
     check().exits(0);
     repository.write(CONFIG, entry("a") + "[[server]]\nsnapshot = \"b/api.json\"");
-    check().says("drops the version-file of");
+    check().says("drops or changes the version-file of");
 }
 
 #[test]

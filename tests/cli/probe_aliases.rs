@@ -19,12 +19,30 @@ fn aliased(probe: &str) -> Live {
 
 const PROBE: &str = "- {tool: get, arguments: {words: tea, do: list}}";
 
+/// The second call of `get` is the one without them.
+fn depending_on_the_words() -> Value {
+    let [tea, all] = ["Tea", "All"].map(|text| says(json!(text)));
+    json!({"get": [tea, all, tea], "old": [tea]})
+}
+
 #[test]
 fn the_old_spelling_must_give_the_same_data_where_that_is_steady() {
     let [one, two, three] = [1, 2, 3].map(|number| says(json!({"n": number})));
     let error = json!({"error": {"code": -32602, "message": "Unknown tool"}});
     let table = [
-        (json!([one]), one.clone(), 0, "Calls confirmed every alias"),
+        (
+            json!([one, two, one]),
+            one.clone(),
+            0,
+            "Calls confirmed every alias",
+        ),
+        // Without the argument the result is the same, so nothing shows that it arrived.
+        (
+            json!([one]),
+            one.clone(),
+            0,
+            "No call confirmed the alias for old",
+        ),
         (json!([one]), two.clone(), 1, "gives other data"),
         (
             json!([one]),
@@ -53,7 +71,7 @@ fn the_old_spelling_must_give_the_same_data_where_that_is_steady() {
 
 #[test]
 fn only_a_call_that_fits_the_row_and_does_not_write_confirms_it() {
-    let answers: Value = json!({"get": [says(json!("Same"))], "old": [says(json!("Same"))]});
+    let answers = depending_on_the_words();
     let table = [
         (
             "- {tool: get, arguments: {words: tea, do: list}, writes: true}",
@@ -84,15 +102,14 @@ fn only_a_call_that_fits_the_row_and_does_not_write_confirms_it() {
 #[test]
 fn a_probe_from_before_the_rename_is_sent_in_both_spellings() {
     let live = aliased("- {tool: old, arguments: {q: tea}}");
-    let answers = json!({"get": [says(json!("Same"))], "old": [says(json!("Same"))]});
-    live.probe("", json!({"answers": answers}))
+    live.probe("", json!({"answers": depending_on_the_words()}))
         .exits(0)
         .says("Calls confirmed every alias");
     let expected = [
         json!({"name": "get", "arguments": {"words": "tea", "do": "list"}}),
         json!({"name": "old", "arguments": {"q": "tea"}}),
     ];
-    assert_eq!(live.calls(), expected);
+    assert_eq!(live.calls()[..2], expected);
 }
 
 #[test]
@@ -115,4 +132,32 @@ fn a_renamed_tool_keeps_its_recorded_shape() {
     let snapshot: Value = live.sandbox.read(SNAPSHOT).parse().unwrap();
     let recorded = snapshot["results"].as_object().unwrap();
     assert_eq!(Vec::from_iter(recorded.keys()), ["fetch"]);
+}
+
+#[test]
+fn a_wrong_value_shows_whether_an_argument_arrives() {
+    let tools = json!([tool("get", json!({"words": {"type": "string"}}))]);
+    let live = Live::new(tools, "- {tool: get, arguments: {words: tea}}", "");
+    live.sandbox.json(
+        "mcp-aliases.json",
+        json!([{"tool": "old", "to": "get", "arguments": {"q": "words"}}]),
+    );
+    let same = says(json!("Same"));
+    let rejected = json!({"error": {"code": -32602, "message": "No string"}});
+    let script =
+        |last: &Value| json!({"answers": {"get": [same, same, rejected], "old": [same, last]}});
+    live.probe("", script(&rejected))
+        .exits(0)
+        .says("Calls confirmed every alias");
+    live.probe("", script(&same)).exits(1).says("alias-broken");
+}
+
+#[test]
+fn a_write_in_the_old_spelling_is_sent_once_and_as_written() {
+    let live = aliased("- {tool: old, arguments: {q: tea}, writes: true}");
+    live.probe("", json!({})).exits(0);
+    assert_eq!(
+        live.calls(),
+        [json!({"name": "old", "arguments": {"q": "tea"}})]
+    );
 }

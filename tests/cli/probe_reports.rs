@@ -156,6 +156,22 @@ fn the_comment_shows_the_command_in_an_error_as_one_piece_of_code() {
     job.input("probe-report", REPORT).run().exits(2);
     assert_contains(
         &github.bodies()[0],
-        "Run `mcp-evolution probe --report` with",
+        "`mcp-evolution probe --report` writes this file",
     );
+}
+
+#[test]
+fn the_comment_says_when_nothing_checked_that_the_snapshot_is_fresh() {
+    let github = untouched();
+    github.origin.json(SNAPSHOT, search(200)).commit();
+    github.pull_request_job().run().exits(0);
+    assert_contains(&github.bodies()[0], "cannot tell whether that is fresh");
+}
+
+#[test]
+fn a_run_that_cannot_finish_comments_though_no_comment_was_there() {
+    let github = untouched();
+    github.origin.write(SNAPSHOT, "[{").commit();
+    github.pull_request_job().run().exits(2);
+    assert_contains(&github.bodies()[0], "could not run");
 }

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::support::live::{Live, reader, says};
-use crate::support::{SNAPSHOT, Sandbox, git};
+use crate::support::live::{Live, PROBES, reader, says};
+use crate::support::{ALLOWED, CONFIG, SNAPSHOT, Sandbox, git, with};
 
 fn data(yaml: &str) -> Value {
     says(serde_saphyr::from_str(yaml).unwrap())
@@ -35,7 +35,11 @@ fn a_loss_fails() {
         {id: 1} -> {id: '1'} => has a string at `/id`, where it had a number
         [{id: 1}] -> {rows: []} => is an object, and was an array
         {id: 1} -> Nothing here => is prose, and was JSON
-        {ada-7: {n: 1, m: x}} -> {bob-9: {n: 1}} => no longer has `/*/m`
+        {'7': {n: 1, m: x}} -> {'9': {n: 1}} => no longer has `/*/m`
+        {sha256: x, id: 1} -> {id: 1} => no longer has `/sha256`
+        {名字: x, id: 1} -> {id: 1} => no longer has `/名字`
+        {stats: {low: 1, top: 2}} -> {stats: {min: 1, max: 2}} => `maps: [/stats]`
+        {tea: {cups: 1}} -> {chai: {cups: 1}} => `maps: [/]`
         {next: null} -> {} => no longer has `/next`
         ",
     );
@@ -54,15 +58,92 @@ fn other_data_passes() {
         Some ada -> {a: 1} => Passed
         '42' -> forty-two => Passed
         {ada@example.com: 1} -> {} => Passed
-        {ada: {age: 1}, bob: {age: 2}} -> {eve: {age: 3}} => Passed
-        {ada: {name: ada}} -> {eve: {name: eve}} => Passed
-        {total: 1, scores: {ada: 1}} -> {total: 1, scores: {eve: 1}} => Passed
-        {count_by_user: {ada: 1}} -> {count_by_user: {}} => Passed
-        {Ada: 1, Bob: 2} -> {Bob: 1} => Passed
-        {stock: {tea: 1, chai: 2}} -> {stock: {mate: 1}} => Passed
-        {total: 1, next: x, ada.txt: [1]} -> {total: 1, next: x} => Passed
+        {'2027-01-01': 1} -> {'2027-01-02': 1} => Passed
+        {0a4f1c52-6d1e-4b7a-9c3d-2e5f6a7b8c9d: 1} -> {} => Passed
         ",
     );
+}
+
+#[test]
+fn the_keys_of_a_map_are_not_stored_and_its_values_are_held() {
+    let live = Live::new(json!([reader("get")]), "- {tool: get, maps: [/users]}", "");
+    live.answering("--record", data("{users: {ada: {age: 1}}}"))
+        .exits(0)
+        .says("/users/*/age");
+    assert!(!live.sandbox.read(SNAPSHOT).contains("ada"));
+    live.answering("", data("{users: {eve: {age: 2}}}"))
+        .exits(0);
+    live.answering("", data("{users: {eve: {}}}"))
+        .exits(1)
+        .says("no longer has `/users/*/age`");
+}
+
+#[test]
+fn an_output_schema_says_what_is_a_map_and_what_may_be_absent() {
+    let prices = json!({"type": "object", "additionalProperties": {"type": "number"}});
+    let output = json!({"type": "object", "properties": {"prices": prices, "next": {}}, "required": ["prices"]});
+    let live = Live::new(
+        json!([with(reader("get"), json!({"outputSchema": output}))]),
+        "- tool: get",
+        "",
+    );
+    let structured = |value: Value| json!({"result": {"content": says(value.clone())["result"]["content"], "structuredContent": value}});
+    live.answering(
+        "--record",
+        structured(json!({"prices": {"tea": 1}, "next": "2"})),
+    )
+    .exits(0);
+    live.answering("", structured(json!({"prices": {"chai": 1}})))
+        .exits(0);
+}
+
+#[test]
+fn a_shape_belongs_to_its_call() {
+    let probes = "- {tool: get, arguments: {a: 1}}\n- {tool: get, arguments: {a: 2}}";
+    let live = Live::new(json!([reader("get")]), probes, "");
+    let script = |first, second| json!({"answers": {"get": [data(first), data(second)]}});
+    live.probe(
+        "--record",
+        script("{id: 1, name: x}", "{id: 1, name: x, size: 1}"),
+    )
+    .exits(0);
+    live.probe("", script("{id: 1, name: x, size: 1}", "{id: 1, name: x}"))
+        .exits(1)
+        .says("no longer has `/size`")
+        .says("mcp-probes.yaml:3");
+}
+
+#[test]
+fn prose_is_checked_only_by_what_it_must_contain() {
+    let live = Live::simple();
+    live.answering("--record", data("Error, no key")).exits(0);
+    live.answering("", data("Error, no key"))
+        .exits(0)
+        .says("not checked")
+        .never_says("shape to keep");
+    live.sandbox
+        .write(PROBES, "probes:\n- {tool: get, expect: latte}");
+    live.answering("", data("We have latte and tea"))
+        .exits(0)
+        .never_says("not checked");
+    live.answering("", data("Error, no key"))
+        .exits(1)
+        .says("unexpected-outcome");
+}
+
+#[test]
+fn a_shape_that_1_2_recorded_for_a_tool_still_holds() {
+    let live = Live::simple();
+    let shape =
+        json!({"type": "object", "properties": {"id": {"type": "number"}}, "required": ["id"]});
+    live.sandbox.json(
+        SNAPSHOT,
+        json!({"tools": [reader("get")], "results": {"get": shape}}),
+    );
+    live.answering("", data("{id: 2, more: 1}")).exits(0);
+    live.answering("", data("{key: 2}"))
+        .exits(1)
+        .says("no longer has `/id`");
 }
 
 #[test]
@@ -88,7 +169,7 @@ fn shapes_outlast_a_capture_and_a_recording_that_tells_nothing() {
     let recorded = live.sandbox.read(SNAPSHOT);
     let shape = &recorded.parse::<Value>().unwrap()["results"]["get"];
     assert_eq!(
-        shape["properties"]["rows"]["items"]["required"],
+        shape[0]["text"][0]["properties"]["rows"]["items"]["required"],
         json!(["a"])
     );
     for answer in [
@@ -109,26 +190,85 @@ fn shapes_outlast_a_capture_and_a_recording_that_tells_nothing() {
 }
 
 #[test]
-fn between_commits_a_loss_is_a_caution() {
+fn between_commits_a_loss_is_a_break() {
     let live = Live::simple();
-    let sandbox: &Sandbox = &live.sandbox;
     live.answering("--record", data("{id: 1, name: x}"))
         .exits(0);
-    let first = sandbox.read(SNAPSHOT);
-    let cautions = || {
-        let run = sandbox
-            .write("base.json", &first)
-            .run("check --base base.json --head mcp-tools.json --json");
-        run.exits(0).column("cautions", "description")
-    };
+    let repository = committed(&live);
     live.answering("--record", data("{id: 1, name: x, more: 1}"))
         .exits(0);
-    assert!(cautions().is_empty());
+    repository.run("check").exits(0);
     live.answering("--record", data("{id: 1}")).exits(0);
-    assert_eq!(cautions(), ["The result no longer has `/name`"]);
-    let tools = first.parse::<Value>().unwrap()["tools"].take();
-    sandbox.json(SNAPSHOT, tools);
-    assert_eq!(cautions(), ["The result no longer has a recorded shape"]);
+    let run = repository.run("check --json").exits(1);
+    assert_eq!(run.column("changes", "category"), ["result_changed"]);
+    assert_eq!(run.json()["bump"], "major");
+    repository.run("ack --reason Gone").exits(0);
+    repository
+        .run("check --format changelog")
+        .exits(0)
+        .says("no longer has `/name`");
+}
+
+fn committed(live: &Live) -> &Sandbox {
+    live.sandbox.git("init --initial-branch main");
+    live.sandbox.commit();
+    live.sandbox.git("switch --create work");
+    &live.sandbox
+}
+
+#[test]
+fn a_check_that_is_given_up_takes_an_acknowledgment() {
+    let live = Live::new(json!([reader("get")]), "- {tool: get, expect: {id: 1}}", "");
+    live.answering("--record", data("{id: 1, name: x}"))
+        .exits(0);
+    let repository = committed(&live);
+    let stricter = "probes:\n- {tool: get, expect: {id: 1, name: x}}";
+    repository.write(PROBES, stricter).run("check").exits(0);
+    let edits = [
+        (PROBES, "probes: []".to_owned()),
+        (PROBES, "probes:\n- tool: get".into()),
+        (PROBES, "probes:\n- {tool: get, fails: true}".into()),
+        (
+            PROBES,
+            "probes:\n- {tool: get, expect: {id: 1}, maps: [/]}".into(),
+        ),
+        (SNAPSHOT, json!([reader("get")]).to_string()),
+    ];
+    for (file, text) in edits {
+        repository.git("reset --hard");
+        repository.git("clean --force");
+        let run = repository.write(file, &text).run("check --json").exits(1);
+        assert_eq!(
+            run.column("changes", "category"),
+            ["check_dropped"],
+            "{text}"
+        );
+        assert_eq!(run.json()["bump"], "none");
+        repository.run("ack --reason Flaky").exits(0);
+        repository.run("check").exits(0);
+    }
+}
+
+#[test]
+fn a_rule_that_is_turned_down_counts_until_the_base_agrees() {
+    let live = Live::simple();
+    live.answering("--record", data("{id: 1}")).exits(0);
+    let repository = committed(&live);
+    let lax = format!(
+        "[rules]\nresult-changed = 'off'\n{}",
+        repository.read(CONFIG)
+    );
+    repository.write(CONFIG, lax);
+    live.answering("--report probe.json", data("{key: 1}"))
+        .exits(0);
+    let check = "check --probe-report probe.json";
+    repository.run(check).exits(1).says("no longer has `/id`");
+    repository
+        .run("ack --reason Flaky --probe-report probe.json")
+        .exits(0);
+    repository.run(check).exits(0);
+    repository.remove(ALLOWED).commit();
+    repository.run(&format!("{check} --base-ref HEAD")).exits(0);
 }
 
 #[test]

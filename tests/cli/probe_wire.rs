@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::support::http::{Response, Server};
-use crate::support::live::{Live, answer, command, reader, response, says};
+use crate::support::live::{Live, answer, command, reader, response, says, writer};
 use crate::support::{CONFIG, Runnable, with};
 
 #[test]
@@ -117,7 +117,7 @@ fn other_output_is_one_finding_and_snapshot_warns_of_it() {
         let run = live
             .probe("--json", json!({"answers": answers}))
             .exits(1)
-            .says("2 lines");
+            .says("3 lines");
         assert_eq!(
             run.column("findings", "details"),
             [json!([line
@@ -155,7 +155,7 @@ fn the_lists_are_checked_in_the_stateless_era_too() {
     live.probe("", json!({"stateless": cached}))
         .exits(0)
         .says("speaks MCP 2025-11-25 and 2026-07-28");
-    assert_eq!(live.calls().len(), 1);
+    assert_eq!(live.calls().len(), 2);
     live.probe("", json!({"stateless": {}}))
         .exits(1)
         .says("lacks `/result/ttlMs`")
@@ -282,4 +282,76 @@ fn ctrl_c_during_a_call_ends_the_server() {
             .join(live.sandbox.read("pid"))
             .exists()
     );
+}
+
+#[test]
+fn a_call_goes_out_under_each_revision_unless_it_writes() {
+    let probes = "- tool: get\n- {tool: put, writes: true}";
+    let live = Live::new(json!([reader("get"), writer("put")]), probes, "");
+    let cached = json!({"ttlMs": 0, "cacheScope": "private"});
+    let fine = says(json!({"id": 1}));
+    let broken = json!({"error": {"code": -32603, "message": "No session"}});
+    let script = |answers| json!({"stateless": cached, "answers": {"get": answers}});
+    live.probe("", script(json!([fine, broken, fine])))
+        .exits(1)
+        .says("2026-07-28");
+    let names = Vec::from_iter(live.calls().iter().map(|call| call["name"].clone()));
+    assert_eq!(names, ["get", "put", "get", "get"]);
+
+    // The write took the data away, under every revision.
+    live.probe("", script(json!([fine, broken]))).exits(0);
+}
+
+#[test]
+fn a_stateless_question_is_answered_and_no_model_is_promised() {
+    let question = json!({"result": {
+        "resultType": "input_required", "requestState": "7",
+        "inputRequests": {"where": {"method": "roots/list"}},
+    }});
+    let done = json!({"result": {"resultType": "complete", "content": []}});
+    let refusal = json!({"error": {"code": -32022, "message": "Unsupported"}});
+    let live = Live::simple();
+    let answers = json!({"initialize": [refusal], "get": [question, done]});
+    let cached = json!({"ttlMs": 0, "cacheScope": "private"});
+    live.probe("", json!({"stateless": cached, "answers": answers}))
+        .exits(0)
+        .says("1 of 1 tool");
+    let again = live.calls().pop().unwrap();
+    assert_eq!(again["requestState"], "7");
+    assert_eq!(again["inputResponses"], json!({"where": {"roots": []}}));
+    let abilities = again["_meta"]["io.modelcontextprotocol/clientCapabilities"]
+        .as_object()
+        .unwrap();
+    assert!(!abilities.contains_key("sampling"));
+}
+
+#[test]
+fn a_lost_session_is_opened_again_and_a_missing_scope_is_a_refusal() {
+    let mut calls = 0;
+    let server = Server::start(move |request| {
+        if request.body.get("id").is_none() {
+            return Response::new(202, "");
+        }
+        if request.body["method"] == "tools/call" {
+            calls += 1;
+            if calls == 1 {
+                return Response::new(404, "");
+            }
+            if request.body["params"]["name"] == "secret" {
+                return Response::new(403, "")
+                    .header("www-authenticate", "Bearer error=\"insufficient_scope\"");
+            }
+        }
+        let script = json!({"tools": [reader("get"), reader("secret")]});
+        let body = response(&request.body, answer(&script, &request.body, 0));
+        Response::new(200, body)
+            .header("content-type", "application/json")
+            .header("mcp-session-id", calls)
+    });
+    let probes = "- tool: get\n- {tool: secret, fails: true}";
+    let live = Live::new(json!([reader("get"), reader("secret")]), probes, "");
+    live.sandbox
+        .run(&format!("probe --url {}", server.url))
+        .exits(0)
+        .says("1 of 2 tools");
 }

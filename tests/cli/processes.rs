@@ -39,11 +39,11 @@ fn a_slow_first_start_is_not_cut_off() {
 }
 
 #[test]
-fn a_server_that_ignores_discovery_starts_once() {
+fn a_server_that_ignores_discovery_starts_once_for_its_lists_and_once_for_calls() {
     let live = wrapped(r#"echo >> starts; exec "$@""#);
     let script = json!({"answers": {"server/discover": ["hangs"]}});
     live.probe("", script).exits(0);
-    assert_eq!(live.sandbox.read("starts"), "\n");
+    assert_eq!(live.sandbox.read("starts"), "\n\n");
 }
 
 #[cfg(target_os = "linux")]

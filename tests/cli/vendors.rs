@@ -367,3 +367,15 @@ fn a_manual_names_a_removed_tool_only_in_its_notes_on_migrating() {
     );
     assert_eq!(run.column("findings", "line"), [5, 1]);
 }
+
+#[test]
+fn a_server_that_is_added_to_a_followed_file_is_named() {
+    let team = team();
+    team.git("switch --create work");
+    let servers =
+        json!({"shop": pinned("shop1"), "mail": pinned("mail1"), "chat": pinned("mail1")});
+    team.json(".mcp.json", json!({"mcpServers": servers}))
+        .run("check")
+        .exits(0)
+        .says("--server chat");
+}

@@ -33,7 +33,6 @@ struct Job {
     api: Option<Rc<Api>>,
     workspace: PathBuf,
     comment_id: Option<String>,
-    keeps_comment: bool,
 }
 
 pub fn run() -> Result<Ending> {
@@ -75,7 +74,7 @@ fn report_no_verdict(error: &Error, job: Option<&Job>) {
     mark_as_failed(error);
     _ = runner::add_summary(&render::failure(error));
     if let Some(job) = job {
-        job.comment(&render::failure(error), Posting::UpdateOnly);
+        job.comment(&render::failure(error), Posting::CreateOrUpdate);
     }
 }
 
@@ -122,14 +121,15 @@ impl Job {
             api,
             workspace: files::current_folder()?,
             comment_id: input("comment-id").as_deref().map(plain_id),
-            keeps_comment: inputs::flag("comment")?.unwrap_or(true),
         })
     }
 
     fn check(&self) -> Result<(Verdict, Option<Review>)> {
-        let (inputs, head) = self.gather()?;
+        inputs::flag("comment")?;
+        let (mut inputs, head) = self.gather()?;
+        self.add_probe_reports(&mut inputs)?;
         let mut verdict = gate::check(&inputs)?;
-        self.add_probe_reports(&mut verdict)?;
+        verdict.maybe_stale = verdict.snapshots_of_unknown_freshness();
         let review = evaluation::run(&inputs, &verdict, head.as_ref());
         if let Some(review) = &review {
             verdict.evaluation = EvaluationOutcome {
@@ -140,15 +140,15 @@ impl Job {
         Ok((verdict, review))
     }
 
-    fn add_probe_reports(&self, verdict: &mut Verdict) -> Result<()> {
+    fn add_probe_reports(&self, inputs: &mut Inputs) -> Result<()> {
         let paths: Vec<PathBuf> = inputs::list("probe-report")
             .iter()
             .map(PathBuf::from)
             .collect();
         if self.event.follows_another_run() && !paths.is_empty() {
-            verdict.warnings.push(Warning::ProbeReportNotRead);
+            inputs.warnings.push(Warning::ProbeReportNotRead);
         } else {
-            gather::probe_reports(&paths)?.add_to(verdict);
+            inputs.probed = gather::probe_reports(&paths)?;
         }
         Ok(())
     }
@@ -230,9 +230,12 @@ impl Job {
         let (Some(api), Some(pull)) = (&self.api, self.event.pull_request_number()) else {
             return;
         };
-        if !self.keeps_comment {
-            return;
-        }
+        let posting = match inputs::flag("comment") {
+            Ok(Some(false)) => return,
+            Ok(_) => posting,
+            // It may have been meant as a no, but an earlier comment must not stand.
+            Err(_) => Posting::UpdateOnly,
+        };
         let id = self.comment_id.as_deref().unwrap_or("default");
         let outcome = match input("github-token") {
             Some(_) => api.publish(pull, id, markdown, posting),

@@ -20,9 +20,9 @@ use crate::cli::targets::own_addresses;
 use crate::gate;
 use crate::io::client_file::{self, ClientServer};
 use crate::io::console::print;
-use crate::io::files;
 use crate::io::secrets::variables::Values;
 use crate::io::secrets::{EntryValue, Scrubber, Trust, variables};
+use crate::io::{files, project};
 use crate::model::config::{self, Config, Declaration, Level};
 use crate::model::workflow::Workflow;
 use crate::package::{EntryPoint, Manifest};
@@ -31,6 +31,7 @@ use crate::{render, snapshot};
 
 const WORKFLOWS: &str = ".github/workflows";
 const WORKFLOW: &str = ".github/workflows/mcp-evolution.yml";
+const DAILY_WORKFLOW: &str = ".github/workflows/mcp-evolution-daily.yml";
 
 #[derive(Args)]
 #[command(group = clap::ArgGroup::new("source").required(true).multiple(true).args(["url", "command", "from"]))]
@@ -115,7 +116,15 @@ impl InitCommand {
         report
             .concerns
             .extend(lost_token(&config, &adoptions, location));
-        write_all(&plan_files(adoptions, earlier_text, location, &mut report)?)?;
+        let planned = plan_files(adoptions, earlier_text, location, &mut report)?;
+        write_all(&planned)?;
+        for (file, (shown, _)) in planned.iter().zip(&report.files) {
+            if !project::is_in_clone(&location.root, &file.path)
+                && !location.is_committed(&file.path)
+            {
+                report.concerns.push(Concern::Ignored(shown.clone()));
+            }
+        }
         print(&setup::report(
             &report,
             self.output.format(),
@@ -386,12 +395,27 @@ fn plan_files(
     workflow.variables = needed.into_iter().collect();
     match existing_workflow(location) {
         Some((path, text)) => report.kept_workflow = Some((location.shown(&path), text)),
-        None => plan(
-            WORKFLOW,
-            render::workflow::text(&workflow)?,
-            "the gate on pull requests, and a daily probe".into(),
-            false,
-        ),
+        None => {
+            plan(
+                WORKFLOW,
+                render::workflow::text(&workflow)?,
+                "the gate on pull requests".into(),
+                false,
+            );
+            if location
+                .root
+                .join(DAILY_WORKFLOW)
+                .symlink_metadata()
+                .is_err()
+            {
+                plan(
+                    DAILY_WORKFLOW,
+                    render::workflow::daily_text(&workflow)?,
+                    "a daily probe".into(),
+                    false,
+                );
+            }
+        }
     }
     let is_addition = earlier_configuration.is_some();
     let text = setup::configuration(earlier_configuration.as_deref(), &entries)?;

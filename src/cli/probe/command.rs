@@ -4,13 +4,14 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use indexmap::IndexMap;
 
 use super::plan::{Plan, text_with_shapes};
 use super::shipping::Shipping;
 use crate::base::error::{Error, Result};
 use crate::cli::ending::Ending;
 use crate::cli::flags::{OutputFlags, ServerFlags, WithSarif};
-use crate::cli::targets::{Choice, Target};
+use crate::cli::targets::{Choice, Target, Targets, as_one};
 use crate::diff::alias_rows::RowChecker;
 use crate::eval::Suite;
 use crate::gate::{self, ProbeReport, RecordedCalls, Verdict};
@@ -19,10 +20,12 @@ use crate::io::capture_form::{self, Form};
 use crate::io::console::{note, print};
 use crate::io::probing::{Prober, Settings};
 use crate::io::recorded_calls::CallFiles;
-use crate::io::session::Extent;
+use crate::io::session::{Extent, Interrupts};
 use crate::io::settings::Overrides;
 use crate::io::{aliases, files};
 use crate::model::config::Config;
+use crate::model::probe::{DEFAULT_FILE, Probe};
+use crate::model::results::Results;
 use crate::model::server::Server;
 use crate::probe::{self, KnownCalls};
 use crate::render::{self, Contents, Format, Options};
@@ -91,7 +94,14 @@ impl ProbeCommand {
             };
             files::write(path, &text)?;
         }
-        self.output.report(verdict?, None)
+        let verdict = verdict?;
+        let is_unfinished = !verdict.probe_errors.is_empty();
+        let ending = self.output.report(verdict, None)?;
+        Ok(if is_unfinished {
+            Ending::NoVerdict
+        } else {
+            ending
+        })
     }
 
     fn choice(&self) -> Choice<'_> {
@@ -100,13 +110,14 @@ impl ProbeCommand {
             config: self.config.as_deref(),
             snapshot: self.snapshot.as_deref(),
             names: &self.names,
-            is_whole: false,
+            form_flag: None,
+            implies_only_entry: true,
         }
     }
 
-    fn targets(&self) -> Result<Vec<Target>> {
+    fn targets(&self) -> Result<Targets> {
         let targets = self.choice().targets()?;
-        if targets.len() > 1 && self.probes.is_some() {
+        if targets.usable.len() > 1 && self.probes.is_some() {
             return Err(Error::Usage(
                 "--probes names one file, and there are several servers. Pick one with --server or --snapshot, or set `probes` in each entry.".into(),
             ));
@@ -119,7 +130,7 @@ impl ProbeCommand {
     }
 
     fn probes_path(&self, target: &Target) -> PathBuf {
-        let beside_snapshot = || target.path.with_file_name(probe::DEFAULT_FILE);
+        let beside_snapshot = || target.path.with_file_name(DEFAULT_FILE);
         self.named_probes(target)
             .cloned()
             .unwrap_or_else(beside_snapshot)
@@ -127,42 +138,55 @@ impl ProbeCommand {
 
     fn verdict(&self) -> Result<Verdict> {
         let targets = self.targets()?;
-        let config = self.choice().config_for(&targets)?;
-        let mut plans = Vec::new();
-        let mut shipping = Vec::new();
+        let config = self.choice().config_for(&targets.usable)?;
+        let mut failures = targets.failures.clone();
         // Where some entries name a package, the others have none.
-        let guesses_package = self.packed && targets.iter().all(|target| target.package.is_none());
-        for target in &targets {
-            plans.push(self.plan(target, &config)?);
-            shipping.push(Shipping::of(target, self.packed, guesses_package)?);
-        }
-        gate::reject_rows_that_lead_nowhere(plans.iter().filter_map(|plan| plan.saved.as_ref()))?;
-        // The first server is asked for its own hints before any call. The others cannot be.
-        for plan in plans.iter().skip(1) {
-            if let Some(saved) = &plan.saved {
-                probe::refuse_unasked_writes(&plan.probes, saved)?;
+        let guesses_package =
+            self.packed && targets.usable.iter().all(|target| target.package.is_none());
+        let mut plans = Vec::new();
+        for target in &targets.usable {
+            let planned = self
+                .plan(target, &config)
+                .and_then(|plan| Ok((plan, Shipping::of(target, self.packed, guesses_package)?)));
+            match planned {
+                Ok(planned) => plans.push(planned),
+                Err(error) => failures.push(targets.blamed(error, &target.path)),
             }
         }
+        gate::reject_rows_that_lead_nowhere(
+            plans.iter().filter_map(|(plan, _)| plan.saved.as_ref()),
+        )?;
         let mut prober = Prober::new(Settings {
             timeout: self.server.timeout,
             shows_answers: self.output.style().verbose || std::io::stderr().is_terminal(),
         })?;
         let mut report = ProbeReport::default();
         let mut recordings = Vec::new();
-        for (plan, shipping) in plans.iter().zip(shipping) {
+        for (plan, shipping) in &plans {
             let concluded = match shipping {
                 Some(shipping) => shipping.examine(plan, &mut prober),
                 None => plan.examine(&plan.target.connection, &mut prober),
             };
-            let conclusion = concluded.map_err(|error| plan.target.blamed(error, &targets))?;
-            report.findings.extend(conclusion.findings);
-            report.servers.push(conclusion.coverage);
-            recordings.push(conclusion.recording);
+            match concluded {
+                Ok(conclusion) => {
+                    report.findings.extend(conclusion.findings);
+                    report.servers.push(conclusion.coverage);
+                    recordings.push((plan, conclusion.recording));
+                }
+                Err(error) if Interrupts::came() => return Err(error),
+                Err(error) => failures.push(targets.blamed(error, &plan.target.path)),
+            }
+        }
+        if let Some(error) = as_one(failures) {
+            if report.servers.is_empty() {
+                return Err(error);
+            }
+            report.errors.push(error.to_string());
         }
         if self.record && report.has_error() {
             note(render::probing::NOTHING_RECORDED);
         } else if self.record {
-            for (plan, recording) in plans.iter().zip(&recordings) {
+            for (plan, recording) in &recordings {
                 plan.record(recording)?;
             }
         }
@@ -175,6 +199,7 @@ impl ProbeCommand {
             snapshot: files::name_of(&target.path),
             config,
             is_recording: self.record,
+            has_all_probes: self.probes.is_none(),
             saved: None,
             probes_file: None,
             probes: Vec::new(),
@@ -183,7 +208,7 @@ impl ProbeCommand {
         plan.aliases = aliases::read(&target.aliases)?;
         if target.path.exists() {
             let mut saved = files::load(&target.path)?;
-            saved.set_aliases(plan.aliases);
+            saved.aliases = plan.aliases;
             plan.aliases = RowChecker::new(&saved).sound_rows();
             plan.saved = Some(saved);
         } else if target.is_declared || self.snapshot.is_some() || self.record {
@@ -192,7 +217,7 @@ impl ProbeCommand {
         }
         if self.record {
             // A file that could not take the shapes is refused before any call.
-            text_with_shapes(&target.path, &[])?;
+            text_with_shapes(&target.path, &Results::default())?;
         }
         let path = self.probes_path(target);
         let other_spelling = path.with_extension("yml");
@@ -200,13 +225,16 @@ impl ProbeCommand {
             let name = files::name_of(&path);
             plan.probes = probe::parse(&name, files::read_existing_text(&path)?)?;
             for each in &mut plan.probes {
-                probe::respell(each, &plan.aliases);
+                each.respell(&plan.aliases);
+            }
+            if let Some(saved) = &plan.saved {
+                leave_out_other_modes(&mut plan.probes, saved, &target.sharing_probes);
             }
             plan.probes_file = Some(name);
         } else if other_spelling.exists() {
             let cause = format!(
                 "would not be read. Rename it to {}, or name it with `probes`.",
-                probe::DEFAULT_FILE
+                DEFAULT_FILE
             );
             return Err(Error::io(other_spelling, cause));
         }
@@ -215,15 +243,25 @@ impl ProbeCommand {
 
     fn write_drafts(&self) -> Result<Ending> {
         let targets = self.targets()?;
+        if let Some(error) = as_one(targets.failures) {
+            return Err(error);
+        }
+        let targets = targets.usable;
         let known = self.known_calls()?;
-        let mut drafts = Vec::new();
+        // Modes of a server may share a file, which then has the tools of all.
+        let mut by_file = IndexMap::<PathBuf, Vec<Server>>::new();
         for target in &targets {
             let path = self.probes_path(target);
-            if path.symlink_metadata().is_err()
-                && drafts.iter().all(|(earlier, _)| *earlier != path)
-            {
-                drafts.push((path, probe::draft(&self.tools_to_draft(target)?, &known)));
+            if path.symlink_metadata().is_err() {
+                by_file
+                    .entry(path)
+                    .or_default()
+                    .push(self.tools_to_draft(target)?);
             }
+        }
+        let mut drafts = Vec::new();
+        for (path, servers) in by_file {
+            drafts.push((path, probe::draft(&servers, &known)));
         }
         if drafts.is_empty()
             && let Some(first) = targets.first()
@@ -270,5 +308,18 @@ impl ProbeCommand {
         CallFiles::matching(Path::new(""), &config.calls)?
             .for_each(&mut |call| known.add_recorded(call.tool, call.arguments))?;
         Ok(known)
+    }
+}
+
+/// Modes of a server may share a probes file. A probe that only another mode can answer is that one's.
+fn leave_out_other_modes(probes: &mut Vec<Probe>, saved: &Server, other_snapshots: &[PathBuf]) {
+    let own: foldhash::HashSet<_> = saved.listed().map(|item| &item.id).collect();
+    // A snapshot that cannot be read is reported for its own entry.
+    for other in other_snapshots
+        .iter()
+        .filter_map(|path| files::load(path).ok())
+    {
+        let theirs: foldhash::HashSet<_> = other.listed().map(|item| &item.id).collect();
+        probes.retain(|probe| own.contains(&probe.call.item) || !theirs.contains(&probe.call.item));
     }
 }

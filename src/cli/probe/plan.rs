@@ -13,11 +13,10 @@ use crate::io::probing::Prober;
 use crate::io::session::Connection;
 use crate::model::alias::Alias;
 use crate::model::config::Config;
+use crate::model::probe::Probe;
+use crate::model::results::Results;
 use crate::model::server::Server;
-use crate::model::shape::ResultShape;
-use crate::probe::{
-    Conclusion, Examination, Probe, Recording, SkipCause, Staleness, Subject, Wire,
-};
+use crate::probe::{Conclusion, Examination, Recording, SkipCause, Staleness, Subject, Wire};
 use crate::snapshot::{self, Surroundings};
 use crate::{gate, render};
 
@@ -26,6 +25,8 @@ pub struct Plan<'t> {
     pub target: &'t Target,
     pub config: &'t Config,
     pub is_recording: bool,
+    /// Whether `probes` are all that the server has.
+    pub has_all_probes: bool,
     pub snapshot: String,
     pub saved: Option<Server>,
     pub probes_file: Option<String>,
@@ -39,6 +40,8 @@ impl Plan<'_> {
             snapshot: &self.snapshot,
             saved: self.saved.as_ref(),
             probes: &self.probes,
+            has_all_probes: self.has_all_probes,
+            is_recording: self.is_recording,
             aliases: &self.aliases,
             config: self.config,
         })
@@ -52,19 +55,19 @@ impl Plan<'_> {
             Some(lists) => self.staleness(lists)?,
             None => None,
         };
-        let mut conclusion =
-            examination.conclude(&visit.wire, staleness.as_ref(), self.is_recording);
+        let mut conclusion = examination.conclude(&visit.wire, staleness.as_ref());
         conclusion
             .coverage
             .probes_file
             .clone_from(&self.probes_file);
+        conclusion.coverage.unset = connection.unset.iter().cloned().collect();
         Ok(conclusion)
     }
 
     pub fn record(&self, recording: &Recording) -> Result<()> {
         let path = &self.target.path;
         if recording.sampled > 0 {
-            files::write(path, &text_with_shapes(path, &recording.shapes)?)?;
+            files::write(path, &text_with_shapes(path, &recording.results)?)?;
         }
         note(&render::probing::recorded(recording, &self.snapshot));
         Ok(())
@@ -76,7 +79,7 @@ impl Plan<'_> {
         for probe in &self.probes {
             examination.skip(probe, SkipCause::ServerDown);
         }
-        let mut conclusion = examination.conclude(&Wire::default(), None, false);
+        let mut conclusion = examination.conclude(&Wire::default(), None);
         conclusion
             .coverage
             .probes_file
@@ -90,18 +93,23 @@ impl Plan<'_> {
             return Ok(None);
         };
         let live = capture_form::read(&Form::of(saved).shape(lists, &self.target.omissions))?;
+        let freshness = gate::freshness(saved.clone(), live.clone(), self.config)?;
+        let mut if_own = Vec::new();
+        if self.config.is_vendor(&saved.name) {
+            let mut as_own = self.config.clone();
+            as_own.roles.clear();
+            if_own = render::snapshot::differences(&gate::freshness(saved.clone(), live, &as_own)?);
+        }
         Ok(Some(Staleness {
-            changes: render::snapshot::differences(&gate::freshness(
-                saved.clone(),
-                live,
-                self.config,
-            )?),
+            changes: render::snapshot::differences(&freshness),
+            if_own,
+            if_used: freshness.unused_items,
             refresh: self.target.refresh.clone(),
         }))
     }
 }
 
-pub fn text_with_shapes(path: &Path, shapes: &[(String, ResultShape)]) -> Result<String> {
+pub fn text_with_shapes(path: &Path, results: &Results) -> Result<String> {
     if path.is_dir() {
         return Err(Error::io(
             path,
@@ -110,5 +118,5 @@ pub fn text_with_shapes(path: &Path, shapes: &[(String, ResultShape)]) -> Result
     }
     let (name, text) = (files::name_of(path), files::read_existing_text(path)?);
     let header = Surroundings::of(&name, &text)?.header;
-    Ok(header + &files::snapshot_text(path, &snapshot::with_shapes(&name, &text, shapes)?)?)
+    Ok(header + &files::snapshot_text(path, &snapshot::with_results(&name, &text, results)?)?)
 }

@@ -22,6 +22,7 @@ pub fn rehearse(
         target,
         config,
         is_recording: false,
+        has_all_probes: false,
         snapshot: saved.name.clone(),
         saved: Some(saved.clone()),
         probes_file: None,

@@ -102,6 +102,9 @@ impl<'t> Shipping<'t> {
                         state,
                     );
                 }
+                for failed in installation.failed_scripts {
+                    conclusion.findings.extend(shipment.install_failure(failed));
+                }
             }
         }
         conclusion.coverage.package = Some(shipment.manifest.name.clone());
@@ -115,6 +118,7 @@ fn try_checkout(plan: &Plan<'_>, error: &Finding, prober: &mut Prober) -> Result
     }
     let without_calls = Plan {
         is_recording: false,
+        has_all_probes: false,
         snapshot: plan.snapshot.clone(),
         saved: plan.saved.clone(),
         probes_file: None,

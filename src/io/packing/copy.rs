@@ -5,13 +5,20 @@ use std::io;
 use std::path::{Component, Path, PathBuf};
 
 use crate::io::files;
+use crate::package::Ecosystem;
 
 const INSTALLED: &str = "node_modules";
 
 /// Ignored files are copied too, since the build's output and its tools are among them. Nothing in
 /// the copy leads back to the user's files, which a script such as `npm ci` would change.
-pub fn copy_checkout(from: &Path, to: &Path, scratch: &Path) -> io::Result<()> {
+pub fn copy_checkout(
+    from: &Path,
+    to: &Path,
+    scratch: &Path,
+    ecosystem: Ecosystem,
+) -> io::Result<()> {
     let mut copier = Copier {
+        ecosystem,
         scratch,
         copied: vec![(from.canonicalize()?, to.to_owned())],
     };
@@ -19,6 +26,7 @@ pub fn copy_checkout(from: &Path, to: &Path, scratch: &Path) -> io::Result<()> {
 }
 
 struct Copier<'c> {
+    ecosystem: Ecosystem,
     scratch: &'c Path,
     /// The checkout and the folders outside it that were taken in, each with its copy.
     copied: Vec<(PathBuf, PathBuf)>,
@@ -40,7 +48,7 @@ impl Copier<'_> {
                 self.copy_link(&source, &target, is_installed)?;
             } else if kind.is_file() {
                 fs::copy(&source, &target)?;
-            } else if kind.is_dir() && (is_installed || !is_leftover(&source)) {
+            } else if kind.is_dir() && (is_installed || !is_leftover(&source, self.ecosystem)) {
                 self.copy_folder(&source, &target, is_installed)?;
             }
         }
@@ -95,9 +103,10 @@ fn without_steps_up(path: &Path) -> PathBuf {
 }
 
 /// An environment, a cache, or what an earlier build by setuptools left, which could hide a missing file.
-fn is_leftover(folder: &Path) -> bool {
+fn is_leftover(folder: &Path, ecosystem: Ecosystem) -> bool {
     let name = folder.file_name().unwrap_or_default().to_string_lossy();
-    let is_of_setuptools = name == "build"
+    let is_of_setuptools = ecosystem == Ecosystem::Python
+        && name == "build"
         && folder.join("lib").is_dir()
         && folder.with_file_name("pyproject.toml").exists();
     is_of_setuptools

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
 use super::copy::{copy_checkout, files_below};
-use super::installed_command::InstalledCommand;
+use super::installed_command::{InstalledCommand, Places};
 use super::runner::{Runner, Setback};
 use super::{node, python, versions};
 use crate::base::error::Error;
@@ -15,12 +15,14 @@ use crate::io::secrets::Secrets;
 use crate::io::session::Launch;
 use crate::io::workspace::{Package, Workspace, up_to_repository};
 use crate::package::Ecosystem;
-use crate::probe::{CommandFile, Delivery};
+use crate::probe::{CommandFile, Delivery, FailedStep};
 
 /// Dropping it deletes all that it made.
 pub struct Installation {
     _scratch: TempDir,
     pub launch: Launch,
+    /// Each `prepublishOnly` that failed. What was built before is installed all the same.
+    pub failed_scripts: Vec<FailedStep>,
     home: PathBuf,
     /// The copies that were packed, the server's own last.
     packages: Vec<Package>,
@@ -41,14 +43,26 @@ pub fn install(
         prober,
         secrets,
         scratch: scratch.path(),
+        failed_scripts: Vec::new(),
     };
     let packages = copy_packages(workspace, &mut runner)?;
     let commands = match workspace.package.manifest.ecosystem {
         Ecosystem::Npm => node::install(&mut runner, workspace, &packages, &home)?,
         Ecosystem::Python => python::install(&mut runner, checkout, &packages, &home)?,
     };
+    let package = &workspace.package;
+    let places = Places {
+        repository: up_to_repository(&package.folder)
+            .find(|folder| folder.join(".git").exists())
+            .unwrap_or(&workspace.root.folder),
+        package: &package.folder,
+        installed: &installed_folder(&home, package),
+        home: &home,
+        commands: &commands,
+    };
     Ok(Installation {
-        launch: command.launch(checkout, &home, &commands),
+        launch: command.launch(checkout, &places),
+        failed_scripts: runner.failed_scripts,
         _scratch: scratch,
         home,
         packages,
@@ -84,7 +98,13 @@ fn copy_packages(workspace: &Workspace, runner: &mut Runner<'_>) -> Result<Vec<P
     if top.join(".git").exists() {
         share_history(top, &copy, runner)?;
     }
-    copy_checkout(top, &copy, runner.scratch).map_err(|error| {
+    copy_checkout(
+        top,
+        &copy,
+        runner.scratch,
+        workspace.package.manifest.ecosystem,
+    )
+    .map_err(|error| {
         Error::io(
             top,
             format!("cannot be copied, to pack it elsewhere: {error}"),
@@ -127,7 +147,7 @@ impl Installation {
     pub fn delivery(&self, command: &InstalledCommand) -> Delivery {
         let mut delivery = Delivery::default();
         for package in &self.packages {
-            let installed = self.installed_folder(package);
+            let installed = installed_folder(&self.home, package);
             let mut left_out = files_below(&package.folder);
             // Python's usual layout has a folder `src` that the wheel leaves out.
             left_out.retain(|file| {
@@ -145,7 +165,7 @@ impl Installation {
         }
         delivery.versions = versions::in_node_modules(&self.home);
         if let Some(file) = package.manifest.commands.get(&command.name) {
-            let bytes = files::read(&self.installed_folder(package).join(file))
+            let bytes = files::read(&installed_folder(&self.home, package).join(file))
                 .ok()
                 .flatten();
             let state = match bytes {
@@ -157,11 +177,11 @@ impl Installation {
         }
         delivery
     }
+}
 
-    fn installed_folder(&self, package: &Package) -> PathBuf {
-        match package.manifest.ecosystem {
-            Ecosystem::Npm => self.home.join("node_modules").join(&package.manifest.name),
-            Ecosystem::Python => versions::site_packages(&self.home.join(python::ENVIRONMENT)),
-        }
+fn installed_folder(home: &Path, package: &Package) -> PathBuf {
+    match package.manifest.ecosystem {
+        Ecosystem::Npm => home.join("node_modules").join(&package.manifest.name),
+        Ecosystem::Python => versions::site_packages(&home.join(python::ENVIRONMENT)),
     }
 }

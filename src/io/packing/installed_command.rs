@@ -11,11 +11,24 @@ use crate::package::{EntryPoint, Manifest};
 /// A `package-command` may start with one of these, which no package installs.
 const RUNTIMES: [&str; 7] = ["node", "npx", "npm", "bun", "deno", "uv", "uvx"];
 /// Through these, the checkout's modules would stand in for those that the package lacks.
-const MODULE_PATHS: [&str; 2] = ["NODE_PATH", "PYTHONPATH"];
+const MODULE_PATHS: [&str; 3] = ["NODE_PATH", "PYTHONPATH", "VIRTUAL_ENV"];
 
 pub struct InstalledCommand {
     pub name: String,
     arguments: Vec<String>,
+    /// How many of the first arguments say what to run, as `main.js` does after `node`.
+    leading: usize,
+}
+
+/// All are absolute.
+pub(super) struct Places<'p> {
+    pub repository: &'p Path,
+    /// The package's folder in the checkout, and the same once it is installed.
+    pub package: &'p Path,
+    pub installed: &'p Path,
+    /// Where the installed command starts.
+    pub home: &'p Path,
+    pub commands: &'p Path,
 }
 
 impl InstalledCommand {
@@ -25,6 +38,7 @@ impl InstalledCommand {
             return Ok(Self {
                 name: name.clone(),
                 arguments: arguments.to_vec(),
+                leading: arguments.len() - EntryPoint::of(written, manifest).arguments.len(),
             });
         }
         let entry_point = EntryPoint::of(&checkout.words, manifest);
@@ -41,30 +55,32 @@ impl InstalledCommand {
         Ok(Self {
             name: name.to_owned(),
             arguments: entry_point.arguments.to_vec(),
+            leading: 0,
         })
     }
 
-    /// It starts in `home`. `commands` is the folder of the installed commands.
-    pub(super) fn launch(&self, checkout: &Launch, home: &Path, commands: &Path) -> Launch {
-        let is_foreign = RUNTIMES.contains(&self.name.as_str()) || self.name.contains('/');
-        let program = if is_foreign {
-            self.name.clone()
-        } else {
-            commands.join(&self.name).display().to_string()
-        };
+    pub(super) fn launch(&self, checkout: &Launch, places: &Places<'_>) -> Launch {
         let paths = CheckoutPaths {
             folder: &checkout.folder,
-            home,
+            places,
+        };
+        let program = if RUNTIMES.contains(&self.name.as_str()) || self.name.contains('/') {
+            paths.in_package(&self.name)
+        } else {
+            places.commands.join(&self.name).display().to_string()
         };
         let mut words = vec![program];
         for (position, argument) in self.arguments.iter().enumerate() {
-            let names_module = position > 0 && self.arguments[position - 1] == "-m";
-            words.push(match argument.split_once('=') {
-                _ if names_module => argument.clone(),
-                Some((flag, value)) if flag.starts_with('-') => {
-                    format!("{flag}={}", paths.kept(value))
+            let place = |value| {
+                if position < self.leading {
+                    paths.in_package(value)
+                } else {
+                    paths.kept(value)
                 }
-                _ => paths.kept(argument),
+            };
+            words.push(match argument.split_once('=') {
+                Some((flag, value)) if flag.starts_with('-') => format!("{flag}={}", place(value)),
+                _ => place(argument),
             });
         }
 
@@ -80,16 +96,22 @@ impl InstalledCommand {
             .map(Into::into)
             .or(std::env::var_os("PATH"))
             .unwrap_or_default();
-        let folders = [commands.to_owned()]
-            .into_iter()
-            .chain(std::env::split_paths(&inherited));
+        // `npx` and `uv run` put the checkout's development tools there, which users lack.
+        let is_of_checkout = |folder: &PathBuf| {
+            folder.ends_with("node_modules/.bin")
+                || folder
+                    .canonicalize()
+                    .is_ok_and(|real| real.starts_with(places.repository))
+        };
+        let mut folders = vec![places.commands.to_owned()];
+        folders.extend(std::env::split_paths(&inherited).filter(|folder| !is_of_checkout(folder)));
         if let Ok(joined) = std::env::join_paths(folders) {
             env.insert("PATH".to_owned(), joined.to_string_lossy().into_owned());
         }
         Launch {
             words,
             env,
-            folder: home.to_owned(),
+            folder: places.home.to_owned(),
             inheritance: checkout.inheritance,
         }
     }
@@ -98,11 +120,34 @@ impl InstalledCommand {
 struct CheckoutPaths<'p> {
     /// Where the checkout's command starts.
     folder: &'p Path,
-    home: &'p Path,
+    places: &'p Places<'p>,
 }
 
 impl CheckoutPaths<'_> {
-    /// A value that leads to the same file from `home`, if it leads to one of the checkout.
+    /// For code. A path into the checkout becomes the same path in the installed package, whether or
+    /// not the file was shipped.
+    fn in_package(&self, value: &str) -> String {
+        let is_path = value.contains(['.', '/', '\\']) && !value.starts_with("node_modules");
+        let real = self.folder.join(value).canonicalize();
+        let Some(real) = real
+            .ok()
+            .filter(|real| is_path && real.starts_with(self.places.repository))
+        else {
+            return value.to_owned();
+        };
+        let inside = real
+            .strip_prefix(self.places.package)
+            .or(real.strip_prefix(self.places.repository));
+        let inside = inside.unwrap_or(&real);
+        // Python's usual layout has a folder `src` that the wheel leaves out.
+        let path = match inside.strip_prefix("src") {
+            Ok(rest) if !self.places.installed.join("src").exists() => rest,
+            _ => inside,
+        };
+        self.places.installed.join(path).display().to_string()
+    }
+
+    /// For data. A value that leads to the same file from `home`, if it leads to one of the checkout.
     fn kept(&self, value: &str) -> String {
         let path: PathBuf = std::path::absolute(self.folder.join(value))
             .unwrap_or_default()
@@ -115,7 +160,7 @@ impl CheckoutPaths<'_> {
             return path.display().to_string();
         }
         // A plain word such as `serve` may be a folder only by chance. With a link, it works as either.
-        _ = link(&path, &self.home.join(value));
+        _ = link(&path, &self.places.home.join(value));
         value.to_owned()
     }
 }

@@ -41,10 +41,31 @@ fn pack(
     destination: &Path,
 ) -> Result<(), Setback> {
     let program = manager.program();
-    // Only publishing runs this script, and many projects build in it. Others use it to forbid
-    // publishing by hand, so its failure is borne with.
+    // Only publishing runs this script, and many projects build in it.
     if package.manifest.has_script("prepublishOnly") {
-        runner.try_run(&[program, "run", "prepublishOnly"], &package.folder)?;
+        match runner.run(
+            PackingStep::Build,
+            &[program, "run", "prepublishOnly"],
+            &package.folder,
+        ) {
+            Ok(()) => {}
+            Err(Setback::Failed(mut failed)) => {
+                // Others use it to forbid publishing by hand, or to run tests that need a key.
+                if package.manifest.has_script("build")
+                    && runner
+                        .run(
+                            PackingStep::Build,
+                            &[program, "run", "build"],
+                            &package.folder,
+                        )
+                        .is_ok()
+                {
+                    failed.step = PackingStep::BesideBuild;
+                }
+                runner.failed_scripts.push(failed);
+            }
+            Err(no_verdict) => return Err(no_verdict),
+        }
     }
     let folder = destination.display().to_string();
     let file = destination.join("package.tgz").display().to_string();

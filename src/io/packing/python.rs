@@ -32,30 +32,38 @@ pub fn install(
 
     let wheels = runner.scratch.join("wheels");
     let destination = wheels.display().to_string();
+    let mut build = vec![
+        "uv",
+        "build",
+        "--python",
+        &python,
+        "--out-dir",
+        &destination,
+    ];
+    let tools = runner.scratch.join("tools");
+    let tools_text = tools.display().to_string();
+    if !has_uv {
+        // Python finds a module in the folder where it starts.
+        let words = [
+            &python,
+            "-m",
+            "pip",
+            "install",
+            "--no-compile",
+            "--target",
+            &tools_text,
+            "build",
+        ];
+        runner.run(PackingStep::Pack, &words, home)?;
+        build = vec![&python, "-m", "build", "--outdir", &destination];
+    }
     for package in packages {
-        let words = if has_uv {
-            vec![
-                "uv",
-                "build",
-                "--wheel",
-                "--python",
-                &python,
-                "--out-dir",
-                &destination,
-            ]
-        } else {
-            vec![
-                &python,
-                "-m",
-                "pip",
-                "wheel",
-                "--no-deps",
-                "--wheel-dir",
-                &destination,
-                ".",
-            ]
-        };
-        runner.run(PackingStep::Pack, &words, &package.folder)?;
+        build_wheel(
+            runner,
+            &build,
+            package,
+            if has_uv { &package.folder } else { &tools },
+        )?;
     }
     let mut words = if has_uv {
         vec!["uv", "pip", "install", "--python", &python]
@@ -66,6 +74,32 @@ pub fn install(
     words.extend(wheels.iter().map(String::as_str));
     runner.run(PackingStep::Install, &words, home)?;
     Ok(commands)
+}
+
+/// A release builds its wheel from the source distribution, so what that lacks, the wheel lacks too.
+fn build_wheel(
+    runner: &mut Runner<'_>,
+    build: &[&str],
+    package: &Package,
+    start: &Path,
+) -> Result<(), Setback> {
+    let source = package.folder.display().to_string();
+    match runner.run(PackingStep::Pack, &[build, &[&source]].concat(), start) {
+        // A backend of the project's own may make only wheels.
+        Err(Setback::Failed(failed))
+            if failed
+                .last_lines
+                .iter()
+                .any(|line| line.contains("has no attribute 'build_sdist'")) =>
+        {
+            runner.run(
+                PackingStep::Pack,
+                &[build, &["--wheel", &source]].concat(),
+                start,
+            )
+        }
+        built => built,
+    }
 }
 
 /// The interpreter that starts the checkout, so that both run on one version of Python.

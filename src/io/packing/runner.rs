@@ -72,6 +72,7 @@ pub struct Runner<'r> {
     pub prober: &'r mut Prober,
     pub secrets: &'r Secrets,
     pub scratch: &'r Path,
+    pub failed_scripts: Vec<FailedStep>,
 }
 
 impl Runner<'_> {

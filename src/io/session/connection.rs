@@ -62,29 +62,38 @@ impl Connection {
     /// An entry of a file in `folder`. A setting whose variable is not set is left out, since
     /// listing seldom needs it.
     pub fn declared(entry: &Declaration, folder: &Path, values: &Values) -> Result<Self> {
-        let mut filled = entry.clone();
-        let mut unset = BTreeSet::new();
-        let mut fill = |text: &mut String| {
-            let expanded = variables::expand(text, values);
-            *text = expanded.text;
-            let is_whole = expanded.unset.is_empty();
-            unset.extend(expanded.unset);
-            is_whole
-        };
-        filled.env.retain(|_, text| fill(text));
-        filled.headers.retain(|_, text| fill(text));
-        for text in filled
-            .command
-            .iter_mut()
-            .chain(&mut filled.package_command)
-            .chain(&mut filled.url)
-            .chain(&mut filled.cwd)
-        {
-            fill(text);
-        }
+        let (filled, unset) = filled_in(entry, values);
         Ok(Self {
             unset,
             ..Self::new(entry, filled, folder, values)?
+        })
+    }
+
+    /// From flags, in which the shell has filled the variables in. Of `entry`, it keeps the role and
+    /// the variables, and the keys only if the address is the same.
+    pub fn typed(typed: &Declaration, entry: &Declaration, values: &Values) -> Result<Self> {
+        let mut kept = Declaration {
+            command: Vec::new(),
+            cwd: None,
+            ..entry.clone()
+        };
+        let address = entry
+            .url
+            .as_ref()
+            .map(|url| variables::expand(url, values).text);
+        if address != typed.url {
+            kept.headers.clear();
+            kept.token_env = None;
+        }
+        kept.url = None;
+        let (mut filled, unset) = filled_in(&kept, values);
+        filled.command.clone_from(&typed.command);
+        filled.url.clone_from(&typed.url);
+        filled.headers.extend(typed.headers.clone());
+        filled.token_env = typed.token_env.clone().or(kept.token_env.clone());
+        Ok(Self {
+            unset,
+            ..Self::new(&kept, filled, Path::new(""), values)?
         })
     }
 
@@ -159,11 +168,6 @@ impl Connection {
         is_changed.then(|| self.started_by(launch))
     }
 
-    /// From flags, in which the shell has filled the variables in.
-    pub fn literal(entry: &Declaration) -> Result<Self> {
-        Self::new(entry, entry.clone(), Path::new(""), &Values::new())
-    }
-
     /// These errors name no value, since any of them may be a secret.
     fn new(
         written: &Declaration,
@@ -206,6 +210,26 @@ impl Connection {
             unset: BTreeSet::new(),
         })
     }
+}
+
+/// Also returns the variables that are not set.
+fn filled_in(entry: &Declaration, values: &Values) -> (Declaration, BTreeSet<String>) {
+    let mut filled = entry.clone();
+    let mut unset = BTreeSet::new();
+    let mut fill = |text: &mut String| {
+        let expanded = variables::expand(text, values);
+        *text = expanded.text;
+        let is_whole = expanded.unset.is_empty();
+        unset.extend(expanded.unset);
+        is_whole
+    };
+    filled.env.retain(|_, text| fill(text));
+    filled.headers.retain(|_, text| fill(text));
+    let words = filled.command.iter_mut().chain(&mut filled.package_command);
+    for text in words.chain(&mut filled.url).chain(&mut filled.cwd) {
+        fill(text);
+    }
+    (filled, unset)
 }
 
 fn address(text: &str) -> Result<Url> {

@@ -4,20 +4,20 @@ use std::time::Duration;
 
 use base64::Engine;
 use futures::StreamExt;
-use http::{HeaderMap, HeaderName, HeaderValue, Method, header};
+use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode, header};
 use reqwest::{RequestBuilder, Response};
-use serde_json::Value;
+use serde_json::{Value, json};
 use sse_stream::SseStream;
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 
 use super::connection::Endpoint;
 use super::incoming::TOO_MANY_BYTES;
-use super::rejections::{error_message, oauth_demand, older_transport, rejection};
+use super::rejections::{error_message, lacks_scope, oauth_demand, older_transport, rejection};
 use crate::base::encoding::MAX_BYTES;
 use crate::io::net;
 use crate::io::retry::{Refusal, Retry};
-use crate::probe::{Breakdown, Era, Revision};
+use crate::probe::{Breakdown, Era, Revision, RpcError};
 
 const SESSION: &str = "mcp-session-id";
 const MAX_REDIRECTS: usize = 5;
@@ -64,6 +64,13 @@ pub struct Channel {
     listener: JoinSet<()>,
     sender: mpsc::Sender<Delivery>,
     queue: mpsc::Receiver<Delivery>,
+}
+
+/// What decides the meaning of a request's HTTP status.
+struct Sent {
+    id: Value,
+    repetition: Repetition,
+    has_session: bool,
 }
 
 enum Delivery {
@@ -116,8 +123,13 @@ impl Channel {
         }
         let request = self.builder(Method::POST).headers(headers).json(message);
         let (id, sender) = (message["id"].clone(), self.sender.clone());
+        let sent = Sent {
+            id: id.clone(),
+            repetition,
+            has_session: self.headers.contains_key(SESSION),
+        };
         self.requests.spawn(async move {
-            let outcome = exchange(request, repetition, &sender).await;
+            let outcome = exchange(request, sent, &sender).await;
             _ = sender
                 .send(Delivery::Event(Event::Finished { id, outcome }))
                 .await;
@@ -314,11 +326,22 @@ async fn send(request: RequestBuilder, repetition: Repetition) -> Result<Respons
 
 async fn exchange(
     request: RequestBuilder,
-    repetition: Repetition,
+    sent: Sent,
     sender: &mpsc::Sender<Delivery>,
 ) -> Result<Option<Resumption>, Breakdown> {
-    let response = send(request, repetition).await?;
+    let response = send(request, sent.repetition).await?;
     let status = response.status();
+    if status == StatusCode::NOT_FOUND && sent.has_session {
+        return Err(Breakdown::SessionGone);
+    }
+    if sent.repetition == Repetition::Never && lacks_scope(&response) {
+        let error = json!({"code": RpcError::INSUFFICIENT_SCOPE, "message": "insufficient_scope"});
+        let answer = json!({"jsonrpc": "2.0", "id": sent.id, "error": error});
+        _ = sender
+            .send(Delivery::Event(Event::Text(answer.to_string().into())))
+            .await;
+        return Ok(None);
+    }
     if let Some(demand) = oauth_demand(&response) {
         return Err(demand);
     }

@@ -1,5 +1,9 @@
 //! Sorts a text that a server sent into a message, something else, or both.
 
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
 use serde_json::Value;
 
 use crate::base::json_text;
@@ -28,7 +32,7 @@ pub fn sort(text: &str) -> Result<Incoming<'_>, Breakdown> {
     let text = text.trim();
     let mut incoming = Incoming::default();
     for (start, _) in text.match_indices('{').take(MAX_STARTS) {
-        match json_text::read(&text[start..]) {
+        match json_text::read(&with_whole_characters(&text[start..])) {
             Ok(value) if is_message(&value) => {
                 incoming.message = Some(value);
                 incoming.stray = (start > 0).then(|| &text[..start]);
@@ -48,6 +52,21 @@ pub fn sort(text: &str) -> Result<Incoming<'_>, Breakdown> {
     }
     incoming.stray = (!text.is_empty()).then_some(text);
     Ok(incoming)
+}
+
+/// JavaScript cuts a text in the middle of an emoji, and its clients read the half that is left.
+fn with_whole_characters(text: &str) -> Cow<'_, str> {
+    static ESCAPES: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern = r"(?i-u)\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)";
+        Regex::new(pattern).expect("the pattern is valid")
+    });
+    if !text.contains("\\ud") && !text.contains("\\uD") {
+        return text.into();
+    }
+    ESCAPES.replace_all(text, |found: &Captures<'_>| match found.get(1) {
+        Some(_) => char::REPLACEMENT_CHARACTER.to_string(),
+        None => found[0].to_owned(),
+    })
 }
 
 /// An answer that only forgets `jsonrpc` is a faulty message, and no log line.

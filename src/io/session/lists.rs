@@ -1,11 +1,9 @@
 //! Reads every page of a server's lists.
 
-use std::time::Duration;
-
 use foldhash::HashSet;
 use serde_json::{Value, json};
 
-use super::client::{INVALID_PARAMS, METHOD_NOT_FOUND};
+use super::client::{Abilities, INVALID_PARAMS, METHOD_NOT_FOUND};
 use super::state::Session;
 use crate::base::encoding::MAX_BYTES;
 use crate::base::json;
@@ -13,14 +11,9 @@ use crate::model::item::Kind;
 use crate::probe::{Answer, Breakdown, Concession, Era};
 use crate::snapshot::MAX_ITEMS;
 
-/// For each list that is read only to say that there is more.
-const HINT_TIMEOUT: Duration = Duration::from_secs(1);
-
 #[derive(Clone, Copy, PartialEq)]
 pub enum Extent {
     Tools,
-    /// The other lists only as far as they come quickly, to say that there is more.
-    ToolsAndHint,
     Whole,
 }
 
@@ -34,7 +27,7 @@ pub async fn open_and_list(session: &mut Session<'_>, extent: Extent) -> Result<
     // Some SDKs refuse a capability that they do not know, and some exit.
     if let Err(first @ (Breakdown::Refused(_) | Breakdown::Ended)) = opened {
         session.close().await;
-        session.declares_capabilities = false;
+        session.abilities = Abilities::None;
         opened = session.open(Era::Handshake).await.map_err(|_| first);
         if opened.is_ok() {
             session.wire.concede(Concession::NoCapabilities);
@@ -72,11 +65,6 @@ pub async fn read_lists(
             _ if kind == Kind::Tool => read_list(session, kind, is_declared).await?,
             Extent::Whole if is_declared => {
                 read_list(session, kind, kind != Kind::ResourceTemplate).await?
-            }
-            Extent::ToolsAndHint if is_declared => {
-                let read =
-                    tokio::time::timeout(HINT_TIMEOUT, read_list(session, kind, false)).await;
-                read.ok().and_then(Result::ok).unwrap_or_default()
             }
             _ => Vec::new(),
         };

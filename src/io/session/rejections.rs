@@ -59,6 +59,13 @@ pub fn oauth_demand(response: &Response) -> Option<Breakdown> {
     })
 }
 
+/// That is how the specification has a server refuse one call.
+pub fn lacks_scope(response: &Response) -> bool {
+    let challenge = net::header(response.headers(), header::WWW_AUTHENTICATE.as_str());
+    response.status() == StatusCode::FORBIDDEN
+        && challenge.is_some_and(|text| text.contains("insufficient_scope"))
+}
+
 pub fn older_transport(url: &Url) -> Breakdown {
     Breakdown::Misconfigured(format!(
         "the server speaks the older HTTP+SSE transport. Use its Streamable HTTP address if it has one, often /mcp, \

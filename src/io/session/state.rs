@@ -7,21 +7,24 @@ use serde_json::{Value, json};
 use tokio::net::TcpStream;
 use tokio::time::{sleep, timeout_at};
 
+use super::client::{self, Abilities};
 use super::connection::{Connection, Endpoint, Launch, Target};
 use super::http::{self, Channel, Event, Repetition};
+use super::incoming;
 use super::process::Process;
 use super::stdio::Pipes;
-use super::{client, incoming};
 use crate::base::json;
 use crate::base::text::listing;
 use crate::io::net;
 use crate::io::secrets::Secrets;
+use crate::model::item::Kind;
 use crate::probe::{
     self, Aftermath, Answer, Breakdown, Era, Fault, Request, Revision, RpcError, Violation, Wire,
 };
 
 const MAX_STRAY_CHARS: usize = 300;
 const MAX_CAUSE_CHARS: usize = 800;
+const MAX_ROUNDS_OF_INPUT: usize = 10;
 const READINESS_POLL: Duration = Duration::from_millis(500);
 const ADDRESS_POLL: Duration = Duration::from_millis(20);
 
@@ -32,7 +35,7 @@ pub struct Session<'c> {
     transport: Option<Transport>,
     pub revision: Revision,
     pub wire: Wire,
-    pub(super) declares_capabilities: bool,
+    pub(super) abilities: Abilities,
     /// Whether the process was asked to open, and is still free to do so in either era.
     is_unbound: bool,
     has_called: bool,
@@ -60,7 +63,7 @@ impl<'c> Session<'c> {
             transport: None,
             revision: Era::Handshake.newest(),
             wire: Wire::default(),
-            declares_capabilities: true,
+            abilities: Abilities::All,
             is_unbound: false,
             has_called: false,
             last_id: 0,
@@ -152,7 +155,7 @@ impl<'c> Session<'c> {
 
     async fn shake_hands(&mut self) -> Result<Value, Breakdown> {
         let answered = self
-            .opening_request("initialize", client::handshake(self.declares_capabilities))
+            .opening_request("initialize", client::handshake(self.abilities))
             .await;
         if let (Err(Breakdown::Refused(_)), Some(Transport::Http(channel))) =
             (&answered, &self.transport)
@@ -211,19 +214,48 @@ impl<'c> Session<'c> {
         self.request(method, params, &[], Repetition::Safe).await
     }
 
-    /// It is sent once, whatever happens.
+    /// Opens as a client that is about to call tools does.
+    pub async fn open_for_calls(&mut self, era: Era) -> Result<(), Breakdown> {
+        if self.abilities == Abilities::All {
+            self.abilities = Abilities::WithoutSampling;
+        }
+        // In the stateless era, each request says for itself what its client can do.
+        let is_open =
+            self.transport.is_some() && era == Era::Stateless && self.revision.era() == era;
+        if !is_open {
+            self.open(era).await?;
+            // Some servers register their tools only by then.
+            self.ask(Kind::Tool.list_method(), json!({})).await?;
+        }
+        Ok(())
+    }
+
+    /// It is sent again only where the server says that it has not carried it out.
     pub async fn call(&mut self, request: &Request) -> Result<Answer, Breakdown> {
+        self.has_called = true;
+        let mut answered = self.call_once(request, request.params.clone()).await;
+        if matches!(answered, Err(Breakdown::SessionGone)) {
+            self.open(self.revision.era()).await?;
+            answered = self.call_once(request, request.params.clone()).await;
+        }
+        for _ in 0..MAX_ROUNDS_OF_INPUT {
+            let Ok(Answer::Result(result)) = &answered else {
+                break;
+            };
+            let Some(params) = client::continued(&request.params, result) else {
+                break;
+            };
+            answered = self.call_once(request, params).await;
+        }
+        answered
+    }
+
+    async fn call_once(&mut self, request: &Request, params: Value) -> Result<Answer, Breakdown> {
         if let Some(Transport::Http(channel)) = &mut self.transport {
             channel.listen();
         }
-        self.has_called = true;
-        self.request(
-            request.method,
-            request.params.clone(),
-            &request.mirrored,
-            Repetition::Never,
-        )
-        .await
+        self.request(request.method, params, &request.mirrored, Repetition::Never)
+            .await
     }
 
     async fn request(
@@ -234,7 +266,7 @@ impl<'c> Session<'c> {
         repetition: Repetition,
     ) -> Result<Answer, Breakdown> {
         if self.revision.era() == Era::Stateless {
-            params["_meta"] = client::stateless_meta();
+            params["_meta"] = client::stateless_meta(self.abilities);
         }
         self.last_id += 1;
         let pending = Pending {

@@ -5,8 +5,8 @@ use serde_json::Value;
 use crate::base::sentence::{Sentence, command, sentence};
 use crate::base::text::{MAX_NAME_CHARS, clip};
 use crate::model::item::Item;
+use crate::model::probe::Probe;
 use crate::probe::data;
-use crate::probe::file::Probe;
 use crate::probe::transcript::{Aftermath, Answer};
 
 /// What SDKs say when a handler's result does not fit its schema. They then send an error in its place.
@@ -17,21 +17,21 @@ const CAUGHT_BY_SDK: [&str; 4] = [
     "validating tool output",
 ];
 
-pub struct Call<'c> {
+pub struct AnsweredCall<'c> {
     pub probe: &'c Probe,
     /// `None` for a prompt, a resource, and a tool that is not listed.
     pub tool: Option<&'c Item>,
     /// As they were sent.
     pub arguments: &'c Value,
     /// With its placeholders filled in.
-    pub expected: Option<Value>,
+    pub expected: Option<&'c Value>,
     pub answer: &'c Answer,
     /// Null for a JSON-RPC error.
     pub result: &'c Value,
     pub data: Value,
 }
 
-impl Call<'_> {
+impl AnsweredCall<'_> {
     pub fn is_error_result(&self) -> bool {
         self.result["isError"] == true
     }
@@ -42,6 +42,13 @@ impl Call<'_> {
 
     pub fn has_succeeded(&self) -> bool {
         self.result.is_object() && !self.is_error_result() && !self.asks_for_input()
+    }
+
+    /// All that it says in words, in an error too.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        let wrapped = data::wrapped_text(&self.result["structuredContent"]);
+        let others = [self.data.as_str(), wrapped, Some(self.complaint())];
+        data::texts(self.result).chain(others.into_iter().flatten())
     }
 
     /// What it says about its failure.
@@ -73,7 +80,7 @@ pub fn literal(text: &str) -> Sentence {
 }
 
 pub fn name_of(probe: &Probe) -> Sentence {
-    literal(&probe.item.name)
+    literal(&probe.call.item.name)
 }
 
 /// What a help ends with, where the server's log is kept out of the report.

@@ -16,12 +16,17 @@ pub static RULE: Rule = Rule::live(
     },
 );
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum PackingStep {
+    /// The script `prepublishOnly`.
+    Build,
+    /// That script, where the script `build` works by itself.
+    BesideBuild,
     Pack,
     Install,
 }
 
+#[derive(Clone)]
 pub struct FailedStep {
     pub step: PackingStep,
     pub program: String,
@@ -30,6 +35,14 @@ pub struct FailedStep {
 
 pub fn problem(failed: FailedStep) -> Problem {
     let (what, help) = match failed.step {
+        PackingStep::Build => (
+            " could not run the script prepublishOnly",
+            "Publishing would stop there, and the files of an earlier build were probed. Fix what the end of the log shows",
+        ),
+        PackingStep::BesideBuild => (
+            " could not run the script prepublishOnly, though the script build works",
+            "Publishing would stop there, unless your release skips that script",
+        ),
         PackingStep::Pack => (
             " could not pack the project",
             "It cannot be published. Fix what the end of the log shows",
@@ -40,8 +53,12 @@ pub fn problem(failed: FailedStep) -> Problem {
              Fix what the end of the log shows",
         ),
     };
-    Problem::new("", sentence![literal(&failed.program), what], help)
-        .with_details(failed.last_lines)
+    let problem = Problem::new("", sentence![literal(&failed.program), what], help)
+        .with_details(failed.last_lines);
+    if failed.step == PackingStep::BesideBuild {
+        return problem.at_level(Level::Warning);
+    }
+    problem
 }
 
 /// It was packed along, which hides that no registry has it. A warning, since a bundler may inline it.

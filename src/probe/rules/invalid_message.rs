@@ -4,7 +4,7 @@ use crate::base::sentence::{Sentence, sentence};
 use crate::lint::{Problem, Rule};
 use crate::model::config::Level;
 use crate::model::explanation::Explanation;
-use crate::probe::file::Probe;
+use crate::model::probe::Probe;
 use crate::probe::protocol::{Fault, Violation};
 use crate::probe::revision::Era;
 

@@ -1,4 +1,4 @@
-use super::call::{Call, name_of};
+use super::call::{AnsweredCall, name_of};
 use crate::base::sentence::sentence;
 use crate::base::tokens;
 use crate::lint::{Problem, Rule};
@@ -21,7 +21,7 @@ const MAX_TOKENS: usize = 10_000;
 /// This much text is past the limit whatever it says, so counting more would only take time.
 const MAX_COUNTED_BYTES: usize = 2 << 20;
 
-pub fn check(call: &Call<'_>) -> Option<Problem> {
+pub fn check(call: &AnsweredCall<'_>) -> Option<Problem> {
     // A client gives the model one of the two.
     let text: String = data::texts(call.result).collect();
     let structured = call

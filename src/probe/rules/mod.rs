@@ -14,7 +14,7 @@ pub mod stray_output;
 pub mod unbounded_sdk;
 pub mod unexpected_outcome;
 
-pub use self::call::Call;
+pub use self::call::AnsweredCall;
 pub use self::stale_snapshot::Staleness;
 use crate::lint::Rule;
 use crate::model::config::Config;

@@ -3,7 +3,7 @@ use crate::base::sentence::{Sentence, command, sentence};
 use crate::lint::{Problem, Rule};
 use crate::model::config::Level;
 use crate::model::explanation::Explanation;
-use crate::probe::file::Probe;
+use crate::model::probe::Probe;
 use crate::probe::transcript::{Aftermath, Breakdown};
 
 pub static RULE: Rule = Rule::live(

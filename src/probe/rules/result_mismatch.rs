@@ -3,14 +3,13 @@ use jsonschema::error::{TypeKind, ValidationErrorKind};
 use jsonschema::{ValidationError, Validator};
 use serde_json::Value;
 
-use super::call::{Call, literal, name_of};
+use super::call::{AnsweredCall, literal, name_of};
 use crate::base::json;
 use crate::base::json_type::JsonType;
 use crate::base::sentence::{Sentence, command, joined, sentence};
 use crate::lint::{Problem, Rule};
 use crate::model::config::Level;
 use crate::model::explanation::Explanation;
-use crate::probe::key_names;
 use crate::schema::referee;
 
 pub static RULE: Rule = Rule::live(
@@ -41,7 +40,7 @@ impl OutputSchema {
     }
 }
 
-pub fn check(call: &Call<'_>, schema: Option<&OutputSchema>) -> Option<Problem> {
+pub fn check(call: &AnsweredCall<'_>, schema: Option<&OutputSchema>) -> Option<Problem> {
     let schema = schema?;
     let tool = name_of(call.probe);
     if call.was_caught_by_sdk() {
@@ -86,7 +85,7 @@ pub fn check(call: &Call<'_>, schema: Option<&OutputSchema>) -> Option<Problem> 
     let error = validator.validate(content).err()?;
     let mut declared = HashSet::default();
     collect_declared(&schema.document, &mut declared);
-    let pointer = key_names::without_data(&error.instance_path().to_string(), content, &declared);
+    let pointer = without_data(&error.instance_path().to_string(), content, &declared);
     let (subject, help) = if call.is_error_result() {
         let help = "Clients on version 1 of the TypeScript SDK throw, which hides the real error. \
             Leave structuredContent out of an error result";
@@ -115,9 +114,7 @@ fn predicate(error: &ValidationError<'_>, pointer: &str) -> Sentence {
         }
         ValidationErrorKind::AdditionalProperties { unexpected }
         | ValidationErrorKind::UnevaluatedProperties { unexpected } => {
-            let names = unexpected
-                .iter()
-                .filter(|key| key_names::is_field_name(key));
+            let names = unexpected.iter().filter(|key| is_plain_name(key));
             let mut keys = joined(names.map(|key| literal(key)), 5);
             if keys.is_empty() {
                 keys = "a key".into();
@@ -164,4 +161,27 @@ fn collect_declared<'s>(schema: &'s Value, declared: &mut HashSet<&'s str>) {
     {
         collect_declared(inner, declared);
     }
+}
+
+/// A pointer into a result, with `*` for each key that may be data. Positions in lists stay.
+fn without_data(pointer: &str, value: &Value, declared: &HashSet<&str>) -> String {
+    let mut shown = Vec::new();
+    let mut holder = value;
+    for segment in json::segments(pointer) {
+        let is_shown = holder.is_array() || declared.contains(segment.as_str());
+        holder = match segment.parse::<usize>() {
+            Ok(index) if holder.is_array() => &holder[index],
+            _ => &holder[&segment],
+        };
+        shown.push(if is_shown { segment } else { "*".to_owned() });
+    }
+    json::pointer(shown)
+}
+
+/// A key that the schema does not name may be data. One with a digit, a dot or a space is not shown.
+fn is_plain_name(key: &str) -> bool {
+    const MAX_BYTES: usize = 40;
+    let bare = key.trim_start_matches(['@', '$']);
+    let is_plain = |single: char| single.is_ascii_alphabetic() || "_-".contains(single);
+    !bare.is_empty() && key.len() <= MAX_BYTES && bare.chars().all(is_plain)
 }

@@ -8,7 +8,7 @@ use crate::base::text::counted;
 use crate::lint::{Problem, Rule};
 use crate::model::config::Level;
 use crate::model::explanation::Explanation;
-use crate::model::item::{Item, Kind};
+use crate::model::item::{Item, ItemId, Kind};
 use crate::probe::revision::Revision;
 
 pub static RULE: Rule = Rule::live(
@@ -28,11 +28,15 @@ const MAX_CHANGES: usize = 20;
 pub struct Staleness {
     /// In words, one a line. Empty if the snapshot is fresh.
     pub changes: Vec<String>,
+    /// For a vendor's server, the changes that would count if it were one's own.
+    pub if_own: Vec<String>,
+    /// For a vendor's server, the items that would make the snapshot stale if they were in use.
+    pub if_used: Vec<ItemId>,
     /// The command that captures it again.
     pub refresh: String,
 }
 
-pub fn check(Staleness { changes, refresh }: &Staleness) -> Option<Problem> {
+pub fn check(changes: &[String], refresh: &str) -> Option<Problem> {
     if changes.is_empty() {
         return None;
     }
@@ -50,6 +54,11 @@ pub fn check(Staleness { changes, refresh }: &Staleness) -> Option<Problem> {
         ", and commit the result"
     ];
     Some(Problem::new("", message, help).with_details(details))
+}
+
+pub fn of_item(item: &ItemId) -> Problem {
+    let message = sentence![literal(&item.name), " differs from the snapshot"];
+    Problem::new("", message, "Capture the server again")
 }
 
 /// Only names are compared, since each era has keys of its own. It is a warning, because no capture

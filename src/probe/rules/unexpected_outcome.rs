@@ -1,6 +1,6 @@
 use serde_json::Value;
 
-use super::call::{Call, literal, name_of};
+use super::call::{AnsweredCall, literal, name_of};
 use crate::base::json_type::JsonType;
 use crate::base::sentence::{Sentence, command, sentence};
 use crate::base::text::brief;
@@ -8,7 +8,7 @@ use crate::base::{json, json_text, subset};
 use crate::lint::{Problem, Rule};
 use crate::model::config::Level;
 use crate::model::explanation::Explanation;
-use crate::probe::transcript::Answer;
+use crate::probe::transcript::{Answer, RpcError};
 use crate::schema::referee;
 
 pub static RULE: Rule = Rule::live(
@@ -24,7 +24,7 @@ pub static RULE: Rule = Rule::live(
 
 const EXPECTED_CHARS: usize = 80;
 
-pub fn check(call: &Call<'_>) -> Option<Problem> {
+pub fn check(call: &AnsweredCall<'_>) -> Option<Problem> {
     let name = name_of(call.probe);
     if call.was_caught_by_sdk() {
         // That is the finding of `result-mismatch`.
@@ -51,9 +51,15 @@ fn see_the_answer() -> Sentence {
     sentence![command("--verbose"), " shows the answer"]
 }
 
-fn failure(call: &Call<'_>) -> Problem {
+fn failure(call: &AnsweredCall<'_>) -> Problem {
     let name = name_of(call.probe);
     let message = match call.answer {
+        Answer::Error(error) if error.code == RpcError::INSUFFICIENT_SCOPE => {
+            sentence![
+                name,
+                " was refused with HTTP 403, since the token lacks its scope"
+            ]
+        }
         Answer::Error(error) => sentence![
             name,
             " failed with the JSON-RPC error ",
@@ -68,7 +74,9 @@ fn failure(call: &Call<'_>) -> Problem {
     let validator = call
         .tool
         .and_then(|tool| referee::validator(tool.definition.input()).ok());
-    let way_out = if validator.is_some_and(|validator| !validator.is_valid(call.arguments)) {
+    let way_out = if call.probe.only_old_spelling().is_some() {
+        "It was sent in its old spelling, as old clients send it. Add or repair the server's alias hook"
+    } else if validator.is_some_and(|validator| !validator.is_valid(call.arguments)) {
         "Its inputSchema rejects these arguments too. Correct the probe"
     } else {
         "Every client that makes this call gets the same. Repair the server"
@@ -83,8 +91,14 @@ fn failure(call: &Call<'_>) -> Problem {
     Problem::new("", message, help)
 }
 
-fn missed_expectation(call: &Call<'_>) -> Option<Problem> {
-    let expected = call.expected.as_ref()?;
+fn missed_expectation(call: &AnsweredCall<'_>) -> Option<Problem> {
+    let expected = call.expected?;
+    if let Some(part) = expected.as_str() {
+        if call.texts().any(|text| text.contains(part)) {
+            return None;
+        }
+        return Some(missing_text(call));
+    }
     // A text such as `3.5` is the number that a probe expects.
     let as_json = call
         .data
@@ -115,14 +129,29 @@ fn missed_expectation(call: &Call<'_>) -> Option<Problem> {
         ", where its probe expects ",
         command(brief(wanted, EXPECTED_CHARS))
     ];
-    let help = sentence![
-        "Callers that read it get the same. Repair the server, or change the probe. ",
-        see_the_answer()
-    ];
-    Some(Problem::new(pointer, message, help))
+    Some(Problem::new(pointer, message, help_for_expectation()))
 }
 
-fn missed_save(call: &Call<'_>) -> Option<Problem> {
+fn missing_text(call: &AnsweredCall<'_>) -> Problem {
+    // As it is written, since a placeholder stands for a value of a result.
+    let written = call.probe.expect.as_ref().unwrap_or_default();
+    let message = sentence![
+        "The text of ",
+        name_of(call.probe),
+        " does not contain ",
+        command(brief(written, EXPECTED_CHARS))
+    ];
+    Problem::new("", message, help_for_expectation())
+}
+
+fn help_for_expectation() -> Sentence {
+    sentence![
+        "Callers that read it get the same. Repair the server, or change the probe. ",
+        see_the_answer()
+    ]
+}
+
+fn missed_save(call: &AnsweredCall<'_>) -> Option<Problem> {
     let mut save = call.probe.save.iter();
     let (name, pointer) =
         save.find(|(_, pointer)| call.data.pointer(pointer).is_none_or(Value::is_null))?;

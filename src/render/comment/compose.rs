@@ -10,7 +10,7 @@ use crate::base::tokens::TOKENIZER;
 use crate::gate::Command;
 use crate::render::contents::Contents;
 use crate::render::evaluation::review_markdown;
-use crate::render::markdown::{code, prose};
+use crate::render::markdown::{code, code_list, prose};
 use crate::render::{summary, upgrade};
 
 /// GitHub's limit is 65,536 characters. Counting bytes is safe under any reading of that, and the
@@ -125,6 +125,12 @@ fn warnings(contents: &Contents<'_>) -> Section {
             "."
         ];
         rows.push(format!("> ❌ {}", prose(text)));
+    }
+    if !contents.verdict.maybe_stale.is_empty() {
+        rows.push(format!(
+            "> ℹ️ This run has no report of `probe` on {}, so it cannot tell whether that is fresh. A change that never reached a snapshot is not seen here.",
+            code_list(&contents.verdict.maybe_stale, LISTED_SNAPSHOTS)
+        ));
     }
     for warning in &contents.warnings {
         rows.push(format!("> ⚠️ {}", prose(&warning.sentence)));

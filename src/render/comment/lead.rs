@@ -60,8 +60,11 @@ enum Victims {
 
 impl Victims {
     fn of(change: &Change) -> Option<Self> {
+        let is_about_result =
+            change.flow() == Some(Flow::Output) || matches!(change.edit, Edit::ResultShape(_));
         match change.item.kind {
-            Kind::Tool if change.flow() == Some(Flow::Output) => Some(Self::ReadersOfResults),
+            _ if change.is_dropped_check() => None,
+            Kind::Tool if is_about_result => Some(Self::ReadersOfResults),
             Kind::Tool => Some(Self::Callers),
             Kind::Prompt => Some(Self::UsersOfPrompts),
             Kind::Resource | Kind::ResourceTemplate => Some(Self::ReadersOfResources),
@@ -119,14 +122,14 @@ fn next_step(failure: Failure, contents: &Contents<'_>) -> String {
             "Review what the running server does. To accept its changes, run `mcp-evolution snapshot` and commit the result.".into()
         }
         Failure::LintError if is_upgrade => "Keep the old version, or exempt the lint errors that you accept.".into(),
-        Failure::TokenBudget if is_upgrade => "Switch tools off, or raise `token-budget`.".into(),
+        Failure::TokenBudget if is_upgrade => "Switch tools off, or first merge a higher `token-budget`.".into(),
         Failure::Break | Failure::GatedChange => keep_or_acknowledge(contents),
         Failure::LiveError => {
             "Fix what the running server got wrong. `mcp-evolution probe` shows it again.".into()
         }
         Failure::UnfinishedProbe => "Fix what kept `mcp-evolution probe` from running.".into(),
         Failure::LintError => "Fix the lint errors.".into(),
-        Failure::TokenBudget => "Shorten the tools, or raise `token-budget`.".into(),
+        Failure::TokenBudget => "Shorten the tools, or first merge a higher `token-budget`.".into(),
         Failure::Version => "Raise the version.".into(),
         Failure::ModelRegression => {
             "Reword the descriptions behind the cases that got worse.".into()

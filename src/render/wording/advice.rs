@@ -1,11 +1,11 @@
 //! What to do about a break, and whom a caution hits.
 
-use super::aliases;
 use super::fields::LISTED_VALUES;
 use super::phrases::{self, About};
 use super::shape::requirement;
-use crate::base::sentence::{Sentence, command, named, sentence};
-use crate::diff::{Change, Edit, Loss};
+use super::{aliases, checks};
+use crate::base::sentence::{Sentence, named, sentence};
+use crate::diff::{Change, Edit};
 use crate::model::definition::{Audience, Hint};
 use crate::model::item::Kind;
 use crate::model::topic::CautionKind;
@@ -38,6 +38,9 @@ pub fn migration(change: &Change) -> Option<Sentence> {
 pub fn advice(change: &Change, about: About) -> Option<Sentence> {
     if !change.is_breaking() && !change.is_caution() {
         return None;
+    }
+    if let Edit::CheckDropped(check) = &change.edit {
+        return Some(checks::advice(check));
     }
     if change.is_vendors
         && let Some(advice) = for_consumer(change)
@@ -101,12 +104,7 @@ pub fn advice(change: &Change, about: About) -> Option<Sentence> {
                 .into()
         }
         Edit::RejectedCall(_) => "Check what that caller sends against the new schema".into(),
-        Edit::ResultShape(Loss::Record) => sentence![
-            "A change of its result would now go unseen. Run ", command("mcp-evolution probe --record")
-        ],
-        Edit::ResultShape(_) => {
-            "No schema promised it, and programs and prompts may still read it. Return the old form too for a while".into()
-        }
+        Edit::ResultShape(_) => "Check the programs and prompts that read it".into(),
         Edit::Restored { .. } => {
             "Nothing in them was compared. Check them against the last release that had them".into()
         }
@@ -115,7 +113,8 @@ pub fn advice(change: &Change, about: About) -> Option<Sentence> {
             None => "List the tools again, and send the arguments that they name".into(),
         },
         Edit::Added
-| Edit::Aliased { .. }
+        | Edit::Aliased { .. }
+        | Edit::CheckDropped(_)
         | Edit::FirstSchema
         | Edit::Deprecation
         | Edit::Prose(_)
@@ -137,8 +136,6 @@ fn for_consumer(change: &Change) -> Option<&'static str> {
         Edit::Wiped { .. } => {
             Some("Every model loses that guidance. Keep the old version, and tell the vendor")
         }
-        Edit::ResultShape(Loss::Record) => None,
-        Edit::ResultShape(_) => Some("Check the programs and prompts that read it"),
         _ => None,
     }
 }

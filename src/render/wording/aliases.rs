@@ -80,18 +80,11 @@ pub fn confirmation(change: &Change, verdict: &Verdict) -> Option<&'static str> 
     let Edit::Aliased { alias, .. } = &change.edit else {
         return None;
     };
-    let mut checks = verdict.probed.iter().flat_map(|server| &server.aliases);
-    Some(
-        if checks.any(|check| {
-            check.is_confirmed && check.tool == alias.tool && check.line == alias.place.line
-        }) {
-            "A call confirmed it"
-        } else if verdict.probed.is_empty() {
-            "No call confirmed it. To try it, run probe and pass its report"
-        } else {
-            "No call confirmed it"
-        },
-    )
+    Some(if verdict.has_confirmed(alias) {
+        "A call confirmed it"
+    } else {
+        "No call confirmed it"
+    })
 }
 
 pub fn retirement(retirement: &Retirement) -> Sentence {

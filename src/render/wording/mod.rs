@@ -2,6 +2,7 @@
 
 mod advice;
 mod aliases;
+mod checks;
 mod example;
 mod excerpt;
 mod fields;

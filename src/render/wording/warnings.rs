@@ -2,7 +2,7 @@
 
 use super::aliases;
 use crate::base::sentence::{Sentence, command, joined, named, named_list, sentence};
-use crate::gate::{Loosening, SkipReason, Warning};
+use crate::gate::{EntryChange, Loosening, SkipReason, Warning};
 use crate::model::config::{self, Level};
 use crate::model::server::Gap;
 
@@ -70,6 +70,15 @@ pub fn warning(warning: &Warning) -> Sentence {
             " in the workspace differs from the committed one, so both were checked. Run ",
             command("mcp-evolution snapshot"),
             ", and commit the result."
+        ],
+        Warning::ServerWithoutEntry { file, name } => sentence![
+            "This change adds the server ", named(name), " to ", file, ", and nothing reviews it. Run ",
+            command(shlex::try_join(["mcp-evolution", "init", "--from", file, "--server", name]).unwrap_or_default()), "."
+        ],
+        Warning::AliasUnconfirmed { tool, .. } => sentence![
+            "No call confirmed the alias for ", named(tool),
+            ", and without a hook in the server, old calls break. Give it a probe with its renamed arguments, and pass the report of ",
+            command("probe"), "."
         ],
         Warning::NoCallMatched => {
             "No recorded call names a tool of the base, so none was checked.".into()
@@ -140,7 +149,7 @@ fn loosened(loosening: &Loosening) -> Sentence {
         Loosening::LintOff => "switches lint off".into(),
         Loosening::OldErrorsPass => "lets older lint errors pass".into(),
         Loosening::RulesOff(rules) => {
-            sentence!["switches off the lint rule ", named_list(rules, SEVERAL)]
+            sentence!["switches off the rule ", named_list(rules, SEVERAL)]
         }
         Loosening::RulesLowered { to, rules } => {
             let level = if *to == Level::Info {
@@ -151,7 +160,7 @@ fn loosened(loosening: &Loosening) -> Sentence {
             sentence![
                 "lowers to ",
                 level,
-                " the lint rule ",
+                " the rule ",
                 named_list(rules, SEVERAL)
             ]
         }
@@ -168,8 +177,16 @@ fn loosened(loosening: &Loosening) -> Sentence {
             "stops later checks from validating the calls in ",
             named_list(globs, SEVERAL)
         ],
-        Loosening::VersionFilesDropped(snapshots) => {
-            sentence!["drops the version-file of ", named_list(snapshots, SEVERAL)]
+        Loosening::Entry { snapshot, change } => {
+            let what = match change {
+                EntryChange::Deleted => "stops probing the server of ",
+                EntryChange::BecomesVendor => "makes a vendor's server of ",
+                EntryChange::OtherProbes => "names other probes for ",
+                EntryChange::OtherPackage => "drops or changes the package of ",
+                EntryChange::LeavesOutMore => "leaves more out of ",
+                EntryChange::OtherVersionFile => "drops or changes the version-file of ",
+            };
+            sentence![what, named(snapshot)]
         }
         Loosening::ShorterServerName => "shortens the server name that lint counts".into(),
         Loosening::OtherReferences => "changes which files lint searches for old names".into(),

@@ -3,7 +3,7 @@ probes:
   - {tool: get-sum, arguments: {a: 1, b: 2}}
   - {tool: get-sum, arguments: {a: one}, fails: true}
   - {tool: get-annotated-message, arguments: {messageType: error, includeImage: true}}
-  - {tool: get-env}
+  - {tool: get-env, maps: [/]}
   - {tool: get-resource-links}
   - {tool: get-resource-reference, arguments: {resourceType: Blob}}
   - {tool: get-roots-list}
