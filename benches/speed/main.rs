@@ -45,6 +45,7 @@ fn main() {
         ("calls", one_large_call),
         ("moves", moved_servers),
         ("probe", probing::probing),
+        ("probe", probing::growth_of_probes),
         ("eval", evaluation),
     ];
     let only = std::env::var("ONLY").ok();

@@ -86,3 +86,55 @@ pub fn bare_client(server: &[String]) {
     drop(input);
     child.wait().unwrap();
 }
+
+/// Each is measured at two sizes, and should take about twice as long at the second.
+pub fn growth_of_probes(binary: &str) {
+    let server = "import json, sys
+for request in map(json.loads, sys.stdin):
+    answers = json.load(open('answers.json')) if 'answers' not in globals() else answers
+    if 'id' in request:
+        print(json.dumps({'jsonrpc': '2.0', 'id': request['id'], **answers.get(request['method'], {'error': {'code': -32601, 'message': ''}})}), flush=True)";
+    let measure = |label: String, tools: usize, data: Value, probes: Value, aliases: Value| {
+        let tool = |number| json!({"name": format!("get_{number}"), "inputSchema": {"type": "object"}, "annotations": {"readOnlyHint": true}});
+        let about = json!({"protocolVersion": "2025-11-25", "capabilities": {"tools": {}}, "serverInfo": {"name": "s", "version": "1"}});
+        let answers = json!({
+            "initialize": {"result": about},
+            "tools/list": {"result": {"tools": Value::from_iter((0..tools).map(tool))}},
+            "tools/call": {"result": {"content": [], "structuredContent": data}},
+        });
+        write("answers.json", &answers);
+        write("mcp-probes.yaml", &json!({"probes": probes}));
+        write("mcp-aliases.json", &aliases);
+        run(&[binary, "snapshot", "--", "python3", "-c", server]);
+        let [cost] = measure_in_turns([&[binary, "probe", "--", "python3", "-c", server]], 3, 1);
+        assert_eq!(cost.code, Some(0));
+        println!("{label}  {cost}");
+    };
+    for count in [7_500, 15_000] {
+        let row = |id| json!({"id": id, "kind": "tea"});
+        let expected = json!({"rows": Value::from_iter((0..count).rev().map(row))});
+        let data = json!({"rows": Value::from_iter((0..count).map(row))});
+        measure(
+            format!("expect on {count} rows"),
+            1,
+            data,
+            json!([{"tool": "get_0", "expect": expected}]),
+            json!([]),
+        );
+    }
+    for count in [1_000, 2_000] {
+        let probes = (0..count).map(|number| json!({"tool": format!("get_{number}")}));
+        let rows = (0..count)
+            .map(|number| json!({"tool": format!("old_{number}"), "to": format!("get_{number}")}));
+        measure(
+            format!("{count} aliases and probes"),
+            count,
+            json!({"id": 1}),
+            probes.collect(),
+            rows.collect(),
+        );
+    }
+    for file in ["mcp-tools.json", "mcp-aliases.json", "mcp-probes.yaml"] {
+        std::fs::remove_file(file).unwrap();
+    }
+}

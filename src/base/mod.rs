@@ -8,6 +8,7 @@ pub mod document;
 pub mod encoding;
 pub mod error;
 pub mod json;
+pub mod json_extent;
 pub mod json_text;
 pub mod json_type;
 pub mod key_moves;

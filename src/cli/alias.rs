@@ -14,7 +14,7 @@ use crate::diff::Edit;
 use crate::gate::{self, AliasRequest};
 use crate::io::console::print;
 use crate::io::workspace::{Package, real_folder, up_to_repository};
-use crate::io::{aliases, files, gather, settings};
+use crate::io::{alias_home, aliases, files, gather, settings};
 use crate::model::config::{self, Declaration};
 use crate::package::{self, Ecosystem};
 use crate::render::aliases::{self as report, AliasReport};
@@ -33,6 +33,9 @@ pub struct AliasCommand {
     /// The day from which the new rows may be removed
     #[arg(long, value_name = "DATE", value_parser = config::date)]
     until: Option<Date>,
+    /// Only print the hook for the server, and write nothing
+    #[arg(long, conflicts_with_all = ["old", "until"])]
+    hook: bool,
     #[command(flatten)]
     comparison: ComparisonFlags,
     #[command(flatten)]
@@ -51,8 +54,20 @@ fn fixed_argument(text: &str) -> Result<(String, Value), &'static str> {
 impl AliasCommand {
     pub fn run(&self) -> Result<Ending> {
         let overrides = self.comparison.overrides();
-        let Gathered { mut inputs, root } = self.comparison.gather(&overrides)?;
         let (config, config_folder) = overrides.load()?;
+        if self.hook {
+            let of_entry = |entry: &Declaration| {
+                language_of(&config_folder.join(&entry.snapshot), Some(entry))
+            };
+            let own = config.servers.iter().filter(|entry| !entry.vendor);
+            let mut languages = Vec::from_iter(own.filter_map(of_entry));
+            if languages.is_empty() {
+                languages.extend(language_of(Path::new(config::DEFAULT_SNAPSHOT), None));
+            }
+            print(&report::hooks(&languages, self.output.format())?)?;
+            return Ok(Ending::Passed);
+        }
+        let Gathered { mut inputs, root } = self.comparison.gather(&overrides)?;
         let table_of =
             |snapshot: &str| gather::alias_file(&root.join(snapshot), &config, &config_folder);
         let _lock = files::lock(&root.join(config::FILE))?;
@@ -81,9 +96,18 @@ impl AliasCommand {
             written: Vec::new(),
             remaining: aliasing.remaining,
             hooks: Vec::new(),
+            edited_configuration: None,
+            manifests: Vec::new(),
         };
         for (snapshot, rows) in aliasing.written {
-            let path = table_of(&snapshot);
+            let mut path = table_of(&snapshot);
+            let entry = settings::entry_of(&config, &config_folder, &root.join(&snapshot));
+            if let (Some(entry), Some(file)) = (entry, overrides.config_file())
+                && let Some(shipped) = alias_home::settle(&path, entry, &file)?
+            {
+                path = shipped;
+                report.edited_configuration = Some(files::name_of(&file));
+            }
             let mut table = aliases::read(&path)?;
             let whole = inputs
                 .pairs
@@ -105,7 +129,11 @@ impl AliasCommand {
             alias_table::read(&files::name_of(&path), text.as_bytes())?;
             files::write(&path, &text)?;
             report.written.push((files::name_of(&path), rows));
-            let entry = settings::entry_of(&config, &config_folder, &root.join(&snapshot));
+            if let Some(entry) = entry {
+                report
+                    .manifests
+                    .extend(alias_home::manifest_without(&path, entry, &config_folder));
+            }
             report.hooks.extend(language_of(&path, entry));
         }
         print(&report::report(&report, self.output.format())?)?;

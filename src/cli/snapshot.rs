@@ -63,7 +63,6 @@ struct Captured {
     live: Server,
     /// `None` if there is no file, or it cannot be read.
     saved: Option<Server>,
-    surroundings: Surroundings,
     wire: Wire,
 }
 
@@ -151,14 +150,10 @@ impl SnapshotCommand {
         // Reading a pipe or a device such as /dev/stdout would wait for ever.
         let has_file = !target.is_standard_output() && (path.is_file() || path.is_dir());
         let mut saved = self.saved(target, has_file)?;
-        let mut surroundings = Surroundings::default();
         if has_file
             && !self.check
-            && let Ok(Some(text)) = files::read_text(path)
+            && let Some(mending) = surroundings_of(path)?.mending
         {
-            surroundings = Surroundings::of(&files::name_of(path), &text)?;
-        }
-        if let Some(mending) = &surroundings.mending {
             saved = snapshot::from_value(&files::name_of(path), &mending.version).ok();
         }
         let form = match &saved {
@@ -189,7 +184,6 @@ impl SnapshotCommand {
             value,
             live,
             saved,
-            surroundings,
             wire,
         };
         if !self.check {
@@ -225,16 +219,16 @@ impl SnapshotCommand {
             if target.is_standard_output() {
                 return render::json(&captured.value);
             }
-            let whole = captured.surroundings.around(&captured.value);
+            // Another run may have recorded shapes while the server was asked.
+            let _lock = files::lock(&target.path)?;
+            let surroundings = surroundings_of(&target.path)?;
+            let whole = surroundings.around(&captured.value);
             // A file that a formatter has reshaped stays as it is while it says the same.
-            if !captured.surroundings.already_holds(&whole) {
+            if !surroundings.already_holds(&whole) {
                 let text = files::snapshot_text(&target.path, &whole)?;
-                files::write(
-                    &target.path,
-                    &format!("{}{text}", captured.surroundings.header),
-                )?;
+                files::write(&target.path, &format!("{}{text}", surroundings.header))?;
             }
-            if let Some(mending) = &captured.surroundings.mending {
+            if let Some(mending) = &surroundings.mending {
                 note(&render::snapshot::mended(
                     &files::name_of(&target.path),
                     &mending.disputed,
@@ -287,4 +281,13 @@ impl SnapshotCommand {
         let is_fresh = checked.iter().all(|snapshot| snapshot.freshness.is_fresh());
         Ok((report, Ending::of(is_fresh)))
     }
+}
+
+fn surroundings_of(path: &Path) -> Result<Surroundings> {
+    if path.is_file()
+        && let Ok(Some(text)) = files::read_text(path)
+    {
+        return Surroundings::of(&files::name_of(path), &text);
+    }
+    Ok(Surroundings::default())
 }

@@ -189,6 +189,18 @@ fn without_excuses(sides: BeforeAfter<&Config>) -> Config {
     }
 }
 
+/// Whether a change edits a setting that could excuse a break, and so counts only once it is merged.
+pub fn has_other_excuses(sides: BeforeAfter<&Config>) -> bool {
+    let BeforeAfter { before, after } = sides;
+    before.unstable != after.unstable
+        || before.deprecation_days != after.deprecation_days
+        || before.fail_on_breaking != after.fail_on_breaking
+        || before.acknowledgments != after.acknowledgments
+        || before.tools != after.tools
+        || before.snapshots != after.snapshots
+        || Topic::all().any(|topic| after.treatment(topic) < before.treatment(topic))
+}
+
 fn agreed<T: PartialEq>(head: Option<T>, base: Option<T>) -> Option<T> {
     if head == base { head } else { None }
 }

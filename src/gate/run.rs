@@ -7,6 +7,7 @@ use super::compare::{ComparedPair, compare};
 use super::entry::Entry;
 use super::inputs::{CallerFiles, Inputs, Release};
 use super::pair::Baseline;
+use super::policy;
 use super::verdict::{Command, SnapshotStatus, SnapshotSummary, Verdict};
 use super::version::VersionStep;
 use super::warning::Warning;
@@ -66,7 +67,11 @@ pub fn check(inputs: &Inputs) -> Result<Verdict> {
     };
     let mut compared = judged_changes(inputs, &mut verdict)?;
     // Before the first baseline, there is no break that an edit could excuse.
-    if inputs.comparison.configuration_edited && inputs.has_baseline() {
+    let waits_for_base = inputs
+        .of_each_side
+        .as_ref()
+        .is_some_and(|sides| policy::has_other_excuses(sides.as_ref()));
+    if waits_for_base && inputs.has_baseline() {
         verdict.warnings.push(Warning::ConfigurationEdited);
     }
 

@@ -29,12 +29,24 @@ pub fn apply_config(
         taken_over_from.extend(origin.listed().map(|item| (&item.id, &origin.name)));
     }
     let own_snapshot = &pair.base_server().unwrap_or(&pair.head).name;
+    let at_head = inputs
+        .of_each_side
+        .as_ref()
+        .map_or(config, |sides| &sides.after);
+    let lacks_policy = at_head.deprecation_days.is_none() && !config.is_vendor(&pair.head.name);
+    let mut is_warned = warnings
+        .iter()
+        .any(|warning| matches!(warning, Warning::NoDeprecationPolicy));
     for entry in entries.iter_mut() {
         if let Some(error) = sunset::unreadable(&entry.change) {
             if config.deprecation_days.is_some() {
                 return Err(error);
             }
             warnings.push(Warning::UnreadableSunset(error));
+        }
+        if lacks_policy && sunset::relies_on_notice(&entry.change) && !is_warned {
+            warnings.push(Warning::NoDeprecationPolicy);
+            is_warned = true;
         }
         if let Some(days) = config.deprecation_days {
             let announced_on = inputs

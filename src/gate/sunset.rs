@@ -24,6 +24,14 @@ pub fn unreadable(change: &Change) -> Option<Error> {
     Some(change.location()?.error(cause))
 }
 
+/// Whether it announces a removal, or is one that was announced.
+pub fn relies_on_notice(change: &Change) -> bool {
+    if change.is_departure() {
+        return change.deprecation.before.is_some();
+    }
+    change.topic() == Topic::Category(Category::Deprecated) && change.deprecation.after.is_some()
+}
+
 /// Makes a break of a deprecation that gives callers too little time.
 pub fn require_notice(change: &mut Change, days: u16, today: Date) {
     if let Edit::Aliased {

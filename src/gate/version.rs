@@ -55,6 +55,36 @@ impl StatedVersion {
         })
     }
 
+    /// Whether a pyproject.toml leaves the version to its build, which takes it from a git tag.
+    pub fn is_dynamic(file: &str, text: &str) -> bool {
+        let Ok(root) = toml_text::parse(file, text) else {
+            return false;
+        };
+        let dynamic =
+            toml_text::find(&root, "project.dynamic").and_then(|list| list.get_ref().as_array());
+        dynamic.is_some_and(|keys| {
+            keys.iter()
+                .any(|key| key.get_ref().as_str() == Some("version"))
+        })
+    }
+
+    /// The highest version among the tags of a commit.
+    pub fn of_tags(file: &str, tags: &[String]) -> Result<Self> {
+        let versions = tags.iter().filter_map(|tag| {
+            let (prefix, version) = Version::of_tag(tag)?;
+            Some(Self {
+                text: tag[prefix.len()..].to_owned(),
+                line: 1,
+                version,
+            })
+        });
+        versions.max_by(|a, b| a.version.compare(&b.version)).ok_or_else(|| {
+            let cause = "takes its version from a git tag, and this commit has none. Check the version when you \
+                push the tag, with the last release as the base.";
+            Error::malformed(file, 1, cause)
+        })
+    }
+
     fn in_json(file: &str, text: String) -> Result<Option<Self>> {
         let (document, root) = Document::parse(file, text, Syntax::Json)?;
         for dotted in JSON_KEYS {

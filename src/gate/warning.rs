@@ -32,6 +32,8 @@ pub enum Warning {
     SpentLine(Place),
     /// A sunset that is no date, where no policy depends on it.
     UnreadableSunset(Error),
+    /// A notice that will excuse no removal, since `deprecation-days` is not set.
+    NoDeprecationPolicy,
     NoCallMatched,
     /// A server that the change adds to a client's file which other entries follow.
     ServerWithoutEntry {

@@ -45,14 +45,15 @@ pub fn capture(connection: &Connection, extent: Extent, timeout: Duration) -> Re
 fn unmasked(connection: &Connection, extent: Extent, timeout: Duration) -> Result<Capture> {
     let mut session = Session::new(connection);
     let runtime = net::runtime()?;
+    let interrupts = Interrupts::hold()?;
     let outcome = runtime.block_on(async {
-        let listed = Interrupts::listen()
-            .guard(list(&mut session, extent, timeout))
-            .await;
+        let listed = interrupts.guard(list(&mut session, extent, timeout)).await;
         session.close().await;
         listed
     });
     runtime.shutdown_background();
+    drop(interrupts);
+    Interrupts::check()?;
     Ok(Capture {
         lists: outcome?,
         wire: session.wire,

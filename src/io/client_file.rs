@@ -41,19 +41,18 @@ impl ClientSettings {
             folder: workspace::real_folder(path.parent().unwrap_or(Path::new("")))?,
             project: workspace::real_folder(project)?,
         };
-        let home = console::variable("HOME").or_else(|| console::variable("USERPROFILE"));
         let mut others = Vec::new();
         if path.ends_with(".mcp.json") {
             others.push(settings.folder.join(".claude/settings.json"));
             others.push(settings.folder.join(".claude/settings.local.json"));
-            if let Some(home) = home.map(PathBuf::from) {
+            if let Some(home) = home() {
                 others.extend([
                     home.join(".claude.json"),
                     home.join(".claude/settings.json"),
                 ]);
             }
         } else if settings.folder.ends_with(".gemini")
-            && let Some(home) = home.map(PathBuf::from)
+            && let Some(home) = home()
         {
             others.push(home.join(".gemini/settings.json"));
             settings.enablement =
@@ -103,10 +102,22 @@ pub fn is_disabled(entry: &Declaration, folder: &Path) -> bool {
 pub fn servers(path: &Path, project: &Path) -> Result<Vec<ClientServer>> {
     let file = files::name_of(path);
     let settings = ClientSettings::read(path, project)?;
+    let mut own_folder = settings.folder.as_path();
+    if own_folder.ends_with(".claude-plugin") {
+        own_folder = own_folder.parent().unwrap_or(own_folder);
+    }
     let reader = EntryReader {
         settings: &settings.own,
-        folder: &files::slashed(&settings.folder),
-        has_bare_variables: settings.folder.ends_with(".gemini"),
+        folder: &files::slashed(own_folder),
+        project: &files::slashed(&settings.project),
+        platform: match std::env::consts::OS {
+            "macos" => "darwin",
+            "windows" => "win32",
+            other => other,
+        },
+        has_bare_variables: [".gemini", ".github", ".copilot"]
+            .iter()
+            .any(|name| settings.folder.ends_with(name)),
     };
     let mut servers = Vec::new();
     for (name, written) in settings.entries() {
@@ -121,7 +132,7 @@ pub fn servers(path: &Path, project: &Path) -> Result<Vec<ClientServer>> {
             );
             return Err(Error::malformed(&file, None, cause));
         }
-        let values = match reader.optional(written, "envFile") {
+        let mut values = match reader.optional(written, "envFile") {
             Some(env_file) => values_in(&settings.project.join(env_file))?,
             None => Values::new(),
         };
@@ -130,6 +141,15 @@ pub fn servers(path: &Path, project: &Path) -> Result<Vec<ClientServer>> {
                 .env
                 .entry(variable.clone())
                 .or_insert(format!("${{{variable}}}"));
+        }
+        for (variable, included) in client_settings::included_files(written) {
+            let path = match (included.strip_prefix("~/"), home()) {
+                (Some(below), Some(home)) => home.join(below),
+                _ => settings.folder.join(included),
+            };
+            if let Some(text) = files::read_text(&path)? {
+                values.insert(variable, text.trim().to_owned());
+            }
         }
         servers.push(ClientServer {
             name: name.to_owned(),
@@ -147,15 +167,13 @@ pub fn servers(path: &Path, project: &Path) -> Result<Vec<ClientServer>> {
 /// Such a file is seldom committed, so a missing one is empty.
 fn values_in(path: &Path) -> Result<Values> {
     let text = files::read_text(path)?.unwrap_or_default();
-    // The parser's message quotes the line, which may hold a secret.
-    dotenvy::from_read_iter(text.as_bytes())
-        .collect::<Result<_, _>>()
-        .map_err(|_| {
-            Error::io(
-                path,
-                "has a line that is not NAME=VALUE. Put a value with spaces in quotes.",
-            )
-        })
+    Ok(client_settings::env_file(&text))
+}
+
+fn home() -> Option<PathBuf> {
+    console::variable("HOME")
+        .or_else(|| console::variable("USERPROFILE"))
+        .map(PathBuf::from)
 }
 
 /// An entry of a configuration in `folder`, with what its `from` says about starting it.

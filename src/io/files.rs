@@ -216,11 +216,16 @@ pub fn snapshot_text(path: &Path, value: &serde_json::Value) -> Result<String> {
     let is_yaml = path
         .extension()
         .is_some_and(|extension| extension == "yaml" || extension == "yml");
-    if is_yaml {
-        crate::base::yaml::write(value)
+    let text = if is_yaml {
+        crate::base::yaml::write(value)?
     } else {
-        Ok(format!("{value:#}\n"))
+        format!("{value:#}\n")
+    };
+    if text.len() > MAX_BYTES {
+        let cause = "was not written, since it would pass the limit of 64 MiB. Leave resources out with skip-resources, or record fewer calls.";
+        return Err(Error::io(path, cause));
     }
+    Ok(text)
 }
 
 /// With `/` on every system.

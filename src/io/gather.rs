@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::callers::ReferenceFiles;
 use super::git::History;
 use super::recorded_calls::{self, CallFiles};
-use super::revision::Range;
+use super::revision::{Range, Revision};
 use super::settings::{self, Overrides};
 use super::tree::Tree;
 use super::{aliases, discovery, files, newcomers, probe_files};
@@ -210,14 +210,13 @@ impl Repository<'_> {
             calls = self.call_files(&policy, &trees, range)?;
         }
         for VersionedServer { file, .. } in &versioned {
-            sides
-                .before
-                .version_files
-                .insert(file.clone(), version_file(&trees.before, file));
-            sides
-                .after
-                .version_files
-                .insert(file.clone(), version_file(&trees.after, file));
+            let at_base = version_file(&trees.before, file, || {
+                tags_of(history, range.base.as_ref())
+            });
+            sides.before.version_files.insert(file.clone(), at_base);
+            let at_head =
+                version_file(&trees.after, file, || tags_of(history, range.head.as_ref()));
+            sides.after.version_files.insert(file.clone(), at_head);
         }
 
         let no_match =
@@ -397,12 +396,29 @@ impl Repository<'_> {
     }
 }
 
-fn version_file(tree: &Tree, file: &str) -> VersionFile {
+/// Without a revision, those of the commit that is checked out.
+fn tags_of(history: &History, revision: Option<&Revision>) -> Vec<String> {
+    if let Some(name) = revision.and_then(|revision| revision.name.as_ref())
+        && history.is_tag(name)
+    {
+        return vec![name.trim_start_matches("refs/tags/").to_owned()];
+    }
+    let commit = revision.map_or(history.local("HEAD"), |revision| Some(revision.commit));
+    let mut tags = history.tags().unwrap_or_default();
+    tags.retain(|tag| commit.is_some() && history.local(tag) == commit);
+    tags
+}
+
+fn version_file(tree: &Tree, file: &str, tags: impl FnOnce() -> Vec<String>) -> VersionFile {
     let stated = match tree.read(file) {
         Ok(None) => return VersionFile::Missing,
-        Ok(Some(bytes)) => {
-            encoding::decode(file, &bytes).and_then(|text| StatedVersion::read(file, text))
-        }
+        Ok(Some(bytes)) => encoding::decode(file, &bytes).and_then(|text| {
+            if StatedVersion::is_dynamic(file, &text) {
+                StatedVersion::of_tags(file, &tags())
+            } else {
+                StatedVersion::read(file, text)
+            }
+        }),
         Err(error) => Err(error),
     };
     stated.map_or_else(VersionFile::Unreadable, VersionFile::Stated)

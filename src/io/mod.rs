@@ -1,5 +1,6 @@
 //! Files, git, live servers, GitHub and model providers.
 
+pub mod alias_home;
 pub mod aliases;
 pub mod callers;
 pub mod capture;

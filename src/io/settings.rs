@@ -62,11 +62,15 @@ impl Overrides {
         })
     }
 
+    pub fn config_file(&self) -> Option<PathBuf> {
+        self.config.clone().or_else(nearest_config)
+    }
+
     /// The configuration on disk with these overrides, and the folder that its paths start from.
     pub fn load(&self) -> Result<(Config, PathBuf)> {
         let mut config = Config::default();
         let mut folder = PathBuf::new();
-        if let Some(path) = self.config.clone().or_else(nearest_config) {
+        if let Some(path) = self.config_file() {
             config = Config::parse(&files::name_of(&path), &files::read_existing_text(&path)?)?;
             folder.extend(path.parent());
         }

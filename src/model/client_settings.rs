@@ -7,8 +7,8 @@ use regex_lite::{Captures, Regex};
 use serde_json::Value;
 
 use super::config::Declaration;
-use crate::base::json;
 use crate::base::text::words;
+use crate::base::{json, paths};
 
 /// Where the clients keep their maps of servers. OpenCode's is last, since VS Code nests its own there.
 const MAPS: [&str; 6] = [
@@ -20,19 +20,19 @@ const MAPS: [&str; 6] = [
     "/mcp",
 ];
 
-/// `${NAME}`, OpenCode's `{env:NAME}`, and a bare `$NAME`.
-static VARIABLE: LazyLock<Option<Regex>> =
-    LazyLock::new(|| Regex::new(r"\$\{([^{}]*)\}|\{env:(\w+)\}|\$([A-Za-z_]\w*)").ok());
+/// `${NAME}`, OpenCode's `{env:NAME}` and `{file:PATH}`, and a bare `$NAME`.
+static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"\$\{(?<braced>[^{}]*)\}|\{env:(?<env>\w+)\}|\{file:(?<file>[^{}]+)\}|\$(?<bare>[A-Za-z_]\w*)";
+    Regex::new(pattern).expect("the pattern is valid")
+});
 
 /// Each server's name and entry. `project` picks among the projects in Claude Code's own file.
 pub fn entries<'s>(settings: &'s Value, project: &str) -> Vec<(&'s str, &'s Value)> {
     if let Some(of_bundle) = settings.pointer("/server/mcp_config") {
         return vec![(settings["name"].as_str().unwrap_or("server"), of_bundle)];
     }
-    let common = MAPS
-        .iter()
-        .find_map(|map| settings.pointer(map))
-        .unwrap_or(&Value::Null);
+    let map = MAPS.iter().find_map(|map| settings.pointer(map));
+    let common = map.unwrap_or(&Value::Null);
     let of_project = &settings["projects"][project]["mcpServers"];
     let mut entries = indexmap::IndexMap::new();
     for (name, entry) in json::members(common).chain(json::members(of_project)) {
@@ -40,7 +40,73 @@ pub fn entries<'s>(settings: &'s Value, project: &str) -> Vec<(&'s str, &'s Valu
             entries.insert(name.as_str(), entry);
         }
     }
+    // A plugin's file, and Copilot CLI's, may leave the outer key out.
+    for (name, entry) in json::members(settings) {
+        if map.is_none() && (entry["command"].is_string() || entry["url"].is_string()) {
+            entries.insert(name.as_str(), entry);
+        }
+    }
     entries.into_iter().collect()
+}
+
+/// The files whose text OpenCode puts into an entry, each with the variable that stands for it here.
+pub fn included_files(entry: &Value) -> Vec<(String, String)> {
+    let mut files = Vec::new();
+    for found in VARIABLE.captures_iter(entry.as_str().unwrap_or_default()) {
+        if let Some(path) = found.name("file") {
+            files.push((variable_for_file(path.as_str()), path.as_str().to_owned()));
+        }
+    }
+    let inner = json::members(entry)
+        .map(|(_, member)| member)
+        .chain(json::items(entry));
+    files.extend(inner.flat_map(included_files));
+    files
+}
+
+fn variable_for(id: &str) -> String {
+    words(id).join("_").to_uppercase()
+}
+
+fn variable_for_file(path: &str) -> String {
+    variable_for(&format!("file {path}"))
+}
+
+/// As VS Code reads an `envFile`: nothing is expanded, and only double quotes know escapes.
+pub fn env_file(text: &str) -> BTreeMap<String, String> {
+    let mut values = BTreeMap::new();
+    for line in text
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.starts_with('#'))
+    {
+        let Some((name, written)) = line.split_once('=').or(line.split_once(':')) else {
+            continue;
+        };
+        let name = name.strip_prefix("export ").unwrap_or(name).trim();
+        values.insert(name.to_owned(), env_value(written.trim()));
+    }
+    values
+}
+
+fn env_value(written: &str) -> String {
+    for quote in ['"', '\'', '`'] {
+        if let Some((inner, _)) = written
+            .strip_prefix(quote)
+            .and_then(|rest| rest.rsplit_once(quote))
+        {
+            return match quote {
+                '"' => inner.replace("\\n", "\n").replace("\\r", "\r"),
+                _ => inner.to_owned(),
+            };
+        }
+    }
+    written
+        .split('#')
+        .next()
+        .unwrap_or_default()
+        .trim_end()
+        .to_owned()
 }
 
 pub fn is_disabled(entry: &Value) -> bool {
@@ -70,15 +136,20 @@ pub fn disables(settings: &Value, project: &str, name: &str) -> bool {
 /// Turns entries into ours, with variables in the one spelling `${NAME}`.
 pub struct EntryReader<'s> {
     pub settings: &'s Value,
-    /// The absolute path of the folder that holds the file.
+    /// The absolute path of the bundle or the plugin that the file belongs to.
     pub folder: &'s str,
-    /// Only Gemini CLI fills in a `$NAME` without braces.
+    /// The absolute path of the folder that the client has open.
+    pub project: &'s str,
+    /// As Node names it, such as `darwin`.
+    pub platform: &'s str,
+    /// Only Gemini CLI and Copilot CLI fill in a `$NAME` without braces.
     pub has_bare_variables: bool,
 }
 
 impl EntryReader<'_> {
     /// It has neither a command nor an address where something else provides the server, as a Zed extension does.
     pub fn declaration(&self, entry: &Value) -> Declaration {
+        let entry = &self.on_this_platform(entry);
         // Zed once kept the program, its arguments and its environment together.
         let (start, program) = match &entry["command"] {
             nested @ Value::Object(_) => (nested, &nested["path"]),
@@ -117,6 +188,18 @@ impl EntryReader<'_> {
         }
     }
 
+    /// A bundle may start otherwise on each system. Its variables add up.
+    fn on_this_platform(&self, entry: &Value) -> Value {
+        let mut merged = entry.clone();
+        for (key, value) in json::members(&entry["platform_overrides"][self.platform]) {
+            match (&mut merged[key], value) {
+                (Value::Object(usual), Value::Object(own)) => usual.extend(own.clone()),
+                (usual, own) => *usual = own.clone(),
+            }
+        }
+        merged
+    }
+
     pub fn optional(&self, entry: &Value, key: &str) -> Option<String> {
         json::member(entry, key)
             .filter(|value| value.is_string())
@@ -130,26 +213,27 @@ impl EntryReader<'_> {
     }
 
     fn text(&self, value: &Value) -> String {
-        let text = json::as_text(value).replace("${workspaceFolder}/", "");
-        match &*VARIABLE {
-            Some(pattern) => pattern
-                .replace_all(&text, |found: &Captures<'_>| self.respelled(found))
-                .into_owned(),
-            None => text,
-        }
+        let text = json::as_text(value);
+        VARIABLE
+            .replace_all(&text, |found: &Captures<'_>| self.respelled(found))
+            .into_owned()
     }
 
     fn respelled(&self, found: &Captures<'_>) -> String {
-        match (found.get(1), found.get(2), found.get(3)) {
-            (Some(braced), ..) => self.braced(braced.as_str()),
-            (_, Some(name), _) => format!("${{{}}}", name.as_str()),
-            (.., Some(name)) if self.has_bare_variables => format!("${{{}}}", name.as_str()),
-            _ => found[0].to_owned(),
+        if let Some(inner) = found.name("braced") {
+            self.braced(inner.as_str())
+        } else if let Some(name) = found.name("env") {
+            format!("${{{}}}", name.as_str())
+        } else if let Some(path) = found.name("file") {
+            format!("${{{}}}", variable_for_file(path.as_str()))
+        } else if self.has_bare_variables {
+            format!("${{{}}}", &found["bare"])
+        } else {
+            found[0].to_owned()
         }
     }
 
     fn braced(&self, inner: &str) -> String {
-        let variable_for = |id: &str| words(id).join("_").to_uppercase();
         if let Some(id) = inner.strip_prefix("input:") {
             return format!("${{{}}}", variable_for(id));
         }
@@ -162,7 +246,8 @@ impl EntryReader<'_> {
             return format!("${{{}:-{text}}}", variable_for(key));
         }
         match inner {
-            "workspaceFolder" | "CLAUDE_PROJECT_DIR" => ".".into(),
+            "workspaceFolder" | "workspaceRoot" | "CLAUDE_PROJECT_DIR" => self.project.to_owned(),
+            "workspaceFolderBasename" => paths::file_name(self.project).to_owned(),
             "__dirname" | "CLAUDE_PLUGIN_ROOT" => self.folder.to_owned(),
             "userHome" => "${HOME}".into(),
             "/" | "pathSeparator" => "/".into(),

@@ -18,6 +18,12 @@ pub struct Glob {
     matcher: Option<GlobMatcher>,
 }
 
+impl PartialEq for Glob {
+    fn eq(&self, other: &Self) -> bool {
+        self.text == other.text
+    }
+}
+
 impl Glob {
     pub fn for_paths(pattern: &str) -> Result<Self, String> {
         Self::new(pattern.trim_start_matches("./").trim_end_matches('/'), true)
@@ -104,7 +110,7 @@ impl Glob {
 }
 
 /// `NAME` or `SNAPSHOT:NAME`. A name may itself hold a colon, so both readings are tried.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct ItemGlob {
     whole: Glob,
     scoped: Option<(Glob, Glob)>,
@@ -182,7 +188,7 @@ impl ItemGlob {
 }
 
 /// Items that some glob matches, and none that starts with `!`.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Selection {
     pub included: Vec<ItemGlob>,
     pub excluded: Vec<ItemGlob>,

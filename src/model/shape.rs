@@ -113,6 +113,37 @@ impl Shape {
         }
     }
 
+    /// Forgets its deepest levels, until it has at most so many parts.
+    pub fn limit_to(&mut self, mut room: usize) {
+        let mut level = vec![self];
+        while !level.is_empty() {
+            let count: usize = level.iter_mut().map(|shape| shape.parts().count()).sum();
+            let Some(left) = room.checked_sub(count) else {
+                for shape in level {
+                    *shape = Self {
+                        types: shape.types.clone(),
+                        ..Self::default()
+                    };
+                }
+                return;
+            };
+            room = left;
+            level = level.into_iter().flat_map(Self::parts).collect();
+        }
+    }
+
+    fn parts(&mut self) -> impl Iterator<Item = &mut Self> {
+        let members = self
+            .items
+            .iter_mut()
+            .chain(&mut self.entries)
+            .map(Box::as_mut);
+        self.fields
+            .values_mut()
+            .map(|field| &mut field.shape)
+            .chain(members)
+    }
+
     /// Makes a map of the object that `path` leads to, if there is one.
     pub fn make_map_at(&mut self, path: &[String]) {
         let Some((step, rest)) = path.split_first() else {

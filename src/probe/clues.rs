@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::base::text::{counted, listing};
+use crate::model::alias;
 use crate::package::{Manifest, Versions};
 
 const MAX_FILES: usize = 3;
@@ -50,6 +51,15 @@ pub fn missing_parts(
         clues.push(format!(
             "{file} is in the checkout, and not in the package. Add it to what {} ships.",
             manifest.file
+        ));
+    }
+    let lacks_table = wanted
+        .iter()
+        .any(|path| path.ends_with(alias::DEFAULT_FILE));
+    if lacks_table && clues.is_empty() {
+        clues.push(format!(
+            "{} is not in the package. Move it into the folder of {}, and name it with `aliases` in the entry.",
+            alias::DEFAULT_FILE, manifest.file
         ));
     }
     for name in &manifest.development_dependencies {

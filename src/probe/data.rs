@@ -3,7 +3,7 @@
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use crate::base::{json, json_text};
+use crate::base::{json, json_extent, json_text};
 
 /// How many places in a text are tried as the start of its JSON.
 const MAX_STARTS: usize = 4;
@@ -70,7 +70,7 @@ pub fn json_in(text: &str) -> Option<Value> {
         let (found, rest) = text[start..].split_at(values.byte_offset());
         let rest_of_line = rest.lines().next().unwrap_or_default();
         if rest_of_line.trim().trim_end_matches("```").is_empty()
-            && let Ok(value) = json_text::read(found)
+            && let Ok(value) = json_text::read(&json_extent::without_depths(found))
         {
             return Some(value);
         }

@@ -1,6 +1,9 @@
 //! Writes a first probes file for the read-only tools.
 
+use std::sync::LazyLock;
+
 use foldhash::{HashMap, HashSet};
+use regex_lite::Regex;
 use serde_json::{Map, Value};
 
 use super::placeholders;
@@ -181,11 +184,28 @@ fn arguments_for(tool: &Item, known: &KnownCalls) -> (Map<String, Value>, Option
     for name in required.iter().filter(|name| !least.contains_key(**name)) {
         missing.push((*name).to_owned());
     }
-    least.extend(missing.iter().map(|name| (name.clone(), "TODO".into())));
+    for name in &missing {
+        let shown = example_in_description(&properties[name]).unwrap_or("TODO");
+        least.insert(name.clone(), shown.into());
+    }
     if missing.is_empty() {
         missing.push("its arguments".into());
     }
     (least, Some(Obstacle::MissingValues(missing)))
+}
+
+/// Such as `e.g., 'PROJ-123'`. It shows the form, and is seldom a real value.
+fn example_in_description(schema: &Value) -> Option<&str> {
+    static EXAMPLE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?i)(?:e\.g\.|example|such as)[,:]? *['"`]([^'"`]+)"#)
+            .expect("the pattern is valid")
+    });
+    Some(
+        EXAMPLE
+            .captures(schema["description"].as_str()?)?
+            .get(1)?
+            .as_str(),
+    )
 }
 
 fn example(schema: &Value) -> Option<&Value> {

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::confirmations::Confirmations;
 use super::coverage::{Coverage, ProbePlace, SkipCause, Skipped, SnapshotState, Tolerance};
 use super::findings::{Breach, Findings};
-use super::old_spelling::{self, OldCall};
+use super::old_spelling::{OldCall, OldSpellings};
 use super::placeholders::{self, SavedValues};
 use super::request::Request;
 use super::revision::Revision;
@@ -16,11 +16,11 @@ use super::rules::alias_broken::{self, Symptom};
 use super::rules::result_mismatch::OutputSchema;
 use super::rules::{
     AnsweredCall, Staleness, invalid_message, large_result, no_answer, no_start, result_changed,
-    result_mismatch, stale_snapshot, unexpected_outcome,
+    result_mismatch, stale_snapshot, undeclared_argument, unexpected_outcome,
 };
 use super::shapes::{Recording, Shapes};
 use super::transcript::{Answer, Exchange, Opening, Wire};
-use super::{admission, data, samples};
+use super::{admission, arguments, data, samples};
 use crate::base::document::Place;
 use crate::base::error::{Error, Result};
 use crate::base::text::clip;
@@ -64,6 +64,7 @@ pub struct Examination<'s> {
     complaints: Vec<String>,
     reached: HashSet<&'s ItemId>,
     shapes: Shapes<'s>,
+    old_spellings: OldSpellings<'s>,
     pub confirmations: Confirmations,
 }
 
@@ -115,6 +116,7 @@ impl<'s> Examination<'s> {
             complaints: Vec::new(),
             reached: HashSet::default(),
             shapes: Shapes::new(recorded.unwrap_or_default()),
+            old_spellings: OldSpellings::new(subject.aliases),
             confirmations: Confirmations::default(),
         }
     }
@@ -159,6 +161,14 @@ impl<'s> Examination<'s> {
     pub fn admit(&mut self, live: &Server) -> Result<()> {
         admission::refuse_unknown_names(self.subject.probes, live, self.subject.saved)?;
         admission::refuse_unasked_writes(self.subject.probes, live)?;
+        for undeclared in arguments::check(self.subject.probes, live, self.subject.saved)? {
+            let problem = undeclared_argument::problem(&undeclared);
+            self.findings.add(Breach::new(
+                &undeclared_argument::RULE,
+                problem,
+                Some(undeclared.probe),
+            ));
+        }
         self.has_listed = true;
         self.listed = live
             .listed()
@@ -377,12 +387,8 @@ impl<'s> Examination<'s> {
         }
         let written = probe.old_spelling.as_ref();
         let written = written.map(|written| Request::of(written, None, &self.values));
-        old_spelling::old_calls(
-            tool,
-            call.request.arguments(),
-            written.as_ref(),
-            self.subject.aliases,
-        )
+        self.old_spellings
+            .calls(tool, call.request.arguments(), written.as_ref())
     }
 
     pub fn hear_broken_alias(&mut self, probe: &Probe, call: &OldCall<'_>, symptom: Symptom) {

@@ -13,7 +13,7 @@ use crate::base::text::{quoted, suggestion};
 use crate::model::item::{ItemId, Kind, Origin};
 use crate::model::probe::{Call, Probe};
 
-const KEYS: [&str; 9] = [
+pub const KEYS: [&str; 9] = [
     "tool",
     "prompt",
     "resource",
@@ -64,6 +64,19 @@ fn list_of_probes(document: Arc<Document>, value: &Value) -> Result<Origin> {
     Ok(root.child("probes"))
 }
 
+/// YAML makes such a key of `{cents:999}`.
+fn key_that_holds_its_value(value: &Value) -> Option<&str> {
+    for (key, member) in json::members(value) {
+        if member.is_null() && key.contains(':') {
+            return Some(key);
+        }
+    }
+    let members = json::members(value).map(|(_, member)| member);
+    members
+        .chain(json::items(value))
+        .find_map(key_that_holds_its_value)
+}
+
 struct ProbeEntry<'v> {
     origin: Origin,
     written: &'v Value,
@@ -97,6 +110,15 @@ impl ProbeEntry<'_> {
             writes: self.flag("writes")?,
             needs: self.needs(saved_names)?,
         };
+        for part in ["arguments", "expect"] {
+            if let Some(key) = key_that_holds_its_value(&self.written[part]) {
+                let cause = format!(
+                    "{} is read as one key without a value. Put a space after its colon.",
+                    quoted(key)
+                );
+                return Err(self.error_at(part, cause));
+            }
+        }
         if probe.expect == Some(Value::Null) {
             let cause = "`expect` is empty, so it would check nothing. Indent what it expects, or remove it.";
             return Err(self.error_at("expect", cause));

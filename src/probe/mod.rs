@@ -1,6 +1,7 @@
 //! Judges what a running server said. Talking to it is the job of `io`.
 
 mod admission;
+mod arguments;
 mod clues;
 mod confirmations;
 mod coverage;

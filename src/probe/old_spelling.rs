@@ -1,5 +1,6 @@
 //! A call as a client with an older list would send it, and the further calls that show whether it arrived.
 
+use foldhash::HashMap;
 use serde_json::{Value, json};
 
 use super::request::Request;
@@ -34,42 +35,57 @@ pub struct BothSpellings {
     pub new: Request,
 }
 
-/// One for each row that would lead to this call of `tool`. `written` is the call as its probe has
-/// it, if that is an old spelling.
-pub fn old_calls<'a>(
-    tool: &Item,
-    arguments: &Value,
-    written: Option<&Request>,
-    table: &'a [Alias],
-) -> Vec<OldCall<'a>> {
-    let mut calls = Vec::new();
-    for (position, row) in table.iter().enumerate() {
-        let chain = Chain::starting_at(row, table);
-        if chain.target != &*tool.id.name {
-            continue;
+/// For each tool, the rows that lead to it, each with its position in the table.
+pub struct OldSpellings<'a>(HashMap<&'a str, Vec<(usize, Chain<'a>)>>);
+
+impl<'a> OldSpellings<'a> {
+    pub fn new(table: &'a [Alias]) -> Self {
+        let mut by_target = HashMap::<_, Vec<_>>::default();
+        for (position, row) in table.iter().enumerate() {
+            let chain = Chain::starting_at(row, table);
+            by_target
+                .entry(chain.target)
+                .or_default()
+                .push((position, chain));
         }
-        let old = match written {
-            Some(written)
-                if written.params["name"] == row.tool && row.is_needed_by(written.arguments()) =>
-            {
-                written.arguments().clone()
-            }
-            _ => chain.undone_in(arguments),
-        };
-        // With another action, say, the call is none of this row's.
-        if row.is_needed_by(&old)
-            && json::equal(&chain.applied_to(&old), arguments)
-            && is_subset(&chain.fixed_arguments(), arguments)
-        {
-            calls.push(OldCall {
-                position,
-                row,
-                controls: controls(&chain, &old, tool),
-                request: both_spellings(&chain, old, tool).old,
-            });
-        }
+        Self(by_target)
     }
-    calls
+
+    /// One for each row that would lead to this call of `tool`. `written` is the call as its probe has
+    /// it, if that is an old spelling.
+    pub fn calls(
+        &self,
+        tool: &Item,
+        arguments: &Value,
+        written: Option<&Request>,
+    ) -> Vec<OldCall<'a>> {
+        let mut calls = Vec::new();
+        for (position, chain) in self.0.get(&*tool.id.name).into_iter().flatten() {
+            let row = chain.rows[0];
+            let old = match written {
+                Some(written)
+                    if written.params["name"] == row.tool
+                        && row.is_needed_by(written.arguments()) =>
+                {
+                    written.arguments().clone()
+                }
+                _ => chain.undone_in(arguments),
+            };
+            // With another action, say, the call is none of this row's.
+            if row.is_needed_by(&old)
+                && json::equal(&chain.applied_to(&old), arguments)
+                && is_subset(&chain.fixed_arguments(), arguments)
+            {
+                calls.push(OldCall {
+                    position: *position,
+                    row,
+                    controls: controls(chain, &old, tool),
+                    request: both_spellings(chain, old, tool).old,
+                });
+            }
+        }
+        calls
+    }
 }
 
 fn both_spellings(chain: &Chain<'_>, old_arguments: Value, tool: &Item) -> BothSpellings {

@@ -69,6 +69,7 @@ pub enum Fault {
     /// The stateless revision has no requests from the server.
     RequestToClient,
     WrongContentType,
+    NotUtf8,
 }
 
 /// Of the envelope of any message, and of the parameters of a notification.

@@ -17,6 +17,9 @@ use crate::schema::Resolver;
 /// How many of these a result has follows from its data, unless it has no other block.
 const ATTACHMENTS: [&str; 2] = ["resource", "resource_link"];
 
+/// A tree has a shape as large as itself, which no reviewer would read.
+const MAX_PARTS: usize = 2_000;
+
 /// The keys that cannot be the names of fields.
 static DATA_KEY: LazyLock<Regex> = LazyLock::new(|| {
     let kinds = [
@@ -63,6 +66,10 @@ pub fn settled(
     if seen.blocks.is_empty() && seen.has_json() {
         // An empty list has no blocks.
         seen.blocks.clone_from(&earlier.blocks);
+    }
+    let of_texts = seen.texts.iter_mut().map(|text| &mut text.shape);
+    for shape in seen.structured.iter_mut().chain(of_texts) {
+        shape.limit_to(MAX_PARTS);
     }
     seen
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::clues::{self, Delivery};
+use super::examination::Conclusion;
 use super::rules::install_failed::{self, FailedStep};
 use super::rules::{config_for_probing, no_start, stale_snapshot, unbounded_sdk};
 use crate::base::document::Place;
@@ -30,13 +31,15 @@ pub enum Checkout {
 
 impl Checkout {
     /// By its own findings, beside an error of the package.
-    pub fn beside(error: &Finding, findings: &[Finding]) -> Self {
+    pub fn beside(error: &Finding, own: &Conclusion) -> Self {
         let is_alike = |finding: &Finding| {
             finding.level == Level::Error
                 && [no_start::RULE.id, error.rule.id].contains(&finding.rule.id)
         };
-        if findings.iter().any(is_alike) {
+        if own.findings.iter().any(is_alike) {
             Self::FailsToo
+        } else if !own.coverage.skipped.is_empty() {
+            Self::NotTried
         } else {
             Self::Works
         }
@@ -99,7 +102,6 @@ impl Shipment<'_> {
         errors.min_by_key(|finding| !Self::shows_without_calls(finding))
     }
 
-    /// Only then is the checkout tried too, since no call is sent twice.
     pub fn shows_without_calls(finding: &Finding) -> bool {
         [no_start::RULE.id, stale_snapshot::RULE.id].contains(&finding.rule.id)
     }
@@ -131,20 +133,24 @@ impl Shipment<'_> {
                 error.details.is_empty() && checkout == Checkout::Works,
             ));
         }
-        // Beside a plain cause, a long list of versions would only distract.
-        let has_cause = !found.is_empty();
-        let mut in_checkout = self.in_checkout.clone();
-        in_checkout.retain(|name, _| !has_cause || self.manifest.ecosystem.is_sdk(name));
-        found.extend(clues::other_versions(&in_checkout, delivery, self.manifest));
-        let suspects_versions = !has_cause && !found.is_empty();
         if checkout == Checkout::Works {
+            // Beside a plain cause, a long list of versions would only distract.
+            let has_cause = !found.is_empty();
+            let mut in_checkout = self.in_checkout.clone();
+            in_checkout.retain(|name, _| !has_cause || self.manifest.ecosystem.is_sdk(name));
+            found.extend(clues::other_versions(&in_checkout, delivery, self.manifest));
+            let suspects_versions = !has_cause && !found.is_empty();
             let lead = if did_not_start {
                 "The checkout starts, and the installed package does not. "
-            } else {
+            } else if Self::shows_without_calls(error) {
                 "The checkout lists what its snapshot says, and the installed package does not. "
+            } else {
+                "The checkout passes, and the installed package does not. "
             };
             error.message = sentence![lead, &error.message];
-            error.site = Site::Line(Place::new(&self.manifest.file, 1));
+            if Self::shows_without_calls(error) {
+                error.site = Site::Line(Place::new(&self.manifest.file, 1));
+            }
             error.help = if suspects_versions {
                 "Every fresh install gets this. Bound the dependency that broke it, or adapt the server to its new version"
             } else {

@@ -1,5 +1,6 @@
 //! The report of `alias`.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde_json::json;
@@ -22,6 +23,10 @@ pub struct AliasReport {
     pub remaining: Vec<Arc<Entry>>,
     /// The languages of the servers. Empty if that is not known.
     pub hooks: Vec<Ecosystem>,
+    /// The file that now names the table's place.
+    pub edited_configuration: Option<String>,
+    /// Those that do not ship their table yet.
+    pub manifests: Vec<String>,
 }
 
 /// A file of `examples/aliases`, with its text.
@@ -41,10 +46,30 @@ fn hook_file(language: Ecosystem) -> (&'static str, &'static str) {
     }
 }
 
+fn hook_files(languages: &[Ecosystem]) -> BTreeMap<&'static str, &'static str> {
+    languages.iter().copied().map(hook_file).collect()
+}
+
+/// Of one language, it is the file itself. With none known, it is that of each.
+pub fn hooks(languages: &[Ecosystem], format: Format) -> Result<String> {
+    let mut files = hook_files(languages);
+    if files.is_empty() {
+        files = hook_files(&[Ecosystem::Npm, Ecosystem::Python]);
+    }
+    if format == Format::Json {
+        return output::json(&json!({"ok": true, "hooks": files}));
+    }
+    if files.len() == 1 {
+        return Ok(files.into_values().collect());
+    }
+    Ok(files
+        .iter()
+        .map(|(name, text)| format!("--- {name}\n{text}"))
+        .collect())
+}
+
 pub fn report(report: &AliasReport, format: Format) -> Result<String> {
-    let mut hook_files = Vec::from_iter(report.hooks.iter().copied().map(hook_file));
-    hook_files.sort();
-    hook_files.dedup();
+    let hook_files = hook_files(&report.hooks);
     let described = |entry: &Arc<Entry>| {
         format!(
             "{}: {}",
@@ -64,7 +89,7 @@ pub fn report(report: &AliasReport, format: Format) -> Result<String> {
             "files": Vec::from_iter(report.written.iter().map(|(file, _)| file)),
             "rows": Vec::from_iter(rows),
             "remaining": remaining,
-            "hook": Vec::from_iter(hook_files.iter().map(|(name, _)| format!("examples/aliases/{name}"))),
+            "hook": Vec::from_iter(hook_files.keys().map(|name| format!("examples/aliases/{name}"))),
         }));
     }
     let mut out = String::new();
@@ -75,8 +100,14 @@ pub fn report(report: &AliasReport, format: Format) -> Result<String> {
                 .map(|row| format!("    {}\n", safe(alias_table::row_json(row)))),
         );
     }
+    if let Some(file) = &report.edited_configuration {
+        out += &format!(
+            "That is inside your package, and {} now says so.\n",
+            safe(file)
+        );
+    }
     if report.written.is_empty() {
-        out += "No new rename was detected, so no row was written.\n";
+        out += "No new rename was detected, so no row was written. `mcp-evolution alias --hook` prints the hook.\n";
     }
     if !remaining.is_empty() {
         out += "\nThese breaks are still open. Undo them, or acknowledge them with `mcp-evolution ack`:\n";
@@ -102,7 +133,19 @@ pub fn report(report: &AliasReport, format: Format) -> Result<String> {
     } else {
         out += "  1. Save the file below beside your server's source. The comment at its top says how to use it.\n";
     }
-    out += "  2. Ship the table in your package, and point the hook's path at it.\n";
+    out += "  2. Point the hook's path at the table.";
+    for manifest in &report.manifests {
+        let key = if manifest.ends_with(".json") {
+            "files"
+        } else {
+            "tool.setuptools.package-data"
+        };
+        out += &format!(
+            " Add the table to `{key}` in {}, which does not ship it yet.",
+            safe(manifest)
+        );
+    }
+    out += "\n";
     out += "  3. Run `mcp-evolution probe`, which sends your calls in the old spelling too.\n";
     for (name, text) in hook_files {
         out += &format!("\n--- {name}\n{text}");

@@ -110,7 +110,9 @@ pub(super) fn coverage(server: &Coverage, limit: usize) -> Vec<Sentence> {
             joined(server.not_reached.iter().map(code), limit)
         ]);
     }
-    lines.push(reach);
+    if server.probes_file.is_some() {
+        lines.push(reach);
+    }
     if !server.not_checked.is_empty() {
         let places = server
             .not_checked

@@ -398,7 +398,7 @@ fn a_second_init_adds_its_server_and_says_what_the_workflow_lacks() {
         .env("KEY", "real-key-1")
         .run();
     run.exits(0)
-        .says("Wrote mcp/")
+        .says("Wrote mcp-tools.key.json")
         .says("KEY: ${{ secrets.KEY }}");
     assert_eq!(project.read(WORKFLOW), workflow);
     assert_eq!(project.read(CONFIG).matches("[[server]]").count(), 2);

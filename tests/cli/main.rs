@@ -38,6 +38,8 @@ mod proof;
 mod python;
 mod reports;
 mod secrets;
+#[cfg(unix)]
+mod slips;
 mod steps;
 mod support;
 mod vendors;

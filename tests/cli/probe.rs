@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::support::live::{Live, PROBES, command, reader, says, writer};
-use crate::support::{CONFIG, Run, Runnable, SNAPSHOT, project_file, with};
+use crate::support::{CONFIG, Run, Runnable, SNAPSHOT, project_file, tool, with};
 
 fn rules(run: &Run) -> Vec<Value> {
     run.column("findings", "rule")
@@ -56,7 +56,11 @@ fn saved_values_reach_later_calls_with_their_types() {
 fn a_call_that_needs_a_value_from_a_failed_one_is_skipped() {
     let probes = "- {tool: get, save: {id: /id}}\n- {tool: next, arguments: {id: '{{id}}'}, save: {more: /id}}\n\
         - {tool: next, arguments: {id: '{{more}}'}}";
-    let live = Live::new(json!([reader("get"), reader("next")]), probes, "");
+    let live = Live::new(
+        json!([reader("get"), tool("next", json!({"id": {}}))]),
+        probes,
+        "",
+    );
     for answer in [failure("No"), says(json!({"other": 1})), json!("dies")] {
         let run = live.answering("--json", answer).exits(1);
         assert_eq!(run.column("findings", "line"), [2]);
@@ -316,7 +320,7 @@ fn a_named_server_needs_no_file() {
         .run();
     run.exits(0)
         .says("has no snapshot at mcp-tools.json")
-        .says("0 of 1 tool")
+        .never_says("0 of 1 tool")
         .says("--draft");
 }
 

@@ -173,7 +173,7 @@ impl Adopter<'_> {
 fn with_unset(error: Error, unset: &[String]) -> Error {
     match error {
         Error::Unavailable(cause) if !unset.is_empty() => Error::Unavailable(format!(
-            "{cause}\nNot set, and so tried with a placeholder: {}. Set a real value, and run init again.",
+            "{cause}\nNot set, and so tried with a placeholder: {}. If the cause above is about one of these, set a real value, and run init again.",
             unset.join(", ")
         )),
         other => other,

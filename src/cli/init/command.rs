@@ -1,7 +1,7 @@
 //! The flags of `init`, and the files that it writes.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::Args;
@@ -13,7 +13,7 @@ use super::following::FollowedFile;
 use super::writing::{PlannedFile, write_all};
 use crate::base::error::{Error, Result};
 use crate::base::paths;
-use crate::base::text::{quoted, suggestion};
+use crate::base::text::{quoted, suggestion, words};
 use crate::cli::ending::Ending;
 use crate::cli::flags::{OutputFlags, ServerFlags, TextOrJson};
 use crate::cli::targets::own_addresses;
@@ -22,6 +22,7 @@ use crate::io::client_file::{self, ClientServer};
 use crate::io::console::print;
 use crate::io::secrets::variables::Values;
 use crate::io::secrets::{EntryValue, Scrubber, Trust, variables};
+use crate::io::session::Interrupts;
 use crate::io::{files, project};
 use crate::model::config::{self, Config, Declaration, Level};
 use crate::model::workflow::Workflow;
@@ -60,11 +61,7 @@ pub struct InitCommand {
 impl InitCommand {
     pub fn run(&self) -> Result<Ending> {
         let location = &Location::current()?;
-        let earlier_text = files::read_text(&location.root.join(config::FILE))?;
-        let config = Config::parse(
-            &location.shown(config::FILE),
-            earlier_text.as_deref().unwrap_or_default(),
-        )?;
+        let (config, _) = configuration(location)?;
         let listed = self.listed_servers(location)?;
         let mut followed = None;
         if let Some(path) = &self.from {
@@ -116,7 +113,13 @@ impl InitCommand {
         report
             .concerns
             .extend(lost_token(&config, &adoptions, location));
+        // Another run may have added an entry while the servers were tried.
+        let _lock = files::lock(&location.root.join(config::FILE))?;
+        let (latest, earlier_text) = configuration(location)?;
+        let added = Vec::from_iter(adoptions.iter().map(|adoption| adoption.entry.clone()));
+        refuse_repeats(&added, &latest, location)?;
         let planned = plan_files(adoptions, earlier_text, location, &mut report)?;
+        let _interrupts = Interrupts::hold()?;
         write_all(&planned)?;
         for (file, (shown, _)) in planned.iter().zip(&report.files) {
             if !project::is_in_clone(&location.root, &file.path)
@@ -150,12 +153,35 @@ impl InitCommand {
         for server in named {
             let mut entry = server.entry.clone();
             entry.name = self.from.is_some().then(|| server.name.clone());
-
             entry.snapshot = location.snapshot_for(&server.name, is_alone, &taken);
+            if self.from.is_none()
+                && let Some(beside) = self.snapshot_of_mode(&entry, config)
+                && !taken.contains(&beside)
+            {
+                entry.snapshot = beside;
+            }
             taken.push(entry.snapshot.clone());
             entries.push(entry);
         }
         entries
+    }
+
+    /// For a further mode of a server: a file beside its snapshot, named by the flag or variable that sets it apart.
+    fn snapshot_of_mode(&self, entry: &Declaration, config: &Config) -> Option<String> {
+        let is_its_start = |known: &&Declaration| {
+            !known.command.is_empty() && entry.command.starts_with(&known.command)
+        };
+        let known = config.servers.iter().find(is_its_start)?;
+        // A value may be a secret, so only names are used.
+        let flags = entry.command[known.command.len()..]
+            .iter()
+            .filter(|word| word.starts_with("--"));
+        let mut names = flags
+            .chain(&self.env)
+            .filter_map(|word| word.split('=').next());
+        let label = words(names.find(|name| !known.env.contains_key(*name))?).join("-");
+        let (stem, ending) = known.snapshot.rsplit_once('.')?;
+        Some(format!("{stem}.{label}.{ending}"))
     }
 
     /// Of an entry that follows its file, only what `--env` adds is written.
@@ -230,6 +256,16 @@ impl InitCommand {
         }
         Ok(named)
     }
+}
+
+/// With its text, if there is such a file.
+fn configuration(location: &Location) -> Result<(Config, Option<String>)> {
+    let text = files::read_text(&location.root.join(config::FILE))?;
+    let config = Config::parse(
+        &location.shown(config::FILE),
+        text.as_deref().unwrap_or_default(),
+    )?;
+    Ok((config, text))
 }
 
 /// Of a client's servers at an address, only one on loopback counts as one's own.
@@ -376,7 +412,7 @@ fn plan_files(
         let inventory = render::snapshot::inventory(&adoption.server);
         plan(
             &adoption.entry.snapshot,
-            format!("{:#}\n", adoption.lists),
+            files::snapshot_text(Path::new(&adoption.entry.snapshot), &adoption.lists)?,
             inventory,
             false,
         );

@@ -83,6 +83,11 @@ impl ProbeCommand {
         if self.draft {
             return self.write_drafts();
         }
+        if let Some(path) = self.report.as_ref().filter(|path| path.is_file()) {
+            // If this run is killed, the report of an earlier one must not stand for it.
+            let unfinished = Error::Unavailable("the run did not finish.".into());
+            files::write(path, &render::error_json(&unfinished)?)?;
+        }
         let verdict = self.verdict();
         if let Some(path) = &self.report {
             // Without a report, the gate could not say why there is none.
@@ -173,8 +178,12 @@ impl ProbeCommand {
                     report.servers.push(conclusion.coverage);
                     recordings.push((plan, conclusion.recording));
                 }
-                Err(error) if Interrupts::came() => return Err(error),
+                Err(_) if Interrupts::came() => {}
                 Err(error) => failures.push(targets.blamed(error, &plan.target.path)),
+            }
+            if let Err(interruption) = Interrupts::check() {
+                failures.push(interruption);
+                break;
             }
         }
         if let Some(error) = as_one(failures) {

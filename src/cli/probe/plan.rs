@@ -67,6 +67,7 @@ impl Plan<'_> {
     pub fn record(&self, recording: &Recording) -> Result<()> {
         let path = &self.target.path;
         if recording.sampled > 0 {
+            let _lock = files::lock(path)?;
             files::write(path, &text_with_shapes(path, &recording.results)?)?;
         }
         note(&render::probing::recorded(recording, &self.snapshot));

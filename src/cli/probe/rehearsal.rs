@@ -7,6 +7,7 @@ use super::shipping::Shipping;
 use crate::base::error::Result;
 use crate::cli::targets::Target;
 use crate::io::probing::{Prober, Settings};
+use crate::io::session::Interrupts;
 use crate::lint::Finding;
 use crate::model::config::Config;
 use crate::model::server::Server;
@@ -33,9 +34,12 @@ pub fn rehearse(
         timeout,
         shows_answers: false,
     })?;
+    prober.limit_programs_to(timeout);
     let conclusion = match Shipping::of(target, true, false)? {
         Some(shipping) => shipping.examine(&plan, &mut prober)?,
         None => plan.examine(&target.connection, &mut prober)?,
     };
+    drop(prober);
+    Interrupts::check()?;
     Ok(conclusion.findings)
 }

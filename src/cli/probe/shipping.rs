@@ -8,9 +8,10 @@ use crate::cli::targets::Target;
 use crate::io::files;
 use crate::io::packing::{self, InstalledCommand, Setback};
 use crate::io::probing::Prober;
-use crate::io::session::Launch;
+use crate::io::session::{Interrupts, Launch};
 use crate::io::workspace::{Package, Workspace};
 use crate::lint::Finding;
+use crate::model::probe::Probe;
 use crate::package::ecosystem_of;
 use crate::probe::{Checkout, Conclusion, Shipment};
 
@@ -112,24 +113,30 @@ impl<'t> Shipping<'t> {
     }
 }
 
+/// A call that writes is never sent twice, so its fault cannot be tried there.
 fn try_checkout(plan: &Plan<'_>, error: &Finding, prober: &mut Prober) -> Result<Checkout> {
+    let mut probes = Vec::new();
     if !Shipment::shows_without_calls(error) {
-        return Ok(Checkout::NotTried);
+        probes.extend(plan.probes.iter().filter(|probe| !probe.writes).cloned());
     }
-    let without_calls = Plan {
+    let retrial = Plan {
         is_recording: false,
         has_all_probes: false,
         snapshot: plan.snapshot.clone(),
         saved: plan.saved.clone(),
         probes_file: None,
-        probes: Vec::new(),
-        aliases: Vec::new(),
+        probes,
+        aliases: plan.aliases.clone(),
         ..*plan
     };
-    let findings = without_calls
-        .examine(&plan.target.connection, prober)?
-        .findings;
-    Ok(Checkout::beside(error, &findings))
+    let is_of_write = |probe: &Probe| probe.writes && Some(&probe.call.item) == error.item.as_ref();
+    if Interrupts::came() || plan.probes.iter().any(is_of_write) {
+        return Ok(Checkout::NotTried);
+    }
+    Ok(Checkout::beside(
+        error,
+        &retrial.examine(&plan.target.connection, prober)?,
+    ))
 }
 
 fn needs_command() -> Error {

@@ -5,6 +5,7 @@ use std::io;
 use std::path::{Component, Path, PathBuf};
 
 use crate::io::files;
+use crate::io::session::Interrupts;
 use crate::package::Ecosystem;
 
 const INSTALLED: &str = "node_modules";
@@ -35,8 +36,9 @@ struct Copier<'c> {
 impl Copier<'_> {
     /// `is_installed` says that the folder lies in a `node_modules`.
     fn copy_folder(&mut self, from: &Path, to: &Path, is_installed: bool) -> io::Result<()> {
+        let entries = fs::read_dir(from)?;
         fs::create_dir_all(to)?;
-        for entry in fs::read_dir(from)? {
+        for entry in entries {
             let entry = entry?;
             let (source, target) = (entry.path(), to.join(entry.file_name()));
             let kind = entry.file_type()?;
@@ -44,12 +46,22 @@ impl Copier<'_> {
                 continue;
             }
             let is_installed = is_installed || entry.file_name() == INSTALLED;
-            if kind.is_symlink() {
-                self.copy_link(&source, &target, is_installed)?;
+            let copied = if kind.is_symlink() {
+                self.copy_link(&source, &target, is_installed)
             } else if kind.is_file() {
-                fs::copy(&source, &target)?;
+                fs::copy(&source, &target).map(drop)
             } else if kind.is_dir() && (is_installed || !is_leftover(&source, self.ecosystem)) {
-                self.copy_folder(&source, &target, is_installed)?;
+                self.copy_folder(&source, &target, is_installed)
+            } else {
+                Ok(())
+            };
+            match copied {
+                // A release cannot ship what its user may not read, such as a container's database.
+                Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {}
+                other => other?,
+            }
+            if Interrupts::came() {
+                return Err(io::ErrorKind::Interrupted.into());
             }
         }
         Ok(())

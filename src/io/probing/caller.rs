@@ -28,6 +28,8 @@ pub struct Caller<'c, 's> {
     pub examination: &'c mut Examination<'s>,
     pub settings: Settings,
     pub progress: ProgressBar,
+    /// What the server lists, once it has.
+    pub lists: Option<serde_json::Value>,
     /// The era of the next call, if the session has to be opened for it first.
     to_open: Option<Era>,
 }
@@ -44,6 +46,7 @@ impl<'c, 's> Caller<'c, 's> {
             examination,
             settings,
             progress,
+            lists: None,
             to_open: None,
         }
     }

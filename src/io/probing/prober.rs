@@ -1,6 +1,6 @@
 //! Visits servers, and runs the programs that install them.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::Value;
@@ -26,17 +26,22 @@ pub struct Prober {
     runtime: tokio::runtime::Runtime,
     interrupts: Interrupts,
     settings: Settings,
+    programs_end_by: Option<Instant>,
 }
 
 impl Prober {
     pub fn new(settings: Settings) -> Result<Self> {
-        let runtime = net::runtime()?;
-        let interrupts = runtime.block_on(async { Interrupts::listen() });
         Ok(Self {
-            runtime,
-            interrupts,
+            runtime: net::runtime()?,
+            interrupts: Interrupts::hold()?,
             settings,
+            programs_end_by: None,
         })
+    }
+
+    /// All programs together then have this long.
+    pub fn limit_programs_to(&mut self, total: Duration) {
+        self.programs_end_by = Instant::now().checked_add(total);
     }
 
     /// Runs a program to its end. `None` if it cannot be started.
@@ -46,6 +51,9 @@ impl Prober {
         secrets: &Secrets,
         limit: Duration,
     ) -> Result<Option<ProgramRun>> {
+        let limit = self.programs_end_by.map_or(limit, |end| {
+            limit.min(end.saturating_duration_since(Instant::now()))
+        });
         let title = printable(&launch.words[..launch.words.len().min(2)].join(" "));
         let progress = progress_bar("{spinner} {wide_msg}", 0).with_message(title.clone());
         let outcome = self.runtime.block_on(async {
@@ -53,7 +61,10 @@ impl Prober {
                 return Ok(None);
             };
             let too_slow = |_| {
-                Error::Unavailable(format!("{title} did not end within {} s.", limit.as_secs()))
+                Error::Unavailable(format!(
+                    "{title} did not end within {} s. Check that its registry can be reached.",
+                    limit.as_secs_f32().ceil()
+                ))
             };
             let waited = self
                 .interrupts
@@ -66,6 +77,7 @@ impl Prober {
         outcome
     }
 
+    /// After a signal, it has what was found until then.
     pub fn visit(
         &mut self,
         connection: &Connection,
@@ -76,10 +88,10 @@ impl Prober {
             examination.probes().len(),
         );
         let mut caller = Caller::new(connection, examination, self.settings, progress);
-        let lists = self.runtime.block_on(async {
-            let lists = self.interrupts.guard(run::all(&mut caller)).await;
+        let outcome = self.runtime.block_on(async {
+            let outcome = self.interrupts.guard(run::all(&mut caller)).await;
             caller.session.close().await;
-            lists
+            outcome
         });
         caller.progress.finish_and_clear();
         if let Some(stray) = &caller.session.wire.stray
@@ -87,8 +99,11 @@ impl Prober {
         {
             caller.show("The first stray line", &stray.first);
         }
+        if !Interrupts::came() || caller.lists.is_none() {
+            outcome?;
+        }
         Ok(Visit {
-            lists: lists?,
+            lists: caller.lists,
             wire: caller.session.wire,
         })
     }

@@ -26,8 +26,7 @@ enum StatelessOffer {
     Unknown,
 }
 
-/// Returns the server's lists, if it gave them.
-pub async fn all(caller: &mut Caller<'_, '_>) -> Result<Option<Value>> {
+pub async fn all(caller: &mut Caller<'_, '_>) -> Result<()> {
     caller.progress.set_message("starting the server");
     // Asked first, as Claude Code does, a server without the stateless era needs no second start.
     let patience = DISCOVERY_PATIENCE.min(caller.settings.timeout / 4);
@@ -38,16 +37,17 @@ pub async fn all(caller: &mut Caller<'_, '_>) -> Result<Option<Value>> {
     let probes = caller.examination.probes();
     let Some(lists) = start(caller, &mut offer).await? else {
         skip_all(caller, probes);
-        return Ok(None);
+        return Ok(());
     };
     match capture_form::read(&Form::whole().shape(lists.clone(), &Omissions::default())) {
         Ok(live) => caller.examination.admit(&live)?,
         Err(error) => {
             caller.examination.hear_unreadable_lists(&error);
             skip_all(caller, probes);
-            return Ok(None);
+            return Ok(());
         }
     }
+    caller.lists = Some(lists);
 
     let era = caller.session.revision.era();
     if era == Era::Handshake && matches!(offer, StatelessOffer::Unknown) {
@@ -74,7 +74,7 @@ pub async fn all(caller: &mut Caller<'_, '_>) -> Result<Option<Value>> {
     if has_both_eras {
         repeat_in_stateless_era(caller, &repeatable).await?;
     }
-    Ok(Some(lists))
+    Ok(())
 }
 
 async fn start(caller: &mut Caller<'_, '_>, offer: &mut StatelessOffer) -> Result<Option<Value>> {

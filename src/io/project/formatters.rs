@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use ignore::gitignore::Gitignore;
+use serde_json::Value;
 
 use super::site::text_of;
 use crate::base::paths;
@@ -56,12 +57,19 @@ pub fn formatter_advice(root: &Path, snapshot: &str) -> Vec<String> {
 }
 
 fn uses_prettier(folder: &Path) -> bool {
+    let manifest: Value = text_of(&folder.join("package.json"))
+        .parse()
+        .unwrap_or_default();
+    let names_it = |key: &str| manifest[key].to_string().contains("prettier");
+    let is_run_here = names_it("scripts")
+        || names_it("lint-staged")
+        || text_of(&folder.join(".pre-commit-config.yaml")).contains("id: prettier");
+    let names = files::names_in(folder).unwrap_or_default();
     let is_its_file =
         |name: &String| name.starts_with(".prettier") || name.starts_with("prettier.config.");
-    files::names_in(folder)
-        .unwrap_or_default()
-        .iter()
-        .any(is_its_file)
-        || text_of(&folder.join("package.json")).contains("\"prettier\"")
-        || text_of(&folder.join(".pre-commit-config.yaml")).contains("id: prettier")
+    let has_settings = names.iter().any(is_its_file) || names_it("devDependencies");
+    // The settings in the root of a workspace may serve only the packages below.
+    let is_workspace =
+        !manifest["workspaces"].is_null() || folder.join("pnpm-workspace.yaml").exists();
+    is_run_here || (has_settings && !is_workspace)
 }

@@ -82,16 +82,18 @@ fn with_poetry(site: &Site<'_>, workspace: &Workspace) -> Vec<Step> {
     } else {
         ""
     };
+    let mut settings = String::from("POETRY_VIRTUALENVS_IN_PROJECT=true");
+    if writer.is_none_or(|version| version.starts_with("1.")) {
+        // Poetry 1 would take the Python that pipx installed it with.
+        settings += " POETRY_VIRTUALENVS_PREFER_ACTIVE_PYTHON=true";
+    }
     let mut steps = vec![
         setup_python(site, folder, workspace.package.manifest.runtime.as_deref()),
         site.shell(
             format!("command -v poetry || pipx install {poetry}"),
             site.root,
         ),
-        site.shell(
-            format!("POETRY_VIRTUALENVS_IN_PROJECT=true poetry install{flag}"),
-            folder,
-        ),
+        site.shell(format!("{settings} poetry install{flag}"), folder),
     ];
     if site.program() != "poetry" {
         steps.extend(put_on_path(site, folder));

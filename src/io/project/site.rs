@@ -31,13 +31,13 @@ impl Site<'_> {
         }
     }
 
-    /// The first of some files, from a folder up to the root.
+    /// The first of some files that a clone would have, from a folder up to the root.
     pub fn nearest(&self, from: &Path, names: &[&str]) -> Option<PathBuf> {
         let folders = from
             .ancestors()
             .take_while(|folder| folder.starts_with(self.root));
         let mut candidates = folders.flat_map(|folder| names.iter().map(|name| folder.join(name)));
-        candidates.find(|path| path.exists())
+        candidates.find(|path| self.is_in_clone(path))
     }
 
     pub fn is_in_clone(&self, path: &Path) -> bool {

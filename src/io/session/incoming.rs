@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 use serde_json::Value;
 
-use crate::base::json_text;
+use crate::base::{json_extent, json_text};
 use crate::probe::Breakdown;
 
 /// A parsed value takes up to fifty times the room of its text.
@@ -24,15 +24,20 @@ pub struct Incoming<'t> {
     pub is_stray_json: bool,
 }
 
-pub fn sort(text: &str) -> Result<Incoming<'_>, Breakdown> {
-    // Commas stand in for values, so that nothing is built to count them.
-    if text.len() > MAX_VALUES && memchr::memchr_iter(b',', text.as_bytes()).count() > MAX_VALUES {
+/// `is_result_due` says that a call is under way. Clients take a result of any depth, and a snapshot
+/// must never lack a part.
+pub fn sort(text: &str, is_result_due: bool) -> Result<Incoming<'_>, Breakdown> {
+    if text.len() > MAX_VALUES && json_extent::count_values(text) > MAX_VALUES {
         return Err(TOO_MANY_VALUES);
     }
     let text = text.trim();
     let mut incoming = Incoming::default();
     for (start, _) in text.match_indices('{').take(MAX_STARTS) {
-        match json_text::read(&with_whole_characters(&text[start..])) {
+        let mut json = with_whole_characters(&text[start..]);
+        if is_result_due && let Cow::Owned(shallow) = json_extent::without_depths(&json) {
+            json = shallow.into();
+        }
+        match json_text::read(&json) {
             Ok(value) if is_message(&value) => {
                 incoming.message = Some(value);
                 incoming.stray = (start > 0).then(|| &text[..start]);

@@ -5,13 +5,13 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use tokio::net::TcpStream;
-use tokio::time::{sleep, timeout_at};
+use tokio::time::sleep;
 
 use super::client::{self, Abilities};
 use super::connection::{Connection, Endpoint, Launch, Target};
 use super::http::{self, Channel, Event, Repetition};
 use super::incoming;
-use super::process::Process;
+use super::process::{Farewell, Process};
 use super::stdio::Pipes;
 use crate::base::json;
 use crate::base::text::listing;
@@ -348,7 +348,7 @@ impl<'c> Session<'c> {
         pending: Option<&Pending<'_>>,
     ) -> Result<Option<Answer>, Breakdown> {
         let text = String::from_utf8_lossy(bytes);
-        let incoming = incoming::sort(&text)?;
+        let incoming = incoming::sort(&text, self.has_called)?;
         if let Some(stray) = incoming.stray
             && self.is_on_stdio()
         {
@@ -360,6 +360,9 @@ impl<'c> Session<'c> {
         let Some(message) = incoming.message else {
             return Ok(None);
         };
+        if incoming.stray.is_none() && std::str::from_utf8(bytes).is_err() {
+            self.note(Fault::NotUtf8);
+        }
         if let Some(method) = message.get("method") {
             let method = self
                 .secrets()
@@ -466,7 +469,9 @@ impl<'c> Session<'c> {
             && let Some(process) = &mut self.process
         {
             pipes.close_input();
-            _ = timeout_at(process.start_grace(), self.hear_last_lines()).await;
+            _ = Farewell::InputClosed
+                .wait_for(process.start_grace(), self.hear_last_lines())
+                .await;
         }
         self.drop_transport().await;
     }

@@ -3,24 +3,33 @@
 use serde_json::Value;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{ChildStdin, ChildStdout};
+use tokio::sync::mpsc;
 
 use super::incoming::TOO_MANY_BYTES;
 use crate::base::encoding::MAX_BYTES;
 use crate::probe::Breakdown;
 
 const BUFFER_BYTES: usize = 64 << 10;
+const MAX_WAITING_LINES: usize = 1_000;
 
 pub struct Pipes {
-    input: Option<ChildStdin>,
+    /// A task of its own writes, since a server may not read until its own output has been taken.
+    input: Option<mpsc::Sender<String>>,
     output: BufReader<ChildStdout>,
     /// Kept here, because a read may be cancelled in the middle of a line.
     line: Vec<u8>,
 }
 
 impl Pipes {
-    pub fn new(input: ChildStdin, output: ChildStdout) -> Self {
+    pub fn new(mut input: ChildStdin, output: ChildStdout) -> Self {
+        let (sender, mut lines) = mpsc::channel::<String>(MAX_WAITING_LINES);
+        tokio::spawn(async move {
+            while let Some(line) = lines.recv().await
+                && input.write_all(line.as_bytes()).await.is_ok()
+            {}
+        });
         Self {
-            input: Some(input),
+            input: Some(sender),
             output: BufReader::with_capacity(BUFFER_BYTES, output),
             line: Vec::new(),
         }
@@ -29,7 +38,7 @@ impl Pipes {
     /// A server that is gone shows in the next read, after all that it had written.
     pub async fn send(&mut self, message: &Value) {
         if let Some(input) = &mut self.input {
-            _ = input.write_all(format!("{message}\n").as_bytes()).await;
+            _ = input.send(format!("{message}\n")).await;
         }
     }
 

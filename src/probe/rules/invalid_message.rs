@@ -59,6 +59,7 @@ pub fn problem(cause: &[&Violation], probe: Option<&Probe>) -> Problem {
         Fault::WrongContentType => {
             "The official clients throw. Send application/json or text/event-stream".into()
         }
+        Fault::NotUtf8 => "Clients garble such text, or throw. Write the output as UTF-8, whatever the system's locale".into(),
         _ if first.revision.era() == Era::Stateless => format!(
             "Clients of revision {}, such as Claude Code, refuse the message. Correct it, or upgrade the SDK",
             first.revision.date()
@@ -117,6 +118,7 @@ fn message(violation: &Violation, probe: Option<&Probe>) -> Sentence {
         Fault::WrongContentType => {
             "The server answers with a Content-Type that MCP does not use".into()
         }
+        Fault::NotUtf8 => "The server sent a message that is not UTF-8".into(),
         Fault::AnsweredNotification => "The server answered a notification".into(),
         Fault::UnaskedAnswer => {
             "The server sent an answer whose id is that of no open request".into()

@@ -12,6 +12,7 @@ pub mod result_mismatch;
 pub mod stale_snapshot;
 pub mod stray_output;
 pub mod unbounded_sdk;
+pub mod undeclared_argument;
 pub mod unexpected_outcome;
 
 pub use self::call::AnsweredCall;
@@ -33,6 +34,7 @@ pub static RULES: &[&Rule] = &[
     &install_failed::RULE,
     &large_result::RULE,
     &unbounded_sdk::RULE,
+    &undeclared_argument::RULE,
 ];
 
 /// A `select` that was written for lint must not let every probe pass.

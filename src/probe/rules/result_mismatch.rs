@@ -66,6 +66,9 @@ pub fn check(call: &AnsweredCall<'_>, schema: Option<&OutputSchema>) -> Option<P
             .has_succeeded()
             .then(|| Problem::new("", message, help));
     };
+    if crate::base::json_extent::may_be_cut(call.result) {
+        return None;
+    }
     let validator = match &schema.validator {
         Ok(validator) => validator,
         Err(cause) => {

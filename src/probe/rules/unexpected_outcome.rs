@@ -23,6 +23,18 @@ pub static RULE: Rule = Rule::live(
 );
 
 const EXPECTED_CHARS: usize = 80;
+/// How Node, Python and Go say that no connection could be made. They only choose the advice.
+const UNREACHABLE_SIGNS: [&str; 9] = [
+    "ECONNREFUSED",
+    "ENOTFOUND",
+    "EAI_AGAIN",
+    "fetch failed",
+    "onnection refused",
+    "All connection attempts failed",
+    "Name or service not known",
+    "failure in name resolution",
+    "no such host",
+];
 
 pub fn check(call: &AnsweredCall<'_>) -> Option<Problem> {
     let name = name_of(call.probe);
@@ -74,7 +86,13 @@ fn failure(call: &AnsweredCall<'_>) -> Problem {
     let validator = call
         .tool
         .and_then(|tool| referee::validator(tool.definition.input()).ok());
-    let way_out = if call.probe.only_old_spelling().is_some() {
+    let complaint = call.complaint();
+    let way_out = if UNREACHABLE_SIGNS
+        .iter()
+        .any(|sign| complaint.contains(sign))
+    {
+        "Its answer says that it could not reach an address. Start the API or its mock before the probe"
+    } else if call.probe.only_old_spelling().is_some() {
         "It was sent in its old spelling, as old clients send it. Add or repair the server's alias hook"
     } else if validator.is_some_and(|validator| !validator.is_valid(call.arguments)) {
         "Its inputSchema rejects these arguments too. Correct the probe"

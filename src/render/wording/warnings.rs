@@ -80,6 +80,10 @@ pub fn warning(warning: &Warning) -> Sentence {
             ", and without a hook in the server, old calls break. Give it a probe with its renamed arguments, and pass the report of ",
             command("probe"), "."
         ],
+        Warning::NoDeprecationPolicy => sentence![
+            "A deprecation excuses no removal here, even after its date. To let it, merge ", command("deprecation-days = 30"),
+            " under ", command("[release]"), " in ", config::FILE, "."
+        ],
         Warning::NoCallMatched => {
             "No recorded call names a tool of the base, so none was checked.".into()
         }

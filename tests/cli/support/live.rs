@@ -180,11 +180,17 @@ fn serve() {
             continue;
         }
         let mut answer = answer(&script, &request, log(&request));
-        if let Some(before) = answer
-            .as_object_mut()
-            .and_then(|members| members.shift_remove("before"))
-        {
-            write(&before.as_str().map_or(before.to_string(), str::to_owned));
+        let mut take_line = |key: &str| {
+            let line = answer.as_object_mut()?.shift_remove(key)?;
+            Some(line.as_str().map_or(line.to_string(), str::to_owned))
+        };
+        let [before, raw, after] = ["before", "raw", "after"].map(&mut take_line);
+        if let Some(line) = before {
+            write(&line);
+        }
+        if let Some(line) = raw {
+            write(&line.replace("ID", &request["id"].to_string()));
+            continue;
         }
         match answer.as_str() {
             Some("dies") => {
@@ -197,6 +203,9 @@ fn serve() {
             },
             Some("overflows") => write(&"x".repeat(100 << 20)),
             _ => write(&response(&request, answer).to_string()),
+        }
+        if let Some(line) = after {
+            write(&line);
         }
     }
 }

@@ -6,16 +6,17 @@ use std::path::Path;
 use std::process::Stdio;
 
 use tokio::process::{Child, ChildStdin, ChildStdout, Command};
-use tokio::time::{Instant, sleep, timeout_at};
+use tokio::time::{Instant, sleep};
 
 use super::logs::{Logs, last_lines};
 use super::orphans::{MARK, Running};
-use super::pace::{GRACE, LAST_WORDS};
+use super::pace::{Farewell, GRACE, LAST_WORDS};
 #[cfg(unix)]
 use super::unix as system;
 #[cfg(windows)]
 use super::windows as system;
 use crate::base::text::quoted;
+use crate::io::files;
 use crate::io::secrets::Secrets;
 use crate::io::session::connection::Launch;
 use crate::probe::{Aftermath, Breakdown};
@@ -118,8 +119,10 @@ impl Process {
     /// Ends it, with all that it started.
     pub async fn stop(mut self, secrets: &Secrets) -> Aftermath {
         let deadline = self.start_grace();
-        let waited = timeout_at(deadline, self.child.wait()).await;
-        let status = waited.ok().and_then(Result::ok);
+        let waited = Farewell::InputClosed
+            .wait_for(deadline, self.child.wait())
+            .await;
+        let status = waited.and_then(Result::ok);
         system::end_all(self.id, &mut self.child, deadline).await;
         self.running.end(deadline).await;
         Aftermath {
@@ -141,6 +144,12 @@ fn spawn(launch: &Launch) -> Result<Child, String> {
     let (program, arguments) = words.split_first().ok_or("no command was given")?;
     let folder =
         std::path::absolute(Path::new(".").join(folder)).map_err(|error| error.to_string())?;
+    if !folder.is_dir() {
+        let name = quoted(&files::name_of(&folder));
+        return Err(format!(
+            "the folder {name} does not exist, so the command cannot start there. Correct the entry's cwd"
+        ));
+    }
     // Systems differ on which folder a relative program is found from.
     let path = if program.contains(['/', std::path::MAIN_SEPARATOR]) {
         folder.join(program)

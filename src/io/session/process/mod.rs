@@ -12,3 +12,4 @@ mod windows;
 
 pub use self::child::{Process, ProgramRun};
 pub use self::environment::Inheritance;
+pub use self::pace::Farewell;

@@ -47,10 +47,10 @@ mod linux {
     use std::sync::LazyLock;
 
     use rustix::process::{Pid, Signal, WaitOptions, getpid, kill_process, waitpid};
-    use tokio::time::{Instant, sleep};
+    use tokio::time::{Instant, sleep, timeout};
 
     use super::MARK;
-    use crate::io::session::process::pace::{GRACE, POLL};
+    use crate::io::session::process::pace::{Farewell, GRACE, POLL};
 
     /// A shell that replaces itself with this program hands its children over, such as the `cat` of
     /// `> >(cat)`. The first process of a container gets every orphan there.
@@ -65,8 +65,27 @@ mod linux {
 
     pub async fn end_orphans(deadline: Instant) {
         let mut orphans = Vec::new();
-        let mut warned = Vec::new();
-        let mut last_chance = None;
+        if Farewell::InputClosed
+            .wait_for(deadline, emptied(&mut orphans, None))
+            .await
+            .is_some()
+        {
+            return;
+        }
+        let terminated = emptied(&mut orphans, Some(Signal::TERM));
+        if Farewell::Terminated
+            .wait_for(Instant::now() + GRACE, terminated)
+            .await
+            .is_none()
+        {
+            // Not even a kill ends one that runs as another user.
+            _ = timeout(GRACE, emptied(&mut orphans, Some(Signal::KILL))).await;
+        }
+    }
+
+    /// Sends each orphan the signal once, and waits until none is left.
+    async fn emptied(orphans: &mut Vec<Pid>, signal: Option<Signal>) {
+        let mut signalled = Vec::new();
         loop {
             // An orphan that has ended no longer shows its variables, so the list is kept.
             for child in children() {
@@ -77,28 +96,19 @@ mod linux {
             if orphans.is_empty() {
                 return;
             }
+            for pid in orphans.iter() {
+                if let Some(signal) = signal
+                    && !signalled.contains(pid)
+                {
+                    _ = kill_process(*pid, signal);
+                    signalled.push(*pid);
+                }
+            }
             let count = orphans.len();
             orphans.retain(|pid| matches!(waitpid(Some(*pid), WaitOptions::NOHANG), Ok(None)));
-            if orphans.len() < count {
-                continue;
+            if orphans.len() == count {
+                sleep(POLL).await;
             }
-            let now = Instant::now();
-            if now >= deadline {
-                let last_chance = *last_chance.get_or_insert(now + GRACE);
-                if now >= last_chance + GRACE {
-                    // Not even a kill ends it, as when it runs as another user.
-                    return;
-                }
-                for pid in &orphans {
-                    if now >= last_chance {
-                        _ = kill_process(*pid, Signal::KILL);
-                    } else if !warned.contains(pid) {
-                        _ = kill_process(*pid, Signal::TERM);
-                        warned.push(*pid);
-                    }
-                }
-            }
-            sleep(POLL).await;
         }
     }
 

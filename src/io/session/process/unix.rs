@@ -4,9 +4,9 @@ use rustix::process::{
     Pid, Signal, WaitOptions, kill_process_group, test_kill_process_group, waitpgid,
 };
 use tokio::process::Child;
-use tokio::time::{Instant, sleep, timeout, timeout_at};
+use tokio::time::{Instant, sleep, timeout};
 
-use super::pace::{GRACE, LAST_WORDS, POLL};
+use super::pace::{Farewell, GRACE, LAST_WORDS, POLL};
 
 /// The group may run until `deadline`. A launcher often ends before the server that it started, so
 /// each step waits for all of the group.
@@ -14,11 +14,19 @@ pub async fn end_all(id: Option<u32>, child: &mut Child, deadline: Instant) {
     let Some(group) = id.and_then(|id| Pid::from_raw(id.try_into().ok()?)) else {
         return;
     };
-    if timeout_at(deadline, emptied(group, child)).await.is_ok() {
+    if Farewell::InputClosed
+        .wait_for(deadline, emptied(group, child))
+        .await
+        .is_some()
+    {
         return;
     }
     _ = kill_process_group(group, Signal::TERM);
-    if timeout(GRACE, emptied(group, child)).await.is_ok() {
+    if Farewell::Terminated
+        .wait_for(Instant::now() + GRACE, emptied(group, child))
+        .await
+        .is_some()
+    {
         return;
     }
     _ = kill_process_group(group, Signal::KILL);

@@ -6,8 +6,10 @@ use std::process::Stdio;
 use std::sync::OnceLock;
 
 use tokio::process::{Child, Command};
-use tokio::time::{Instant, timeout_at};
+use tokio::time::Instant;
 use win32job::{ExtendedLimitInfo, Job};
+
+use super::pace::Farewell;
 
 /// Puts this process in a job that ends all its descendants with it, and finds shims such as `npx.cmd`.
 pub fn prepare(program: PathBuf, search_path: Option<OsString>, folder: &Path) -> PathBuf {
@@ -23,7 +25,7 @@ pub fn prepare(program: PathBuf, search_path: Option<OsString>, folder: &Path) -
 
 /// Ends a server that still runs at `deadline`, with its children.
 pub async fn end_all(id: Option<u32>, child: &mut Child, deadline: Instant) {
-    _ = timeout_at(deadline, child.wait()).await;
+    _ = Farewell::InputClosed.wait_for(deadline, child.wait()).await;
     if let (Some(id), Ok(None)) = (id, child.try_wait()) {
         let mut command = Command::new("taskkill");
         command.args(["/T", "/F", "/PID", &id.to_string()]);
