@@ -139,7 +139,9 @@ impl CheckComparer<'_> {
                 }
                 continue;
             };
-            let Shortfall { losses, loosened } = shortfall(BeforeAfter::new(old, new));
+            let Shortfall {
+                losses, loosened, ..
+            } = shortfall(BeforeAfter::new(old, new));
             self.lost
                 .extend(losses.into_iter().map(|loss| (call.item.clone(), loss)));
             if !is_reported {
@@ -163,14 +165,20 @@ impl CheckComparer<'_> {
             let name = &*later.item.name;
             let mut dropped = vec![Dropped::Record];
             if let Some(new) = at_head.get(name) {
-                let Shortfall { losses, loosened } = pooled_shortfall(BeforeAfter::new(old, new));
+                let Shortfall {
+                    losses,
+                    loosened,
+                    new_maps,
+                } = pooled_shortfall(BeforeAfter::new(old, new));
                 self.lost
                     .extend(losses.into_iter().map(|loss| (item.clone(), loss)));
                 // The shapes of single calls add up to a looser one, and still hold each call to more.
-                dropped.clear();
-                if results.after.pooled.contains_key(name) {
-                    dropped.extend(loosened.into_iter().map(Dropped::Keys));
-                }
+                let pointers = if results.after.pooled.contains_key(name) {
+                    loosened
+                } else {
+                    new_maps
+                };
+                dropped = pointers.into_iter().map(Dropped::Keys).collect();
             }
             for what in dropped {
                 self.dropped.insert((
@@ -193,11 +201,21 @@ fn weakening(probes: BeforeAfter<&Probe>, has_record: bool) -> Option<Dropped> {
             now_fails: after.fails,
         });
     }
-    if let Some(expected) = &before.expect
-        && !after
-            .expect
-            .as_ref()
-            .is_some_and(|now| is_subset(expected, now))
+    if after.writes && !before.writes {
+        return Some(Dropped::Repeats);
+    }
+    let expects_as_much = match (&before.expect, &after.expect) {
+        (None, _) => true,
+        (Some(_), None) => false,
+        (Some(Value::String(part)), Some(Value::String(text))) => text.contains(part),
+        (Some(expected), Some(now)) => is_subset(expected, now),
+    };
+    let is_still_saved = |pointer: &String| after.save.iter().any(|(_, saved)| saved == pointer);
+    if !expects_as_much
+        || !before
+            .save
+            .iter()
+            .all(|(_, pointer)| is_still_saved(pointer))
     {
         return Some(Dropped::Expectation(after.expect.clone()));
     }

@@ -19,6 +19,8 @@ pub enum Dropped {
     },
     /// With what it expects now.
     Expectation(Option<Value>),
+    /// The probe now writes, so it is sent in one spelling and under one revision.
+    Repeats,
     Record,
     /// The pointer at which a recorded shape now allows more.
     Keys(String),

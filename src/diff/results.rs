@@ -17,6 +17,8 @@ pub struct Shortfall {
     pub losses: IndexSet<Loss>,
     /// The pointers at which it is still there, and would no longer be missed.
     pub loosened: Vec<String>,
+    /// Those of them at which fields became a map.
+    pub new_maps: Vec<String>,
 }
 
 pub fn shortfall(results: BeforeAfter<&ResultShape>) -> Shortfall {
@@ -51,11 +53,13 @@ pub fn pooled_shortfall(results: BeforeAfter<&PooledShape>) -> Shortfall {
     let types = results.map(|result| result.data.telling_types());
     let prose = BTreeSet::from([JsonType::String]);
     // Release 1.2 took the one field in which an SDK wraps prose for data.
-    let fields = &results.before.data.fields;
-    let may_be_wrapped_prose = fields.len() == 1
-        && fields
-            .values()
-            .all(|field| field.shape.telling_types() == prose);
+    let data = &results.before.data;
+    let mut members = data
+        .fields
+        .values()
+        .map(|field| &field.shape)
+        .chain(data.entries.as_deref());
+    let may_be_wrapped_prose = matches!((members.next(), members.next()), (Some(only), None) if only.telling_types() == prose);
     if types.before.is_empty() || types.before == prose {
         // Prose promises nothing, and an SDK may start to wrap it.
     } else if types.after != prose || types.before.contains(&JsonType::String) {
@@ -71,7 +75,12 @@ pub fn are_of_one_kind(shapes: BeforeAfter<&Shape>) -> bool {
     let BeforeAfter { before, after } = shapes;
     let keys = before.fields.keys();
     let shared = keys.filter(|key| after.fields.contains_key(*key)).count();
-    before.types == after.types && shared * 2 >= before.fields.len().max(after.fields.len())
+    let (fewer, more) = (
+        before.fields.len().min(after.fields.len()),
+        before.fields.len().max(after.fields.len()),
+    );
+    let only_lacks_some = shared == fewer && shared * 2 >= more;
+    before.types == after.types && (shared * 2 > more || only_lacks_some)
 }
 
 impl Shortfall {
@@ -143,6 +152,9 @@ impl Shortfall {
             || has_no_items
         {
             self.loosened.push(pointer.to_owned());
+        }
+        if became_map {
+            self.new_maps.push(pointer.to_owned());
         }
         let any_member = json::child_pointer(pointer, ANY_MEMBER);
         if let (Some(old), Some(new)) = (&before.items, &after.items) {

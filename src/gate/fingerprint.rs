@@ -195,6 +195,7 @@ fn outcome(change: &Change) -> Value {
                 Dropped::Outcome { now_fails } => json!({"fails": now_fails}),
                 Dropped::Expectation(now) => json!({"expect": now}),
                 Dropped::Record => json!("record"),
+                Dropped::Repeats => json!("repeats"),
                 Dropped::Keys(pointer) => json!({"keys": pointer}),
                 Dropped::Rule(rule) => json!({"rule": rule}),
             };

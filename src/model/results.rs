@@ -98,11 +98,15 @@ impl ResultShape {
         !self.has_json() && self.blocks.iter().all(|kind| kind == "text")
     }
 
+    pub fn parts(&mut self) -> impl Iterator<Item = &mut Shape> {
+        let in_texts = self.texts.iter_mut().map(|text| &mut text.shape);
+        self.structured.iter_mut().chain(in_texts)
+    }
+
     /// `maps` are pointers to the objects whose keys are data.
     pub fn with_maps(&self, maps: &[String]) -> Self {
         let mut with_maps = self.clone();
-        let in_texts = with_maps.texts.iter_mut().map(|text| &mut text.shape);
-        for shape in with_maps.structured.iter_mut().chain(in_texts) {
+        for shape in with_maps.parts() {
             for pointer in maps {
                 shape.make_map_at(&Vec::from_iter(json::segments(pointer)));
             }

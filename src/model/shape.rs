@@ -113,6 +113,36 @@ impl Shape {
         }
     }
 
+    /// A key that holds one of the secrets becomes `***`, whichever secret a run has.
+    pub fn mask_keys(&mut self, secrets: &[String]) {
+        let is_secret =
+            |key: &String, _: &mut Field| secrets.iter().any(|secret| key.contains(secret));
+        if let Some((_, field)) = self.fields.extract_if(.., is_secret).last() {
+            self.fields.insert("***".into(), field);
+        }
+        for part in self.parts() {
+            part.mask_keys(secrets);
+        }
+    }
+
+    /// Where its own data was empty or null, it takes what another shape knows of that place.
+    pub fn fill_gaps_from(&mut self, other: &Self) {
+        if self.telling_types().is_empty() {
+            self.merge(other.clone());
+            return;
+        }
+        if let Some(items) = &other.items
+            && self.types.contains(&JsonType::Array)
+        {
+            self.items.get_or_insert_default().fill_gaps_from(items);
+        }
+        for (key, field) in &mut self.fields {
+            if let Some(known) = other.fields.get(key) {
+                field.shape.fill_gaps_from(&known.shape);
+            }
+        }
+    }
+
     /// Forgets its deepest levels, until it has at most so many parts.
     pub fn limit_to(&mut self, mut room: usize) {
         let mut level = vec![self];

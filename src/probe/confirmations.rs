@@ -9,6 +9,8 @@ use crate::base::key_moves::value_at;
 use crate::model::alias::{Alias, Chain};
 use crate::model::probe::Call;
 
+const MIN_TELLING_BYTES: usize = 3;
+
 /// Rows go by their positions in the table, and arguments by theirs in the row.
 #[derive(Default)]
 pub struct Confirmations {
@@ -45,7 +47,7 @@ impl Confirmations {
             self.name_arrived(position);
             for (argument, moved) in row.arguments.iter().enumerate() {
                 if let (Some(sent), Some(expected)) = (value_at(&arguments, &moved.from), expected)
-                    && holds(expected, sent)
+                    && holds(expected, sent, moved.to.last())
                 {
                     self.argument_arrived(position, argument);
                 }
@@ -71,13 +73,15 @@ impl Confirmations {
     }
 }
 
-fn holds(expected: &Value, sent: &Value) -> bool {
+/// A text may come back anywhere. `true` or `1` may be there by chance, and count only under their `name`.
+fn holds(expected: &Value, sent: &Value, name: Option<&String>) -> bool {
     if let (Some(text), Some(part)) = (expected.as_str(), sent.as_str()) {
-        return !part.is_empty() && text.contains(part);
+        return part.len() >= MIN_TELLING_BYTES && text.contains(part);
     }
-    let members = json::members(expected).map(|(_, member)| member);
-    json::equal(expected, sent)
-        || members
-            .chain(json::items(expected))
-            .any(|inner| holds(inner, sent))
+    for (key, member) in json::members(expected) {
+        if (Some(key) == name && json::equal(member, sent)) || holds(member, sent, name) {
+            return true;
+        }
+    }
+    json::items(expected).any(|item| holds(item, sent, name))
 }

@@ -54,9 +54,21 @@ pub fn wrapped_json(structured: &Value) -> Option<Value> {
     json_in(wrapped_text(structured)?)
 }
 
-/// An object or an array on lines of its own, or after a lead such as `Found 2:`. A lone number
-/// stays text, since other data would be a word.
 pub fn json_in(text: &str) -> Option<Value> {
+    all_json_in(text).next()
+}
+
+pub fn all_json_in(mut text: &str) -> impl Iterator<Item = Value> {
+    std::iter::from_fn(move || {
+        let (value, rest) = next_json(text)?;
+        text = rest;
+        Some(value)
+    })
+}
+
+/// An object or an array on lines of its own, or after a lead such as `Found 2:`. A lone number
+/// stays text, since other data would be a word. The text after it comes with it.
+fn next_json(text: &str) -> Option<(Value, &str)> {
     for (start, _) in text.match_indices(['{', '[']).take(MAX_STARTS) {
         let lead = text[..start].trim_end_matches(' ');
         if !lead.is_empty() && !lead.ends_with(['\n', ':']) {
@@ -72,7 +84,7 @@ pub fn json_in(text: &str) -> Option<Value> {
         if rest_of_line.trim().trim_end_matches("```").is_empty()
             && let Ok(value) = json_text::read(&json_extent::without_depths(found))
         {
-            return Some(value);
+            return Some((value, rest));
         }
     }
     None

@@ -49,6 +49,8 @@ pub struct Subject<'s> {
     /// The rows that lead somewhere on this server.
     pub aliases: &'s [Alias],
     pub config: &'s Config,
+    /// A result may have one of these as a key.
+    pub secrets: &'s [String],
 }
 
 pub struct Examination<'s> {
@@ -248,13 +250,14 @@ impl<'s> Examination<'s> {
             }
         }
         if let Some(result) = exchange.success() {
-            self.hear_success(call, samples::shape_of(result));
+            self.hear_success(call, result);
         }
         true
     }
 
-    fn hear_success(&mut self, call: &ReadyCall<'s>, shape: ResultShape) {
+    fn hear_success(&mut self, call: &ReadyCall<'s>, result: &Value) {
         let probe = call.probe;
+        let shape = self.shape_of(result);
         if probe.call.item.kind == Kind::Prompt {
             return;
         }
@@ -266,6 +269,8 @@ impl<'s> Examination<'s> {
         let is_checked = probe.expect.is_some() || self.shapes.has_json_on_record(&probe.call);
         if let Some(written) = probe.only_old_spelling()
             && is_checked
+            && (shape.has_json()
+                || !data::texts(result).any(|text| text.contains(&*written.item.name)))
             && self.shapes.losses_of(probe, &shape).is_empty()
         {
             self.confirmations.add_single_call(
@@ -275,6 +280,14 @@ impl<'s> Examination<'s> {
             );
         }
         self.shapes.add(probe, shape);
+    }
+
+    fn shape_of(&self, result: &Value) -> ResultShape {
+        let mut shape = samples::shape_of(result);
+        for part in shape.parts() {
+            part.mask_keys(self.subject.secrets);
+        }
+        shape
     }
 
     fn judge(&mut self, call: &ReadyCall<'s>, exchange: &Exchange) -> Judgment {
@@ -360,7 +373,7 @@ impl<'s> Examination<'s> {
             && breaches.is_empty()
             && !self.subject.is_recording
         {
-            let losses = self.shapes.losses_of(probe, &samples::shape_of(result));
+            let losses = self.shapes.losses_of(probe, &self.shape_of(result));
             let problem = result_changed::check(probe, &losses);
             breaches.extend(
                 problem.map(|problem| Breach::new(&result_changed::RULE, problem, Some(probe))),

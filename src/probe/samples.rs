@@ -30,7 +30,7 @@ pub fn shape_of(result: &Value) -> ResultShape {
             .blocks
             .insert(block["type"].as_str().unwrap_or(usual).to_owned());
     }
-    let in_texts = Vec::from_iter(data::texts(result).filter_map(data::json_in));
+    let in_texts = Vec::from_iter(data::texts(result).flat_map(data::all_json_in));
     for value in &in_texts {
         add_text(&mut shape.texts, shape_at(value, 0), true);
     }
@@ -59,8 +59,10 @@ fn structured_json(result: &Value) -> Option<Value> {
     if let Some(wrapped) = data::wrapped_json(structured) {
         return Some(wrapped);
     }
-    let wraps_prose = data::wrapped_text(structured)
-        .is_some_and(|prose| data::texts(result).any(|text| text == prose));
+    // Any other key was chosen by the server's author.
+    let wraps_prose = data::wrapped_text(structured).is_some_and(|prose| {
+        structured["result"] == prose && data::texts(result).any(|text| text == prose)
+    });
     (!structured.is_null() && !wraps_prose).then(|| structured.clone())
 }
 

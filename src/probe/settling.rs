@@ -67,8 +67,7 @@ pub fn settled(
         // An empty list has no blocks.
         seen.blocks.clone_from(&earlier.blocks);
     }
-    let of_texts = seen.texts.iter_mut().map(|text| &mut text.shape);
-    for shape in seen.structured.iter_mut().chain(of_texts) {
+    for shape in seen.parts() {
         shape.limit_to(MAX_PARTS);
     }
     seen

@@ -150,12 +150,18 @@ impl<'s> Shapes<'s> {
         for (call, Sample { probe, shape }) in &self.seen {
             let earlier = recording.results.by_call.remove(call).unwrap_or_default();
             let schema = output_schema_of(&call.item);
+            let name = call.item.name.to_string();
+            let mut shape = shape.clone();
+            if let (Some(pooled), Some(data)) =
+                (self.recorded.pooled.get(&name), shape.parts().next())
+            {
+                data.fill_gaps_from(&pooled.data);
+            }
             let shape = settling::settled(
                 shape.with_maps(&probe.maps),
                 &earlier.with_maps(&probe.maps),
                 schema,
             );
-            let name = call.item.name.to_string();
             recording.results.pooled.remove(&name);
             let new_keys = &shape.keys() - &earlier.keys();
             if !new_keys.is_empty() {

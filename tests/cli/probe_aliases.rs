@@ -161,3 +161,32 @@ fn a_write_in_the_old_spelling_is_sent_once_and_as_written() {
         [json!({"name": "old", "arguments": {"q": "tea"}})]
     );
 }
+
+#[test]
+fn a_write_confirms_only_what_could_not_be_there_by_chance() {
+    let table = [
+        (
+            "{q: tea}, expect: {order: 2 tea}",
+            json!({"order": "2 tea"}),
+            true,
+        ),
+        (
+            "{q: true}, expect: {words: true}",
+            json!({"words": true}),
+            true,
+        ),
+        ("{q: true}, expect: {ok: true}", json!({"ok": true}), false),
+        ("{q: tool}, expect: tool", json!("Unknown tool: old"), false),
+    ];
+    for (rest, answer, is_confirmed) in table {
+        let live = aliased(&format!("- {{tool: old, writes: true, arguments: {rest}}}"));
+        let run = live
+            .probe("", json!({"answers": {"old": [says(answer)]}}))
+            .exits(0);
+        assert_eq!(
+            run.stdout.contains("Calls confirmed"),
+            is_confirmed,
+            "{rest}"
+        );
+    }
+}

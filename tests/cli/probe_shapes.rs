@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::support::live::{Live, PROBES, reader, says};
-use crate::support::{ALLOWED, CONFIG, SNAPSHOT, Sandbox, git, with};
+use crate::support::{ALLOWED, CONFIG, Runnable, SNAPSHOT, Sandbox, git, with};
 
 fn data(yaml: &str) -> Value {
     says(serde_saphyr::from_str(yaml).unwrap())
@@ -40,6 +40,7 @@ fn a_loss_fails() {
         {名字: x, id: 1} -> {id: 1} => no longer has `/名字`
         {stats: {low: 1, top: 2}} -> {stats: {min: 1, max: 2}} => `maps: [/stats]`
         {tea: {cups: 1}} -> {chai: {cups: 1}} => `maps: [/]`
+        \"User:\\n{\\\"id\\\":1}\\nOrders:\\n[{\\\"sku\\\":1}]\" -> \"User:\\n{\\\"id\\\":1}\\nOrders:\\n[{}]\" => no longer has `/*/sku`
         {next: null} -> {} => no longer has `/next`
         ",
     );
@@ -144,6 +145,60 @@ fn a_shape_that_1_2_recorded_for_a_tool_still_holds() {
     live.answering("", data("{key: 2}"))
         .exits(1)
         .says("no longer has `/id`");
+
+    // Recording on empty data keeps what it knew.
+    let rows = json!({"type": "array", "items": shape});
+    live.sandbox.json(
+        SNAPSHOT,
+        json!({"tools": [reader("get")], "results": {"get": rows}}),
+    );
+    live.answering("--record", data("[]")).exits(0);
+    live.answering("", data("[{key: 2}]")).exits(1);
+}
+
+#[test]
+fn blocks_of_two_kinds_and_a_lone_text_field_keep_their_keys() {
+    let text = |value: Value| json!({"type": "text", "text": value.to_string()});
+    let two = json!({"content": [text(json!({"id": 1, "name": "x"})), text(json!({"id": 1, "price": 3}))]});
+    let plain = json!([{"type": "text", "text": "abc"}]);
+    let table = [
+        (
+            two,
+            json!({"content": [text(json!({"id": 1})), text(json!({"id": 1}))]}),
+        ),
+        (
+            json!({"content": plain, "structuredContent": {"sha256": "abc"}}),
+            json!({"content": plain}),
+        ),
+    ];
+    for (recorded, later) in table {
+        let live = Live::simple();
+        live.answering("--record", json!({"result": recorded}))
+            .exits(0);
+        live.answering("", json!({"result": recorded})).exits(0);
+        live.answering("", json!({"result": later}))
+            .exits(1)
+            .says("result-changed");
+    }
+}
+
+#[test]
+fn a_secret_that_is_a_key_is_not_stored() {
+    let live = Live::simple();
+    for (flags, token) in [
+        ("--record", "tok-4f9a8b7c6d5e4f3a"),
+        ("", "tok-0a1b2c3d4e5f6a7b"),
+    ] {
+        let answer = says(json!({"keys": {token: {"used": 1}}}));
+        let sandbox = live.follow(json!({"answers": {"get": [answer]}}));
+        sandbox
+            .command(&format!("probe {flags}"))
+            .env("API_TOKEN", token)
+            .run()
+            .exits(0)
+            .never_says(token);
+        assert!(!sandbox.read(SNAPSHOT).contains(token));
+    }
 }
 
 #[test]
@@ -227,6 +282,10 @@ fn a_check_that_is_given_up_takes_an_acknowledgment() {
     let edits = [
         (PROBES, "probes: []".to_owned()),
         (PROBES, "probes:\n- tool: get".into()),
+        (
+            PROBES,
+            "probes:\n- {tool: get, expect: {id: 1}, writes: true}".into(),
+        ),
         (PROBES, "probes:\n- {tool: get, fails: true}".into()),
         (
             PROBES,

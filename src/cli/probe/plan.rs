@@ -35,7 +35,7 @@ pub struct Plan<'t> {
 }
 
 impl Plan<'_> {
-    fn examination(&self) -> Examination<'_> {
+    fn examination<'s>(&'s self, secrets: &'s [String]) -> Examination<'s> {
         Examination::new(Subject {
             snapshot: &self.snapshot,
             saved: self.saved.as_ref(),
@@ -44,12 +44,15 @@ impl Plan<'_> {
             is_recording: self.is_recording,
             aliases: &self.aliases,
             config: self.config,
+            secrets,
         })
     }
 
     pub fn examine(&self, connection: &Connection, prober: &mut Prober) -> Result<Conclusion> {
-        let mut examination = self.examination();
-        let visit = prober.visit(&connection.beside(self.saved.as_ref()), &mut examination)?;
+        let connection = connection.beside(self.saved.as_ref());
+        let secrets = connection.secrets.keys();
+        let mut examination = self.examination(&secrets);
+        let visit = prober.visit(&connection, &mut examination)?;
         warn_of_concessions(&visit.wire);
         let staleness = match visit.lists {
             Some(lists) => self.staleness(lists)?,
@@ -76,7 +79,7 @@ impl Plan<'_> {
 
     /// For a server that there is no way to start.
     pub fn skip(&self) -> Conclusion {
-        let mut examination = self.examination();
+        let mut examination = self.examination(&[]);
         for probe in &self.probes {
             examination.skip(probe, SkipCause::ServerDown);
         }

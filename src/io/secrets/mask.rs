@@ -170,6 +170,15 @@ impl Secrets {
         clip(&self.redact(text), limit).into_owned()
     }
 
+    /// Those that nobody would take for a word, such as tokens.
+    pub fn keys(&self) -> Vec<String> {
+        let keys = self
+            .all
+            .iter()
+            .filter(|secret| !secret.is_word() && !secret.is_public);
+        keys.map(|secret| secret.text.clone()).collect()
+    }
+
     pub fn longest_bytes(&self) -> usize {
         self.all.first().map_or(0, |secret| secret.text.len())
     }

@@ -23,6 +23,11 @@ pub fn dropped(check: &DroppedCheck) -> Sentence {
             sentence!["its probe", with, " no longer has to fail"]
         }
         Dropped::Expectation(_) => sentence!["its probe", with, " no longer expects what it did"],
+        Dropped::Repeats => sentence![
+            "its probe",
+            with,
+            " is now marked as writing, and so is sent only once"
+        ],
         Dropped::Record => sentence!["its result", with, " no longer has a recorded shape"],
         Dropped::Keys(pointer) if pointer.is_empty() => {
             sentence![
@@ -56,7 +61,11 @@ pub fn advice(check: &DroppedCheck) -> Sentence {
             "Repair the server. If the base breaks the rule too, run ",
             command("mcp-evolution ack --probe-report FILE")
         ],
-        Dropped::Probe | Dropped::Outcome { .. } | Dropped::Expectation(_) | Dropped::Keys(_) => {
+        Dropped::Probe
+        | Dropped::Repeats
+        | Dropped::Outcome { .. }
+        | Dropped::Expectation(_)
+        | Dropped::Keys(_) => {
             "A break of that call would go unseen. Undo this, or acknowledge it".into()
         }
     }
