@@ -3,7 +3,6 @@
 
 pub mod before_after;
 pub mod decimal;
-pub mod deprecation;
 pub mod document;
 pub mod encoding;
 pub mod error;
@@ -12,20 +11,15 @@ pub mod json_extent;
 pub mod json_text;
 pub mod json_type;
 pub mod key_moves;
-mod notice;
 pub mod ordered;
 pub mod outline;
-mod own_text;
 pub mod parallel;
 pub mod paths;
 pub mod sentence;
 pub mod settings_text;
 pub mod similarity;
 pub mod subset;
-pub mod sunset;
 pub mod text;
 pub mod tokens;
 pub mod toml_text;
-pub mod uri_template;
-pub mod version;
 pub mod yaml;

@@ -8,8 +8,8 @@ use super::ending::Ending;
 use super::{
     ack, action, alias, check, diff, evaluate, explain, init, lint, optimize, probe, snapshot,
 };
+use crate::eval::providers::EXAMPLE_MODEL;
 use crate::io::console::{note, print};
-use crate::io::llm::EXAMPLE_MODEL;
 use crate::render::{self, Format};
 
 /// The pull-request gate for MCP servers

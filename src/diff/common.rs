@@ -6,9 +6,9 @@ use serde_json::Value;
 
 use super::change::{Change, Edit, EditedValue};
 use crate::base::before_after::BeforeAfter;
-use crate::base::deprecation::Deprecation;
 use crate::base::json;
 use crate::model::definition::Hint;
+use crate::model::deprecation::Deprecation;
 use crate::model::item::{Item, Kind};
 use crate::schema::{Doubt, Effect, Proof};
 

@@ -1,8 +1,8 @@
 //! Finds a URI that a template matched, and that no template of the head does.
 
 use super::templates::Matcher;
-use crate::base::uri_template::Sample;
 use crate::model::sdk::Sdk;
+use crate::model::uri_template::Sample;
 use crate::schema::{self, Doubt, Effect, Proof};
 
 /// How often the solver is asked for one server. Only a template that seems widened needs it.

@@ -7,9 +7,9 @@ use serde_json::{Map, Value, json};
 use super::change::Change;
 use super::tools::schema_change;
 use crate::base::before_after::BeforeAfter;
-use crate::base::deprecation::Deprecation;
 use crate::base::json;
 use crate::base::similarity::Renaming;
+use crate::model::deprecation::Deprecation;
 use crate::model::item::Item;
 use crate::schema::{self, Allowance, Flow, SchemaEdit, Step};
 

@@ -8,11 +8,11 @@ use super::lost_uris::UriSearch;
 use super::template_pairs::continuations;
 use super::templates::{Matcher, TemplateIndex};
 use crate::base::before_after::BeforeAfter;
-use crate::base::deprecation::Deprecation;
-use crate::base::uri_template::Sample;
+use crate::model::deprecation::Deprecation;
 use crate::model::item::{Item, ItemId, Kind};
 use crate::model::sdk::Sdk;
 use crate::model::server::Server;
+use crate::model::uri_template::Sample;
 use crate::schema::{Effect, Proof};
 
 /// How many templates of the head are tried for what is gone. Past that, it is a break.

@@ -6,9 +6,9 @@ use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 
 use crate::base::before_after::BeforeAfter;
-use crate::base::deprecation::Deprecation;
 use crate::base::json;
 use crate::base::text::{clip, words};
+use crate::model::deprecation::Deprecation;
 use crate::model::item::{Item, ItemId, Kind};
 use crate::model::server::Server;
 

@@ -7,9 +7,9 @@ use foldhash::HashMap;
 // It compiles a hundred times faster than `regex`, and each pattern is used only a few times.
 use regex_lite::Regex;
 
-use crate::base::uri_template::UriTemplate;
 use crate::model::item::Item;
 use crate::model::sdk::Sdk;
+use crate::model::uri_template::UriTemplate;
 
 /// A template with more variables, or longer `{name:length}` limits, is never compiled.
 const MAX_WEIGHT: usize = 64;

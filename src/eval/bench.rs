@@ -5,10 +5,10 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::case::Case;
 use super::play::{self, Rules};
+use super::providers::{Model, ModelClient};
 use super::toolbox::Toolbox;
 use super::trial::Trial;
 use crate::base::error::{Error, Result};
-use crate::io::llm::{Model, ModelClient};
 use crate::io::net;
 
 #[derive(Default)]

@@ -4,12 +4,12 @@ use futures::StreamExt;
 use serde_json::{Map, Value, json};
 
 use super::bench::Bench;
+use super::providers::{Message, Model, NoReply, Request, ToolCall};
 use super::toolbox::Toolbox;
 use crate::base::error::{Error, Result};
 use crate::base::similarity::{Profile, candidates, dice, terms};
 use crate::base::text::{clip, words};
 use crate::base::{json, parallel};
-use crate::io::llm::{Message, Model, NoReply, Request, ToolCall};
 use crate::model::definition::Definition;
 use crate::schema;
 

@@ -4,12 +4,12 @@ use serde::Serialize;
 
 use super::bench::Bench;
 use super::case::Case;
+use super::providers::Model;
 use super::review::Review;
 use super::score::{self, ModelScore, unscored};
 use super::toolbox::Toolbox;
 use super::trial::Trial;
 use crate::base::ordered::grouped;
-use crate::io::llm::Model;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]

@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
+use super::providers::{Message, Model, ModelClient, Request, Usage};
 use crate::base::json;
 use crate::base::text::{clip, quoted, words};
-use crate::io::llm::{Message, Model, ModelClient, Request, Usage};
 
 const MAX_REASON_CHARS: usize = 300;
 const MAX_OPENING_CHARS: usize = 60;

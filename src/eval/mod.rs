@@ -9,6 +9,7 @@ mod judge;
 pub mod namesakes;
 pub mod optimize;
 mod play;
+pub mod providers;
 mod review;
 mod score;
 mod statistics;

@@ -5,11 +5,13 @@ use serde_json::json;
 
 use super::case::{Case, Expected, Turn};
 use super::judge;
+use super::providers::{
+    CONTEXT, Message, Model, ModelClient, Request, ToolCall, ToolResult, Usage,
+};
 use super::toolbox::{Miss, Toolbox};
 use super::trial::{Grade, Trial};
 use crate::base::json;
 use crate::base::sentence::{Sentence, named, sentence};
-use crate::io::llm::{CONTEXT, Message, Model, ModelClient, Request, ToolCall, ToolResult, Usage};
 
 const CASE_REPLIES: usize = 5;
 const TURN_REPLIES: usize = 3;

@@ -3,11 +3,11 @@
 use indexmap::IndexMap;
 use serde::Serialize;
 
+use super::providers::Usage;
 use super::statistics::wilson_interval;
 use super::trial::{Grade, Trial};
 use crate::base::ordered::grouped;
 use crate::base::text::counted;
-use crate::io::llm::Usage;
 
 #[derive(Clone, Default, Serialize)]
 #[serde(rename_all = "camelCase")]

@@ -6,10 +6,9 @@ use serde_json::{Map, Value};
 
 use super::case::{Case, Criticality, Expected, Injection, Turn};
 use crate::base::document::{Document, Syntax};
-use crate::base::encoding;
 use crate::base::error::{Error, Result};
-use crate::base::json;
 use crate::base::text::{nearest, quoted};
+use crate::base::{encoding, json};
 use crate::io::files;
 
 const DEFAULT_KEYS: &[&str] = &[

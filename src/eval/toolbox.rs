@@ -4,12 +4,12 @@ use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 
 use super::case::{Case, Expected};
+use super::providers::ToolCall;
 use crate::base::error::{Error, Result};
 use crate::base::parallel;
 use crate::base::sentence::{Sentence, named, named_list, sentence, shown};
 use crate::base::subset::is_subset;
 use crate::base::text::{clip, quoted};
-use crate::io::llm::ToolCall;
 use crate::model::definition::{Audience, Definition};
 use crate::model::server::Server;
 use crate::schema::{self, referee};

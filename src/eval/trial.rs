@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use super::case::Criticality;
+use super::providers::{ToolCall, Usage};
 use crate::base::sentence::Sentence;
-use crate::io::llm::{ToolCall, Usage};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]

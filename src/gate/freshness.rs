@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use super::inputs::Inputs;
-use super::verdict::Verdict;
-use super::{novelty, run};
+use super::facts::inputs::Inputs;
+use super::facts::verdict::Verdict;
+use super::findings::novelty;
+use super::run;
 use crate::base::before_after::BeforeAfter;
 use crate::base::error::Result;
 use crate::model::config::Config;

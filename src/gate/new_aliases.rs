@@ -5,10 +5,10 @@ use std::sync::Arc;
 use jiff::civil::Date;
 use serde_json::{Map, Value};
 
-use super::compare::reject_rows_that_lead_nowhere;
-use super::entry::Entry;
-use super::inputs::Inputs;
+use super::facts::entry::Entry;
+use super::facts::inputs::Inputs;
 use super::run::open_entries;
+use super::standing::compare::reject_rows_that_lead_nowhere;
 use crate::base::document::Place;
 use crate::base::error::{Error, Result};
 use crate::base::key_moves::{KeyMove, KeyPath, key_path};

@@ -3,15 +3,16 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use super::compare::{ComparedPair, compare};
-use super::entry::Entry;
-use super::inputs::{CallerFiles, Inputs, Release};
-use super::pair::Baseline;
-use super::policy;
-use super::verdict::{Command, SnapshotStatus, SnapshotSummary, Verdict};
-use super::version::VersionStep;
-use super::warning::Warning;
-use super::{ensemble, findings, repairs, retirement, standing, steps, tolerated};
+use super::facts::entry::Entry;
+use super::facts::inputs::{CallerFiles, Inputs, Release};
+use super::facts::pair::Baseline;
+use super::facts::verdict::{Command, SnapshotStatus, SnapshotSummary, Verdict};
+use super::facts::version::VersionStep;
+use super::facts::warning::Warning;
+use super::findings::{ensemble, gathering, repairs, retirement, tolerated};
+use super::policy::sides;
+use super::standing::compare::{ComparedPair, compare};
+use super::standing::{excuses, steps};
 use crate::base::error::Result;
 use crate::diff::{Bump, ChangeType, Edit};
 use crate::lint::{self, Context, Finding};
@@ -70,7 +71,7 @@ pub fn check(inputs: &Inputs) -> Result<Verdict> {
     let waits_for_base = inputs
         .of_each_side
         .as_ref()
-        .is_some_and(|sides| policy::has_other_excuses(sides.as_ref()));
+        .is_some_and(|sides| sides::has_other_excuses(sides.as_ref()));
     if waits_for_base && inputs.has_baseline() {
         verdict.warnings.push(Warning::ConfigurationEdited);
     }
@@ -121,16 +122,16 @@ fn lint_findings(
     for each in compared.iter_mut() {
         let summary = summarize(each, config)?;
         let tokens = summary.cost.total();
-        let mut own = findings::of_pair(each, tokens, inputs, config)?;
+        let mut own = gathering::of_pair(each, tokens, inputs, config)?;
         repairs::mark(each, &own, config)?;
         // A new server comes with its settings.
         if let (Some(at_base), Some(base_tokens)) = (&at_base, summary.base_tokens) {
-            let mut stricter = findings::of_pair(each, tokens, inputs, at_base)?;
-            stricter.retain(|finding| !findings::is_budget(finding) || tokens > base_tokens);
-            findings::add_new_errors(&mut own, stricter);
+            let mut stricter = gathering::of_pair(each, tokens, inputs, at_base)?;
+            stricter.retain(|finding| !gathering::is_budget(finding) || tokens > base_tokens);
+            gathering::add_new_errors(&mut own, stricter);
         }
         if each.is_refreshed {
-            findings::add_unreported(&mut findings, own);
+            gathering::add_unreported(&mut findings, own);
             raise_bump(&mut verdict.snapshots, &summary);
         } else {
             findings.extend(own);
@@ -138,13 +139,13 @@ fn lint_findings(
         }
     }
     let across_servers = |config| {
-        let mut found = findings::stale_callers(compared, inputs, config);
+        let mut found = gathering::stale_callers(compared, inputs, config);
         ensemble::add_for_check(&mut found, inputs, config);
         found
     };
     findings.extend(across_servers(config));
     if let Some(at_base) = &at_base {
-        findings::add_new_errors(&mut findings, across_servers(at_base));
+        gathering::add_new_errors(&mut findings, across_servers(at_base));
     }
     Ok(findings)
 }
@@ -173,10 +174,10 @@ fn judged_changes<'i>(inputs: &'i Inputs, verdict: &mut Verdict) -> Result<Vec<C
     let mut compared = compare(inputs, verdict)?;
     for each in &mut compared {
         tolerated::add_entries(each, inputs);
-        standing::apply_config(each, inputs, &mut verdict.warnings)?;
+        excuses::apply_config(each, inputs, &mut verdict.warnings)?;
     }
     let entries = compared.iter_mut().flat_map(|each| &mut each.entries);
-    standing::apply_acknowledgments(entries, inputs, &mut verdict.warnings)?;
+    excuses::apply_acknowledgments(entries, inputs, &mut verdict.warnings)?;
     steps::cover_by_steps(&mut compared, inputs, &mut verdict.warnings)?;
     Ok(compared)
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::secrets::variables::Values;
+use super::variables::Values;
 use super::{console, files, workspace};
 use crate::base::error::{Error, Result};
 use crate::base::settings_text;

@@ -7,8 +7,7 @@ use jiff::civil::Date;
 use super::files;
 use crate::base::error::{Error, Result};
 use crate::gate;
-use crate::model::config::Declaration;
-use crate::model::config::{self, Client, Config, Counted, LintMode};
+use crate::model::config::{self, Client, Config, Counted, Declaration, LintMode};
 use crate::model::glob::{Glob, Selection};
 
 #[derive(Clone, Default)]

@@ -2,8 +2,8 @@
 
 use super::item::{Item, Kind};
 use super::server::Server;
+use super::uri_template::{MatchRules, UriTemplate};
 use crate::base::paths;
-use crate::base::uri_template::{MatchRules, UriTemplate};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Sdk {

@@ -6,6 +6,7 @@ mod locks;
 mod manifest;
 mod npm;
 mod python;
+pub mod version;
 
 pub use self::entry_point::{EntryPoint, ecosystem_of, places_in};
 pub use self::locks::{Versions, locked_versions};

@@ -8,9 +8,9 @@ use super::rules::install_failed::{self, FailedStep};
 use super::rules::{config_for_probing, no_start, stale_snapshot, unbounded_sdk};
 use crate::base::document::Place;
 use crate::base::sentence::sentence;
-use crate::base::version::{Standard, Version};
 use crate::lint::{Culprit, Finding, Problem, Rule, Site};
 use crate::model::config::{Config, Level};
+use crate::package::version::{Standard, Version};
 use crate::package::{Ecosystem, Manifest, Versions};
 
 pub struct Shipment<'s> {

@@ -2,10 +2,9 @@
 
 use std::cell::OnceCell;
 
-use super::acknowledgment;
 use super::groups::Row;
 use super::sections::Sections;
-use super::wording;
+use super::{acknowledgment, wording};
 use crate::base::document::Place;
 use crate::base::sentence::Sentence;
 use crate::diff::Bump;

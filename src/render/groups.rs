@@ -6,11 +6,11 @@ use indexmap::IndexSet;
 
 use super::wording::{self, About, Example};
 use crate::base::before_after::BeforeAfter;
-use crate::base::deprecation::Deprecation;
 use crate::base::ordered::grouped;
 use crate::base::sentence::{Sentence, sentence};
 use crate::diff::{Change, ChangeType};
 use crate::gate::{Affected, Entry, Standing, ack};
+use crate::model::deprecation::Deprecation;
 use crate::model::item::Kind;
 use crate::model::topic::{Category, Topic};
 use crate::schema::{Doubt, Effect, Flow, Proof, SchemaEdit, Step, VariantLabel, Written};

@@ -10,6 +10,7 @@ use super::style::{Style, safe_list};
 use super::{views, workflow};
 use crate::base::error::{Error, Result};
 use crate::base::text::{listing, printable_lines};
+use crate::init::concern::Concern;
 use crate::lint::Finding;
 use crate::model::config::{self, Declaration, Level};
 use crate::model::workflow::{Step, Workflow, secret_name};
@@ -59,23 +60,6 @@ pub enum Source {
     Typed,
     Copied(String),
     Followed(String),
-}
-
-/// Something that may keep the first run from being green.
-pub enum Concern {
-    AbsolutePath(String),
-    Backslash(String),
-    LoopbackWithoutCommand,
-    /// A file that was written, and that git ignores.
-    Ignored(String),
-    /// The snapshot of an entry that no longer gets `MCP_TOKEN` by default.
-    TokenUnassigned(String),
-    ValuesLeftOut(Vec<String>),
-    ItemsVary(Vec<String>),
-    /// The advice.
-    Formatter(String),
-    Finding(Box<Finding>),
-    NotRehearsed(Error),
 }
 
 impl SetupReport {
@@ -143,7 +127,7 @@ fn worded(concern: &Concern) -> Option<String> {
             safe_list(names, LISTED_NAMES)
         ),
         Concern::Formatter(advice) => advice.clone(),
-        Concern::NotRehearsed(error) => {
+        Concern::NotProbed(error) => {
             format!("The workflow's probe could not be tried here: {error}")
         }
         Concern::Finding(_) => return None,

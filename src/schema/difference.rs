@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::{Doubt, Kinds};
 use crate::base::before_after::BeforeAfter;
 use crate::base::decimal::Decimal;
-use crate::base::deprecation::Deprecation;
+use crate::model::deprecation::Deprecation;
 use crate::model::topic::CautionKind;
 
 /// Which way values travel, and so which of a tool's schemas is meant.

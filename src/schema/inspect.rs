@@ -3,11 +3,10 @@
 use foldhash::HashMap;
 use serde_json::{Value, json};
 
-use super::lower;
 use super::node::{Id, Role};
 use super::solve::{Outcome, Solver, Truth};
 use super::subschemas::{self, Holds};
-use super::{Allowance, Doubt};
+use super::{Allowance, Doubt, lower};
 
 /// Answers yes only when sure, and never about a part that nothing uses. Needs the stack that `parallel` gives.
 pub struct Inspector<'a> {

@@ -3,11 +3,10 @@
 use serde_json::{Map, Value, json};
 
 use crate::base::document::{Document, Syntax};
-use crate::base::encoding;
 use crate::base::error::{Error, Result};
-use crate::base::json;
 use crate::base::key_moves::{KeyMove, key_path};
 use crate::base::text::{quoted, suggestion};
+use crate::base::{encoding, json};
 use crate::model::alias::{Alias, Chain};
 use crate::model::config;
 use crate::model::item::Origin;

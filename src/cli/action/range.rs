@@ -3,12 +3,12 @@
 use super::event::{Event, Push, Trigger};
 use super::inputs::input;
 use crate::base::error::{Error, Result};
-use crate::base::version::Version;
 use crate::gate::SkipReason;
 use crate::io::console::variable;
 use crate::io::git::{History, Sha, short};
 use crate::io::github::PullRequest;
 use crate::io::revision::{Range, Revision};
+use crate::package::version::Version;
 
 pub enum Plan {
     Compare(Range),

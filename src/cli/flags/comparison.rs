@@ -10,12 +10,11 @@ use super::lint::LintFlags;
 use crate::base::before_after::BeforeAfter;
 use crate::base::error::Result;
 use crate::gate::Inputs;
-use crate::io::files;
 use crate::io::gather::{self, Repository};
 use crate::io::git::History;
 use crate::io::revision::Range;
 use crate::io::settings::Overrides;
-use crate::io::timeline;
+use crate::io::{files, timeline};
 use crate::model::config::{self, Counted, LintMode};
 
 #[derive(Args)]

@@ -9,10 +9,10 @@ use clap::Args;
 use super::output::{OutputFlags, WithMarkdown};
 use super::server::seconds;
 use crate::base::error::{Error, Result};
+use crate::eval::providers::{Cache, Endpoints, Limits, Model, ModelClient, OpenaiApi};
 use crate::eval::{Bench, Case, Criticality, Settings, Suite};
 use crate::io::console::warn;
 use crate::io::files;
-use crate::io::llm::{Cache, Endpoints, Limits, Model, ModelClient, OpenaiApi};
 
 #[derive(Args)]
 pub struct ModelFlags {

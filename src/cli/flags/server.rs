@@ -5,7 +5,7 @@ use std::time::Duration;
 use clap::Args;
 
 use crate::base::error::{Error, Result};
-use crate::io::secrets::variables;
+use crate::io::variables;
 use crate::model::config::Declaration;
 
 /// About four months. A longer time would overflow some clocks.

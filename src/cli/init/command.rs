@@ -6,29 +6,32 @@ use std::sync::Arc;
 
 use clap::Args;
 
-use super::adoption::{Adopter, Adoption};
-use super::consent::Consent;
-use super::entry::{Location, needs_starting};
-use super::following::FollowedFile;
-use super::writing::{PlannedFile, write_all};
+use super::trial;
 use crate::base::error::{Error, Result};
 use crate::base::paths;
 use crate::base::text::{quoted, suggestion, words};
 use crate::cli::ending::Ending;
 use crate::cli::flags::{OutputFlags, ServerFlags, TextOrJson};
-use crate::cli::targets::own_addresses;
-use crate::gate;
+use crate::cli::targets::{own_addresses, warn_of_concessions};
+use crate::init::adoption::{Adopter, Adoption};
+use crate::init::concern::Concern;
+use crate::init::consent::Consent;
+use crate::init::entry::{Location, needs_starting};
+use crate::init::following::FollowedFile;
+use crate::init::project;
+use crate::init::writing::{PlannedFile, write_all};
 use crate::io::client_file::{self, ClientServer};
 use crate::io::console::print;
-use crate::io::secrets::variables::Values;
-use crate::io::secrets::{EntryValue, Scrubber, Trust, variables};
-use crate::io::session::Interrupts;
-use crate::io::{files, project};
+use crate::io::files;
+use crate::io::variables::{self, Values};
+use crate::live::interrupts::Interrupts;
+use crate::live::secrets::{EntryValue, Scrubber, Trust};
 use crate::model::config::{self, Config, Declaration, Level};
 use crate::model::workflow::Workflow;
 use crate::package::{EntryPoint, Manifest};
-use crate::render::setup::{self, Concern, SetupReport, Source};
-use crate::{render, snapshot};
+use crate::render;
+use crate::render::setup::{self, SetupReport, Source};
+use crate::{gate, snapshot};
 
 const WORKFLOWS: &str = ".github/workflows";
 const WORKFLOW: &str = ".github/workflows/mcp-evolution.yml";
@@ -84,13 +87,14 @@ impl InitCommand {
             timeout: self.connection.timeout,
             allows_empty: self.allow_empty,
             may_be_vendors: self.from.is_some(),
+            on_wire: warn_of_concessions,
         };
         let mut adoptions = Vec::new();
         for (entry, server) in entries.into_iter().zip(&named) {
             let mut adoption = adopter
                 .adopt(entry)
                 .map_err(|error| blamed(error, server, &named))?;
-            adopter.rehearse(&mut adoption, &config)?;
+            trial::probe(&adopter, &mut adoption, &config)?;
             if !config.servers.is_empty() {
                 add_new_lint_errors(&mut adoption, &config)?;
             }

@@ -1,11 +1,6 @@
 //! `init`.
 
-mod adoption;
 mod command;
-mod consent;
-mod entry;
-mod following;
-mod placeholders;
-mod writing;
+mod trial;
 
 pub use self::command::InitCommand;

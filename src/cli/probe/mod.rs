@@ -2,9 +2,8 @@
 
 mod command;
 mod plan;
-mod rehearsal;
+mod preview;
 mod shipping;
 
 pub use self::command::ProbeCommand;
-
-pub use self::rehearsal::rehearse;
+pub use self::preview::findings_without_calls;

@@ -6,11 +6,11 @@ use serde_json::Value;
 
 use crate::base::error::{Error, Result};
 use crate::cli::targets::{Target, warn_of_concessions};
-use crate::io::capture_form::{self, Form};
 use crate::io::console::note;
 use crate::io::files;
-use crate::io::probing::Prober;
-use crate::io::session::Connection;
+use crate::live::capture_form::{self, Form};
+use crate::live::probing::Prober;
+use crate::live::session::Connection;
 use crate::model::alias::Alias;
 use crate::model::config::Config;
 use crate::model::probe::Probe;

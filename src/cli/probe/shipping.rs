@@ -6,11 +6,12 @@ use super::plan::Plan;
 use crate::base::error::{Error, Result};
 use crate::cli::targets::Target;
 use crate::io::files;
-use crate::io::packing::{self, InstalledCommand, Setback};
-use crate::io::probing::Prober;
-use crate::io::session::{Interrupts, Launch};
 use crate::io::workspace::{Package, Workspace};
 use crate::lint::Finding;
+use crate::live::artefact::{self, InstalledCommand, Setback};
+use crate::live::interrupts::Interrupts;
+use crate::live::probing::Prober;
+use crate::live::process::Launch;
 use crate::model::probe::Probe;
 use crate::package::ecosystem_of;
 use crate::probe::{Checkout, Conclusion, Shipment};
@@ -55,7 +56,7 @@ impl<'t> Shipping<'t> {
         let shipment = Shipment {
             snapshot: &plan.snapshot,
             manifest: &self.workspace.package.manifest,
-            in_checkout: packing::versions_in_checkout(&self.workspace, connection.launch()),
+            in_checkout: artefact::versions_in_checkout(&self.workspace, connection.launch()),
             config: plan.config,
         };
         let mut conclusion = match &self.commands {
@@ -79,7 +80,7 @@ impl<'t> Shipping<'t> {
     ) -> Result<Conclusion> {
         let connection = &plan.target.connection;
         let mut conclusion;
-        match packing::install(
+        match artefact::install(
             &self.workspace,
             checkout,
             command,

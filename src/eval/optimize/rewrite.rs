@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 use super::edit::DescriptionEdit;
 use crate::base::sentence::Sentence;
 use crate::base::similarity::terms;
+use crate::eval::providers::{Message, Model, Request};
 use crate::eval::{Bench, Case, Trial};
-use crate::io::llm::{Message, Model, Request};
 use crate::model::definition::Definition;
 
 const MAX_FAILURES_SHOWN: usize = 12;

@@ -1,5 +1,4 @@
-use crate::base::sentence::sentence;
-use crate::base::sentence::{Sentence, joined, shown};
+use crate::base::sentence::{Sentence, joined, sentence, shown};
 use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::{Subject, Subschema};
 use crate::model::config::Level;

@@ -1,9 +1,9 @@
-use crate::base::uri_template::UriTemplate;
 use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::Catalog;
 use crate::model::config::Level;
 use crate::model::explanation::Explanation;
 use crate::model::item::{Item, Kind};
+use crate::model::uri_template::UriTemplate;
 
 pub static RULE: Rule = Rule {
     id: "invalid-template",

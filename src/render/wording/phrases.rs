@@ -3,9 +3,9 @@
 use serde_json::Value;
 
 use crate::base::before_after::BeforeAfter;
-use crate::base::deprecation::Deprecation;
 use crate::base::sentence::{Sentence, code, joined, named, sentence, shown};
 use crate::base::text::clip;
+use crate::model::deprecation::Deprecation;
 use crate::schema::{Flow, Step, Written};
 
 /// How much of a keyword's value is shown.

@@ -13,8 +13,7 @@ use crate::model::topic::CautionKind;
 use crate::schema::node::{Arena, Atom, Id, Role, Values};
 use crate::schema::ranges::{Bound, Count};
 use crate::schema::solve::Truth;
-use crate::schema::{Effect, Flow, Written};
-use crate::schema::{Kinds, Limit, SchemaEdit};
+use crate::schema::{Effect, Flow, Kinds, Limit, SchemaEdit, Written};
 
 fn limits_of(kinds: Kinds) -> &'static [Limit] {
     use Limit::*;

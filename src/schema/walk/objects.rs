@@ -11,10 +11,9 @@ use super::state::{Found, NEW, OLD, Walk};
 use crate::base::ordered::{OrderedMap, OrderedSet};
 use crate::base::similarity::Profile;
 use crate::model::topic::CautionKind;
-use crate::schema::Written;
 use crate::schema::node::{Atom, Id, Key, Node, Role};
 use crate::schema::pattern::Pattern;
-use crate::schema::{Effect, Flow, Kinds, Limit, Proof, SchemaEdit};
+use crate::schema::{Effect, Flow, Kinds, Limit, Proof, SchemaEdit, Written};
 
 const MAX_SPARED_SIBLINGS: usize = 16;
 /// How many of an object's fields count toward telling whether it was renamed.

@@ -7,9 +7,9 @@ use foldhash::HashMap;
 use serde_json::Value;
 
 use super::frame::NEW;
-use crate::base::deprecation::Deprecation;
 use crate::base::json::{self, child_pointer};
 use crate::base::ordered::OrderedMap;
+use crate::model::deprecation::Deprecation;
 use crate::schema::{Difference, Effect, Proof, SchemaEdit, Step, VariantLabel, Written};
 
 /// An edit that has yet to be judged.

@@ -5,9 +5,8 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use crate::base::ordered::{OrderedMap, OrderedSet};
-use crate::schema::Kinds;
-use crate::schema::VariantLabel;
 use crate::schema::node::{Arena, Atom, Id, Key, Node, Role, Values};
+use crate::schema::{Kinds, VariantLabel};
 
 /// One union may have any number of variants. Several are multiplied out only up to this many.
 const MAX_PRODUCT: usize = 64;

@@ -6,8 +6,7 @@ use ruff_python_ast::{Arguments, Expr, ExprCall, StmtFunctionDef};
 use serde_json::{Map, Value, json};
 
 use super::docstring;
-use super::module::span;
-use super::module::{Module, Registration};
+use super::module::{Module, Registration, span};
 use super::types::Field;
 use crate::base::json::child_pointer;
 use crate::base::outline::Outline;

@@ -1,0 +1,45 @@
+//! What `probe` would find of a server before any call, for `init` to say in advance.
+
+use std::time::Duration;
+
+use super::plan::Plan;
+use super::shipping::Shipping;
+use crate::base::error::Result;
+use crate::cli::targets::Target;
+use crate::lint::Finding;
+use crate::live::interrupts::Interrupts;
+use crate::live::probing::{Prober, Settings};
+use crate::model::config::Config;
+use crate::model::server::Server;
+
+/// A server that has a package is tried as that.
+pub fn findings_without_calls(
+    target: &Target,
+    saved: &Server,
+    config: &Config,
+    timeout: Duration,
+) -> Result<Vec<Finding>> {
+    let plan = Plan {
+        target,
+        config,
+        is_recording: false,
+        has_all_probes: false,
+        snapshot: saved.name.clone(),
+        saved: Some(saved.clone()),
+        probes_file: None,
+        probes: Vec::new(),
+        aliases: Vec::new(),
+    };
+    let mut prober = Prober::new(Settings {
+        timeout,
+        shows_answers: false,
+    })?;
+    prober.limit_programs_to(timeout);
+    let conclusion = match Shipping::of(target, true, false)? {
+        Some(shipping) => shipping.examine(&plan, &mut prober)?,
+        None => plan.examine(&target.connection, &mut prober)?,
+    };
+    drop(prober);
+    Interrupts::check()?;
+    Ok(conclusion.findings)
+}

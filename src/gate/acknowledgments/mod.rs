@@ -1,0 +1,4 @@
+//! Which line covers which change.
+
+pub mod fingerprint;
+pub mod ledger;
