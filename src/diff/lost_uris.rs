@@ -2,7 +2,7 @@
 
 use super::templates::Matcher;
 use crate::model::sdk::Sdk;
-use crate::model::uri_template::Sample;
+use crate::model::uri_template::SampleUri;
 use crate::schema::{self, Doubt, Effect, Proof};
 
 /// How often the solver is asked for one server. Only a template that seems widened needs it.
@@ -26,7 +26,8 @@ impl<'s> UriSearch<'s> {
         if old.is_too_large() {
             return Effect::Breaking(Proof::Unproven(Doubt::Budget));
         }
-        let examples = [Sample::Names, Sample::Paths].map(|sample| old.template.example(sample));
+        let examples =
+            [SampleUri::Names, SampleUri::Paths].map(|sample| old.template.example(sample));
         for example in &examples {
             if self.losing(example, old, candidates).next().is_some() {
                 let has_untried = candidates.iter().any(|candidate| candidate.is_too_large());

@@ -12,7 +12,7 @@ use crate::model::deprecation::Deprecation;
 use crate::model::item::{Item, ItemId, Kind};
 use crate::model::sdk::Sdk;
 use crate::model::server::Server;
-use crate::model::uri_template::Sample;
+use crate::model::uri_template::SampleUri;
 use crate::schema::{Effect, Proof};
 
 /// How many templates of the head are tried for what is gone. Past that, it is a break.
@@ -129,7 +129,7 @@ impl<'s> TemplateComparer<'s> {
         old: &'s Matcher<'s>,
         continuation: Option<&'s Matcher<'s>>,
     ) -> Vec<Change> {
-        let example = old.template.example(Sample::Names);
+        let example = old.template.example(SampleUri::Names);
         let is_equivalent = |new: &Matcher<'_>| new.signature() == old.signature();
         let mut candidates = Vec::from_iter(continuation);
         let mut effect = Effect::Cosmetic;

@@ -30,11 +30,11 @@ const ACTION_ARGUMENTS: [&str; 5] = ["method", "action", "operation", "command",
 const MAX_NAME_CHARS: usize = 200;
 
 /// The words of a name that say what a tool does, in any order and without plurals.
-type Purpose = BTreeSet<String>;
+type ToolJob = BTreeSet<String>;
 
 pub struct Successors<'s> {
     /// The tools that claim a job at the head, and did not at the base.
-    claimants: HashMap<Purpose, HashSet<&'s str>>,
+    claimants: HashMap<ToolJob, HashSet<&'s str>>,
     at_head: HashSet<&'s ItemId>,
 }
 
@@ -59,7 +59,7 @@ impl<'s> Successors<'s> {
         successors
     }
 
-    fn add(&mut self, tool: &'s Item, jobs: HashSet<Purpose>) {
+    fn add(&mut self, tool: &'s Item, jobs: HashSet<ToolJob>) {
         for job in jobs {
             self.claimants.entry(job).or_default().insert(&tool.id.name);
         }
@@ -81,8 +81,8 @@ impl<'s> Successors<'s> {
     }
 }
 
-fn job_of(name: &str) -> Purpose {
-    let mut job = Purpose::new();
+fn job_of(name: &str) -> ToolJob {
+    let mut job = ToolJob::new();
     for word in words(&clip(name, MAX_NAME_CHARS)) {
         if !GENERAL_WORDS.contains(&word.as_str()) {
             job.insert(word.strip_suffix('s').unwrap_or(&word).to_owned());
@@ -92,7 +92,7 @@ fn job_of(name: &str) -> Purpose {
 }
 
 /// The jobs of the tools that its description says it replaces, and those of its actions.
-fn claimed_jobs(tool: &Item) -> HashSet<Purpose> {
+fn claimed_jobs(tool: &Item) -> HashSet<ToolJob> {
     let mut jobs = HashSet::default();
     for sentence in tool.definition.description().split(['.', ';', '\n']) {
         let lowered = sentence.to_lowercase();

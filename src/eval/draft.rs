@@ -4,7 +4,7 @@ use futures::StreamExt;
 use serde_json::{Map, Value, json};
 
 use super::bench::Bench;
-use super::providers::{Message, Model, NoReply, Request, ToolCall};
+use super::providers::{Message, Model, ModelRequest, NoReply, ToolCall};
 use super::toolbox::Toolbox;
 use crate::base::error::{Error, Result};
 use crate::base::similarity::{Profile, candidates, dice, terms};
@@ -152,7 +152,7 @@ async fn ask(bench: &Bench, model: &Model, brief: &Brief<'_>) -> Result<Value, S
         .client
         .ask(
             model,
-            &Request {
+            &ModelRequest {
                 system: SYSTEM,
                 messages: &[Message::User(question)],
                 tools: &tools,

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::providers::{Message, Model, ModelClient, Request, Usage};
+use super::providers::{Message, Model, ModelClient, ModelRequest, Usage};
 use crate::base::json;
 use crate::base::text::{clip, quoted, words};
 
@@ -34,7 +34,7 @@ pub async fn ask(
     let reply = client
         .ask(
             judge,
-            &Request {
+            &ModelRequest {
                 system: SYSTEM,
                 messages: &[Message::User(question)],
                 tools: &[],

@@ -6,7 +6,7 @@ use serde_json::json;
 use super::case::{Case, Expected, Turn};
 use super::judge;
 use super::providers::{
-    CONTEXT, Message, Model, ModelClient, Request, ToolCall, ToolResult, Usage,
+    CONTEXT, Message, Model, ModelClient, ModelRequest, ToolCall, ToolResult, Usage,
 };
 use super::toolbox::{Miss, Toolbox};
 use super::trial::{Grade, Trial};
@@ -185,7 +185,7 @@ impl Conversation<'_> {
         self.trial.earlier_calls = start;
         let mut scored_end = start;
         for step in 1..=played {
-            let request = Request {
+            let request = ModelRequest {
                 system: &self.system,
                 messages: &self.messages,
                 tools: &self.toolbox.tools,

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::concern::Concern;
-use super::entry::{self, Location};
+use super::entry::{self, WorkingPlace};
 use super::placeholders;
 use super::project::{self, Project};
 use crate::base::error::{Error, Result};
@@ -18,12 +18,12 @@ use crate::live::session::{Connection, Extent};
 use crate::model::config::Declaration;
 use crate::model::glob::Glob;
 use crate::model::server::Server;
-use crate::model::workflow::Step;
+use crate::model::workflow::WorkflowStep;
 use crate::probe::Wire;
 use crate::snapshot::varying;
 
 pub struct Adopter<'a> {
-    pub location: &'a Location,
+    pub location: &'a WorkingPlace,
     /// The secrets that were taken out of the entries.
     pub values: &'a Values,
     pub timeout: Duration,
@@ -39,7 +39,7 @@ pub struct Adoption {
     /// What its snapshot holds.
     pub lists: Value,
     pub server: Server,
-    pub steps: Vec<Step>,
+    pub steps: Vec<WorkflowStep>,
     /// The variables that got a placeholder.
     pub placeholders: Vec<String>,
     /// The variables that need a real value.
@@ -82,7 +82,7 @@ impl Adopter<'_> {
 
         let mut steps = project.steps;
         if entry::needs_starting(&entry) {
-            steps.push(Step::Marked(
+            steps.push(WorkflowStep::Marked(
                 "Start the server, or give its entry a command".into(),
             ));
         }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use url::Url;
 
-use super::entry::Location;
+use super::entry::WorkingPlace;
 use crate::base::error::{Error, Result};
 use crate::base::text::{printable, quoted};
 use crate::io::console;
@@ -17,14 +17,14 @@ use crate::package::naming_positions;
 const USUAL_PATHS: [&str; 3] = ["", "/mcp", "/sse"];
 
 pub struct Consent<'c> {
-    location: &'c Location,
+    location: &'c WorkingPlace,
     can_ask: bool,
     /// Where the words stand that nobody could be asked about. The words themselves are never printed.
     waiting: Vec<String>,
 }
 
 impl<'c> Consent<'c> {
-    pub fn new(location: &'c Location) -> Self {
+    pub fn new(location: &'c WorkingPlace) -> Self {
         Self {
             location,
             can_ask: std::io::stdin().is_terminal() && std::io::stderr().is_terminal(),
@@ -68,7 +68,7 @@ impl<'c> Consent<'c> {
 }
 
 /// Whether its place shows that a word is public: it says what runs, is a flag, or names what the repository has.
-pub fn needs_none(entry: &Declaration, value: &EntryValue<'_>, location: &Location) -> bool {
+pub fn needs_none(entry: &Declaration, value: &EntryValue<'_>, location: &WorkingPlace) -> bool {
     let Slot::Word(position) = value.slot else {
         return is_usual_address(value.text);
     };

@@ -24,7 +24,7 @@ const ON_EVERY_RUNNER: [&str; 6] = [
 ];
 
 /// Where `init` runs.
-pub struct Location {
+pub struct WorkingPlace {
     /// Both are absolute, without links.
     pub root: PathBuf,
     pub here: PathBuf,
@@ -33,7 +33,7 @@ pub struct Location {
     committed: BTreeSet<String>,
 }
 
-impl Location {
+impl WorkingPlace {
     pub fn current() -> Result<Self> {
         let here = workspace::real_folder(Path::new(""))?;
         let root = workspace::up_to_repository(&here)

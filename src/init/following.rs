@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::adoption::Adoption;
-use super::entry::Location;
+use super::entry::WorkingPlace;
 use super::{consent, placeholders, project};
 use crate::io::client_file::ClientServer;
 use crate::io::variables::{self, Values};
@@ -21,7 +21,7 @@ pub struct FollowedFile {
 impl FollowedFile {
     /// A file that may hold a secret counts only once it is committed, since it may never be.
     /// `servers` are all that it lists.
-    pub fn of(path: &Path, servers: &[ClientServer], location: &Location) -> Option<Self> {
+    pub fn of(path: &Path, servers: &[ClientServer], location: &WorkingPlace) -> Option<Self> {
         let from_root = location.path_inside(path)?;
         let may_be_committed =
             project::is_in_clone(&location.root, path) && !may_hold_secret(servers, location);
@@ -62,7 +62,7 @@ impl FollowedFile {
     }
 }
 
-fn may_hold_secret(servers: &[ClientServer], location: &Location) -> bool {
+fn may_hold_secret(servers: &[ClientServer], location: &WorkingPlace) -> bool {
     let mut scrubber = Scrubber::default();
     for ClientServer { entry, .. } in servers {
         let mut is_public = |value: &EntryValue<'_>| consent::needs_none(entry, value, location);

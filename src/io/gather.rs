@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::callers::ReferenceFiles;
 use super::git::History;
 use super::recorded_calls::{self, CallFiles};
-use super::revision::{Range, Revision};
+use super::revision::{GitRevision, Range};
 use super::settings::{self, Overrides};
 use super::tree::Tree;
 use super::{aliases, discovery, files, newcomers, probe_files};
@@ -397,7 +397,7 @@ impl Repository<'_> {
 }
 
 /// Without a revision, those of the commit that is checked out.
-fn tags_of(history: &History, revision: Option<&Revision>) -> Vec<String> {
+fn tags_of(history: &History, revision: Option<&GitRevision>) -> Vec<String> {
     if let Some(name) = revision.and_then(|revision| revision.name.as_ref())
         && history.is_tag(name)
     {

@@ -5,14 +5,14 @@ use crate::base::error::{Error, Result};
 
 /// A commit, and what the report calls it.
 #[derive(Clone)]
-pub struct Revision {
+pub struct GitRevision {
     pub commit: Sha,
     pub label: String,
     /// The ref by which it was named, if it was.
     pub name: Option<String>,
 }
 
-impl Revision {
+impl GitRevision {
     pub fn new(commit: Sha) -> Self {
         Self {
             commit,
@@ -50,8 +50,8 @@ impl Revision {
 
 /// Without a base, everything is new. Without a head, the working tree is it.
 pub struct Range {
-    pub base: Option<Revision>,
-    pub head: Option<Revision>,
+    pub base: Option<GitRevision>,
+    pub head: Option<GitRevision>,
     /// A ref whose commits have all been merged or released.
     pub trunk: Option<String>,
 }
@@ -67,8 +67,8 @@ impl Range {
     pub fn local(history: &History, base: Option<&str>, head: Option<&str>) -> Result<Self> {
         let tip = || history.resolve(head.unwrap_or("HEAD"));
         let base = match (base, history.default_branch()) {
-            (Some(name), _) => Some(Revision::base(history, name, tip)?),
-            (None, Some(name)) => Some(Revision::base(history, &format!("{name}..."), tip)?),
+            (Some(name), _) => Some(GitRevision::base(history, name, tip)?),
+            (None, Some(name)) => Some(GitRevision::base(history, &format!("{name}..."), tip)?),
             (None, None) if head.is_none() && history.is_unborn() => None,
             (None, None) => {
                 return Err(Error::Usage(
@@ -84,7 +84,7 @@ impl Range {
                 .map(str::to_owned),
             base,
             head: head
-                .map(|name| Revision::named(history, name))
+                .map(|name| GitRevision::named(history, name))
                 .transpose()?,
         })
     }

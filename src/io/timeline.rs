@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::gather::Repository;
 use super::git::{History, Sha};
-use super::revision::{Range, Revision};
+use super::revision::{GitRevision, Range};
 use super::settings::Overrides;
 use super::tree::Tree;
 use crate::base::before_after::BeforeAfter;
@@ -20,7 +20,7 @@ struct GitTimeline {
     history: Rc<History>,
     working_folder: PathBuf,
     overrides: Overrides,
-    base: Revision,
+    base: GitRevision,
     head: Option<Sha>,
     trunk: Option<String>,
 }
@@ -102,8 +102,8 @@ impl Timeline for GitTimeline {
     }
 }
 
-fn revision(stop: &Stop) -> Option<Revision> {
-    stop.commit.as_ref()?.parse().ok().map(Revision::new)
+fn revision(stop: &Stop) -> Option<GitRevision> {
+    stop.commit.as_ref()?.parse().ok().map(GitRevision::new)
 }
 
 impl GitTimeline {

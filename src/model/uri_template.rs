@@ -41,7 +41,7 @@ struct Variable {
 
 /// The values that an example gives to the variables.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Sample {
+pub enum SampleUri {
     /// Each has its own name.
     Names,
     /// The same, with a folder before it wherever a path may stand.
@@ -130,7 +130,7 @@ impl UriTemplate {
         pattern + "$"
     }
 
-    pub fn example(&self, sample: Sample) -> String {
+    pub fn example(&self, sample: SampleUri) -> String {
         let mut uri = String::new();
         for segment in &self.0 {
             match segment {
@@ -235,11 +235,11 @@ impl Expression {
         }
     }
 
-    fn example(&self, sample: Sample) -> String {
+    fn example(&self, sample: SampleUri) -> String {
         let mut values = Vec::new();
         for variable in &self.variables {
             let may_be_path = variable.is_exploded || self.is_reserved();
-            let start = if may_be_path && sample == Sample::Paths {
+            let start = if may_be_path && sample == SampleUri::Paths {
                 "some/"
             } else {
                 "my-"

@@ -1,7 +1,7 @@
 //! What a workflow must do to start a repository's servers. Paths start at the repository's root.
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Step {
+pub enum WorkflowStep {
     Action {
         name: &'static str,
         inputs: Vec<(&'static str, String)>,
@@ -15,7 +15,7 @@ pub enum Step {
     Marked(String),
 }
 
-impl Step {
+impl WorkflowStep {
     pub fn action(name: &'static str, input: &'static str, value: impl Into<String>) -> Self {
         Self::Action {
             name,
@@ -26,7 +26,7 @@ impl Step {
 
 #[derive(Default)]
 pub struct Workflow {
-    pub steps: Vec<Step>,
+    pub steps: Vec<WorkflowStep>,
     /// Whether a server is published.
     pub is_packed: bool,
     /// The environment variables that the entries need a real value for.
@@ -37,9 +37,11 @@ pub struct Workflow {
 
 impl Workflow {
     /// Servers share steps. Of two versions of one action, the first stays.
-    pub fn add(&mut self, step: Step) {
-        let is_same = |known: &Step| match (known, &step) {
-            (Step::Action { name: known, .. }, Step::Action { name, .. }) => known == name,
+    pub fn add(&mut self, step: WorkflowStep) {
+        let is_same = |known: &WorkflowStep| match (known, &step) {
+            (WorkflowStep::Action { name: known, .. }, WorkflowStep::Action { name, .. }) => {
+                known == name
+            }
             _ => *known == step,
         };
         if !self.steps.iter().any(is_same) {

@@ -8,7 +8,7 @@ use crate::base::encoding::line_at;
 use crate::base::error::Result;
 use crate::base::toml_text;
 
-type Node<'t> = Spanned<DeValue<'t>>;
+type TomlNode<'t> = Spanned<DeValue<'t>>;
 
 pub fn read_python(file: &str, text: &str) -> Result<Manifest> {
     let project = Pyproject {
@@ -78,7 +78,7 @@ impl<'t> Pyproject<'t> {
         text_of(toml_text::find(&self.root, keys)?)
     }
 
-    fn items_at(&self, keys: &str) -> impl Iterator<Item = &Node<'t>> + use<'_, 't> {
+    fn items_at(&self, keys: &str) -> impl Iterator<Item = &TomlNode<'t>> + use<'_, 't> {
         toml_text::find(&self.root, keys)
             .into_iter()
             .flat_map(items)
@@ -88,7 +88,7 @@ impl<'t> Pyproject<'t> {
         self.items_at(keys).filter_map(text_of).collect()
     }
 
-    fn table_at(&self, keys: &str) -> impl Iterator<Item = (&str, &Node<'t>)> + use<'_, 't> {
+    fn table_at(&self, keys: &str) -> impl Iterator<Item = (&str, &TomlNode<'t>)> + use<'_, 't> {
         let table = toml_text::find(&self.root, keys).and_then(|node| node.get_ref().as_table());
         table
             .into_iter()
@@ -107,7 +107,7 @@ impl<'t> Pyproject<'t> {
     }
 
     fn dependencies(&self) -> Vec<Dependency> {
-        let line_of = |node: &Node<'_>| line_at(self.text.as_bytes(), node.span().start);
+        let line_of = |node: &TomlNode<'_>| line_at(self.text.as_bytes(), node.span().start);
         let mut dependencies = Vec::new();
         for node in self.items_at("project.dependencies") {
             let (name, range) = split_requirement(&text_of(node).unwrap_or_default());
@@ -149,15 +149,15 @@ fn normalized(name: &str) -> String {
     Ecosystem::Python.normalized(name)
 }
 
-fn text_of(node: &Node<'_>) -> Option<String> {
+fn text_of(node: &TomlNode<'_>) -> Option<String> {
     node.get_ref().as_str().map(str::to_owned)
 }
 
-fn member_text(node: &Node<'_>, key: &str) -> Option<String> {
+fn member_text(node: &TomlNode<'_>, key: &str) -> Option<String> {
     text_of(node.get_ref().as_table()?.get(key)?)
 }
 
-fn items<'n, 't>(node: &'n Node<'t>) -> impl Iterator<Item = &'n Node<'t>> {
+fn items<'n, 't>(node: &'n TomlNode<'t>) -> impl Iterator<Item = &'n TomlNode<'t>> {
     node.get_ref().as_array().into_iter().flatten()
 }
 

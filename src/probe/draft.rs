@@ -52,7 +52,7 @@ fn add_call(calls: &mut HashMap<String, Vec<Value>>, tool: &str, arguments: &Val
 }
 
 #[derive(Default)]
-pub struct Draft {
+pub struct DraftedProbes {
     pub text: String,
     pub ready: usize,
     pub commented_out: usize,
@@ -67,10 +67,10 @@ enum Obstacle {
     NeedsTask,
 }
 
-pub fn draft(servers: &[Server], known: &KnownCalls) -> Draft {
-    let mut draft = Draft {
+pub fn draft(servers: &[Server], known: &KnownCalls) -> DraftedProbes {
+    let mut draft = DraftedProbes {
         text: HEADER.to_owned(),
-        ..Draft::default()
+        ..DraftedProbes::default()
     };
     let mut comments = String::new();
     let mut names = HashSet::default();

@@ -37,7 +37,7 @@ const MAX_COMPLAINT_CHARS: usize = 2_000;
 
 /// What is known of a server before it starts.
 #[derive(Clone, Copy)]
-pub struct Subject<'s> {
+pub struct Examinee<'s> {
     pub snapshot: &'s str,
     /// `None` if there is no such file.
     pub saved: Option<&'s Server>,
@@ -54,7 +54,7 @@ pub struct Subject<'s> {
 }
 
 pub struct Examination<'s> {
-    subject: Subject<'s>,
+    subject: Examinee<'s>,
     findings: Findings<'s>,
     coverage: Coverage,
     /// What the server lists, once it has.
@@ -98,7 +98,7 @@ pub struct Conclusion {
 }
 
 impl<'s> Examination<'s> {
-    pub fn new(subject: Subject<'s>) -> Self {
+    pub fn new(subject: Examinee<'s>) -> Self {
         let saved_items = subject.saved.into_iter().flat_map(Server::listed);
         let recorded = subject
             .saved

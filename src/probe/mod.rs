@@ -24,8 +24,8 @@ mod shipment;
 mod transcript;
 
 pub use self::coverage::{Coverage, SkipCause, SnapshotState, Tolerance, Tolerated};
-pub use self::draft::{Draft, KnownCalls, draft};
-pub use self::examination::{Conclusion, Examination, ReadyCall, Subject};
+pub use self::draft::{DraftedProbes, KnownCalls, draft};
+pub use self::examination::{Conclusion, Examination, Examinee, ReadyCall};
 pub use self::file::parse;
 pub use self::findings::wire_findings;
 pub use self::old_spelling::{Control, OldCall};

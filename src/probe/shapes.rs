@@ -16,17 +16,17 @@ use crate::model::results::{PooledShape, ResultShape, Results};
 pub struct Shapes<'s> {
     /// In today's spelling.
     recorded: Results,
-    seen: BTreeMap<&'s Call, Sample<'s>>,
+    seen: BTreeMap<&'s Call, SeenResult<'s>>,
 }
 
-struct Sample<'s> {
+struct SeenResult<'s> {
     /// The first one with this call.
     probe: &'s Probe,
     shape: ResultShape,
 }
 
 /// A result that was held to its record.
-pub struct Comparison<'s> {
+pub struct ShapeComparison<'s> {
     pub probe: &'s Probe,
     pub losses: IndexSet<Loss>,
     /// Prose keeps its shape whatever it says, so that shows nothing.
@@ -58,7 +58,7 @@ impl<'s> Shapes<'s> {
     pub fn add(&mut self, probe: &'s Probe, shape: ResultShape) {
         match self.seen.get_mut(&probe.call) {
             Some(earlier) => samples::merge(&mut earlier.shape, shape),
-            None => _ = self.seen.insert(&probe.call, Sample { probe, shape }),
+            None => _ = self.seen.insert(&probe.call, SeenResult { probe, shape }),
         }
     }
 
@@ -78,11 +78,11 @@ impl<'s> Shapes<'s> {
     }
 
     /// In the order of the probes file.
-    pub fn comparisons(&self) -> Vec<Comparison<'s>> {
+    pub fn comparisons(&self) -> Vec<ShapeComparison<'s>> {
         let mut comparisons = self.pooled_comparisons();
-        for (call, Sample { probe, shape }) in &self.seen {
+        for (call, SeenResult { probe, shape }) in &self.seen {
             if let Some(recorded) = self.recorded.by_call.get(call) {
-                comparisons.push(Comparison {
+                comparisons.push(ShapeComparison {
                     probe,
                     losses: self.losses_of(probe, shape),
                     is_telling: !recorded.is_prose(),
@@ -93,8 +93,8 @@ impl<'s> Shapes<'s> {
         comparisons
     }
 
-    fn pooled_comparisons(&self) -> Vec<Comparison<'s>> {
-        let mut by_tool = BTreeMap::<&str, Vec<&Sample<'s>>>::new();
+    fn pooled_comparisons(&self) -> Vec<ShapeComparison<'s>> {
+        let mut by_tool = BTreeMap::<&str, Vec<&SeenResult<'s>>>::new();
         for (call, sample) in &self.seen {
             if call.item.kind == Kind::Tool {
                 by_tool.entry(&call.item.name).or_default().push(sample);
@@ -114,7 +114,7 @@ impl<'s> Shapes<'s> {
                         .make_map_at(&Vec::from_iter(json::segments(pointer)));
                 }
             }
-            comparisons.push(Comparison {
+            comparisons.push(ShapeComparison {
                 probe: samples[0].probe,
                 losses: pooled_shortfall(BeforeAfter::new(&recorded, &seen)).losses,
                 is_telling: samples.iter().any(|sample| !sample.shape.is_prose()),
@@ -141,13 +141,13 @@ impl<'s> Shapes<'s> {
             sampled: self.seen.len(),
             ..Recording::default()
         };
-        for Comparison { probe, losses, .. } in self.comparisons() {
+        for ShapeComparison { probe, losses, .. } in self.comparisons() {
             let name = probe.call.item.name.to_string();
             recording
                 .lost
                 .extend(losses.into_iter().map(|loss| (name.clone(), loss)));
         }
-        for (call, Sample { probe, shape }) in &self.seen {
+        for (call, SeenResult { probe, shape }) in &self.seen {
             let earlier = recording.results.by_call.remove(call).unwrap_or_default();
             let schema = output_schema_of(&call.item);
             let name = call.item.name.to_string();

@@ -14,7 +14,7 @@ use crate::base::text::{counted, listing, printable_lines};
 use crate::gate::Verdict;
 use crate::lint::Finding;
 use crate::model::config::Level;
-use crate::probe::{Concession, Coverage, Draft, Recording, SkipCause, SnapshotState};
+use crate::probe::{Concession, Coverage, DraftedProbes, Recording, SkipCause, SnapshotState};
 
 const LISTED_KEYS: usize = 200;
 const LISTED_TOOLS: usize = 12;
@@ -257,9 +257,9 @@ pub fn recorded(recording: &Recording, snapshot: &str) -> String {
 }
 
 /// Each draft has the name of its file.
-pub fn drafted(drafts: &[(String, Draft)], format: Format) -> Result<String> {
+pub fn drafted(drafts: &[(String, DraftedProbes)], format: Format) -> Result<String> {
     if format == Format::Json {
-        let entry = |(file, draft): &(String, Draft)| json!({"file": file, "ready": draft.ready, "commentedOut": draft.commented_out, "leftOut": draft.left_out});
+        let entry = |(file, draft): &(String, DraftedProbes)| json!({"file": file, "ready": draft.ready, "commentedOut": draft.commented_out, "leftOut": draft.left_out});
         return output::json(
             &json!({"ok": true, "drafts": Vec::from_iter(drafts.iter().map(entry))}),
         );

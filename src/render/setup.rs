@@ -13,7 +13,7 @@ use crate::base::text::{listing, printable_lines};
 use crate::init::concern::Concern;
 use crate::lint::Finding;
 use crate::model::config::{self, Declaration, Level};
-use crate::model::workflow::{Step, Workflow, secret_name};
+use crate::model::workflow::{Workflow, WorkflowStep, secret_name};
 
 const HEADER: &str = "# `mcp-evolution snapshot` captures each server again. Only that, `probe` and `init` start one.";
 const LISTED_NAMES: usize = 9;
@@ -50,12 +50,12 @@ pub struct SetupReport {
     pub kept: Vec<String>,
     pub concerns: Vec<Concern>,
     pub is_in_repository: bool,
-    pub source: Source,
+    pub source: EntrySource,
 }
 
 /// Where the entries come from. A client's file goes by its path.
 #[derive(Default)]
-pub enum Source {
+pub enum EntrySource {
     #[default]
     Typed,
     Copied(String),
@@ -83,7 +83,7 @@ impl SetupReport {
             .iter()
             .filter(|_| self.kept_workflow.is_none())
         {
-            if let Step::Marked(task) = step {
+            if let WorkflowStep::Marked(task) = step {
                 warnings.push(format!("You must write one step of the workflow yourself. It is marked with TODO: {task}."));
             }
         }
@@ -209,13 +209,13 @@ fn what_was_written(setup: &SetupReport) -> String {
         };
     }
     out += &match &setup.source {
-        Source::Typed => kept_as_written(setup),
-        Source::Copied(file) => format!(
+        EntrySource::Typed => kept_as_written(setup),
+        EntrySource::Copied(file) => format!(
             "The entries are copies, since {file} is not committed here. A new version in that file will go unseen.\n\
              Its variables and headers are stored as references. Where one is only a setting, write its value into the entry.\n{}",
             kept_as_written(setup)
         ),
-        Source::Followed(file) => {
+        EntrySource::Followed(file) => {
             format!(
                 "The entries follow {file}, so a new version there is what gets started. The workflow needs that file committed, with no secret in it.\n"
             )

@@ -5,7 +5,7 @@ use askama::Template;
 use super::output::fill;
 use crate::base::error::Result;
 use crate::base::text::printable;
-use crate::model::workflow::{Step, Workflow, secret_name};
+use crate::model::workflow::{Workflow, WorkflowStep, secret_name};
 
 pub const ACTION: &str = "reaatech/mcp-evolution";
 
@@ -52,11 +52,13 @@ pub fn lacking(workflow: &Workflow, existing: &str) -> String {
     let mut lines = String::new();
     for step in &workflow.steps {
         let is_there = match step {
-            Step::Action { name, .. } => existing.contains(name.split('@').next().unwrap_or(name)),
-            Step::Shell { line, folder } => {
+            WorkflowStep::Action { name, .. } => {
+                existing.contains(name.split('@').next().unwrap_or(name))
+            }
+            WorkflowStep::Shell { line, folder } => {
                 existing.contains(&scalar(line)) && existing.contains(folder.as_str())
             }
-            Step::Marked(task) => existing.contains(task.as_str()),
+            WorkflowStep::Marked(task) => existing.contains(task.as_str()),
         };
         if !is_there {
             lines += &step_text(step);
@@ -120,9 +122,9 @@ fn secret_line(variable: &str) -> String {
     format!("{variable}: ${{{{ secrets.{} }}}}", secret_name(variable))
 }
 
-fn step_text(step: &Step) -> String {
+fn step_text(step: &WorkflowStep) -> String {
     match step {
-        Step::Action { name, inputs } => {
+        WorkflowStep::Action { name, inputs } => {
             let mut text = format!("- uses: {name}\n");
             if !inputs.is_empty() {
                 text += "  with:\n";
@@ -132,13 +134,15 @@ fn step_text(step: &Step) -> String {
             }
             text
         }
-        Step::Shell { line, folder } if folder.is_empty() => format!("- run: {}\n", scalar(line)),
-        Step::Shell { line, folder } => format!(
+        WorkflowStep::Shell { line, folder } if folder.is_empty() => {
+            format!("- run: {}\n", scalar(line))
+        }
+        WorkflowStep::Shell { line, folder } => format!(
             "- run: {}\n  working-directory: {}\n",
             scalar(line),
             scalar(folder)
         ),
-        Step::Marked(task) => {
+        WorkflowStep::Marked(task) => {
             let name = scalar(&format!("TODO: {task}"));
             format!("- name: {name}\n  run: echo \"Replace this step, or remove it.\"\n")
         }

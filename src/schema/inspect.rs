@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use serde_json::{Value, json};
 
-use super::node::{Id, Role};
+use super::node::{Id, Reader};
 use super::solve::{Outcome, Solver, Truth};
 use super::subschemas::{self, Holds};
 use super::{Allowance, Doubt, lower};
@@ -30,13 +30,13 @@ impl<'a> Inspector<'a> {
     pub fn rejects(&mut self, schema: &Value, value: &Value) -> bool {
         self.ids
             .get(&std::ptr::from_ref(schema))
-            .is_some_and(|id| self.solver.test(id.holds(Role::Formal), value) == Truth::No)
+            .is_some_and(|id| self.solver.test(id.holds(Reader::Formal), value) == Truth::No)
     }
 
     pub fn accepts_nothing(&mut self, schema: &Value) -> bool {
         self.ids
             .get(&std::ptr::from_ref(schema))
-            .is_some_and(|id| self.solver.find(vec![id.holds(Role::Formal)]).is_empty())
+            .is_some_and(|id| self.solver.find(vec![id.holds(Reader::Formal)]).is_empty())
     }
 }
 
@@ -55,7 +55,7 @@ pub fn unmatched(
         json!({"type": "string", "pattern": pattern, "examples": examples, "allOf": others});
     let (arena, [root]) = lower::lower([&document]);
     match Solver::new(arena, Allowance::Steps(Allowance::MOST / 8))
-        .find(vec![root.holds(Role::Formal)])
+        .find(vec![root.holds(Reader::Formal)])
     {
         Outcome::Empty => Ok(None),
         Outcome::Found(sample) => sample
@@ -69,7 +69,7 @@ pub fn unmatched(
 /// A small value that a schema accepts.
 pub fn smallest_example(schema: &Value) -> Option<Value> {
     let (arena, [root]) = lower::lower([schema]);
-    match Solver::new(arena, Allowance::Ordinary).find(vec![root.holds(Role::Formal)]) {
+    match Solver::new(arena, Allowance::Ordinary).find(vec![root.holds(Reader::Formal)]) {
         Outcome::Found(sample) => Some(sample.value.clone()),
         Outcome::Empty | Outcome::Unknown(_) => None,
     }

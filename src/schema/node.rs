@@ -16,7 +16,7 @@ use crate::base::ordered::OrderedMap;
 pub type Key<'a> = Cow<'a, str>;
 
 /// Listed values, by their [`json::identity`].
-pub type Values<'a> = OrderedMap<String, Cow<'a, Value>>;
+pub type ValueSet<'a> = OrderedMap<String, Cow<'a, Value>>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Id(pub u32);
@@ -29,7 +29,7 @@ impl Id {
         self.0 as usize
     }
 
-    pub fn holds(self, role: Role) -> Term {
+    pub fn holds(self, role: Reader) -> Term {
         Term {
             id: self,
             holds: true,
@@ -37,7 +37,7 @@ impl Id {
         }
     }
 
-    pub fn fails(self, role: Role) -> Term {
+    pub fn fails(self, role: Reader) -> Term {
         Term {
             id: self,
             holds: false,
@@ -54,7 +54,7 @@ impl Default for Id {
 
 /// Whose reading of a schema applies. Real use bends the formal one; see `docs/breaking-changes.md`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Role {
+pub enum Reader {
     /// A validator's reading. It applies under `not`, `if` and the exclusion of `oneOf`.
     Formal,
     /// Formal, but a required key with a default is optional.
@@ -67,7 +67,7 @@ pub enum Role {
     Reader,
 }
 
-impl Role {
+impl Reader {
     pub fn fills_defaults(self) -> bool {
         matches!(self, Self::Stated | Self::Caller | Self::Server)
     }
@@ -82,7 +82,7 @@ impl Role {
 pub struct Term {
     pub id: Id,
     pub holds: bool,
-    pub role: Role,
+    pub role: Reader,
 }
 
 impl Term {
@@ -103,7 +103,7 @@ impl Term {
 #[derive(Clone, Default)]
 pub struct Atom<'a> {
     pub kinds: Kinds,
-    pub values: Option<Rc<Values<'a>>>,
+    pub values: Option<Rc<ValueSet<'a>>>,
 
     pub minimum: Option<Bound>,
     pub maximum: Option<Bound>,
@@ -174,7 +174,7 @@ impl<'a> Atom<'a> {
         self.properties.keys().chain(self.required.keys())
     }
 
-    pub fn required_by(&self, role: Role) -> impl Iterator<Item = &Key<'a>> {
+    pub fn required_by(&self, role: Reader) -> impl Iterator<Item = &Key<'a>> {
         self.required
             .iter()
             .filter(move |(_, defaulted)| !(**defaulted && role.fills_defaults()))
@@ -182,7 +182,7 @@ impl<'a> Atom<'a> {
     }
 
     /// The schemas that the value of `key` must satisfy.
-    pub fn schemas_for(&self, key: &str, role: Role) -> Result<Vec<Id>, Doubt> {
+    pub fn schemas_for(&self, key: &str, role: Reader) -> Result<Vec<Id>, Doubt> {
         let mut schemas: Vec<Id> = self.properties.get(key).copied().into_iter().collect();
         for (pattern, id) in &self.pattern_properties {
             if pattern.matches(key).ok_or_else(|| pattern.doubt())? {
@@ -192,7 +192,7 @@ impl<'a> Atom<'a> {
         if schemas.is_empty() {
             schemas.extend(
                 self.additional
-                    .filter(|id| role != Role::Reader || *id != Id::NEVER),
+                    .filter(|id| role != Reader::Reader || *id != Id::NEVER),
             );
         }
         Ok(schemas)

@@ -1,13 +1,13 @@
 //! The two versions of a file in which git has left a merge conflict.
 
 #[derive(Default)]
-pub struct Versions {
+pub struct ConflictSides {
     pub ours: String,
     pub theirs: String,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Part {
+enum ConflictPart {
     Shared,
     Ours,
     /// The common ancestor, which the styles diff3 and zdiff3 show.
@@ -16,26 +16,28 @@ enum Part {
 }
 
 /// `None` if the text has no conflict.
-pub fn versions(text: &str) -> Option<Versions> {
-    let mut versions = Versions::default();
+pub fn versions(text: &str) -> Option<ConflictSides> {
+    let mut versions = ConflictSides::default();
     let mut has_conflict = false;
-    let mut part = Part::Shared;
+    let mut part = ConflictPart::Shared;
     for line in text.split_inclusive('\n') {
         match (part, line.get(..7)) {
-            (Part::Shared, Some("<<<<<<<")) => {
+            (ConflictPart::Shared, Some("<<<<<<<")) => {
                 has_conflict = true;
-                part = Part::Ours;
+                part = ConflictPart::Ours;
             }
-            (Part::Ours, Some("|||||||")) => part = Part::Ancestor,
-            (Part::Ours | Part::Ancestor, Some("=======")) => part = Part::Theirs,
-            (Part::Theirs, Some(">>>>>>>")) => part = Part::Shared,
-            (Part::Shared, _) => {
+            (ConflictPart::Ours, Some("|||||||")) => part = ConflictPart::Ancestor,
+            (ConflictPart::Ours | ConflictPart::Ancestor, Some("=======")) => {
+                part = ConflictPart::Theirs
+            }
+            (ConflictPart::Theirs, Some(">>>>>>>")) => part = ConflictPart::Shared,
+            (ConflictPart::Shared, _) => {
                 versions.ours += line;
                 versions.theirs += line;
             }
-            (Part::Ours, _) => versions.ours += line,
-            (Part::Theirs, _) => versions.theirs += line,
-            (Part::Ancestor, _) => {}
+            (ConflictPart::Ours, _) => versions.ours += line,
+            (ConflictPart::Theirs, _) => versions.theirs += line,
+            (ConflictPart::Ancestor, _) => {}
         }
     }
     has_conflict.then_some(versions)

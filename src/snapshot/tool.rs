@@ -8,7 +8,7 @@ use crate::base::text::{quoted, words};
 use crate::model::definition::{Definition, canonical_key};
 use crate::model::item::{Item, ItemId, Kind, Origin};
 
-type Fields = Map<String, Value>;
+type ToolMembers = Map<String, Value>;
 
 /// SDKs that keep the JSON Schema under one more key.
 const WRAPPERS: [&str; 4] = ["jsonSchema", "json_schema", "json", "schema"];
@@ -37,7 +37,7 @@ pub fn has_schema(tool: &Value) -> bool {
 }
 
 pub fn may_be_tool(entry: &Value) -> bool {
-    let holds_arguments = |fields: &Fields| {
+    let holds_arguments = |fields: &ToolMembers| {
         fields
             .iter()
             .any(|(key, value)| may_hold_arguments(key, value) && value.is_object())
@@ -75,7 +75,7 @@ pub fn read(origin: Origin, key: Option<String>, entry: Value) -> Result<Item> {
     let mut fields = match entry {
         Value::Object(fields) => fields,
         Value::String(name) if key.is_none() && origin.path.len() > 1 => {
-            Fields::from_iter([("name".into(), name.into())])
+            ToolMembers::from_iter([("name".into(), name.into())])
         }
         _ => {
             return Err(error(
@@ -122,7 +122,7 @@ pub fn read(origin: Origin, key: Option<String>, entry: Value) -> Result<Item> {
 }
 
 /// A Python dump writes `null` for every absent key, and its server sends none of them.
-fn sent_nulls(tool: &Fields) -> Vec<String> {
+fn sent_nulls(tool: &ToolMembers) -> Vec<String> {
     let is_null = |key: &str| tool.get(key).is_some_and(Value::is_null);
     if !tool.contains_key("inputSchema")
         || tool.contains_key("meta")
@@ -130,7 +130,7 @@ fn sent_nulls(tool: &Fields) -> Vec<String> {
     {
         return Vec::new();
     }
-    let nulls = |fields: &Fields, is_known: fn(&str) -> bool, prefix: &str| -> Vec<String> {
+    let nulls = |fields: &ToolMembers, is_known: fn(&str) -> bool, prefix: &str| -> Vec<String> {
         fields
             .iter()
             .filter(|(key, value)| value.is_null() && is_known(key))
@@ -152,7 +152,7 @@ fn sent_nulls(tool: &Fields) -> Vec<String> {
     .concat()
 }
 
-fn normalize(tool: &mut Fields) -> Result<(), String> {
+fn normalize(tool: &mut ToolMembers) -> Result<(), String> {
     if let Some(Value::Object(function)) = tool.get("function").cloned() {
         tool.retain(|key, value| key != "function" && key != "type" && !value.is_null());
         for (key, value) in function.into_iter().filter(|(_, value)| !value.is_null()) {
@@ -205,7 +205,7 @@ fn normalize(tool: &mut Fields) -> Result<(), String> {
 
 /// Docker's registry has a list of arguments, required unless marked, or a map of them, optional unless marked.
 fn schema_of_arguments(written: &Value) -> Option<Value> {
-    let arguments: Vec<(&str, &Fields)> = match written {
+    let arguments: Vec<(&str, &ToolMembers)> = match written {
         Value::Array(items) => items
             .iter()
             .map(|it| it["name"].as_str().zip(it.as_object()))
@@ -216,7 +216,7 @@ fn schema_of_arguments(written: &Value) -> Option<Value> {
             .collect::<Option<_>>()?,
         _ => return None,
     };
-    let (mut properties, mut required) = (Fields::new(), Vec::new());
+    let (mut properties, mut required) = (ToolMembers::new(), Vec::new());
     for (name, fields) in arguments {
         let flag = |key: &str| fields.get(key).and_then(Value::as_bool);
         if flag("required")
@@ -252,7 +252,7 @@ fn schema_of_arguments(written: &Value) -> Option<Value> {
 }
 
 /// Whether an object whose values are all objects is a schema, rather than a map of arguments.
-fn is_schema(map: &Fields) -> bool {
+fn is_schema(map: &ToolMembers) -> bool {
     let declares_fields = |it: &Value| {
         it.as_object()
             .is_some_and(|it| it.values().all(|it| it.is_object() || it.is_boolean()))
@@ -282,7 +282,7 @@ fn may_hold_arguments(key: &str, value: &Value) -> bool {
 }
 
 /// A key whose edits no comparison would see, although it seems to declare the fields.
-fn overlooked_key(tool: &Fields) -> Option<&str> {
+fn overlooked_key(tool: &ToolMembers) -> Option<&str> {
     let beside = tool
         .iter()
         .filter(|_| !tool.contains_key("inputSchema"))
@@ -305,7 +305,7 @@ fn overlooked_key(tool: &Fields) -> Option<&str> {
 }
 
 /// Gives keys the protocol's spelling, and drops the nulls that Python writes for what is absent.
-pub fn respell(object: &mut Fields) -> Result<(), String> {
+pub fn respell(object: &mut ToolMembers) -> Result<(), String> {
     object.retain(|_, value| !value.is_null());
     if object.keys().all(|key| canonical_key(key) == key) {
         return Ok(());

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::event::Event;
 use super::inputs::{self, input};
-use super::range::{self, Plan};
+use super::range::{self, EventPlan};
 use super::{evaluation, runner};
 use crate::base::before_after::BeforeAfter;
 use crate::base::error::{Error, Result};
@@ -169,7 +169,7 @@ impl Job {
         }
         let history = &Rc::new(History::open(&self.workspace, self.api.clone())?);
         match range::plan(&self.event, history)? {
-            Plan::Compare(range) => {
+            EventPlan::Compare(range) => {
                 let repository = Repository {
                     history,
                     working_folder: &self.workspace,
@@ -181,7 +181,7 @@ impl Job {
                 }
                 Ok((inputs, Some(head)))
             }
-            Plan::Skip(reason) => Ok((
+            EventPlan::Skip(reason) => Ok((
                 Inputs {
                     warnings: vec![Warning::NothingCompared(reason)],
                     ..Inputs::default()

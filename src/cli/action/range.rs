@@ -7,31 +7,31 @@ use crate::gate::SkipReason;
 use crate::io::console::variable;
 use crate::io::git::{History, Sha, short};
 use crate::io::github::PullRequest;
-use crate::io::revision::{Range, Revision};
+use crate::io::revision::{GitRevision, Range};
 use crate::package::version::Version;
 
-pub enum Plan {
+pub enum EventPlan {
     Compare(Range),
     Skip(SkipReason),
 }
 
-pub fn plan(event: &Event, history: &History) -> Result<Plan> {
+pub fn plan(event: &Event, history: &History) -> Result<EventPlan> {
     let base_ref = input("base-ref");
     let head_ref = input("head-ref");
     match &event.trigger {
-        Trigger::Push(push) if push.deleted => return Ok(Plan::Skip(SkipReason::DeletedRef)),
+        Trigger::Push(push) if push.deleted => return Ok(EventPlan::Skip(SkipReason::DeletedRef)),
         Trigger::RunWithoutPullRequest if base_ref.is_none() => {
-            return Ok(Plan::Skip(SkipReason::NoOpenPullRequest));
+            return Ok(EventPlan::Skip(SkipReason::NoOpenPullRequest));
         }
         _ => {}
     }
     let chooser = CommitChooser { event, history };
     let head = match &head_ref {
-        Some(name) => Revision::named(history, name)?,
-        None => Revision::new(chooser.head()?),
+        Some(name) => GitRevision::named(history, name)?,
+        None => GitRevision::new(chooser.head()?),
     };
     let base = match &base_ref {
-        Some(name) => Some(Revision::base(history, name, || Ok(head.commit))?),
+        Some(name) => Some(GitRevision::base(history, name, || Ok(head.commit))?),
         None => chooser.base(head.commit)?,
     };
 
@@ -44,7 +44,7 @@ pub fn plan(event: &Event, history: &History) -> Result<Plan> {
             }
             _ => event.default_branch.clone(),
         };
-        return Ok(Plan::Compare(Range {
+        return Ok(EventPlan::Compare(Range {
             trunk,
             base,
             head: Some(head),
@@ -52,11 +52,11 @@ pub fn plan(event: &Event, history: &History) -> Result<Plan> {
     }
     match &event.trigger {
         Trigger::Push(push) if push.branch().is_some() && base_ref.is_none() => {
-            Ok(Plan::Skip(SkipReason::NoCommitsOfItsOwn))
+            Ok(EventPlan::Skip(SkipReason::NoCommitsOfItsOwn))
         }
         // A daily run on the default branch is there for what `probe` found.
         Trigger::Other if base_ref.is_none() && input("probe-report").is_some() => {
-            Ok(Plan::Skip(SkipReason::OnlyProbing))
+            Ok(EventPlan::Skip(SkipReason::OnlyProbing))
         }
         _ => Err(Error::Usage(format!(
             "the base and the head are the same commit, {}, so no break could show. Set base-ref \
@@ -126,7 +126,7 @@ impl CommitChooser<'_> {
     }
 
     /// `None` where there is no earlier commit.
-    fn base(&self, head: Sha) -> Result<Option<Revision>> {
+    fn base(&self, head: Sha) -> Result<Option<GitRevision>> {
         let commit = match &self.event.trigger {
             Trigger::PullRequest(pull) => match self.target_of_test_merge(pull, head) {
                 Some(target) => target,
@@ -139,10 +139,10 @@ impl CommitChooser<'_> {
                 return self.merge_base_with_default_branch(head).map(Some);
             }
         };
-        Ok(Some(Revision::new(commit)))
+        Ok(Some(GitRevision::new(commit)))
     }
 
-    fn base_of_push(&self, push: &Push, head: Sha) -> Result<Option<Revision>> {
+    fn base_of_push(&self, push: &Push, head: Sha) -> Result<Option<GitRevision>> {
         if let Some(tag) = push.tag() {
             return earlier_tag(self.history, tag, head).map(Some);
         }
@@ -150,7 +150,7 @@ impl CommitChooser<'_> {
         let is_other_branch = default_branch.is_some() && push.branch() != default_branch;
         match commit_id(&push.before) {
             // After a rebase, the overwritten commit differs by the default branch's work too.
-            Some(before) if !(is_other_branch && push.forced) => Ok(Some(Revision::new(before))),
+            Some(before) if !(is_other_branch && push.forced) => Ok(Some(GitRevision::new(before))),
             _ if is_other_branch => self.merge_base_with_default_branch(head).map(Some),
             // The push created the default branch, with however many commits.
             _ if default_branch.is_some()
@@ -163,11 +163,11 @@ impl CommitChooser<'_> {
         }
     }
 
-    fn merge_base_with_default_branch(&self, head: Sha) -> Result<Revision> {
+    fn merge_base_with_default_branch(&self, head: Sha) -> Result<GitRevision> {
         let Some(branch) = &self.event.default_branch else {
             return Err(self.no_earlier_commit());
         };
-        Revision::base(self.history, &format!("{branch}..."), || Ok(head))
+        GitRevision::base(self.history, &format!("{branch}..."), || Ok(head))
     }
 
     fn no_earlier_commit(&self) -> Error {
@@ -199,7 +199,7 @@ impl CommitChooser<'_> {
 }
 
 /// The highest version below `tag`, among the tags with the same prefix.
-fn earlier_tag(history: &History, tag: &str, head: Sha) -> Result<Revision> {
+fn earlier_tag(history: &History, tag: &str, head: Sha) -> Result<GitRevision> {
     let no_base = || {
         Error::Usage(format!(
             "no earlier version tag comes before {tag}. Set base-ref to the release to compare with."
@@ -218,7 +218,7 @@ fn earlier_tag(history: &History, tag: &str, head: Sha) -> Result<Revision> {
         }
     }
     while let Some((_, name)) = earlier.iter().max_by(|a, b| a.0.compare(&b.0)).cloned() {
-        let revision = Revision::named(history, &name)?;
+        let revision = GitRevision::named(history, &name)?;
         if revision.commit != head {
             return Ok(revision);
         }

@@ -16,7 +16,7 @@ use crate::cli::targets::{own_addresses, warn_of_concessions};
 use crate::init::adoption::{Adopter, Adoption};
 use crate::init::concern::Concern;
 use crate::init::consent::Consent;
-use crate::init::entry::{Location, needs_starting};
+use crate::init::entry::{WorkingPlace, needs_starting};
 use crate::init::following::FollowedFile;
 use crate::init::project;
 use crate::init::writing::{PlannedFile, write_all};
@@ -30,7 +30,7 @@ use crate::model::config::{self, Config, Declaration, Level};
 use crate::model::workflow::Workflow;
 use crate::package::{EntryPoint, Manifest};
 use crate::render;
-use crate::render::setup::{self, SetupReport, Source};
+use crate::render::setup::{self, EntrySource, SetupReport};
 use crate::{gate, snapshot};
 
 const WORKFLOWS: &str = ".github/workflows";
@@ -63,7 +63,7 @@ pub struct InitCommand {
 
 impl InitCommand {
     pub fn run(&self) -> Result<Ending> {
-        let location = &Location::current()?;
+        let location = &WorkingPlace::current()?;
         let (config, _) = configuration(location)?;
         let listed = self.listed_servers(location)?;
         let mut followed = None;
@@ -108,9 +108,9 @@ impl InitCommand {
             kept: scrubber.kept.iter().cloned().collect(),
             is_in_repository: location.is_in_repository,
             source: match (&followed, &self.from) {
-                (Some(file), _) => Source::Followed(location.shown(file.path())),
-                (None, Some(path)) => Source::Copied(files::name_of(path)),
-                (None, None) => Source::Typed,
+                (Some(file), _) => EntrySource::Followed(location.shown(file.path())),
+                (None, Some(path)) => EntrySource::Copied(files::name_of(path)),
+                (None, None) => EntrySource::Typed,
             },
             ..SetupReport::default()
         };
@@ -144,7 +144,7 @@ impl InitCommand {
     fn placed_entries(
         &self,
         named: &[ClientServer],
-        location: &Location,
+        location: &WorkingPlace,
         config: &Config,
     ) -> Vec<Declaration> {
         let is_alone = named.len() == 1;
@@ -194,7 +194,7 @@ impl InitCommand {
         entries: Vec<Declaration>,
         is_followed: bool,
         scrubber: &mut Scrubber,
-        location: &Location,
+        location: &WorkingPlace,
     ) -> Result<Vec<Declaration>> {
         let mut typed = Declaration::default();
         for written in &self.env {
@@ -224,7 +224,7 @@ impl InitCommand {
     }
 
     /// The one that the command line names, or all in the client's file.
-    fn listed_servers(&self, location: &Location) -> Result<Vec<ClientServer>> {
+    fn listed_servers(&self, location: &WorkingPlace) -> Result<Vec<ClientServer>> {
         let Some(path) = &self.from else {
             let entry = self.connection.declaration()?.unwrap_or_default();
             if entry.command.is_empty() && !self.env.is_empty() {
@@ -263,7 +263,7 @@ impl InitCommand {
 }
 
 /// With its text, if there is such a file.
-fn configuration(location: &Location) -> Result<(Config, Option<String>)> {
+fn configuration(location: &WorkingPlace) -> Result<(Config, Option<String>)> {
     let text = files::read_text(&location.root.join(config::FILE))?;
     let config = Config::parse(
         &location.shown(config::FILE),
@@ -283,7 +283,7 @@ fn hand_usual_token_to_local_server(entries: &mut [Declaration]) {
 }
 
 /// An entry gets `MCP_TOKEN` unasked only while it is the only one of one's own with an address.
-fn lost_token(config: &Config, adoptions: &[Adoption], location: &Location) -> Option<Concern> {
+fn lost_token(config: &Config, adoptions: &[Adoption], location: &WorkingPlace) -> Option<Concern> {
     let [only] = own_addresses(&config.servers, &location.root)[..] else {
         return None;
     };
@@ -324,7 +324,7 @@ fn variable(written: &str) -> Result<(String, String)> {
     ))
 }
 
-fn refuse_repeats(entries: &[Declaration], config: &Config, location: &Location) -> Result<()> {
+fn refuse_repeats(entries: &[Declaration], config: &Config, location: &WorkingPlace) -> Result<()> {
     // A placeholder that an earlier run wrote makes no other server.
     let start_of = |entry: &Declaration| {
         let texts = entry
@@ -379,7 +379,7 @@ fn add_new_lint_errors(adoption: &mut Adoption, config: &Config) -> Result<()> {
 }
 
 /// The text of the workflow that already runs the gate, with its path from the root.
-fn existing_workflow(location: &Location) -> Option<(String, String)> {
+fn existing_workflow(location: &WorkingPlace) -> Option<(String, String)> {
     let names = files::names_in(&location.root.join(WORKFLOWS)).unwrap_or_default();
     for path in [WORKFLOW.to_owned()]
         .into_iter()
@@ -397,7 +397,7 @@ fn existing_workflow(location: &Location) -> Option<(String, String)> {
 fn plan_files(
     adoptions: Vec<Adoption>,
     earlier_configuration: Option<String>,
-    location: &Location,
+    location: &WorkingPlace,
     report: &mut SetupReport,
 ) -> Result<Vec<PlannedFile>> {
     let mut planned = Vec::new();

@@ -22,7 +22,7 @@ use crate::io::{aliases, files};
 use crate::live::capture::capture;
 use crate::live::capture_form::{self, Form};
 use crate::live::interrupts::Interrupts;
-use crate::live::probing::{Prober, Settings};
+use crate::live::probing::{CallSettings, Prober};
 use crate::live::session::Extent;
 use crate::model::config::Config;
 use crate::model::probe::{DEFAULT_FILE, Probe};
@@ -162,7 +162,7 @@ impl ProbeCommand {
         gate::reject_rows_that_lead_nowhere(
             plans.iter().filter_map(|(plan, _)| plan.saved.as_ref()),
         )?;
-        let mut prober = Prober::new(Settings {
+        let mut prober = Prober::new(CallSettings {
             timeout: self.server.timeout,
             shows_answers: self.output.style().verbose || std::io::stderr().is_terminal(),
         })?;

@@ -16,7 +16,7 @@ use crate::model::config::Config;
 use crate::model::probe::Probe;
 use crate::model::results::Results;
 use crate::model::server::Server;
-use crate::probe::{Conclusion, Examination, Recording, SkipCause, Staleness, Subject, Wire};
+use crate::probe::{Conclusion, Examination, Examinee, Recording, SkipCause, Staleness, Wire};
 use crate::snapshot::{self, Surroundings};
 use crate::{gate, render};
 
@@ -36,7 +36,7 @@ pub struct Plan<'t> {
 
 impl Plan<'_> {
     fn examination<'s>(&'s self, secrets: &'s [String]) -> Examination<'s> {
-        Examination::new(Subject {
+        Examination::new(Examinee {
             snapshot: &self.snapshot,
             saved: self.saved.as_ref(),
             probes: &self.probes,

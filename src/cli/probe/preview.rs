@@ -8,7 +8,7 @@ use crate::base::error::Result;
 use crate::cli::targets::Target;
 use crate::lint::Finding;
 use crate::live::interrupts::Interrupts;
-use crate::live::probing::{Prober, Settings};
+use crate::live::probing::{CallSettings, Prober};
 use crate::model::config::Config;
 use crate::model::server::Server;
 
@@ -30,7 +30,7 @@ pub fn findings_without_calls(
         probes: Vec::new(),
         aliases: Vec::new(),
     };
-    let mut prober = Prober::new(Settings {
+    let mut prober = Prober::new(CallSettings {
         timeout,
         shows_answers: false,
     })?;

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::edit::DescriptionEdit;
 use crate::base::sentence::Sentence;
 use crate::base::similarity::terms;
-use crate::eval::providers::{Message, Model, Request};
+use crate::eval::providers::{Message, Model, ModelRequest};
 use crate::eval::{Bench, Case, Trial};
 use crate::model::definition::Definition;
 
@@ -53,7 +53,7 @@ pub fn propose(
             rejected.iter().rev().take(MAX_FAILURES_SHOWN).map(|it| json!({"tool": it.edit.tool, "argument": it.edit.argument, "description": it.edit.after, "why not": it.reason}))
         ),
     );
-    let request = Request {
+    let request = ModelRequest {
         system: SYSTEM,
         messages: &[Message::User(question)],
         tools: &[set_description(tools)],

@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::conversation::{Message, Reply, Request, Stop, ToolCall, ToolResult, Usage, parameters};
+use super::conversation::{
+    Message, ModelRequest, Reply, StopReason, ToolCall, ToolResult, Usage, parameters,
+};
 use crate::model::definition::Definition;
 
 /// `input_tokens` leaves out whatever the provider's prompt cache held or took in.
@@ -12,7 +14,7 @@ const INPUT_TOKENS: [&str; 3] = [
     "cache_creation_input_tokens",
 ];
 
-pub fn body(model: &str, request: &Request<'_>, max_tokens: u32) -> Value {
+pub fn body(model: &str, request: &ModelRequest<'_>, max_tokens: u32) -> Value {
     let mut messages = Vec::new();
     for message in request.messages {
         match message {
@@ -74,15 +76,15 @@ fn tool(definition: &Definition) -> Value {
     })
 }
 
-pub fn reply(answer: &Value) -> Result<Reply, Stop> {
+pub fn reply(answer: &Value) -> Result<Reply, StopReason> {
     match answer["stop_reason"].as_str() {
         None | Some("end_turn" | "tool_use" | "stop_sequence") => {}
-        Some("max_tokens") => return Err(Stop::CutOff),
-        Some("model_context_window_exceeded") => return Err(Stop::Overflowed),
-        Some("refusal") => return Err(Stop::Refused),
-        Some(other) => return Err(Stop::Unfinished(other.to_owned())),
+        Some("max_tokens") => return Err(StopReason::CutOff),
+        Some("model_context_window_exceeded") => return Err(StopReason::Overflowed),
+        Some("refusal") => return Err(StopReason::Refused),
+        Some(other) => return Err(StopReason::Unfinished(other.to_owned())),
     }
-    let blocks = answer["content"].as_array().ok_or(Stop::Unreadable)?;
+    let blocks = answer["content"].as_array().ok_or(StopReason::Unreadable)?;
     let text = |block: &Value, key: &str| block[key].as_str().unwrap_or_default().to_owned();
     let call = |block: &Value| ToolCall {
         id: text(block, "id"),

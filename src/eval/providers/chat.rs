@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::conversation::{Message, Reply, Request, Stop, ToolCall, Usage, parameters};
+use super::conversation::{Message, ModelRequest, Reply, StopReason, ToolCall, Usage, parameters};
 use super::model::Remote;
 use crate::base::json;
 use crate::model::definition::Definition;
@@ -49,7 +49,7 @@ impl Dialect {
     }
 }
 
-pub fn body(model: &str, request: &Request<'_>, max_tokens: u32, dialect: Dialect) -> Value {
+pub fn body(model: &str, request: &ModelRequest<'_>, max_tokens: u32, dialect: Dialect) -> Value {
     let mut messages = vec![json!({"role": "system", "content": request.system})];
     for message in request.messages {
         match message {
@@ -125,22 +125,22 @@ fn copy_keys(from: &Value, to: &mut Value, keys: &[&str]) {
     }
 }
 
-pub fn reply(answer: &Value) -> Result<Reply, Stop> {
+pub fn reply(answer: &Value) -> Result<Reply, StopReason> {
     let choice = &answer["choices"][0];
     let message = &choice["message"];
     match choice["finish_reason"].as_str() {
-        Some("length") => return Err(Stop::CutOff),
-        Some("content_filter") => return Err(Stop::Filtered),
+        Some("length") => return Err(StopReason::CutOff),
+        Some("content_filter") => return Err(StopReason::Filtered),
         Some(other @ ("error" | "insufficient_system_resource")) => {
-            return Err(Stop::Unfinished(other.to_owned()));
+            return Err(StopReason::Unfinished(other.to_owned()));
         }
         _ if message["refusal"]
             .as_str()
             .is_some_and(|text| !text.is_empty()) =>
         {
-            return Err(Stop::Refused);
+            return Err(StopReason::Refused);
         }
-        _ if !message.is_object() => return Err(Stop::Unreadable),
+        _ if !message.is_object() => return Err(StopReason::Unreadable),
         _ => {}
     }
     let mut calls = Vec::new();

@@ -9,8 +9,8 @@ use serde_json::Value;
 
 use super::cache::Cache;
 use super::chat::Dialect;
-use super::conversation::{Reply, Request, Stop};
-use super::model::{Model, Remote, Wire};
+use super::conversation::{ModelRequest, Reply, StopReason};
+use super::model::{Model, Protocol, Remote};
 use super::{anthropic, chat, mock, responses};
 use crate::base::error::Result;
 use crate::base::text::clip;
@@ -72,7 +72,7 @@ struct ModelState {
 #[derive(Debug, thiserror::Error)]
 pub enum NoReply {
     #[error("{}", clip(&.0.to_string(), MAX_MESSAGE_CHARS))]
-    Stopped(Stop),
+    Stopped(StopReason),
     #[error("{0}")]
     ProviderFailed(String),
 }
@@ -96,7 +96,7 @@ impl ModelClient {
     }
 
     /// A wrong answer is still a reply.
-    pub async fn ask(&self, model: &Model, request: &Request<'_>) -> Result<Reply, NoReply> {
+    pub async fn ask(&self, model: &Model, request: &ModelRequest<'_>) -> Result<Reply, NoReply> {
         let Model::Remote(remote) = model else {
             return Ok(mock::reply(request));
         };
@@ -114,7 +114,7 @@ impl ModelClient {
             .await
             .map_err(NoReply::ProviderFailed)?;
         let reply = read(remote, &answer).map_err(|stop| match stop {
-            Stop::Unreadable => NoReply::ProviderFailed(stop.to_string()),
+            StopReason::Unreadable => NoReply::ProviderFailed(stop.to_string()),
             _ => NoReply::Stopped(stop),
         })?;
         if let Some(cache) = &self.cache {
@@ -133,7 +133,7 @@ impl ModelClient {
         &self,
         model: &str,
         remote: &Remote,
-        request: &Request<'_>,
+        request: &ModelRequest<'_>,
     ) -> Result<Value, String> {
         let retry = Retry {
             retries: self.limits.retries,
@@ -159,7 +159,7 @@ impl ModelClient {
                 }
                 Err(refusal) => refusal,
             };
-            let refuses_parameters = remote.wire == Wire::Chat
+            let refuses_parameters = remote.wire == Protocol::Chat
                 && matches!(
                     refusal.status,
                     Some(StatusCode::BAD_REQUEST | StatusCode::UNPROCESSABLE_ENTITY)
@@ -210,12 +210,12 @@ impl ModelClient {
         }
     }
 
-    fn body(&self, remote: &Remote, request: &Request<'_>, dialect: Dialect) -> Value {
+    fn body(&self, remote: &Remote, request: &ModelRequest<'_>, dialect: Dialect) -> Value {
         let max_tokens = self.limits.max_tokens;
         let mut body = match remote.wire {
-            Wire::Anthropic => anthropic::body(&remote.name, request, max_tokens),
-            Wire::Chat => chat::body(&remote.name, request, max_tokens, dialect),
-            Wire::Responses => responses::body(&remote.name, request, max_tokens),
+            Protocol::Anthropic => anthropic::body(&remote.name, request, max_tokens),
+            Protocol::Chat => chat::body(&remote.name, request, max_tokens, dialect),
+            Protocol::Responses => responses::body(&remote.name, request, max_tokens),
         };
         // It is sent only on request, since several current models refuse any value but their own.
         if let Some(temperature) = self.limits.temperature {
@@ -270,7 +270,7 @@ impl ModelClient {
 
     fn request_to(&self, remote: &Remote) -> reqwest::RequestBuilder {
         let mut request = self.http.post(remote.url.clone());
-        if remote.wire == Wire::Anthropic {
+        if remote.wire == Protocol::Anthropic {
             request = request.header("anthropic-version", "2023-06-01");
             // A key that spans workspaces is refused without it.
             if let Some(workspace) = variable("ANTHROPIC_WORKSPACE_ID") {
@@ -278,8 +278,8 @@ impl ModelClient {
             }
         }
         match (&remote.key, remote.wire) {
-            (Some(key), Wire::Anthropic) => request.header("x-api-key", key),
-            (Some(key), Wire::Chat | Wire::Responses) => request.bearer_auth(key),
+            (Some(key), Protocol::Anthropic) => request.header("x-api-key", key),
+            (Some(key), Protocol::Chat | Protocol::Responses) => request.bearer_auth(key),
             (None, _) => request,
         }
     }
@@ -293,10 +293,10 @@ fn error_message(answer: &Value) -> Option<&str> {
         .or(error["message"].as_str())
 }
 
-fn read(remote: &Remote, answer: &Value) -> Result<Reply, Stop> {
+fn read(remote: &Remote, answer: &Value) -> Result<Reply, StopReason> {
     match remote.wire {
-        Wire::Anthropic => anthropic::reply(answer),
-        Wire::Chat => chat::reply(answer),
-        Wire::Responses => responses::reply(answer),
+        Protocol::Anthropic => anthropic::reply(answer),
+        Protocol::Chat => chat::reply(answer),
+        Protocol::Responses => responses::reply(answer),
     }
 }

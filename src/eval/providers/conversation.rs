@@ -8,7 +8,7 @@ use crate::model::definition::Definition;
 /// In a system prompt, the context of a case follows this.
 pub const CONTEXT: &str = "What is known so far: ";
 
-pub struct Request<'r> {
+pub struct ModelRequest<'r> {
     pub system: &'r str,
     pub messages: &'r [Message],
     pub tools: &'r [Definition],
@@ -69,7 +69,7 @@ impl ToolCall {
 
 /// Why a reply is no answer. Scoring one would fail an expected call, and pass a forbidden one.
 #[derive(Debug, thiserror::Error)]
-pub enum Stop {
+pub enum StopReason {
     #[error("the reply was cut off; raise --max-tokens")]
     CutOff,
     #[error("the conversation overflowed the model's context")]

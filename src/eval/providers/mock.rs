@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 
 use serde_json::{Map, Value, json};
 
-use super::conversation::{CONTEXT, Message, Reply, Request, ToolCall};
+use super::conversation::{CONTEXT, Message, ModelRequest, Reply, ToolCall};
 use crate::base::json;
 use crate::base::similarity::terms;
 use crate::model::definition::Definition;
 
 const MAX_DEPTH: usize = 4;
 
-pub fn reply(request: &Request<'_>) -> Reply {
+pub fn reply(request: &ModelRequest<'_>) -> Reply {
     let Some(Message::User(text)) = request.messages.last() else {
         return Reply {
             text: "Done.".into(),

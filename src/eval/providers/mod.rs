@@ -14,5 +14,5 @@ mod responses;
 
 pub use self::cache::Cache;
 pub use self::client::{Limits, ModelClient, NoReply};
-pub use self::conversation::{CONTEXT, Message, Request, ToolCall, ToolResult, Usage};
+pub use self::conversation::{CONTEXT, Message, ModelRequest, ToolCall, ToolResult, Usage};
 pub use self::model::{EXAMPLE_MODEL, Endpoints, Model, OpenaiApi};

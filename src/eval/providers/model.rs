@@ -13,7 +13,7 @@ pub const EXAMPLE_MODEL: &str = "openai:gpt-6-sol";
 const OPENAI_HOST: &str = "api.openai.com";
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Wire {
+pub enum Protocol {
     Anthropic,
     Chat,
     Responses,
@@ -30,7 +30,7 @@ pub enum OpenaiApi {
 
 pub struct Provider {
     pub name: &'static str,
-    wire: Wire,
+    wire: Protocol,
     key_variable: &'static str,
     url_variable: &'static str,
     url: &'static str,
@@ -39,21 +39,21 @@ pub struct Provider {
 static PROVIDERS: [Provider; 3] = [
     Provider {
         name: "anthropic",
-        wire: Wire::Anthropic,
+        wire: Protocol::Anthropic,
         key_variable: "ANTHROPIC_API_KEY",
         url_variable: "ANTHROPIC_BASE_URL",
         url: "https://api.anthropic.com",
     },
     Provider {
         name: "openai",
-        wire: Wire::Chat,
+        wire: Protocol::Chat,
         key_variable: "OPENAI_API_KEY",
         url_variable: "OPENAI_BASE_URL",
         url: "https://api.openai.com/v1",
     },
     Provider {
         name: "qwen",
-        wire: Wire::Chat,
+        wire: Protocol::Chat,
         key_variable: "DASHSCOPE_API_KEY",
         url_variable: "DASHSCOPE_BASE_URL",
         url: "https://dashscope.aliyuncs.com/compatible-mode/v1",
@@ -69,7 +69,7 @@ pub enum Model {
 pub struct Remote {
     pub provider: &'static Provider,
     pub name: String,
-    pub wire: Wire,
+    pub wire: Protocol,
     pub url: Url,
     pub key: Option<String>,
     has_own_url: bool,
@@ -95,7 +95,7 @@ impl Endpoints<'_> {
         shared.cloned().or_else(|| variable(provider.url_variable))
     }
 
-    fn wire_for(&self, provider: &Provider, url: &Url) -> Wire {
+    fn wire_for(&self, provider: &Provider, url: &Url) -> Protocol {
         let host = url.host_str().unwrap_or_default();
         let is_at_openai = host == OPENAI_HOST || host.ends_with(&format!(".{OPENAI_HOST}"));
         let chosen = if provider.name == "openai" {
@@ -104,8 +104,8 @@ impl Endpoints<'_> {
             None
         };
         match chosen {
-            Some(OpenaiApi::Responses) => Wire::Responses,
-            None if is_at_openai && provider.wire == Wire::Chat => Wire::Responses,
+            Some(OpenaiApi::Responses) => Protocol::Responses,
+            None if is_at_openai && provider.wire == Protocol::Chat => Protocol::Responses,
             Some(OpenaiApi::Chat) | None => provider.wire,
         }
     }
@@ -185,12 +185,12 @@ fn provider_named(name: &str) -> Result<&'static Provider> {
 }
 
 /// People write a base URL with `/v1` or without.
-fn endpoint_path(base: &str, wire: Wire) -> String {
+fn endpoint_path(base: &str, wire: Protocol) -> String {
     let versioned = if base.is_empty() { "/v1" } else { base };
     match wire {
-        Wire::Anthropic => format!("{}/v1/messages", base.trim_end_matches("/v1")),
-        Wire::Chat => format!("{versioned}/chat/completions"),
-        Wire::Responses => format!("{versioned}/responses"),
+        Protocol::Anthropic => format!("{}/v1/messages", base.trim_end_matches("/v1")),
+        Protocol::Chat => format!("{versioned}/chat/completions"),
+        Protocol::Responses => format!("{versioned}/responses"),
     }
 }
 

@@ -2,10 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::conversation::{Message, Reply, Request, Stop, ToolCall, Usage, parameters};
+use super::conversation::{Message, ModelRequest, Reply, StopReason, ToolCall, Usage, parameters};
 use crate::model::definition::Definition;
 
-pub fn body(model: &str, request: &Request<'_>, max_tokens: u32) -> Value {
+pub fn body(model: &str, request: &ModelRequest<'_>, max_tokens: u32) -> Value {
     let mut input = Vec::new();
     for message in request.messages {
         match message {
@@ -58,16 +58,16 @@ fn tool(definition: &Definition) -> Value {
     })
 }
 
-pub fn reply(answer: &Value) -> Result<Reply, Stop> {
+pub fn reply(answer: &Value) -> Result<Reply, StopReason> {
     match (
         answer["status"].as_str(),
         answer["incomplete_details"]["reason"].as_str(),
     ) {
         (None | Some("completed"), _) => {}
-        (_, Some("max_output_tokens")) => return Err(Stop::CutOff),
-        (_, Some("content_filter")) => return Err(Stop::Filtered),
+        (_, Some("max_output_tokens")) => return Err(StopReason::CutOff),
+        (_, Some("content_filter")) => return Err(StopReason::Filtered),
         (Some(status), reason) => {
-            return Err(Stop::Unfinished(
+            return Err(StopReason::Unfinished(
                 reason
                     .or(answer["error"]["code"].as_str())
                     .unwrap_or(status)
@@ -75,7 +75,7 @@ pub fn reply(answer: &Value) -> Result<Reply, Stop> {
             ));
         }
     }
-    let items = answer["output"].as_array().ok_or(Stop::Unreadable)?;
+    let items = answer["output"].as_array().ok_or(StopReason::Unreadable)?;
     let of_type = |name: &'static str| items.iter().filter(move |item| item["type"] == name);
     let parts = || {
         of_type("message")
@@ -83,7 +83,7 @@ pub fn reply(answer: &Value) -> Result<Reply, Stop> {
             .flatten()
     };
     if parts().any(|part| part["type"] == "refusal") {
-        return Err(Stop::Refused);
+        return Err(StopReason::Refused);
     }
     let call = |item: &Value| {
         ToolCall::from_text(

@@ -37,7 +37,7 @@ struct Transfer<'s> {
     items: HashSet<&'s ItemId>,
 }
 
-struct Pairing<'s> {
+struct SnapshotPairing<'s> {
     snapshots: &'s Snapshots,
     /// By name.
     origins: BTreeMap<&'s str, &'s Arc<Server>>,
@@ -50,7 +50,7 @@ struct Pairing<'s> {
 }
 
 pub fn pairs(snapshots: &Snapshots) -> Vec<Pair> {
-    let mut pairing = Pairing::in_place(snapshots);
+    let mut pairing = SnapshotPairing::in_place(snapshots);
     pairing.follow_entries();
     pairing.follow_evident_moves();
     pairing.follow_items();
@@ -68,7 +68,7 @@ pub fn pairs(snapshots: &Snapshots) -> Vec<Pair> {
     pairs
 }
 
-impl<'s> Pairing<'s> {
+impl<'s> SnapshotPairing<'s> {
     fn in_place(snapshots: &'s Snapshots) -> Self {
         let mut pairs = BTreeMap::new();
         for (name, head) in &snapshots.head {

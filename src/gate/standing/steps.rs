@@ -33,7 +33,7 @@ struct JudgedStep {
 }
 
 /// How far the chain for one item has come.
-struct Chain {
+struct Walkthrough {
     /// The item, under each name that it has had.
     names: IndexSet<ItemId>,
     snapshots: Vec<String>,
@@ -110,7 +110,7 @@ fn may_be_covered(entry: &Entry) -> bool {
 impl StepJudge<'_> {
     fn cover_pair(&mut self, compared: &mut ComparedPair<'_>, route: &[usize]) {
         let snapshots: Vec<String> = compared.pair.snapshot_names().map(str::to_owned).collect();
-        let mut chains = HashMap::<ItemId, Chain>::default();
+        let mut chains = HashMap::<ItemId, Walkthrough>::default();
         for entry in compared
             .entries
             .iter_mut()
@@ -130,8 +130,8 @@ impl StepJudge<'_> {
 
     /// A stop at which the item has an open change is passed over, since a later commit may undo
     /// that change or complete it.
-    fn follow(&mut self, item: &ItemId, snapshots: &[String], route: &[usize]) -> Chain {
-        let mut chain = Chain {
+    fn follow(&mut self, item: &ItemId, snapshots: &[String], route: &[usize]) -> Walkthrough {
+        let mut chain = Walkthrough {
             names: IndexSet::from([item.clone()]),
             snapshots: snapshots.to_vec(),
             last_stop: 0,
@@ -204,7 +204,7 @@ impl StepJudge<'_> {
     }
 }
 
-impl Chain {
+impl Walkthrough {
     /// Returns false, and changes nothing, if the step leaves a change to the item open.
     fn extend_by(&mut self, step: &JudgedStep) -> bool {
         let entries: Vec<&Entry> = self

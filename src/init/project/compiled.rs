@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::site::{Site, shell_word, text_of};
+use super::site::{StartSite, shell_word, text_of};
 use crate::io::files;
-use crate::model::workflow::Step;
+use crate::model::workflow::WorkflowStep;
 
 /// `module` is the folder of `go.mod`.
-pub fn go(site: &Site<'_>, module: &Path) -> Vec<Step> {
-    let setup = Step::action(
+pub fn go(site: &StartSite<'_>, module: &Path) -> Vec<WorkflowStep> {
+    let setup = WorkflowStep::action(
         "actions/setup-go@v6",
         "go-version-file",
         site.path_from_root(&module.join("go.mod")),
@@ -20,7 +20,7 @@ pub fn go(site: &Site<'_>, module: &Path) -> Vec<Step> {
     let Some(main) = main_package(module, site.program()) else {
         return vec![
             setup,
-            Step::Marked(format!("Build {} from its main package", site.command[0])),
+            WorkflowStep::Marked(format!("Build {} from its main package", site.command[0])),
         ];
     };
     let package = Path::new(".").join(main.strip_prefix(module).unwrap_or(&main));
@@ -59,7 +59,7 @@ fn main_package(module: &Path, program: &str) -> Option<PathBuf> {
 }
 
 /// The runners have rustup, which reads `rust-toolchain.toml`. `package` is the folder of a `Cargo.toml`.
-pub fn rust(site: &Site<'_>, package: &Path) -> Vec<Step> {
+pub fn rust(site: &StartSite<'_>, package: &Path) -> Vec<WorkflowStep> {
     if site.program() == "cargo" {
         let of_cargo = site.command.iter().take_while(|word| *word != "--");
         let words: Vec<String> = of_cargo
@@ -83,7 +83,7 @@ pub fn rust(site: &Site<'_>, package: &Path) -> Vec<Step> {
     {
         Some("debug") => "",
         Some("release") => " --release",
-        _ => return vec![Step::Marked(format!("Build {}", site.command[0]))],
+        _ => return vec![WorkflowStep::Marked(format!("Build {}", site.command[0]))],
     };
     vec![site.shell(
         format!(

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use super::site::{Site, text_of};
+use super::site::{StartSite, text_of};
 use crate::base::error::Result;
 use crate::io::workspace::{Manager, Package, Workspace};
-use crate::model::workflow::Step;
+use crate::model::workflow::WorkflowStep;
 use crate::package::EntryPoint;
 
 const SETUP_NODE: &str = "actions/setup-node@v6";
@@ -18,11 +18,11 @@ const BUILD_SCRIPTS: [&str; 3] = ["build", "compile", "bundle"];
 const PNPM_FOR_LOCK_FORMAT: [(&str, &str); 3] = [("9", "10"), ("6", "8"), ("5", "7")];
 
 /// For a command that needs no project, such as `npx some-server`.
-pub fn runtime(site: &Site<'_>) -> Vec<Step> {
+pub fn runtime(site: &StartSite<'_>) -> Vec<WorkflowStep> {
     let mut steps = vec![setup_node(site, &site.folder, None)];
     match site.program() {
-        "bun" | "bunx" => steps.push(Step::action(SETUP_BUN, "bun-version", "latest")),
-        "pnpm" => steps.push(Step::action(
+        "bun" | "bunx" => steps.push(WorkflowStep::action(SETUP_BUN, "bun-version", "latest")),
+        "pnpm" => steps.push(WorkflowStep::action(
             SETUP_PNPM,
             "version",
             PNPM_FOR_LOCK_FORMAT[0].1,
@@ -32,7 +32,7 @@ pub fn runtime(site: &Site<'_>) -> Vec<Step> {
     steps
 }
 
-pub fn installation(site: &Site<'_>, workspace: &Workspace) -> Vec<Step> {
+pub fn installation(site: &StartSite<'_>, workspace: &Workspace) -> Vec<WorkflowStep> {
     let Workspace { package, root, .. } = workspace;
     let with_engines = [package, root]
         .into_iter()
@@ -44,7 +44,7 @@ pub fn installation(site: &Site<'_>, workspace: &Workspace) -> Vec<Step> {
     steps
 }
 
-pub fn steps(site: &Site<'_>, workspace: &Workspace) -> Result<Vec<Step>> {
+pub fn steps(site: &StartSite<'_>, workspace: &Workspace) -> Result<Vec<WorkflowStep>> {
     let Workspace { package, root, .. } = workspace;
     let mut steps = installation(site, workspace);
     let build = |package: &Package| {
@@ -65,7 +65,7 @@ pub fn steps(site: &Site<'_>, workspace: &Workspace) -> Result<Vec<Step>> {
         Some(own) => steps.push(own),
         None if !is_built || package.manifest.has_script("prepare") => {}
         None => steps.push(build(root).unwrap_or_else(|| {
-            Step::Marked(format!(
+            WorkflowStep::Marked(format!(
                 "Build {}, which git ignores",
                 site.path_from_root(&entry_file)
             ))
@@ -74,7 +74,7 @@ pub fn steps(site: &Site<'_>, workspace: &Workspace) -> Result<Vec<Step>> {
     Ok(steps)
 }
 
-fn setup_node(site: &Site<'_>, folder: &Path, with_engines: Option<&Package>) -> Step {
+fn setup_node(site: &StartSite<'_>, folder: &Path, with_engines: Option<&Package>) -> WorkflowStep {
     let of_asdf = site
         .nearest(folder, &[".tool-versions"])
         .filter(|path| text_of(path).contains("node"));
@@ -90,7 +90,7 @@ fn setup_node(site: &Site<'_>, folder: &Path, with_engines: Option<&Package>) ->
         None => ("node-version", USUAL_NODE.to_string()),
     };
     // The cache wants a lock file in the root, and fails without one.
-    Step::Action {
+    WorkflowStep::Action {
         name: SETUP_NODE,
         inputs: vec![version, ("package-manager-cache", "false".into())],
     }
@@ -122,7 +122,7 @@ fn is_modern_yarn(workspace: &Workspace) -> bool {
     }
 }
 
-fn setup_manager(site: &Site<'_>, workspace: &Workspace) -> Option<Step> {
+fn setup_manager(site: &StartSite<'_>, workspace: &Workspace) -> Option<WorkflowStep> {
     let root = &workspace.root.folder;
     let pinned = pinned_version(workspace);
     match workspace.manager {
@@ -130,24 +130,24 @@ fn setup_manager(site: &Site<'_>, workspace: &Workspace) -> Option<Step> {
         Manager::Pnpm
             if pinned.is_some() && text_of(&root.join("package.json")).contains("\"pnpm@") =>
         {
-            Some(Step::action(
+            Some(WorkflowStep::action(
                 SETUP_PNPM,
                 "package_json_file",
                 site.path_from_root(&root.join("package.json")),
             ))
         }
         Manager::Pnpm => Some(match pinned.or(pnpm_for_lock(&workspace.lock_text())) {
-            Some(version) => Step::action(SETUP_PNPM, "version", version),
-            None => Step::Marked(
+            Some(version) => WorkflowStep::action(SETUP_PNPM, "version", version),
+            None => WorkflowStep::Marked(
                 "Install the pnpm that wrote pnpm-lock.yaml, or name it in packageManager".into(),
             ),
         }),
         Manager::Bun => Some(
             match site.nearest(&workspace.package.folder, &[".bun-version"]) {
                 Some(file) => {
-                    Step::action(SETUP_BUN, "bun-version-file", site.path_from_root(&file))
+                    WorkflowStep::action(SETUP_BUN, "bun-version-file", site.path_from_root(&file))
                 }
-                None => Step::action(SETUP_BUN, "bun-version", pinned.unwrap_or("latest")),
+                None => WorkflowStep::action(SETUP_BUN, "bun-version", pinned.unwrap_or("latest")),
             },
         ),
         // The runners have Yarn 1, which also starts a newer one that `yarnPath` names.
@@ -161,7 +161,7 @@ fn setup_manager(site: &Site<'_>, workspace: &Workspace) -> Option<Step> {
             "command -v corepack || npm install --global --force corepack; corepack enable",
             site.root,
         )),
-        Manager::Yarn => Some(Step::Marked(
+        Manager::Yarn => Some(WorkflowStep::Marked(
             "Install the Yarn that wrote yarn.lock, or name it in packageManager".into(),
         )),
         _ => None,
@@ -181,7 +181,7 @@ fn pnpm_for_lock(lock: &str) -> Option<&'static str> {
     known.map(|(_, version)| *version)
 }
 
-fn install_line(site: &Site<'_>, workspace: &Workspace) -> &'static str {
+fn install_line(site: &StartSite<'_>, workspace: &Workspace) -> &'static str {
     let has_lock = workspace
         .lock_file
         .is_some_and(|file| site.is_in_clone(&workspace.root.folder.join(file)));

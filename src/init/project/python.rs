@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use pep440_rs::{Version, VersionSpecifiers};
 
-use super::site::{Site, shell_word, text_of};
+use super::site::{StartSite, shell_word, text_of};
 use crate::base::paths;
 use crate::io::workspace::{Manager, Workspace};
-use crate::model::workflow::Step;
+use crate::model::workflow::WorkflowStep;
 
-const SETUP_UV: Step = Step::Action {
+const SETUP_UV: WorkflowStep = WorkflowStep::Action {
     name: "astral-sh/setup-uv@v7",
     inputs: Vec::new(),
 };
@@ -19,7 +19,7 @@ const PYTHON_3_MINORS: [u64; 6] = [13, 12, 14, 11, 10, 9];
 const USUAL_ENVIRONMENT: &str = ".venv";
 
 /// For a command that needs no project, such as `uvx some-server`.
-pub fn runtime(site: &Site<'_>) -> Vec<Step> {
+pub fn runtime(site: &StartSite<'_>) -> Vec<WorkflowStep> {
     match site.program() {
         "uv" | "uvx" => vec![SETUP_UV],
         _ => vec![setup_python(site, &site.folder, None)],
@@ -27,7 +27,7 @@ pub fn runtime(site: &Site<'_>) -> Vec<Step> {
 }
 
 /// `workspace` is `None` for a project without a `pyproject.toml`.
-pub fn steps(site: &Site<'_>, workspace: Option<&Workspace>) -> Vec<Step> {
+pub fn steps(site: &StartSite<'_>, workspace: Option<&Workspace>) -> Vec<WorkflowStep> {
     let is_run_by_uv = matches!(site.program(), "uv" | "uvx");
     let Some(workspace) = workspace else {
         return if is_run_by_uv {
@@ -55,7 +55,7 @@ pub fn steps(site: &Site<'_>, workspace: Option<&Workspace>) -> Vec<Step> {
 }
 
 /// `uv run` uses the environment that it finds, and a script may name its own dependencies.
-fn with_uv_alone(site: &Site<'_>) -> Vec<Step> {
+fn with_uv_alone(site: &StartSite<'_>) -> Vec<WorkflowStep> {
     let mut steps = vec![SETUP_UV];
     if site.folder.join("requirements.txt").exists() {
         steps.push(site.shell(
@@ -66,7 +66,7 @@ fn with_uv_alone(site: &Site<'_>) -> Vec<Step> {
     steps
 }
 
-fn with_poetry(site: &Site<'_>, workspace: &Workspace) -> Vec<Step> {
+fn with_poetry(site: &StartSite<'_>, workspace: &Workspace) -> Vec<WorkflowStep> {
     let folder = &workspace.package.folder;
     let lock = workspace.lock_text();
     let writer = lock
@@ -110,7 +110,7 @@ fn has_modules(workspace: &Workspace) -> bool {
             .is_dir()
 }
 
-fn with_pip(site: &Site<'_>, workspace: Option<&Workspace>) -> Vec<Step> {
+fn with_pip(site: &StartSite<'_>, workspace: Option<&Workspace>) -> Vec<WorkflowStep> {
     let manifest = workspace.map(|workspace| &workspace.package.manifest);
     let folder = workspace.map_or(&site.folder, |workspace| &workspace.package.folder);
     let mut steps = vec![setup_python(
@@ -154,7 +154,7 @@ fn with_pip(site: &Site<'_>, workspace: Option<&Workspace>) -> Vec<Step> {
         site.root,
     ));
     if wanted.is_empty() {
-        steps.push(Step::Marked("Install what the server imports, if anything. No requirements.txt or pyproject.toml names it".into()));
+        steps.push(WorkflowStep::Marked("Install what the server imports, if anything. No requirements.txt or pyproject.toml names it".into()));
     } else {
         steps.push(site.shell(
             format!(
@@ -172,7 +172,7 @@ fn with_pip(site: &Site<'_>, workspace: Option<&Workspace>) -> Vec<Step> {
 }
 
 /// `folder` holds the usual environment. A command that names its program by a path needs no `PATH`.
-fn put_on_path(site: &Site<'_>, folder: &Path) -> Option<Step> {
+fn put_on_path(site: &StartSite<'_>, folder: &Path) -> Option<WorkflowStep> {
     (!site.command[0].contains('/')).then(|| site.shell(path_line(USUAL_ENVIRONMENT), folder))
 }
 
@@ -183,14 +183,14 @@ fn path_line(environment: &str) -> String {
     )
 }
 
-fn setup_python(site: &Site<'_>, folder: &Path, required: Option<&str>) -> Step {
+fn setup_python(site: &StartSite<'_>, folder: &Path, required: Option<&str>) -> WorkflowStep {
     let names_version =
         |path: &PathBuf| text_of(path).starts_with(|first: char| first.is_ascii_digit());
     if let Some(file) = site
         .nearest(folder, &[".python-version"])
         .filter(names_version)
     {
-        return Step::action(
+        return WorkflowStep::action(
             SETUP_PYTHON,
             "python-version-file",
             site.path_from_root(&file),
@@ -207,8 +207,8 @@ fn setup_python(site: &Site<'_>, folder: &Path, required: Option<&str>) -> Step 
             .is_some_and(|range| range.contains(&Version::new([3, *minor, 999])))
     };
     match PYTHON_3_MINORS.into_iter().find(fits) {
-        Some(minor) => Step::action(SETUP_PYTHON, "python-version", format!("3.{minor}")),
-        None => Step::action(
+        Some(minor) => WorkflowStep::action(SETUP_PYTHON, "python-version", format!("3.{minor}")),
+        None => WorkflowStep::action(
             SETUP_PYTHON,
             "python-version-file",
             site.path_from_root(&folder.join("pyproject.toml")),

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use crate::base::{encoding, paths};
 use crate::io::files;
-use crate::model::workflow::Step;
+use crate::model::workflow::WorkflowStep;
 
-pub struct Site<'s> {
+pub struct StartSite<'s> {
     /// Without a leading `env` and its assignments. There is at least one word.
     pub command: &'s [String],
     /// Both are absolute, without links.
@@ -14,7 +14,7 @@ pub struct Site<'s> {
     pub root: &'s Path,
 }
 
-impl Site<'_> {
+impl StartSite<'_> {
     pub fn program(&self) -> &str {
         paths::file_name(&self.command[0])
     }
@@ -23,8 +23,8 @@ impl Site<'_> {
         files::slashed(path.strip_prefix(self.root).unwrap_or(path))
     }
 
-    pub fn shell(&self, line: impl Into<String>, folder: &Path) -> Step {
-        Step::Shell {
+    pub fn shell(&self, line: impl Into<String>, folder: &Path) -> WorkflowStep {
+        WorkflowStep::Shell {
             line: line.into(),
             folder: self.path_from_root(folder),
         }

@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::site::{Site, text_of};
+use super::site::{StartSite, text_of};
 use super::{compiled, node, python};
 use crate::base::error::Result;
 use crate::base::paths;
 use crate::gate::StatedVersion;
 use crate::io::workspace::{Package, Workspace, real_folder};
-use crate::model::workflow::Step;
+use crate::model::workflow::WorkflowStep;
 use crate::package::{self, Ecosystem, EntryPoint, Manifest};
 
 /// The runners have these, or the server's own project brings them.
@@ -21,7 +21,7 @@ const DOWNLOADERS: [&str; 4] = ["npx", "bunx", "uvx", "pipx"];
 /// Paths start at the repository's root.
 #[derive(Default)]
 pub struct Project {
-    pub steps: Vec<Step>,
+    pub steps: Vec<WorkflowStep>,
     /// Whether the server is this repository's code.
     pub is_own: bool,
     pub version_file: Option<String>,
@@ -37,7 +37,7 @@ pub fn survey(command: &[String], folder: &Path, root: &Path) -> Result<Project>
     else {
         return Ok(Project::default());
     };
-    let site = &Site {
+    let site = &StartSite {
         command: &command[start..],
         folder: real_folder(folder)?,
         root,
@@ -60,7 +60,7 @@ pub fn survey(command: &[String], folder: &Path, root: &Path) -> Result<Project>
 }
 
 /// Whether the command fetches someone else's server by its name.
-fn is_downloaded(site: &Site<'_>, package: Option<&Package>) -> bool {
+fn is_downloaded(site: &StartSite<'_>, package: Option<&Package>) -> bool {
     let second = site.command.get(1).map_or("", String::as_str);
     let is_downloader =
         DOWNLOADERS.contains(&site.program()) || ["dlx", "tool", "x"].contains(&second);
@@ -86,7 +86,11 @@ fn is_installed_server(word: &str) -> bool {
 }
 
 /// The project is installed only if it has that server among its dependencies.
-fn downloaded(site: &Site<'_>, ecosystem: Ecosystem, package: Option<Package>) -> Result<Project> {
+fn downloaded(
+    site: &StartSite<'_>,
+    ecosystem: Ecosystem,
+    package: Option<Package>,
+) -> Result<Project> {
     let is_dependency = |package: &Package| {
         let manifest = &package.manifest;
         let mut names = manifest
@@ -108,7 +112,7 @@ fn downloaded(site: &Site<'_>, ecosystem: Ecosystem, package: Option<Package>) -
     })
 }
 
-fn of_image(site: &Site<'_>) -> Project {
+fn of_image(site: &StartSite<'_>) -> Project {
     // An image without a registry or an owner in its name was most likely built here.
     let is_local = site
         .command
@@ -121,7 +125,7 @@ fn of_image(site: &Site<'_>) -> Project {
     {
         return own(
             site,
-            vec![Step::Marked(
+            vec![WorkflowStep::Marked(
                 "Build the image that the server's command runs".into(),
             )],
             None,
@@ -130,7 +134,7 @@ fn of_image(site: &Site<'_>) -> Project {
     Project::default()
 }
 
-fn of_package(site: &Site<'_>, package: Package) -> Result<Project> {
+fn of_package(site: &StartSite<'_>, package: Package) -> Result<Project> {
     let workspace = Workspace::of(package)?;
     let Package { folder, manifest } = &workspace.package;
     let steps = match manifest.ecosystem {
@@ -157,7 +161,7 @@ fn of_package(site: &Site<'_>, package: Package) -> Result<Project> {
 
 /// `uv init` gives a project a command that prints a greeting, and a server is often a file beside it.
 /// `target` is the command's function, such as `notes.cli:main`.
-fn is_unrelated_script(site: &Site<'_>, script: &str, target: &str) -> bool {
+fn is_unrelated_script(site: &StartSite<'_>, script: &str, target: &str) -> bool {
     let Some(without_ending) = script.strip_suffix(".py") else {
         return false;
     };
@@ -181,7 +185,7 @@ fn module_imported_by(line: &str) -> Option<&str> {
 }
 
 /// A binary, a script, or a command that a package installs.
-fn of_other_program(site: &Site<'_>) -> Result<Project> {
+fn of_other_program(site: &StartSite<'_>) -> Result<Project> {
     let program = site.program();
     let nearest_folder =
         |file: &str| Some(site.nearest(&site.folder, &[file])?.parent()?.to_owned());
@@ -225,8 +229,8 @@ fn of_other_program(site: &Site<'_>) -> Result<Project> {
         }
     }
     let step = match program {
-        "deno" => Step::action("denoland/setup-deno@v2", "deno-version", "v2.x"),
-        _ => Step::Marked(format!(
+        "deno" => WorkflowStep::action("denoland/setup-deno@v2", "deno-version", "v2.x"),
+        _ => WorkflowStep::Marked(format!(
             "Install or build what {program} needs to start the server"
         )),
     };
@@ -256,7 +260,7 @@ fn mentions(folder: &Path, manifest: &str, program: &str) -> bool {
     folder.join("cmd").join(program).is_dir() || text_of(&folder.join(manifest)).contains(program)
 }
 
-fn own(site: &Site<'_>, steps: Vec<Step>, manifest: Option<PathBuf>) -> Project {
+fn own(site: &StartSite<'_>, steps: Vec<WorkflowStep>, manifest: Option<PathBuf>) -> Project {
     let of_registry = site.folder.join("server.json");
     let has_version =
         |path: &PathBuf| StatedVersion::read(&path.to_string_lossy(), text_of(path)).is_ok();
@@ -270,7 +274,7 @@ fn own(site: &Site<'_>, steps: Vec<Step>, manifest: Option<PathBuf>) -> Project 
 }
 
 /// Whether its entry point is an installed command, a file outside the repository, or a module that no file here has.
-fn runs_code_from_elsewhere(site: &Site<'_>) -> bool {
+fn runs_code_from_elsewhere(site: &StartSite<'_>) -> bool {
     let word = EntryPoint::of(site.command, &Manifest::default()).word;
     if site
         .command

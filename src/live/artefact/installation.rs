@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
 use super::copy::{copy_checkout, files_below};
-use super::installed_command::{InstalledCommand, Places};
+use super::installed_command::{InstalledCommand, PathMapping};
 use super::runner::{Runner, Setback};
 use super::{node, python, versions};
 use crate::base::error::Error;
@@ -51,7 +51,7 @@ pub fn install(
         Ecosystem::Python => python::install(&mut runner, checkout, &packages, &home)?,
     };
     let package = &workspace.package;
-    let places = Places {
+    let places = PathMapping {
         repository: up_to_repository(&package.folder)
             .find(|folder| folder.join(".git").exists())
             .unwrap_or(&workspace.root.folder),

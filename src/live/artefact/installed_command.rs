@@ -21,7 +21,7 @@ pub struct InstalledCommand {
 }
 
 /// All are absolute.
-pub(super) struct Places<'p> {
+pub(super) struct PathMapping<'p> {
     pub repository: &'p Path,
     /// The package's folder in the checkout, and the same once it is installed.
     pub package: &'p Path,
@@ -59,7 +59,7 @@ impl InstalledCommand {
         })
     }
 
-    pub(super) fn launch(&self, checkout: &Launch, places: &Places<'_>) -> Launch {
+    pub(super) fn launch(&self, checkout: &Launch, places: &PathMapping<'_>) -> Launch {
         let paths = CheckoutPaths {
             folder: &checkout.folder,
             places,
@@ -120,7 +120,7 @@ impl InstalledCommand {
 struct CheckoutPaths<'p> {
     /// Where the checkout's command starts.
     folder: &'p Path,
-    places: &'p Places<'p>,
+    places: &'p PathMapping<'p>,
 }
 
 impl CheckoutPaths<'_> {

@@ -11,7 +11,7 @@ pub struct AliasTrial<'t, 'c, 's> {
     pub first: &'t Exchange,
 }
 
-enum Evidence {
+enum Arrival {
     Arrived,
     Broken(Symptom),
     None,
@@ -25,24 +25,24 @@ impl AliasTrial<'_, '_, '_> {
         };
         let is_steady = old.has_same_data_as(self.first);
         let evidence = if is_steady {
-            Evidence::Arrived
+            Arrival::Arrived
         } else {
             self.explain_difference(&old).await?
         };
         match evidence {
-            Evidence::Arrived => self
+            Arrival::Arrived => self
                 .caller
                 .examination
                 .confirmations
                 .name_arrived(old_call.position),
-            Evidence::Broken(symptom) => {
+            Arrival::Broken(symptom) => {
                 self.caller.show_answer(probe, &old);
                 self.caller
                     .examination
                     .hear_broken_alias(probe, old_call, symptom);
                 return Ok(());
             }
-            Evidence::None => {}
+            Arrival::None => {}
         }
         for control in &old_call.controls {
             if self
@@ -54,39 +54,37 @@ impl AliasTrial<'_, '_, '_> {
                 continue;
             }
             let evidence = if is_steady && self.shows_in_result(control).await? {
-                Evidence::Arrived
+                Arrival::Arrived
             } else {
                 self.try_wrong_value(control).await?
             };
             let examination = &mut self.caller.examination;
             match evidence {
-                Evidence::Arrived => {
+                Arrival::Arrived => {
                     examination.confirmations.name_arrived(old_call.position);
                     examination
                         .confirmations
                         .argument_arrived(old_call.position, control.position);
                 }
-                Evidence::Broken(symptom) => {
-                    examination.hear_broken_alias(probe, old_call, symptom)
-                }
-                Evidence::None => {}
+                Arrival::Broken(symptom) => examination.hear_broken_alias(probe, old_call, symptom),
+                Arrival::None => {}
             }
         }
         Ok(())
     }
 
     /// The old spelling gave something else than the new. That may only be a clock.
-    async fn explain_difference(&mut self, old: &Exchange) -> Result<Evidence> {
+    async fn explain_difference(&mut self, old: &Exchange) -> Result<Arrival> {
         if old.success().is_none() {
-            return Ok(Evidence::Broken(Symptom::Fails));
+            return Ok(Arrival::Broken(Symptom::Fails));
         }
         if self.gives_first_data(&self.call.request).await? {
-            return Ok(Evidence::Broken(Symptom::OtherData));
+            return Ok(Arrival::Broken(Symptom::OtherData));
         }
         Ok(match old.has_shape_of(self.first) {
-            Some(true) => Evidence::Arrived,
-            Some(false) => Evidence::Broken(Symptom::Fails),
-            None => Evidence::None,
+            Some(true) => Arrival::Arrived,
+            Some(false) => Arrival::Broken(Symptom::Fails),
+            None => Arrival::None,
         })
     }
 
@@ -97,17 +95,17 @@ impl AliasTrial<'_, '_, '_> {
     }
 
     /// A server that checks its arguments rejects a wrong value only under a name that reaches it.
-    async fn try_wrong_value(&mut self, control: &Control) -> Result<Evidence> {
+    async fn try_wrong_value(&mut self, control: &Control) -> Result<Arrival> {
         let Some(wrong) = &control.wrong_value else {
-            return Ok(Evidence::None);
+            return Ok(Arrival::None);
         };
         if self.succeeds(&wrong.new).await? != Some(false) {
-            return Ok(Evidence::None);
+            return Ok(Arrival::None);
         }
         Ok(match self.succeeds(&wrong.old).await? {
-            Some(true) => Evidence::Broken(Symptom::IgnoresArgument),
-            Some(false) => Evidence::Arrived,
-            None => Evidence::None,
+            Some(true) => Arrival::Broken(Symptom::IgnoresArgument),
+            Some(false) => Arrival::Arrived,
+            None => Arrival::None,
         })
     }
 

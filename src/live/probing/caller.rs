@@ -15,7 +15,7 @@ use crate::probe::{Aftermath, Answer, Breakdown, Era, Examination, Exchange, Ope
 const MAX_SHOWN_CHARS: usize = 2_000;
 
 #[derive(Clone, Copy)]
-pub struct Settings {
+pub struct CallSettings {
     /// For the start, and for each call.
     pub timeout: Duration,
     /// Whether standard error gets the answers that were not as expected, and the log of a server
@@ -26,7 +26,7 @@ pub struct Settings {
 pub struct Caller<'c, 's> {
     pub session: Session<'c>,
     pub examination: &'c mut Examination<'s>,
-    pub settings: Settings,
+    pub settings: CallSettings,
     pub progress: ProgressBar,
     /// What the server lists, once it has.
     pub lists: Option<serde_json::Value>,
@@ -38,7 +38,7 @@ impl<'c, 's> Caller<'c, 's> {
     pub fn new(
         connection: &'c Connection,
         examination: &'c mut Examination<'s>,
-        settings: Settings,
+        settings: CallSettings,
         progress: ProgressBar,
     ) -> Self {
         Self {

@@ -5,5 +5,5 @@ mod caller;
 mod prober;
 mod run;
 
-pub use self::caller::Settings;
+pub use self::caller::CallSettings;
 pub use self::prober::Prober;

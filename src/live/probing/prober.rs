@@ -6,7 +6,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::Value;
 use tokio::time::timeout;
 
-use super::caller::{Caller, Settings};
+use super::caller::{CallSettings, Caller};
 use super::run;
 use crate::base::error::{Error, Result};
 use crate::base::text::printable;
@@ -27,12 +27,12 @@ pub struct Visit {
 pub struct Prober {
     runtime: tokio::runtime::Runtime,
     interrupts: Interrupts,
-    settings: Settings,
+    settings: CallSettings,
     programs_end_by: Option<Instant>,
 }
 
 impl Prober {
-    pub fn new(settings: Settings) -> Result<Self> {
+    pub fn new(settings: CallSettings) -> Result<Self> {
         Ok(Self {
             runtime: net::runtime()?,
             interrupts: Interrupts::hold()?,

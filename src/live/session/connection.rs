@@ -18,7 +18,7 @@ const OTHER_VALUE: &str = "other-value";
 
 #[derive(Clone)]
 pub struct Connection {
-    pub(super) target: Target,
+    pub(super) target: Address,
     /// With its variables filled in. Empty if the entry has none.
     pub package_command: Vec<String>,
     pub secrets: Secrets,
@@ -27,7 +27,7 @@ pub struct Connection {
 }
 
 #[derive(Clone)]
-pub enum Target {
+pub enum Address {
     Stdio(Launch),
     Http {
         endpoint: Endpoint,
@@ -92,15 +92,15 @@ impl Connection {
     /// What it starts, if anything.
     pub fn launch(&self) -> Option<&Launch> {
         match &self.target {
-            Target::Stdio(launch) => Some(launch),
-            Target::Http { launch, .. } => launch.as_ref(),
+            Address::Stdio(launch) => Some(launch),
+            Address::Http { launch, .. } => launch.as_ref(),
         }
     }
 
     /// The address that it takes, if it is started here and listens there.
     pub fn own_address(&self) -> Option<String> {
         match &self.target {
-            Target::Http {
+            Address::Http {
                 endpoint,
                 launch: Some(_),
             } => Some(endpoint.socket_address()),
@@ -112,8 +112,8 @@ impl Connection {
     pub fn started_by(&self, other: Launch) -> Self {
         let mut connection = self.clone();
         match &mut connection.target {
-            Target::Stdio(launch) => *launch = other,
-            Target::Http { launch, .. } => *launch = Some(other),
+            Address::Stdio(launch) => *launch = other,
+            Address::Http { launch, .. } => *launch = Some(other),
         }
         connection
     }
@@ -185,9 +185,9 @@ impl Connection {
                     url: address(url)?,
                     headers: headers(&filled)?,
                 };
-                Target::Http { endpoint, launch }
+                Address::Http { endpoint, launch }
             }
-            (None, Some(launch)) => Target::Stdio(launch),
+            (None, Some(launch)) => Address::Stdio(launch),
             (None, None) => {
                 return Err(Error::Usage(format!(
                     "the server of {} has no command or url. Add one to its entry.",

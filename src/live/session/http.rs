@@ -38,7 +38,7 @@ pub enum Repetition {
     Never,
 }
 
-pub enum Event {
+pub enum StreamEvent {
     Text(Vec<u8>),
     WrongContentType,
     /// Nothing more comes for the request with this id.
@@ -62,8 +62,8 @@ pub struct Channel {
     headers: HeaderMap,
     requests: JoinSet<()>,
     listener: JoinSet<()>,
-    sender: mpsc::Sender<Delivery>,
-    queue: mpsc::Receiver<Delivery>,
+    sender: mpsc::Sender<ChannelItem>,
+    queue: mpsc::Receiver<ChannelItem>,
 }
 
 /// What decides the meaning of a request's HTTP status.
@@ -73,9 +73,9 @@ struct Sent {
     has_session: bool,
 }
 
-enum Delivery {
+enum ChannelItem {
     SessionId(HeaderValue),
-    Event(Event),
+    Event(StreamEvent),
 }
 
 impl Channel {
@@ -131,7 +131,7 @@ impl Channel {
         self.requests.spawn(async move {
             let outcome = exchange(request, sent, &sender).await;
             _ = sender
-                .send(Delivery::Event(Event::Finished { id, outcome }))
+                .send(ChannelItem::Event(StreamEvent::Finished { id, outcome }))
                 .await;
         });
     }
@@ -153,7 +153,7 @@ impl Channel {
                 )),
             };
             _ = sender
-                .send(Delivery::Event(Event::Finished { id, outcome }))
+                .send(ChannelItem::Event(StreamEvent::Finished { id, outcome }))
                 .await;
         });
     }
@@ -214,11 +214,11 @@ impl Channel {
         });
     }
 
-    pub async fn next_event(&mut self) -> Result<Event, Breakdown> {
+    pub async fn next_event(&mut self) -> Result<StreamEvent, Breakdown> {
         loop {
             match self.queue.recv().await.ok_or(Breakdown::Ended)? {
-                Delivery::SessionId(id) => _ = self.headers.insert(SESSION, id),
-                Delivery::Event(event) => return Ok(event),
+                ChannelItem::SessionId(id) => _ = self.headers.insert(SESSION, id),
+                ChannelItem::Event(event) => return Ok(event),
             }
         }
     }
@@ -327,7 +327,7 @@ async fn send(request: RequestBuilder, repetition: Repetition) -> Result<Respons
 async fn exchange(
     request: RequestBuilder,
     sent: Sent,
-    sender: &mpsc::Sender<Delivery>,
+    sender: &mpsc::Sender<ChannelItem>,
 ) -> Result<Option<Resumption>, Breakdown> {
     let response = send(request, sent.repetition).await?;
     let status = response.status();
@@ -338,7 +338,9 @@ async fn exchange(
         let error = json!({"code": RpcError::INSUFFICIENT_SCOPE, "message": "insufficient_scope"});
         let answer = json!({"jsonrpc": "2.0", "id": sent.id, "error": error});
         _ = sender
-            .send(Delivery::Event(Event::Text(answer.to_string().into())))
+            .send(ChannelItem::Event(StreamEvent::Text(
+                answer.to_string().into(),
+            )))
             .await;
         return Ok(None);
     }
@@ -352,12 +354,14 @@ async fn exchange(
             serde_json::from_slice(&body).is_ok_and(|said: Value| !said["id"].is_null());
         let rejected = rejection(status, &error_message(&body));
         if is_answer && !matches!(rejected, Breakdown::Misconfigured(_)) {
-            _ = sender.send(Delivery::Event(Event::Text(body))).await;
+            _ = sender
+                .send(ChannelItem::Event(StreamEvent::Text(body)))
+                .await;
         }
         return Err(rejected);
     }
     if let Some(id) = response.headers().get(SESSION) {
-        _ = sender.send(Delivery::SessionId(id.clone())).await;
+        _ = sender.send(ChannelItem::SessionId(id.clone())).await;
     }
     if is_event_stream(&response) {
         return forward_events(response, sender, None).await;
@@ -368,15 +372,19 @@ async fn exchange(
         .map_err(|error| Breakdown::Other(net::describe(error)))?;
     let body = body.ok_or(TOO_MANY_BYTES)?;
     if !is_json && body.trim_ascii_start().starts_with(b"{") {
-        _ = sender.send(Delivery::Event(Event::WrongContentType)).await;
+        _ = sender
+            .send(ChannelItem::Event(StreamEvent::WrongContentType))
+            .await;
     }
-    _ = sender.send(Delivery::Event(Event::Text(body))).await;
+    _ = sender
+        .send(ChannelItem::Event(StreamEvent::Text(body)))
+        .await;
     Ok(None)
 }
 
 async fn forward_events(
     response: Response,
-    sender: &mpsc::Sender<Delivery>,
+    sender: &mpsc::Sender<ChannelItem>,
     mut resumption: Option<Resumption>,
 ) -> Result<Option<Resumption>, Breakdown> {
     let url = response.url().clone();
@@ -399,7 +407,7 @@ async fn forward_events(
             resumption = last_event.map(|last_event| Resumption { last_event, wait });
             let data = event.data.unwrap_or_default();
             _ = sender
-                .send(Delivery::Event(Event::Text(data.into_bytes())))
+                .send(ChannelItem::Event(StreamEvent::Text(data.into_bytes())))
                 .await;
         }
     }

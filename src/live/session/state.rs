@@ -8,8 +8,8 @@ use tokio::net::TcpStream;
 use tokio::time::sleep;
 
 use super::client::{self, Abilities};
-use super::connection::{Connection, Endpoint, Target};
-use super::http::{self, Channel, Event, Repetition};
+use super::connection::{Address, Connection, Endpoint};
+use super::http::{self, Channel, Repetition, StreamEvent};
 use super::incoming;
 use super::stdio::Pipes;
 use crate::base::json;
@@ -76,7 +76,7 @@ impl<'c> Session<'c> {
     }
 
     pub fn is_on_stdio(&self) -> bool {
-        matches!(self.connection.target, Target::Stdio(_))
+        matches!(self.connection.target, Address::Stdio(_))
     }
 
     /// Starts the server if need be. Returns what it says about itself.
@@ -116,14 +116,14 @@ impl<'c> Session<'c> {
     async fn connect(&mut self) -> Result<(), Breakdown> {
         self.abandoned.clear();
         match &self.connection.target {
-            Target::Stdio(launch) => {
+            Address::Stdio(launch) => {
                 // A server keeps to the era in which its one connection was opened.
                 self.close().await;
                 let (process, input, output) = Process::with_pipes(launch).await?;
                 self.process = Some(process);
                 self.transport = Some(Transport::Stdio(Pipes::new(input, output)));
             }
-            Target::Http { endpoint, launch } => {
+            Address::Http { endpoint, launch } => {
                 self.hang_up().await;
                 if let Some(launch) = launch.as_ref().filter(|_| self.process.is_none()) {
                     self.start_at(endpoint, launch).await?;
@@ -321,9 +321,9 @@ impl<'c> Session<'c> {
                 _ => return Err(Breakdown::Ended),
             };
             match event {
-                Event::Text(text) => return Ok(text),
-                Event::WrongContentType => self.note(Fault::WrongContentType),
-                Event::Finished { id, outcome } if id == pending.id => {
+                StreamEvent::Text(text) => return Ok(text),
+                StreamEvent::WrongContentType => self.note(Fault::WrongContentType),
+                StreamEvent::Finished { id, outcome } if id == pending.id => {
                     if let (Some(resumption), Some(Transport::Http(channel))) =
                         (outcome?, &mut self.transport)
                     {
@@ -336,7 +336,7 @@ impl<'c> Session<'c> {
                     }
                     return Err(Breakdown::Other(cause));
                 }
-                Event::Finished { .. } => {}
+                StreamEvent::Finished { .. } => {}
             }
         }
     }

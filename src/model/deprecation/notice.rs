@@ -18,10 +18,10 @@ const MAX_SUCCESSOR_CHARS: usize = 200;
 const FIELD_NOUNS: [&str; 5] = ["parameter", "param", "argument", "field", "option"];
 
 /// The patterns are for bytes, since Unicode classes take long to compile.
-pub(super) type Pattern = LazyLock<Option<Regex>>;
+pub(super) type Phrase = LazyLock<Option<Regex>>;
 
 /// The word as a label at the start of a sentence. "Deprecated packages are listed last" is none.
-static LABEL: Pattern = LazyLock::new(|| {
+static LABEL: Phrase = LazyLock::new(|| {
     Regex::new(concat!(
         r"(?i-u)(?:^|[.!?]\s|\n)[^a-z0-9]*(?:(?:note|warning|notice)[^a-z0-9]+)?",
         r"(?:deprecated(?:\s*$|\s*[:.,;!\])(*_\n\xE2-]|\s+(?:since|as of|on \d|in favou?r|in v?\d|use\b|and will|alias))",
@@ -30,16 +30,16 @@ static LABEL: Pattern = LazyLock::new(|| {
     .ok()
 });
 /// The word in brackets that end the first sentence, as in "Read File (Deprecated)".
-static BRACKETED: Pattern = LazyLock::new(|| {
+static BRACKETED: Phrase = LazyLock::new(|| {
     Regex::new(r"(?i-u)^[^,:'`\x22.\n]*[(\[]deprecated(?:(?:[:,;]| since| use\b| -)[^\n]*)?[)\]]\s*(?:$|[.:\n])").ok()
 });
-static ABOUT_THIS_ITEM: Pattern = LazyLock::new(|| {
+static ABOUT_THIS_ITEM: Phrase = LazyLock::new(|| {
     Regex::new(r"(?i-u)\bthis (?:tool|prompt|resource|template|function|method|endpoint|alias) (?:is|has been|was) (?:now )?deprecated").ok()
 });
-static ABOUT_THIS_FIELD: Pattern = LazyLock::new(|| {
+static ABOUT_THIS_FIELD: Phrase = LazyLock::new(|| {
     Regex::new(r"(?i-u)\bthis [a-z]+ (?:is|has been|was) (?:now )?deprecated").ok()
 });
-static SUCCESSOR: Pattern = LazyLock::new(|| {
+static SUCCESSOR: Phrase = LazyLock::new(|| {
     Regex::new(concat!(
         r"(?i-u)\b(?:use|call|prefer|replaced (?:by|with)|superseded by|in favou?r of|(?:migrate|switch) to|alias (?:for|of))",
         r"\s+(?:the\s+)?(?:new\s+)?([`'\x22]?)([a-z][\w:/.-]*\w|[a-z])[`'\x22]?((?: tool| prompt| parameter| argument)? instead|\s*(?:[.,;)]|$))?",
@@ -77,7 +77,7 @@ fn notice_in(own: &str, described: Described) -> Option<String> {
     Some(own[start..].to_owned())
 }
 
-fn first_match(pattern: &Pattern, text: &str) -> Option<usize> {
+fn first_match(pattern: &Phrase, text: &str) -> Option<usize> {
     let found = pattern.as_ref()?.find(text.as_bytes())?;
     Some(text.floor_char_boundary(found.start()))
 }

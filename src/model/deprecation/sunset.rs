@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use jiff::civil::Date;
 use regex::bytes::Regex;
 
-use super::notice::{Described, Pattern, names_a_field, sentences};
+use super::notice::{Described, Phrase, names_a_field, sentences};
 use crate::base::text::clip;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -23,7 +23,7 @@ const MAX_UNREADABLE_CHARS: usize = 60;
 /// How far from a date the words that tie it are looked for.
 const CONTEXT_BYTES: usize = 160;
 
-static DATE: Pattern =
+static DATE: Phrase =
     LazyLock::new(|| Regex::new(r"(?-u)\b(?:(\d{4}-\d{1,2}-\d{1,2})|20\d\d\b)").ok());
 
 /// How a notice says that the thing itself goes. "Lists items removed after" has none of these.
@@ -39,22 +39,22 @@ const LINK: &str = concat!(
     r"(?:[\s:,=(\[*`\x22']|\b(?:on|at|in|by|from|after|before|or|as of|date|is|planned|scheduled|set|for",
     r"|the|a|next|future|major|release|version|v?\d+(?:\.[\dx]+)*|no earlier than|starting|at least|entirely|permanently)\b)*",
 );
-static ENDING_BEFORE: Pattern = LazyLock::new(|| {
+static ENDING_BEFORE: Phrase = LazyLock::new(|| {
     Regex::new(&format!(
         r"(?i-u)(?:{ENDING}{LINK}|(?u:(?:移除|下线|删除)(?:日期|时间)?[:：]?)\s*)$"
     ))
     .ok()
 });
 /// The start of "On DATE, it will be removed".
-static OPENING: Pattern =
+static OPENING: Phrase =
     LazyLock::new(|| Regex::new(r"(?i-u)(?:^|[:;])\s*(?:on|after|from|as of|starting)\s+$").ok());
-static ENDING_AFTER: Pattern = LazyLock::new(|| {
+static ENDING_AFTER: Phrase = LazyLock::new(|| {
     Regex::new(&format!(
         r"(?i-u)^,?\s+(?:it|this [a-z]+)\s+(?:will\s+)?{ENDING}"
     ))
     .ok()
 });
-static CHINESE_ENDING_AFTER: Pattern =
+static CHINESE_ENDING_AFTER: Phrase =
     LazyLock::new(|| Regex::new(r"^ ?(?:起|之?后)?(?:将|被|正式)*(?:移除|下线|删除|停)").ok());
 
 impl Sunset {
@@ -115,7 +115,7 @@ impl Sunset {
 fn is_tied(before: &str, after: &str, described: Described) -> bool {
     let before = &before[before.ceil_char_boundary(before.len().saturating_sub(CONTEXT_BYTES))..];
     let after = &after[..after.floor_char_boundary(CONTEXT_BYTES)];
-    let matches = |pattern: &Pattern, text: &str| {
+    let matches = |pattern: &Phrase, text: &str| {
         pattern
             .as_ref()
             .is_some_and(|pattern| pattern.is_match(text.as_bytes()))

@@ -10,7 +10,7 @@ use super::{Outcome, Sample, Solver, Truth, outcome::MAX_SAMPLE_SIZE, solver::Go
 use crate::base::json;
 use crate::base::ordered::OrderedMap;
 use crate::schema::Doubt;
-use crate::schema::node::{Atom, Role, Term};
+use crate::schema::node::{Atom, Reader, Term};
 use crate::schema::ranges::Count;
 
 impl State<'_> {
@@ -229,7 +229,7 @@ impl<'a> Solver<'a> {
             ways.add(
                 count
                     .complement()
-                    .map(|count| Fact::Clause(Clause::Matches(id.holds(Role::Formal), count))),
+                    .map(|count| Fact::Clause(Clause::Matches(id.holds(Reader::Formal), count))),
             );
         }
     }

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::state::{Clause, Fact, State};
 use super::{Outcome, Solver, Truth};
 use crate::schema::format::are_zod_equivalents;
-use crate::schema::node::{Atom, Id, Node, Role, Term};
+use crate::schema::node::{Atom, Id, Node, Reader, Term};
 use crate::schema::ranges::Count;
 use crate::schema::{Doubt, Kinds};
 
@@ -53,7 +53,7 @@ impl<'a> Solver<'a> {
             Clause::Term(term) if is_listed_string => {
                 self.evaluate(
                     Term {
-                        role: Role::Formal,
+                        role: Reader::Formal,
                         ..term
                     },
                     value,
@@ -94,8 +94,11 @@ impl<'a> Solver<'a> {
         }
         let ways = self.ways_to_fail(&state, term, &atom);
         // Which keys a caller may send depends on the branch, so the caller's unions are settled first.
-        let is_callers =
-            |clause: &Clause| clause.term().is_some_and(|term| term.role == Role::Caller);
+        let is_callers = |clause: &Clause| {
+            clause
+                .term()
+                .is_some_and(|term| term.role == Reader::Caller)
+        };
         match state.clauses.iter().position(is_callers) {
             Some(union) if state.kinds == Kinds::OBJECT && !ways.each.is_empty() => {
                 self.split(state, union, model)
@@ -131,7 +134,7 @@ impl<'a> Solver<'a> {
     }
 
     fn split_operator(&mut self, state: &State<'a>, term: Term) -> Outcome {
-        let formal = Role::Formal;
+        let formal = Reader::Formal;
         match self.arena.node(term.id).clone() {
             Node::OneOf(ids) if term.holds => self.first_of(0..ids.len(), |solver, chosen| {
                 let Some(state) = solver.admitting(state, term.about(ids[chosen])) else {
@@ -201,7 +204,7 @@ impl<'a> Solver<'a> {
         };
         state.atoms.iter().any(|(term, atom)| {
             let tags = branch_atom
-                .required_by(Role::Stated)
+                .required_by(Reader::Stated)
                 .filter(|_| state.kinds == Kinds::OBJECT);
             let mut tags = tags.filter_map(|key| {
                 atom.properties
@@ -222,7 +225,7 @@ impl<'a> Solver<'a> {
                     .filter(|value| Kinds::of(value) == state.kinds);
                 ways.each.push(
                     same_kind
-                        .map(|value| Fact::Term(self.exactly(value).fails(Role::Formal)))
+                        .map(|value| Fact::Term(self.exactly(value).fails(Reader::Formal)))
                         .collect(),
                 );
             } else {

@@ -6,12 +6,12 @@ use serde_json::{Map, Value};
 use super::{Solver, Truth};
 use crate::base::decimal::Decimal;
 use crate::base::json;
-use crate::schema::node::{Atom, Id, Node, Role, Term};
+use crate::schema::node::{Atom, Id, Node, Reader, Term};
 use crate::schema::ranges::Count;
 use crate::schema::{Doubt, Kinds};
 
 /// Keeps a schema that is referenced twice on each of many levels from being tested exponentially often.
-type Memo = HashMap<(Id, Role, *const Value), Truth>;
+type Memo = HashMap<(Id, Reader, *const Value), Truth>;
 
 impl<'a> Solver<'a> {
     pub(super) fn evaluate(&mut self, term: Term, value: &Value) -> Truth {
@@ -28,7 +28,7 @@ impl<'a> Solver<'a> {
         }
     }
 
-    fn accepts(&mut self, id: Id, role: Role, value: &Value, memo: &mut Memo) -> Truth {
+    fn accepts(&mut self, id: Id, role: Reader, value: &Value, memo: &mut Memo) -> Truth {
         if id == Id::ANY {
             return Truth::Yes;
         }
@@ -49,16 +49,16 @@ impl<'a> Solver<'a> {
                 .is(false)
                 .and(|| {
                     Truth::count(
-                        ids.iter().map(|id| test(id, Role::Formal)),
+                        ids.iter().map(|id| test(id, Reader::Formal)),
                         Count::at_most(1),
                     )
                 }),
-            Node::Not(id) => test(id, Role::Formal).is(false),
+            Node::Not(id) => test(id, Reader::Formal).is(false),
             Node::If {
                 condition,
                 then,
                 otherwise,
-            } => match test(condition, Role::Formal) {
+            } => match test(condition, Reader::Formal) {
                 Truth::Yes => test(then, role),
                 Truth::No => test(otherwise, role),
                 unknown => Some(test(then, role))
@@ -79,7 +79,7 @@ impl<'a> Solver<'a> {
     fn atom_accepts(
         &mut self,
         atom: &Atom<'a>,
-        role: Role,
+        role: Reader,
         value: &Value,
         memo: &mut Memo,
     ) -> Truth {
@@ -115,7 +115,7 @@ impl<'a> Solver<'a> {
         }
     }
 
-    fn string_accepts(&mut self, atom: &Atom<'a>, role: Role, text: &str) -> Truth {
+    fn string_accepts(&mut self, atom: &Atom<'a>, role: Reader, text: &str) -> Truth {
         self.spend(text.len() / 64);
         let by_pattern = || match atom
             .pattern
@@ -139,7 +139,7 @@ impl<'a> Solver<'a> {
     fn array_accepts(
         &mut self,
         atom: &Atom<'a>,
-        role: Role,
+        role: Reader,
         items: &[Value],
         memo: &mut Memo,
     ) -> Truth {
@@ -164,7 +164,7 @@ impl<'a> Solver<'a> {
                 Some((id, count)) => Truth::count(
                     items
                         .iter()
-                        .map(|it| self.accepts(id, Role::Formal, it, memo)),
+                        .map(|it| self.accepts(id, Reader::Formal, it, memo)),
                     count,
                 ),
                 None => Truth::Yes,
@@ -174,7 +174,7 @@ impl<'a> Solver<'a> {
     fn object_accepts(
         &mut self,
         atom: &Atom<'a>,
-        role: Role,
+        role: Reader,
         map: &Map<String, Value>,
         memo: &mut Memo,
     ) -> Truth {
@@ -199,7 +199,7 @@ impl<'a> Solver<'a> {
         if names == Id::ANY {
             Truth::Yes
         } else {
-            self.evaluate(names.holds(Role::Formal), &key.into())
+            self.evaluate(names.holds(Reader::Formal), &key.into())
         }
     }
 }

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::state::State;
 use super::{Outcome, Solver, solver::Goal};
 use crate::base::ordered::{OrderedMap, OrderedSet};
-use crate::schema::node::{Arena, Atom, Id, Key, Node, Role};
+use crate::schema::node::{Arena, Atom, Id, Key, Node, Reader};
 use crate::schema::{Doubt, Kinds};
 
 /// Each pattern and `propertyNames` doubles the kinds of unnamed key.
@@ -31,18 +31,19 @@ impl<'a> Declarations<'a> {
         let chosen = state
             .atoms
             .iter()
-            .filter(|(term, _)| term.role == Role::Caller)
+            .filter(|(term, _)| term.role == Reader::Caller)
             .map(|(_, atom)| atom.clone());
         let roots: Vec<Id> = state
             .assumed
             .iter()
-            .filter(|it| it.role == Role::Caller)
+            .filter(|it| it.role == Reader::Caller)
             .map(|term| term.id)
             .collect();
-        let undecided = state
-            .clauses
-            .iter()
-            .any(|clause| clause.term().is_some_and(|term| term.role == Role::Caller));
+        let undecided = state.clauses.iter().any(|clause| {
+            clause
+                .term()
+                .is_some_and(|term| term.role == Reader::Caller)
+        });
         let is_partial = roots
             .iter()
             .any(|id| matches!(arena.node(*id), Node::Opaque(doubt, _) if doubt.hides_fields()));
@@ -69,7 +70,7 @@ impl<'a> Declarations<'a> {
     fn invites(atom: &Atom<'a>, key: &str) -> bool {
         atom.declares(key)
             || atom
-                .schemas_for(key, Role::Formal)
+                .schemas_for(key, Reader::Formal)
                 .map_or(true, |ids| ids.iter().any(|id| *id != Id::NEVER))
     }
 
@@ -87,7 +88,7 @@ impl<'a> Declarations<'a> {
     pub fn describes(&self, arena: &Arena<'a>, key: &str) -> bool {
         let is_type = |id: &Id| ![Id::ANY, Id::NEVER].contains(&arena.class(*id));
         let types = |atom: &Atom<'a>| {
-            atom.schemas_for(key, Role::Formal)
+            atom.schemas_for(key, Reader::Formal)
                 .map_or(true, |ids| ids.iter().any(is_type))
         };
         self.is_free_form()
@@ -170,9 +171,9 @@ impl<'a> Solver<'a> {
             keyword: None,
         });
 
-        keys.regions.push(vec![text.holds(Role::Formal)]);
+        keys.regions.push(vec![text.holds(Reader::Formal)]);
         for test in tests {
-            let sides = [test.holds(Role::Formal), test.fails(Role::Formal)];
+            let sides = [test.holds(Reader::Formal), test.fails(Reader::Formal)];
             let split = keys
                 .regions
                 .iter()

@@ -10,7 +10,7 @@ use super::string::PLACEHOLDER;
 use super::{Outcome, Sample, Solver, Truth, outcome::MAX_SAMPLE_SIZE, solver::Goal};
 use crate::base::ordered::{OrderedMap, OrderedSet};
 use crate::schema::Doubt;
-use crate::schema::node::{Atom, Id, Key, Node, Role, Term};
+use crate::schema::node::{Atom, Id, Key, Node, Reader, Term};
 
 const MAX_INVENTED_KEYS: u64 = 2_000;
 
@@ -53,7 +53,7 @@ impl<'a> Solver<'a> {
                 self.name_accepts(atom.names, key),
                 atom.schemas_for(key, term.role),
             ) {
-                (Truth::No, _) => goal.push(Id::NEVER.holds(Role::Formal)),
+                (Truth::No, _) => goal.push(Id::NEVER.holds(Reader::Formal)),
                 (Truth::Unknown(cause), _) | (_, Err(cause)) => doubt = Some(cause),
                 (Truth::Yes, Ok(ids)) => goal.extend(ids.into_iter().map(|id| term.about(id))),
             }
@@ -61,12 +61,12 @@ impl<'a> Solver<'a> {
         for fact in &state.facts {
             match fact {
                 Fact::Present(present, term) if present == key => goal.push(*term),
-                Fact::Absent(absent) if absent == key => goal.push(Id::NEVER.holds(Role::Formal)),
+                Fact::Absent(absent) if absent == key => goal.push(Id::NEVER.holds(Reader::Formal)),
                 _ => {}
             }
         }
         let opaque = doubt.map(|doubt| self.arena.add(Node::Opaque(doubt, [].into())));
-        goal.extend(opaque.map(|id| id.holds(Role::Formal)));
+        goal.extend(opaque.map(|id| id.holds(Reader::Formal)));
         goal
     }
 
@@ -228,7 +228,7 @@ impl<'a> Solver<'a> {
 
         let additional = atom
             .additional
-            .filter(|id| term.role != Role::Reader || *id != Id::NEVER)
+            .filter(|id| term.role != Reader::Reader || *id != Id::NEVER)
             .unwrap_or_default();
         let limits_extras = !self.arena.classes_of([additional, atom.names]).is_empty()
             || !atom.pattern_properties.is_empty();
@@ -243,10 +243,10 @@ impl<'a> Solver<'a> {
         candidates.sort_by_cached_key(|key| !state.is_required(key));
         for key in candidates {
             let may_fail = match term.role {
-                Role::Server if atom.properties.contains_key(&key) => {
+                Reader::Server if atom.properties.contains_key(&key) => {
                     declared.describes(&self.arena, &key)
                 }
-                Role::Server => declared.admits(&key),
+                Reader::Server => declared.admits(&key),
                 _ => declared.may_send(&key),
             };
             if may_fail {

@@ -10,7 +10,7 @@ use super::outcome::{Outcome, Truth};
 use super::state::{Clause, State};
 use crate::base::json;
 use crate::base::ordered::{OrderedMap, OrderedSet};
-use crate::schema::node::{Arena, Atom, Id, Role, Term};
+use crate::schema::node::{Arena, Atom, Id, Reader, Term};
 use crate::schema::{Allowance, Doubt, Kinds};
 
 /// An ordinary allowance: this many steps, and some for each node.
@@ -262,7 +262,7 @@ impl<'a> Solver<'a> {
         terms.extend(state.goal.iter());
         if state.kinds == Kinds::STRING && state.is_finite() {
             // Each listed string is one that callers send, so no pattern is excused for rejecting it.
-            terms.iter_mut().for_each(|term| term.role = Role::Formal);
+            terms.iter_mut().for_each(|term| term.role = Reader::Formal);
         }
         self.evaluate_all(&terms, value)
     }
@@ -282,6 +282,6 @@ impl<'a> Solver<'a> {
                     taken.iter().map(|value| Cow::Owned((*value).clone())),
                 ))
             });
-        self.solve([goal, &[listing.fails(Role::Formal)]].concat())
+        self.solve([goal, &[listing.fails(Reader::Formal)]].concat())
     }
 }

@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::base::decimal::Decimal;
 use crate::base::json::member;
 use crate::base::ordered::OrderedSet;
-use crate::schema::node::{Arena, Atom, Id, Key, Node, Role, Term, Values};
+use crate::schema::node::{Arena, Atom, Id, Key, Node, Reader, Term, ValueSet};
 use crate::schema::pattern::Pattern;
 use crate::schema::ranges::{Bound, Count};
 use crate::schema::{Doubt, Kinds};
@@ -38,7 +38,7 @@ pub enum Fact<'a> {
     Clause(Clause),
     /// Of characters, items or keys.
     Size(Count),
-    NotListed(Rc<Values<'a>>),
+    NotListed(Rc<ValueSet<'a>>),
     Minimum(Bound),
     Maximum(Bound),
     NotMultipleOf(Decimal),
@@ -100,7 +100,7 @@ impl<'a> State<'a> {
                     self.kinds = self.kinds & atom.kinds;
                     self.clauses.extend(
                         atom.contains
-                            .map(|(id, count)| Clause::Matches(id.holds(Role::Formal), count)),
+                            .map(|(id, count)| Clause::Matches(id.holds(Reader::Formal), count)),
                     );
                     self.atoms.push((term, atom.clone()));
                 }
@@ -113,7 +113,7 @@ impl<'a> State<'a> {
                 (Node::Not(id), holds) => queue.push(Term {
                     id: *id,
                     holds: !holds,
-                    role: Role::Formal,
+                    role: Reader::Formal,
                 }),
                 (Node::Pinned(inner), holds) => {
                     queue.push(if holds { *inner } else { inner.negated() })
@@ -146,7 +146,7 @@ impl<'a> State<'a> {
     }
 
     /// The shortest list that the value must come from.
-    pub fn listed(&self) -> Option<Rc<Values<'a>>> {
+    pub fn listed(&self) -> Option<Rc<ValueSet<'a>>> {
         self.atoms
             .iter()
             .filter_map(|(_, atom)| atom.values.clone())
@@ -197,7 +197,7 @@ impl<'a> State<'a> {
             .fold(Count::default(), Count::and)
     }
 
-    pub fn excluded(&self) -> impl Iterator<Item = &Rc<Values<'a>>> {
+    pub fn excluded(&self) -> impl Iterator<Item = &Rc<ValueSet<'a>>> {
         self.facts.iter().filter_map(|fact| {
             if let Fact::NotListed(values) = fact {
                 Some(values)

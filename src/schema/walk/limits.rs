@@ -10,7 +10,7 @@ use super::state::{Found, NEW, OLD, Walk};
 use crate::base::decimal::Decimal;
 use crate::base::ordered::OrderedSet;
 use crate::model::topic::CautionKind;
-use crate::schema::node::{Arena, Atom, Id, Role, Values};
+use crate::schema::node::{Arena, Atom, Id, Reader, ValueSet};
 use crate::schema::ranges::{Bound, Count};
 use crate::schema::solve::Truth;
 use crate::schema::{Effect, Flow, Kinds, Limit, SchemaEdit, Written};
@@ -116,7 +116,7 @@ pub fn tuple_end(atom: &Atom<'_>) -> Count {
     end.map_or_else(Count::default, |end| Count::at_most(end as u64))
 }
 
-fn listed(values: &Values<'_>) -> Written {
+fn listed(values: &ValueSet<'_>) -> Written {
     Written::List(values.values().map(|value| Value::clone(value)).collect())
 }
 
@@ -237,7 +237,7 @@ impl<'a> Walk<'a> {
     ) -> Found {
         let lists = [OLD, NEW]
             .map(|side| is_listed[side].then(|| self.accepted_values(&sides[side], side, kinds)));
-        let only_in = |side: usize, other: &Values<'a>| -> Vec<Value> {
+        let only_in = |side: usize, other: &ValueSet<'a>| -> Vec<Value> {
             let values = lists[side]
                 .iter()
                 .flatten()
@@ -270,9 +270,9 @@ impl<'a> Walk<'a> {
         variants: &[&Variant<'a>],
         side: usize,
         kinds: Kinds,
-    ) -> Values<'a> {
+    ) -> ValueSet<'a> {
         let view = self.frame().views[side].clone();
-        let mut accepted = Values::default();
+        let mut accepted = ValueSet::default();
         for variant in variants {
             let tests: Vec<Id> = if variant.exclusive && variants.len() < 100 {
                 view.clone()
@@ -285,7 +285,7 @@ impl<'a> Walk<'a> {
                 .flat_map(|values| values.iter())
             {
                 let mut is_rejected =
-                    |id: &Id| self.solver.test(id.holds(Role::Formal), value) == Truth::No;
+                    |id: &Id| self.solver.test(id.holds(Reader::Formal), value) == Truth::No;
                 if kinds.meets(Kinds::of(value)) && !tests.iter().any(&mut is_rejected) {
                     accepted.insert(identity.clone(), value.clone());
                 }

@@ -8,7 +8,7 @@ use foldhash::HashSet;
 use super::limits::tuple_end;
 use super::record::Note;
 use super::shape::{Variant, variants};
-use super::state::{Coverage, NEW, OLD, Walk};
+use super::state::{EditCoverage, NEW, OLD, Walk};
 use crate::base::ordered::{OrderedMap, OrderedSet};
 use crate::schema::node::{Arena, Atom, Id, Key, Node};
 use crate::schema::{Doubt, Effect, Kinds, Proof, SchemaEdit, Step};
@@ -257,7 +257,7 @@ impl Walk<'_> {
                         ));
                         continue;
                     }
-                    Node::Atom(atom) if coverage != Some(Coverage::Settled) => atom,
+                    Node::Atom(atom) if coverage != Some(EditCoverage::Settled) => atom,
                     _ => continue,
                 };
                 match if coverage.is_some() {

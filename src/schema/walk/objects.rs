@@ -11,7 +11,7 @@ use super::state::{Found, NEW, OLD, Walk};
 use crate::base::ordered::{OrderedMap, OrderedSet};
 use crate::base::similarity::Profile;
 use crate::model::topic::CautionKind;
-use crate::schema::node::{Atom, Id, Key, Node, Role};
+use crate::schema::node::{Atom, Id, Key, Node, Reader};
 use crate::schema::pattern::Pattern;
 use crate::schema::{Effect, Flow, Kinds, Limit, Proof, SchemaEdit, Written};
 
@@ -262,9 +262,9 @@ impl<'a> Walk<'a> {
     /// All that one side says about one key.
     fn key_facet(&mut self, objects: &Objects<'_, 'a>, side: usize, key: &Key<'a>) -> Id {
         let role = if self.flow == Flow::Output {
-            Role::Reader
+            Reader::Reader
         } else {
-            Role::Formal
+            Reader::Formal
         };
         let schema = self
             .solver
@@ -286,7 +286,7 @@ impl<'a> Walk<'a> {
             .breaks(facets, Kinds::OBJECT)
             .map_or(Effect::Compatible, Effect::Breaking);
         let was_closed = objects.pair[OLD]
-            .schemas_for(key, Role::Formal)
+            .schemas_for(key, Reader::Formal)
             .contains(&Id::NEVER);
         if effect == Effect::Compatible && self.flow == Flow::Output && was_closed {
             let facets = [

@@ -6,9 +6,9 @@ use super::frame::{Descent, Frame};
 use super::pairing;
 use super::record::Note;
 use super::shape::{Variant, variants};
-use super::state::{Coverage, Found, NEW, OLD, Walk};
+use super::state::{EditCoverage, Found, NEW, OLD, Walk};
 use crate::base::before_after::BeforeAfter;
-use crate::schema::node::{Id, Node, Role};
+use crate::schema::node::{Id, Node, Reader};
 use crate::schema::{Doubt, Effect, Flow, Kinds, Proof, SchemaEdit};
 
 const MAX_DEPTH: usize = 300;
@@ -63,7 +63,7 @@ impl<'a> Walk<'a> {
                 .iter()
                 .filter(|it| !it.kinds.meets(kinds & (Kinds::ARRAY | Kinds::OBJECT)))
             {
-                self.cover(variant, Coverage::Settled);
+                self.cover(variant, EditCoverage::Settled);
             }
         }
         for group in [
@@ -181,7 +181,7 @@ impl<'a> Walk<'a> {
             let goal = view
                 .iter()
                 .map(|id| id.holds(role))
-                .chain([self.of_kinds(kind).holds(Role::Formal)]);
+                .chain([self.of_kinds(kind).holds(Reader::Formal)]);
             if is_evident || !self.solver.find(goal.collect()).is_empty() {
                 inhabited = inhabited | kind;
             }
@@ -216,7 +216,7 @@ impl<'a> Walk<'a> {
             let pairing = pairing::pair(&self.solver.arena, sides.clone(), kinds);
             for pair in &pairing.pairs {
                 if !same {
-                    self.cover(pair[OLD], Coverage::OwnFields);
+                    self.cover(pair[OLD], EditCoverage::OwnFields);
                 }
                 self.enter(pair.map(Some), is_union);
                 found |= self.variant(*pair, &pairing.unpaired, kinds, is_union);
@@ -238,7 +238,7 @@ impl<'a> Walk<'a> {
     }
 
     /// Notes how much of an old variant needs no further look at this place.
-    fn cover(&mut self, variant: &Variant<'a>, coverage: Coverage) {
+    fn cover(&mut self, variant: &Variant<'a>, coverage: EditCoverage) {
         let view = self.frame().views[NEW].clone();
         for (atom, _) in &variant.atoms {
             for new in view.iter().chain(view.is_empty().then_some(&Id::ANY)) {
@@ -357,9 +357,9 @@ impl<'a> Walk<'a> {
             self.cover(
                 variant,
                 if is_still_sent {
-                    Coverage::OwnFields
+                    EditCoverage::OwnFields
                 } else {
-                    Coverage::Settled
+                    EditCoverage::Settled
                 },
             );
         }

@@ -4,25 +4,25 @@ use serde_json::Value;
 
 use super::frame::Descent;
 use super::state::{NEW, OLD, Walk};
-use crate::schema::node::{Atom, Id, Key, Role, Term};
+use crate::schema::node::{Atom, Id, Key, Reader, Term};
 use crate::schema::solve::{Outcome, Sample};
 use crate::schema::{Doubt, Effect, Flow, Kinds, Proof, referee};
 
 /// A search for a value that one side accepts and the other side's facet does not.
 #[derive(Clone, Copy)]
-struct Probe {
+struct Question {
     from: usize,
-    accepted_as: Role,
-    rejected_as: Role,
+    accepted_as: Reader,
+    rejected_as: Reader,
     spares_siblings: bool,
 }
 
 impl<'a> Walk<'a> {
-    pub fn stated(&self) -> Role {
+    pub fn stated(&self) -> Reader {
         if self.flow == Flow::Input {
-            Role::Stated
+            Reader::Stated
         } else {
-            Role::Formal
+            Reader::Formal
         }
     }
 
@@ -34,7 +34,7 @@ impl<'a> Walk<'a> {
         let ambiguous = self.trail.iter().any(|frame| frame.ambiguous);
         let role = self.stated();
         let differs = |from| {
-            let probe = Probe {
+            let probe = Question {
                 from,
                 accepted_as: role,
                 rejected_as: role,
@@ -54,16 +54,16 @@ impl<'a> Walk<'a> {
 
     pub fn breaks(&mut self, facets: [Id; 2], kinds: Kinds) -> Option<Proof> {
         let probe = match self.flow {
-            Flow::Input => Probe {
+            Flow::Input => Question {
                 from: OLD,
-                accepted_as: Role::Caller,
-                rejected_as: Role::Server,
+                accepted_as: Reader::Caller,
+                rejected_as: Reader::Server,
                 spares_siblings: false,
             },
-            Flow::Output => Probe {
+            Flow::Output => Question {
                 from: NEW,
-                accepted_as: Role::Formal,
-                rejected_as: Role::Reader,
+                accepted_as: Reader::Formal,
+                rejected_as: Reader::Reader,
                 spares_siblings: false,
             },
         };
@@ -97,14 +97,14 @@ impl<'a> Walk<'a> {
     /// A value that breaks for a validator, which bends no rule for the receiver.
     pub fn strictly_breaks(&mut self, facets: [Id; 2], kinds: Kinds) -> Option<Value> {
         let (from, accepted_as) = if self.flow == Flow::Input {
-            (OLD, Role::Caller)
+            (OLD, Reader::Caller)
         } else {
-            (NEW, Role::Formal)
+            (NEW, Reader::Formal)
         };
-        let probe = Probe {
+        let probe = Question {
             from,
             accepted_as,
-            rejected_as: Role::Formal,
+            rejected_as: Reader::Formal,
             spares_siblings: false,
         };
         let goal = self.local_goal(probe, facets, kinds)?;
@@ -118,7 +118,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn frame_terms(&mut self, level: usize, probe: Probe) -> Option<Vec<Term>> {
+    fn frame_terms(&mut self, level: usize, probe: Question) -> Option<Vec<Term>> {
         let frame = &self.trail[level];
         let own = frame.views[probe.from]
             .iter()
@@ -133,10 +133,10 @@ impl<'a> Walk<'a> {
         Some(terms)
     }
 
-    fn local_goal(&mut self, probe: Probe, facets: [Id; 2], kinds: Kinds) -> Option<Vec<Term>> {
+    fn local_goal(&mut self, probe: Question, facets: [Id; 2], kinds: Kinds) -> Option<Vec<Term>> {
         let mut goal = self.frame_terms(self.trail.len().checked_sub(1)?, probe)?;
         goal.push(facets[1 - probe.from].fails(probe.rejected_as));
-        goal.push(self.of_kinds(kinds).holds(Role::Formal));
+        goal.push(self.of_kinds(kinds).holds(Reader::Formal));
         Some(goal)
     }
 
@@ -148,14 +148,14 @@ impl<'a> Walk<'a> {
     }
 
     /// Prefers a value whose other fields are fine on both sides, so that it shows this edit alone.
-    fn witness(&mut self, probe: Probe, goal: Vec<Term>) -> Outcome {
+    fn witness(&mut self, probe: Question, goal: Vec<Term>) -> Outcome {
         if self
             .trail
             .iter()
             .any(|frame| !frame.siblings[probe.from].is_empty())
         {
             let isolated = self.in_context(
-                Probe {
+                Question {
                     spares_siblings: true,
                     ..probe
                 },
@@ -168,7 +168,7 @@ impl<'a> Walk<'a> {
         self.in_context(probe, goal)
     }
 
-    fn sibling_terms(&mut self, level: usize, probe: Probe) -> Option<Term> {
+    fn sibling_terms(&mut self, level: usize, probe: Question) -> Option<Term> {
         let frame = &self.trail[level];
         let is_entered = |key: &Key<'a>| {
             frame.subject.as_ref() == Some(key)
@@ -184,11 +184,11 @@ impl<'a> Walk<'a> {
         let wanted = probe
             .spares_siblings
             .then(|| properties.fold(Atom::default(), add))?;
-        Some(self.solver.arena.add_atom(wanted).holds(Role::Formal))
+        Some(self.solver.arena.add_atom(wanted).holds(Reader::Formal))
     }
 
     /// Solves for a whole value that holds one for `goal` at the current place.
-    fn in_context(&mut self, probe: Probe, mut goal: Vec<Term>) -> Outcome {
+    fn in_context(&mut self, probe: Question, mut goal: Vec<Term>) -> Outcome {
         goal.extend(self.sibling_terms(self.trail.len() - 1, probe));
         if !self.solver.charge(8 * self.trail.len() as u64) {
             return Outcome::Unknown(Doubt::Budget);
@@ -197,7 +197,7 @@ impl<'a> Walk<'a> {
             let arena = &mut self.solver.arena;
             let inner = arena.pin(&goal);
             // "Some member is like this" is the failure of "no member is".
-            let unlike = arena.pin(&[inner.fails(Role::Formal)]);
+            let unlike = arena.pin(&[inner.fails(Reader::Formal)]);
             let (atom, holds) = match self.trail[level].descent.clone() {
                 Some(Descent::Property(keys)) => {
                     let key = &keys[probe.from];
@@ -242,7 +242,7 @@ impl<'a> Walk<'a> {
             let outer = Term {
                 id: arena.add_atom(atom),
                 holds,
-                role: Role::Formal,
+                role: Reader::Formal,
             };
             goal = self.frame_terms(level, probe).unwrap_or_default();
             goal.push(outer);

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use crate::base::ordered::{OrderedMap, OrderedSet};
-use crate::schema::node::{Arena, Atom, Id, Key, Node, Role, Values};
+use crate::schema::node::{Arena, Atom, Id, Key, Node, Reader, ValueSet};
 use crate::schema::{Kinds, VariantLabel};
 
 /// One union may have any number of variants. Several are multiplied out only up to this many.
@@ -119,7 +119,7 @@ impl<'a> Variant<'a> {
             .chain(self.rules.iter().copied())
     }
 
-    pub fn listed(&self) -> Option<&Rc<Values<'a>>> {
+    pub fn listed(&self) -> Option<&Rc<ValueSet<'a>>> {
         self.each().find_map(|atom| atom.values.as_ref())
     }
 
@@ -153,7 +153,7 @@ impl<'a> Variant<'a> {
     }
 
     /// All that applies to the value of `key`, declared or not.
-    pub fn schemas_for(&self, key: &str, role: Role) -> Vec<Id> {
+    pub fn schemas_for(&self, key: &str, role: Reader) -> Vec<Id> {
         let declared = |atom: &Atom<'a>| atom.properties.get(key).copied().into_iter().collect();
         self.each()
             .flat_map(|atom| {
@@ -163,7 +163,7 @@ impl<'a> Variant<'a> {
             .collect()
     }
 
-    pub fn required(&self, role: Role) -> OrderedSet<Key<'a>> {
+    pub fn required(&self, role: Reader) -> OrderedSet<Key<'a>> {
         self.each()
             .flat_map(|atom| atom.required_by(role))
             .cloned()
@@ -221,7 +221,7 @@ impl<'a> Variant<'a> {
     }
 }
 
-pub struct Tags<'a>(OrderedMap<Key<'a>, Rc<Values<'a>>>);
+pub struct Tags<'a>(OrderedMap<Key<'a>, Rc<ValueSet<'a>>>);
 
 impl Tags<'_> {
     fn overlaps(&self, other: &Self) -> impl Iterator<Item = (bool, usize)> {

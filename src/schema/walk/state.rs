@@ -27,7 +27,7 @@ pub struct Walk<'a> {
     /// How many places were entered that differ, and how many that are alike.
     pub places: [usize; 2],
     /// For an old atom and a new schema at the same place.
-    pub covered: HashMap<(Id, Id), Coverage>,
+    pub covered: HashMap<(Id, Id), EditCoverage>,
     /// The new schemas of each field that was renamed.
     pub successors: HashMap<Id, Vec<Id>>,
     /// How many edits would have been breaks, had their surroundings not undone them.
@@ -39,7 +39,7 @@ pub struct Walk<'a> {
 
 /// What the walk has done about the fields of an old atom. Without an entry, nothing.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Coverage {
+pub enum EditCoverage {
     /// Each was paired or reported. Those further in may not have been.
     OwnFields,
     /// Its values are reported as gone, with all that is inside them.

@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 
 use super::docstring;
 use super::module::{Module, Registration, span};
-use super::types::Field;
+use super::types::TypedField;
 use crate::base::json::child_pointer;
 use crate::base::outline::Outline;
 use crate::base::text::{clip, quoted};
@@ -152,7 +152,7 @@ impl Reading<'_, '_> {
         for (position, parameter) in function.parameters.iter_non_variadic_params().enumerate() {
             let own_name = parameter.name().as_str();
             let (field, mut schema) =
-                Field::read(self.module, parameter.annotation(), parameter.default(), 0);
+                TypedField::read(self.module, parameter.annotation(), parameter.default(), 0);
             let is_receiver = position == 0 && ["self", "cls"].contains(&own_name);
             if field.is_injected
                 || is_receiver
@@ -215,7 +215,7 @@ impl Reading<'_, '_> {
         let method = schema.and_then(|schema| schema.as_call_expr()?.func.as_attribute_expr());
         let model =
             method.filter(|method| ["model_json_schema", "schema"].contains(&method.attr.as_str()));
-        match model.map(|method| Field::read(module, Some(&method.value), None, 0)) {
+        match model.map(|method| TypedField::read(module, Some(&method.value), None, 0)) {
             Some((field, derived)) if field.unknown.is_none() => {
                 _ = self.definition.insert("inputSchema".into(), derived)
             }

@@ -17,7 +17,7 @@ const FIELD_KEYWORDS: [(&str, &str); 8] = [
 ];
 
 /// One parameter or model field, while it is read.
-pub struct Field<'m, 'p> {
+pub struct TypedField<'m, 'p> {
     module: &'m Module<'p>,
     pub is_required: bool,
     pub alias: Option<String>,
@@ -27,7 +27,7 @@ pub struct Field<'m, 'p> {
     pub unknown: Option<String>,
 }
 
-impl<'m, 'p> Field<'m, 'p> {
+impl<'m, 'p> TypedField<'m, 'p> {
     pub fn read(
         module: &'m Module<'p>,
         annotation: Option<&Expr>,
@@ -256,7 +256,7 @@ impl<'m, 'p> Field<'m, 'p> {
                 || module.value(&it.value, 0) != Some(false.into())
         });
         for member in class.body.iter().filter_map(Stmt::as_ann_assign_stmt) {
-            let (field, own) = Field::read(
+            let (field, own) = TypedField::read(
                 module,
                 Some(&member.annotation),
                 member.value.as_deref(),
