@@ -7,7 +7,6 @@ use crate::base::before_after::BeforeAfter;
 use crate::base::error::Result;
 use crate::gate::{self, Comparison, Inputs, Warning, ack};
 use crate::model::config::Config;
-use crate::model::item::Kind;
 use crate::model::server::Server;
 use crate::render::{Contents, Diff, Lint, Report};
 use crate::{io, snapshot};
@@ -24,11 +23,6 @@ impl Snapshot {
     pub fn parse(name: &str, bytes: impl Into<Vec<u8>>) -> Result<Self> {
         snapshot::from_files(name, [Ok((name.to_owned(), bytes.into()))])
             .map(|server| Self(server.into()))
-    }
-
-    /// The tools' names, in the order of the file.
-    pub fn tool_names(&self) -> impl Iterator<Item = &str> {
-        self.0.items(Kind::Tool).iter().map(|tool| &*tool.id.name)
     }
 }
 

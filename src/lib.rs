@@ -48,4 +48,4 @@ pub use crate::model::topic::Category;
 pub use crate::render::{
     Caution, Change, Diff, Evidence, Finding, Format, Lint, Migration, Report, Severity, Witness,
 };
-pub use crate::schema::Flow as Side;
+pub use crate::schema::Flow;

@@ -3,11 +3,11 @@
 use foldhash::HashMap;
 
 use super::contents::Contents;
-use super::groups::Row;
 use super::summary;
-use super::wording::{About, reworded_lines};
+use super::wording::{self, About, reworded_lines};
 use crate::base::document::Place;
 use crate::base::text::printable;
+use crate::gate::Entry;
 use crate::lint::Finding;
 use crate::model::config::Level;
 
@@ -87,19 +87,18 @@ pub fn annotations(contents: &Contents<'_>) -> Vec<Annotation> {
             annotations.push(of_finding(finding));
         }
     }
-    for row in &contents.rows {
-        if let Some(level) = verdict.level_of(row.entry)
+    for entry in verdict.entries() {
+        if let Some(level) = verdict.level_of(entry)
             && quota.admits(level)
         {
-            annotations.push(of_change(*row, level));
+            annotations.push(of_change(entry, level));
         }
     }
-    for warning in &contents.warnings {
+    for warning in &verdict.warnings {
         if quota.admits(Level::Warning) {
-            let place = warning.place.clone();
             annotations.push(Annotation {
-                place,
-                ..Annotation::general(Level::Warning, TITLE, &warning.sentence)
+                place: warning.place(),
+                ..Annotation::general(Level::Warning, TITLE, wording::warning(warning))
             });
         }
     }
@@ -111,8 +110,8 @@ pub fn annotations(contents: &Contents<'_>) -> Vec<Annotation> {
     annotations
 }
 
-fn of_change(row: Row<'_>, level: Level) -> Annotation {
-    let change = &row.entry.change;
+fn of_change(entry: &Entry, level: Level) -> Annotation {
+    let change = &entry.change;
     let kind = if change.is_breaking() {
         "Breaking change"
     } else if change.is_caution() {
@@ -123,16 +122,16 @@ fn of_change(row: Row<'_>, level: Level) -> Annotation {
     let mut message = format!(
         "{}: {}.",
         printable(&change.item.name),
-        row.description(About::One)
+        wording::description(change, About::One)
     );
     message += &reworded_lines(change);
-    if let Some(advice) = row.migration() {
+    if let Some(advice) = wording::migration(change) {
         message += &format!("\n{advice}.");
     }
     Annotation {
         level,
-        title: format!("{kind}: {}", row.topic().name()),
-        place: Some(row.entry.place()),
+        title: format!("{kind}: {}", change.topic().name()),
+        place: Some(entry.place()),
         message,
     }
 }

@@ -21,53 +21,9 @@ const MANY_FIELDS: usize = 5;
 /// Among how many witnesses the shortest is shown.
 const EXAMPLES_TRIED: usize = 20;
 
-/// An entry, with the words that it is shown in.
-#[derive(Clone, Copy)]
-pub struct Row<'v> {
-    pub entry: &'v Entry,
-    pub rewording: Option<&'v Rewording>,
-}
-
-/// The words that a user of the library gave a change, in place of ours.
-#[derive(PartialEq, Eq, Hash)]
-pub struct Rewording {
-    pub topic: Topic,
-    pub description: Sentence,
-    pub advice: Option<Sentence>,
-}
-
-impl Row<'_> {
-    pub fn topic(self) -> Topic {
-        self.rewording
-            .map_or(self.entry.change.topic(), |own| own.topic)
-    }
-
-    pub fn description(self, about: About) -> Sentence {
-        match self.rewording {
-            Some(own) => own.description.clone(),
-            None => wording::description(&self.entry.change, about),
-        }
-    }
-
-    fn advice(self, about: About) -> Option<Sentence> {
-        match self.rewording {
-            Some(own) => own.advice.clone(),
-            None => wording::advice(&self.entry.change, about),
-        }
-    }
-
-    /// The advice for a format that shows each change by itself.
-    pub fn migration(self) -> Option<Sentence> {
-        match self.rewording {
-            Some(own) => own.advice.clone(),
-            None => wording::migration(&self.entry.change),
-        }
-    }
-}
-
 /// Entries that one sentence describes. There is at least one.
 pub struct EntryGroup<'v> {
-    pub rows: Vec<Row<'v>>,
+    entries: Vec<&'v Entry>,
     about: About,
 }
 
@@ -81,7 +37,6 @@ struct Statement<'v> {
     doubt: Option<&'v Doubt>,
     repairs: Option<&'static str>,
     deprecation: &'v BeforeAfter<Option<Deprecation>>,
-    rewording: Option<&'v Rewording>,
     edit: StatedEdit<'v>,
 }
 
@@ -99,20 +54,19 @@ enum StatedEdit<'v> {
 }
 
 impl<'v> Statement<'v> {
-    fn of(row: Row<'v>) -> Self {
-        let change = &row.entry.change;
+    fn of(entry: &'v Entry) -> Self {
+        let change = &entry.change;
         Self {
             kind: change.item.kind,
             topic: change.topic(),
             change_type: change.change_type(),
-            standing: &row.entry.standing,
+            standing: &entry.standing,
             doubt: match &change.effect {
                 Effect::Breaking(Proof::Unproven(doubt)) => Some(doubt),
                 _ => None,
             },
             repairs: change.repairs,
             deprecation: &change.deprecation,
-            rewording: row.rewording,
             edit: StatedEdit::of(change),
         }
     }
@@ -142,16 +96,15 @@ impl<'v> StatedEdit<'v> {
 }
 
 /// The groups that fail the most recorded calls come first. The rest are in the order of items.
-pub fn by_edit<'v>(rows: Vec<Row<'v>>) -> Vec<EntryGroup<'v>> {
+pub fn by_edit<'v>(entries: Vec<&'v Entry>) -> Vec<EntryGroup<'v>> {
     let mut groups = Vec::new();
-    for alike in grouped(rows, |row| Statement::of(*row)).into_values() {
+    for alike in grouped(entries, |entry| Statement::of(entry)).into_values() {
         // Items share a group only if the edit is in the same snapshots for each.
-        let by_place = grouped(alike, |row| {
-            (&row.entry.change.item, row.entry.change.route())
-        });
-        let snapshots = |rows: &Vec<Row<'v>>| {
-            rows.iter()
-                .map(|row| &row.entry.snapshot)
+        let by_place = grouped(alike, |entry| (&entry.change.item, entry.change.route()));
+        let snapshots = |entries: &Vec<&'v Entry>| {
+            entries
+                .iter()
+                .map(|entry| &entry.snapshot)
                 .collect::<Vec<_>>()
         };
         for places in grouped(by_place.into_values(), snapshots).into_values() {
@@ -162,22 +115,21 @@ pub fn by_edit<'v>(rows: Vec<Row<'v>>) -> Vec<EntryGroup<'v>> {
     groups
 }
 
-fn by_field(rows: Vec<Row<'_>>) -> Vec<EntryGroup<'_>> {
-    let fields = grouped(rows.iter().copied(), |row| row.entry.change.route());
+fn by_field(entries: Vec<&Entry>) -> Vec<EntryGroup<'_>> {
+    let fields = grouped(entries.iter().copied(), |entry| entry.change.route());
     let are_all_fields = fields.keys().all(|route| !route.is_empty());
-    if fields.len() >= MANY_FIELDS && are_all_fields && is_alike_in_any_field(&rows[0].entry.change)
-    {
+    if fields.len() >= MANY_FIELDS && are_all_fields && is_alike_in_any_field(&entries[0].change) {
         return vec![EntryGroup {
-            rows,
+            entries,
             about: About::EachField,
         }];
     }
     let mut groups = Vec::new();
-    for rows in fields.into_values() {
-        let item = &rows[0].entry.change.item;
-        let is_one_item = rows.iter().all(|row| row.entry.change.item == *item);
+    for entries in fields.into_values() {
+        let item = &entries[0].change.item;
+        let is_one_item = entries.iter().all(|entry| entry.change.item == *item);
         groups.push(EntryGroup {
-            rows,
+            entries,
             about: if is_one_item {
                 About::One
             } else {
@@ -206,7 +158,7 @@ fn is_alike_in_any_field(change: &Change) -> bool {
 impl<'v> EntryGroup<'v> {
     /// What the entries share can be read from any one of them.
     pub fn first(&self) -> &'v Entry {
-        self.rows[0].entry
+        self.entries[0]
     }
 
     pub fn change(&self) -> &'v Change {
@@ -214,7 +166,7 @@ impl<'v> EntryGroup<'v> {
     }
 
     pub fn topic(&self) -> Topic {
-        self.rows[0].topic()
+        self.change().topic()
     }
 
     pub fn is_breaking(&self) -> bool {
@@ -222,7 +174,7 @@ impl<'v> EntryGroup<'v> {
     }
 
     pub fn entries(&self) -> impl Iterator<Item = &'v Entry> {
-        self.rows.iter().map(|row| row.entry)
+        self.entries.iter().copied()
     }
 
     /// Its place in a list of groups.
@@ -271,13 +223,11 @@ impl<'v> EntryGroup<'v> {
     }
 
     pub fn description(&self) -> Sentence {
-        self.rows[0].description(self.about)
+        wording::description(self.change(), self.about)
     }
 
     pub fn advice(&self) -> Option<Sentence> {
-        self.rows[0]
-            .advice(self.about)
-            .map(|advice| sentence![advice, "."])
+        wording::advice(self.change(), self.about).map(|advice| sentence![advice, "."])
     }
 
     /// What was written, where that says more than the sentence and is the same for all entries.
@@ -303,7 +253,7 @@ impl<'v> EntryGroup<'v> {
                     .is_some_and(|key| key == "description")
         };
         let are_apart =
-            self.rows.len() > 1 && is_description(&self.first()) && self.transition().is_none();
+            self.entries.len() > 1 && is_description(&self.first()) && self.transition().is_none();
         let entries = self
             .entries()
             .filter(move |_| are_apart)

@@ -14,7 +14,6 @@ pub enum Format {
     /// For programs
     Json,
     /// A pull-request comment
-    #[value(alias = "markdown")]
     GithubMarkdown,
     /// For GitHub code scanning
     Sarif,

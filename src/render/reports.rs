@@ -1,15 +1,16 @@
-//! What the library's functions return. JSON is these types, serialized.
+//! Writes a report in the chosen format. JSON is what the library's functions return, serialized.
 
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::contents::{Contents, WordedWarning};
-use super::edited::EditedVerdict;
-use super::formats::{self, Options};
+use super::comment::{MAX_COMMENT_BYTES, comment};
+use super::contents::Contents;
 use super::output::{self, Format, WithOk};
+use super::style::Style;
 use super::views::{self, Caution, Change, Finding};
-use super::{probing, summary};
-use crate::base::error::Result;
+use super::{changelog, probing, sarif, summary, text, wording};
+use crate::base::error::{Error, Result};
+use crate::base::text::printable;
 use crate::base::tokens::TOKENIZER;
 use crate::diff::Bump;
 use crate::eval::Review;
@@ -18,8 +19,31 @@ use crate::gate::{
 };
 use crate::model::config::Level;
 
+#[derive(Clone, Copy, Default)]
+pub struct Options<'o> {
+    pub style: Style,
+    /// Of the changelog.
+    pub heading: Option<&'o str>,
+}
+
 /// The report of a command.
 pub fn render(contents: &Contents<'_>, format: Format, options: Options<'_>) -> Result<String> {
+    match (format, contents.verdict.command) {
+        (Format::Json, _) => as_json(contents),
+        (Format::Text, Command::Check) => Ok(text::check(contents, options.style)),
+        (Format::Text, Command::Diff) => Ok(text::diff(contents, options.style)),
+        (Format::Text, Command::Lint) => Ok(text::lint(contents, options.style)),
+        (Format::Text, Command::Probe) => Ok(probing::text(contents, options.style)),
+        (Format::GithubMarkdown, _) => comment(contents, MAX_COMMENT_BYTES),
+        (Format::Sarif, _) => sarif::sarif(contents),
+        (Format::Changelog, Command::Lint) => Err(Error::Usage(
+            "lint has no changelog format. Use it with check or diff.".into(),
+        )),
+        (Format::Changelog, _) => changelog::changelog(contents, options.heading),
+    }
+}
+
+fn as_json(contents: &Contents<'_>) -> Result<String> {
     #[derive(Serialize)]
     struct WithEvaluation<'e> {
         #[serde(flatten)]
@@ -27,17 +51,42 @@ pub fn render(contents: &Contents<'_>, format: Format, options: Options<'_>) -> 
         #[serde(skip_serializing_if = "Option::is_none")]
         evaluation: Option<&'e Review>,
     }
-    formats::write(contents, format, options, || {
-        match contents.verdict.command {
-            Command::Check => output::json(&WithEvaluation {
-                report: Report::of(contents),
-                evaluation: contents.evaluation,
-            }),
-            Command::Diff => Diff::of(contents).json(),
-            Command::Lint => Lint::of(contents).json(),
-            Command::Probe => probing::json(contents),
-        }
-    })
+    match contents.verdict.command {
+        Command::Check => output::json(&WithEvaluation {
+            report: Report::of(contents),
+            evaluation: contents.evaluation,
+        }),
+        // Here `ok` says only that the comparison ran.
+        Command::Diff => output::json(&WithOk {
+            ok: true,
+            rest: Diff::of(contents),
+        }),
+        Command::Lint => output::json(&WithOk {
+            ok: contents.passed,
+            rest: Lint::of(contents),
+        }),
+        Command::Probe => probing::json(contents),
+    }
+}
+
+/// What a format has no place for, so that a command can say it on standard error.
+pub fn left_out(contents: &Contents<'_>, format: Format) -> Vec<String> {
+    if !matches!(format, Format::Sarif | Format::Changelog) {
+        return Vec::new();
+    }
+    let mut notes = warning_texts(contents.verdict);
+    for error in &contents.verdict.probe_errors {
+        notes.push(format!("probe could not run: {}", printable(error)));
+    }
+    for step in contents.verdict.failed_versions() {
+        notes.push(format!("{}: {}.", step.file, summary::version_fault(step)));
+    }
+    notes
+}
+
+fn warning_texts(verdict: &Verdict) -> Vec<String> {
+    let sentences = verdict.warnings.iter().map(wording::warning);
+    sentences.map(|sentence| sentence.to_string()).collect()
 }
 
 /// The outcome of a check.
@@ -93,7 +142,7 @@ impl Report {
             cautions,
             findings: verdict.findings.iter().map(Finding::of).collect(),
             acknowledgment_lines: contents.acknowledgment_lines().to_vec(),
-            warnings: warning_texts(contents),
+            warnings: warning_texts(contents.verdict),
             omitted_finding_count: verdict.omitted_findings,
             snapshots: verdict.snapshots.iter().map(snapshot_json).collect(),
             versions: verdict.versions.clone(),
@@ -107,24 +156,12 @@ impl Report {
         }
     }
 
-    /// What the public fields hold, in a format. It passes exactly if `ok` is set.
+    /// The report in a format. Edits to the public fields do not show in it.
     ///
     /// # Errors
     /// None at present.
     pub fn render(&self, format: Format) -> Result<String> {
-        let edited =
-            EditedVerdict::new(&self.verdict, &self.changes, &self.cautions, &self.findings);
-        let mut contents = edited.contents();
-        contents.passed = self.ok;
-        if self.ok {
-            contents.failures.clear();
-        } else if contents.failures.is_empty() {
-            contents.failures = self.verdict.failures();
-        }
-        contents.bump = self.bump;
-        contents.acknowledgment_lines = self.acknowledgment_lines.clone().into();
-        contents.warnings = edited_warnings(&self.warnings, &contents.warnings);
-        formats::write(&contents, format, Options::default(), || output::json(self))
+        render(&Contents::of(&self.verdict), format, Options::default())
     }
 }
 
@@ -134,30 +171,6 @@ fn probe_json(verdict: &Verdict) -> Option<Value> {
     }
     let reached = probing::reached(&verdict.probed);
     Some(json!({"reached": reached, "servers": verdict.probed, "errors": verdict.probe_errors}))
-}
-
-fn warning_texts(contents: &Contents<'_>) -> Vec<String> {
-    contents
-        .warnings
-        .iter()
-        .map(|warning| warning.sentence.to_string())
-        .collect()
-}
-
-/// A warning that is still one of ours keeps its place and its spans.
-fn edited_warnings(texts: &[String], ours: &[WordedWarning]) -> Vec<WordedWarning> {
-    let by_text: foldhash::HashMap<String, &WordedWarning> = ours
-        .iter()
-        .map(|warning| (warning.sentence.to_string(), warning))
-        .collect();
-    let worded = |text: &String| match by_text.get(text) {
-        Some(warning) => (*warning).clone(),
-        None => WordedWarning {
-            sentence: text.into(),
-            place: None,
-        },
-    };
-    texts.iter().map(worded).collect()
 }
 
 fn snapshot_json(snapshot: &SnapshotSummary) -> Value {
@@ -207,28 +220,17 @@ impl Diff {
             bump: contents.bump,
             changes,
             cautions,
-            warnings: warning_texts(contents),
+            warnings: warning_texts(contents.verdict),
             verdict: contents.verdict.clone(),
         }
     }
 
-    /// What the public fields hold, in a format. It fails exactly if a change is breaking.
+    /// The report in a format. Edits to the public fields do not show in it.
     ///
     /// # Errors
     /// None at present.
     pub fn render(&self, format: Format) -> Result<String> {
-        let edited = EditedVerdict::new(&self.verdict, &self.changes, &self.cautions, &[]);
-        let mut contents = edited.contents();
-        contents.bump = self.bump;
-        formats::write(&contents, format, Options::default(), || self.json())
-    }
-
-    /// Here `ok` says only that the comparison ran.
-    fn json(&self) -> Result<String> {
-        output::json(&WithOk {
-            ok: true,
-            rest: self,
-        })
+        render(&Contents::of(&self.verdict), format, Options::default())
     }
 }
 
@@ -241,15 +243,6 @@ pub struct Lint {
     tokens: Value,
     #[serde(skip)]
     verdict: Verdict,
-}
-
-impl Default for Lint {
-    fn default() -> Self {
-        Self::of(&Contents::of(&Verdict {
-            command: Command::Lint,
-            ..Verdict::default()
-        }))
-    }
 }
 
 impl Lint {
@@ -276,29 +269,19 @@ impl Lint {
     pub fn passed(&self) -> bool {
         self.findings
             .iter()
-            .all(|finding| finding.level != Level::Error)
+            .all(|finding| finding.source.level != Level::Error)
     }
 
-    /// What `findings` holds, in a format. It passes exactly if [`Lint::passed`] says so.
+    /// The report in a format, without the findings that were removed from `findings`.
     ///
     /// # Errors
     /// For [`Format::Changelog`], which needs changes.
     pub fn render(&self, format: Format) -> Result<String> {
-        // A finding that was taken from a check counts here, however old it was there.
+        let sources = self.findings.iter().map(|finding| finding.source.clone());
         let verdict = Verdict {
-            fails_on_old_findings: true,
+            findings: sources.collect(),
             ..self.verdict.clone()
         };
-        let edited = EditedVerdict::new(&verdict, &[], &[], &self.findings);
-        formats::write(&edited.contents(), format, Options::default(), || {
-            self.json()
-        })
-    }
-
-    fn json(&self) -> Result<String> {
-        output::json(&WithOk {
-            ok: self.passed(),
-            rest: self,
-        })
+        render(&Contents::of(&verdict), format, Options::default())
     }
 }

@@ -7,14 +7,13 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::contents::Contents;
-use super::groups::Row;
 use super::style::NAME_CHARS;
 use super::wording::{self, About};
 use super::{categories, output};
 use crate::base::document::Place;
 use crate::base::error::Result;
 use crate::base::text::clip;
-use crate::gate::Standing;
+use crate::gate::{Entry, Standing};
 use crate::lint::Finding;
 use crate::model::config::Level;
 use crate::model::explanation::Explanation;
@@ -55,9 +54,9 @@ struct Alert {
 
 pub fn sarif(contents: &Contents<'_>) -> Result<String> {
     let mut alerts = Vec::new();
-    for row in &contents.rows {
-        if let Some(level) = contents.verdict.level_of(row.entry) {
-            alerts.push(of_change(*row, level));
+    for entry in contents.verdict.entries() {
+        if let Some(level) = contents.verdict.level_of(entry) {
+            alerts.push(of_change(entry, level));
         }
     }
     alerts.extend(
@@ -67,12 +66,12 @@ pub fn sarif(contents: &Contents<'_>) -> Result<String> {
             .take(MAX_RESULTS)
             .map(of_finding),
     );
-    for warning in &contents.warnings {
-        if let Some(place) = warning.place.clone() {
+    for warning in &contents.verdict.warnings {
+        if let Some(place) = warning.place() {
             alerts.push(Alert {
                 rule: WARNING,
                 level: Level::Warning,
-                text: warning.sentence.to_string(),
+                text: wording::warning(warning).to_string(),
                 place,
             });
         }
@@ -101,15 +100,16 @@ pub fn sarif(contents: &Contents<'_>) -> Result<String> {
     }))
 }
 
-fn of_change(row: Row<'_>, level: Level) -> Alert {
-    let second_sentence = match &row.entry.standing {
+fn of_change(entry: &Entry, level: Level) -> Alert {
+    let change = &entry.change;
+    let second_sentence = match &entry.standing {
         Standing::Acknowledged { reason, .. } => format!("Acknowledged: {reason}"),
         Standing::Allowed(excuse) => wording::excuse(*excuse),
         Standing::Open | Standing::Caution | Standing::Plain => {
-            row.migration().unwrap_or_default().to_string()
+            wording::migration(change).unwrap_or_default().to_string()
         }
     };
-    let topic = row.topic();
+    let topic = change.topic();
     Alert {
         rule: AlertRule {
             id: topic.name(),
@@ -118,14 +118,14 @@ fn of_change(row: Row<'_>, level: Level) -> Alert {
         },
         level,
         text: about_item(
-            &row.entry.change.item.name,
+            &change.item.name,
             format!(
                 "{}. {second_sentence}{}",
-                row.description(About::One),
-                wording::reworded_lines(&row.entry.change)
+                wording::description(change, About::One),
+                wording::reworded_lines(change)
             ),
         ),
-        place: row.entry.place(),
+        place: entry.place(),
     }
 }
 

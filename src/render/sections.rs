@@ -1,8 +1,8 @@
 //! The entries of a verdict, grouped once by where they stand. Every format reads these.
 
-use super::groups::{self, EntryGroup, Row};
+use super::groups::{self, EntryGroup};
 use crate::diff::{ChangeType, Edit};
-use crate::gate::Standing;
+use crate::gate::{Entry, Standing, Verdict};
 
 pub struct Sections<'v> {
     pub open: Gated<'v>,
@@ -23,8 +23,8 @@ pub struct Gated<'v> {
 }
 
 impl<'v> Gated<'v> {
-    fn of(rows: Vec<Row<'v>>) -> Self {
-        let (breaks, others) = groups::by_edit(rows)
+    fn of(entries: Vec<&'v Entry>) -> Self {
+        let (breaks, others) = groups::by_edit(entries)
             .into_iter()
             .partition(EntryGroup::is_breaking);
         Self { breaks, others }
@@ -36,7 +36,7 @@ impl<'v> Gated<'v> {
 }
 
 impl<'v> Sections<'v> {
-    pub fn of(rows: &[Row<'v>]) -> Self {
+    pub fn of(verdict: &'v Verdict) -> Self {
         let mut open = Vec::new();
         let mut acknowledged = Vec::new();
         let mut allowed = Vec::new();
@@ -44,21 +44,21 @@ impl<'v> Sections<'v> {
         let mut aliased = Vec::new();
         let mut compatible = Vec::new();
         let mut patches = Vec::new();
-        for row in rows {
-            let section = match row.entry.standing {
+        for entry in verdict.entries() {
+            let section = match entry.standing {
                 Standing::Open => &mut open,
                 Standing::Acknowledged { .. } => &mut acknowledged,
                 Standing::Allowed(_) => &mut allowed,
                 Standing::Caution => &mut cautions,
-                Standing::Plain if matches!(row.entry.change.edit, Edit::Aliased { .. }) => {
+                Standing::Plain if matches!(entry.change.edit, Edit::Aliased { .. }) => {
                     &mut aliased
                 }
-                Standing::Plain if row.entry.change.change_type() == Some(ChangeType::Patch) => {
+                Standing::Plain if entry.change.change_type() == Some(ChangeType::Patch) => {
                     &mut patches
                 }
                 Standing::Plain => &mut compatible,
             };
-            section.push(*row);
+            section.push(entry);
         }
         Self {
             open: Gated::of(open),
@@ -68,7 +68,7 @@ impl<'v> Sections<'v> {
             // Each row is confirmed by itself.
             aliased: aliased
                 .into_iter()
-                .flat_map(|row| groups::by_edit(vec![row]))
+                .flat_map(|entry| groups::by_edit(vec![entry]))
                 .collect(),
             compatible: groups::by_edit(compatible),
             patches: groups::by_edit(patches),

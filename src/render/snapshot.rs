@@ -3,9 +3,8 @@
 use serde_json::{Value, json};
 
 use super::contents::Contents;
-use super::formats::Options;
 use super::output::{self, Format};
-use super::reports::{self, Diff};
+use super::reports::{self, Diff, Options};
 use super::style::{Style, safe};
 use crate::base::error::Result;
 use crate::base::text::{counted, listing};

@@ -47,17 +47,13 @@ fn why_it_fails(contents: &Contents<'_>) -> String {
     let mut phrases = Vec::new();
     for (kind, count) in &contents.failures {
         let listed = match kind {
-            Failure::Break if !open.breaks.is_empty() => open.breaks.len(),
-            Failure::GatedChange if !open.others.is_empty() => open.others.len(),
+            Failure::Break => open.breaks.len(),
+            Failure::GatedChange => open.others.len(),
             _ => *count,
         };
         phrases.push(failure(contents.verdict, *kind, listed));
     }
-    if phrases.is_empty() {
-        "marked as failed".into()
-    } else {
-        listing(phrases, usize::MAX)
-    }
+    listing(phrases, usize::MAX)
 }
 
 fn why_it_passes(contents: &Contents<'_>) -> String {

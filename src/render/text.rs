@@ -29,9 +29,9 @@ const LISTED_SNAPSHOTS: usize = 9;
 pub fn diff(contents: &Contents<'_>, style: Style) -> String {
     let mut out = changes(contents, style)
         + &news(contents.verdict)
-        + &warnings(contents, style)
+        + &warnings(contents.verdict, style)
         + &notes(contents.verdict, style);
-    if contents.rows.is_empty() {
+    if contents.verdict.entries.is_empty() {
         return out + "No changes.\n";
     }
     let count = |change_type| contents.sections().count(Some(change_type));
@@ -98,7 +98,7 @@ pub fn check(contents: &Contents<'_>, style: Style) -> String {
             safe(summary::version_fault(step))
         );
     }
-    out += &warnings(contents, style);
+    out += &warnings(contents.verdict, style);
     for snapshot in &verdict.snapshots {
         out += &format!(
             "{}: {}.\n",
@@ -315,12 +315,12 @@ fn evidence(group: &EntryGroup<'_>, style: Style) -> Vec<(&'static str, String)>
     lines
 }
 
-fn warnings(contents: &Contents<'_>, style: Style) -> String {
+fn warnings(verdict: &Verdict, style: Style) -> String {
     let label = style.paint(Tone::Caution, "warning");
-    contents
+    verdict
         .warnings
         .iter()
-        .map(|warning| format!("{label}: {}\n", safe(&warning.sentence)))
+        .map(|warning| format!("{label}: {}\n", safe(wording::warning(warning))))
         .collect()
 }
 

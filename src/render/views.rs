@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::wording::{self, About};
 use crate::base::json;
 use crate::diff::{self, ChangeType, Edit};
-use crate::gate::{Affected, Command, Entry, Excuse, Verdict};
+use crate::gate::{Affected, Command, Entry, Verdict};
 use crate::lint::{self, Age};
 use crate::model::config::Level;
 use crate::model::item::Kind;
@@ -101,7 +101,7 @@ pub struct Change {
     /// Whether the item is a tool, a prompt, a resource, a template or the server.
     pub kind: Kind,
     #[serde(flatten)]
-    pub(super) source: Source,
+    source: Source,
 }
 
 /// An edit that the rules allow, and that has still broken real users.
@@ -131,13 +131,13 @@ pub struct Caution {
     /// Whether the item is a tool or the server.
     pub kind: Kind,
     #[serde(flatten)]
-    pub(super) source: Source,
+    source: Source,
 }
 
 /// The entry behind a change or a caution. It also supplies the keys that only JSON has.
 #[derive(Clone, Debug)]
-pub(super) struct Source {
-    pub entry: Arc<Entry>,
+struct Source {
+    entry: Arc<Entry>,
     /// Only a check knows of snapshots and acknowledgments.
     is_from_check: bool,
 }
@@ -163,8 +163,6 @@ struct JsonOnlyKeys<'e> {
     affected_calls: Option<&'e Affected>,
     #[serde(skip_serializing_if = "Option::is_none")]
     acknowledgment_reason: Option<&'e str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    unstable: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     excuse: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -210,7 +208,6 @@ impl Serialize for Source {
                 .map(|date| date.to_string()),
             affected_calls: affected.as_ref(),
             acknowledgment_reason: standing.reason(),
-            unstable: (standing.excuse() == Some(Excuse::Unstable)).then_some(true),
             excuse: standing.excuse().map(wording::excuse),
             file: location.as_ref().map(|location| location.file()),
             line: location.as_ref().map(|location| location.line()),

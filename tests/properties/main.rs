@@ -6,7 +6,7 @@ mod referee;
 mod removal;
 mod respelling;
 
-use mcp_evolution::{Bump, Evidence, Format, Side};
+use mcp_evolution::{Bump, Evidence, Flow, Format};
 use serde_json::{Value, json};
 
 use self::grammar::Dice;
@@ -29,9 +29,9 @@ fn pair(seed: u64, is_sparse: bool, second: impl FnOnce(&mut Dice<'_>, &Value) -
         let old = dice.root();
         Pair {
             side: if seed.is_multiple_of(3) {
-                Side::Output
+                Flow::Output
             } else {
-                Side::Input
+                Flow::Input
             },
             new: second(dice, &old),
             old,
@@ -125,9 +125,9 @@ fn a_removed_field_never_passes_wherever_it_was_declared() {
         let [old, new] = with_dice(seed, false, removal::with_and_without);
         let pair = Pair {
             side: if seed.is_multiple_of(3) {
-                Side::Output
+                Flow::Output
             } else {
-                Side::Input
+                Flow::Input
             },
             old,
             new,

@@ -1,17 +1,17 @@
 //! Holds the differ's claims about a pair of schemas against the `jsonschema` crate.
 
-use mcp_evolution::{Bump, Config, Diff, Side, Snapshot, diff};
+use mcp_evolution::{Bump, Config, Diff, Flow, Snapshot, diff};
 use serde_json::{Value, json};
 
 pub struct Pair {
-    pub side: Side,
+    pub side: Flow,
     pub old: Value,
     pub new: Value,
 }
 
 impl Pair {
     pub fn diff(&self) -> Diff {
-        let key = if self.side == Side::Input {
+        let key = if self.side == Flow::Input {
             "inputSchema"
         } else {
             "outputSchema"
@@ -30,7 +30,7 @@ impl Pair {
     pub fn fault(&self, diff: &Diff, samples: &[Value]) -> Option<String> {
         let [old, new] =
             [&self.old, &self.new].map(|schema| jsonschema::validator_for(schema).unwrap());
-        let (sender, receiver) = if self.side == Side::Input {
+        let (sender, receiver) = if self.side == Flow::Input {
             (old, new)
         } else {
             (new, old)

@@ -8,7 +8,7 @@ mod grammar;
 #[path = "../../../tests/properties/referee.rs"]
 mod referee;
 
-use mcp_evolution::{Config, Side, Snapshot, diff};
+use mcp_evolution::{Config, Flow, Snapshot, diff};
 use serde_json::{Value, json};
 
 use self::grammar::Dice;
@@ -26,7 +26,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut stream = bytes.iter().copied();
     let mut next = || stream.next().unwrap_or(0);
     let mut dice = Dice::new(&mut next);
-    let (side, old) = ([Side::Input, Side::Output][dice.below(2)], dice.root());
+    let (side, old) = ([Flow::Input, Flow::Output][dice.below(2)], dice.root());
     let pair = Pair {
         side,
         new: dice.edited(&old),

@@ -85,8 +85,7 @@ pub fn overrides() -> Result<Overrides> {
         token_budget: parsed("token-budget", str::parse)?,
         select: list("select"),
         ignore: list("ignore"),
-        // The flag is `--tool` and the setting `tools`, so either is a fair guess.
-        tools: [list("tools"), list("tool")].concat(),
+        tools: list("tools"),
         calls: list("calls"),
         references: list("references"),
         today: parsed("today", config::date)?,

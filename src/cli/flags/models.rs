@@ -35,7 +35,7 @@ pub struct ModelFlags {
     #[arg(long, value_name = "URL")]
     base_url: Vec<String>,
     /// Which API openai: models are asked through [default: responses at OpenAI's own address, else chat]
-    #[arg(long, value_enum, value_name = "API", alias = "api")]
+    #[arg(long, value_enum, value_name = "API")]
     openai_api: Option<OpenaiApi>,
     /// A file with the system prompt for cases that have none
     #[arg(long, value_name = "FILE")]

@@ -11,7 +11,7 @@ use crate::gate::Command;
 use crate::render::contents::Contents;
 use crate::render::evaluation::review_markdown;
 use crate::render::markdown::{code, code_list, prose};
-use crate::render::{summary, upgrade};
+use crate::render::{summary, upgrade, wording};
 
 /// GitHub's limit is 65,536 characters. Counting bytes is safe under any reading of that, and the
 /// hidden marker needs room too.
@@ -132,8 +132,8 @@ fn warnings(contents: &Contents<'_>) -> Section {
             code_list(&contents.verdict.maybe_stale, LISTED_SNAPSHOTS)
         ));
     }
-    for warning in &contents.warnings {
-        rows.push(format!("> ⚠️ {}", prose(&warning.sentence)));
+    for warning in &contents.verdict.warnings {
+        rows.push(format!("> ⚠️ {}", prose(wording::warning(warning))));
     }
     Section::unfolded("", Layout::Paragraphs, rows)
 }
