@@ -352,15 +352,14 @@ fn encoded(value: &Value) -> String {
 
 /// Keys have escapes of their own, for whatever does not show as a character by itself.
 fn encoded_key(key: &str) -> String {
-    static ESCAPED: LazyLock<Option<Regex>> =
-        LazyLock::new(|| Regex::new(r#"["\\\p{Other}\p{Separator}\p{Grapheme_Extend}--[ ]]"#).ok());
+    static ESCAPED: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"["\\\p{Other}\p{Separator}\p{Grapheme_Extend}--[ ]]"#)
+            .expect("the pattern is valid")
+    });
     let is_plain = |single: char| single.is_ascii_alphanumeric() || "$_-".contains(single);
     if key.chars().all(is_plain) {
         return key.to_owned();
     }
-    let Some(pattern) = &*ESCAPED else {
-        return key.to_owned();
-    };
     let escape = |found: &Captures<'_>| match &found[0] {
         "\"" => r#"\""#.to_owned(),
         "\\" => r"\\".to_owned(),
@@ -373,5 +372,5 @@ fn encoded_key(key: &str) -> String {
             .map(|single| format!("\\u{{{:x}}}", u32::from(single)))
             .collect(),
     };
-    pattern.replace_all(key, escape).into_owned()
+    ESCAPED.replace_all(key, escape).into_owned()
 }

@@ -23,7 +23,7 @@ const MIN_ASIDE_BYTES: usize = 900;
 const LISTED_SNAPSHOTS: usize = 10;
 
 /// An unfolded section besides the breaks, and what one of its rows is called.
-type Aside = (Section, &'static str);
+type SideSection = (Section, &'static str);
 
 /// What stands in for the report when there is none.
 pub fn failure(error: &Error) -> String {
@@ -89,7 +89,7 @@ pub fn comment(contents: &Contents<'_>, max_bytes: usize) -> Result<String> {
 }
 
 /// Fits the asides into `room` bytes, and returns a fold for what each could not keep.
-fn fit(asides: &mut [Aside], mut room: usize) -> Vec<Section> {
+fn fit(asides: &mut [SideSection], mut room: usize) -> Vec<Section> {
     let mut folds = Vec::new();
     for position in 0..asides.len() {
         // Each later aside has a claim to a third of the room, so that no long one crowds it out.
