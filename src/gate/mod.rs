@@ -14,18 +14,15 @@ mod standing;
 pub use self::acknowledgments::fingerprint::fingerprint;
 pub use self::facts::ack_files::AcknowledgmentFiles;
 pub use self::facts::entry::{Affected, Entry, Excuse, Standing};
-pub use self::facts::inputs::{
-    CallerFiles, Comparison, Inputs, RecordedCall, RecordedCalls, Stop, Timeline,
-};
+pub use self::facts::inputs::{CallerFiles, Inputs, RecordedCall, RecordedCalls, Stop, Timeline};
 pub use self::facts::side::{Side, VersionFile, VersionedServer};
 pub use self::facts::verdict::{
-    Command, EvaluationOutcome, Failure, SnapshotStatus, SnapshotSummary, Verdict,
+    Command, Comparison, EvaluationOutcome, Failure, SnapshotStatus, SnapshotSummary, Verdict,
 };
 pub use self::facts::version::{StatedVersion, VersionStep};
-pub use self::facts::warning::{SkipReason, Warning};
+pub use self::facts::warning::{EntryChange, Loosening, SkipReason, Warning};
 pub use self::freshness::{Freshness, freshness};
 pub use self::policy::combine::{Commits, combine};
-pub use self::policy::loosening::{EntryChange, Loosening};
 pub use self::policy::sides::{ConfigFile, Policy};
 pub use self::run::{check, diff, lint, open_entries};
 pub use self::snapshots::search::{Places, Search, Wanted, places};

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::facts::entry::Entry;
 use super::facts::inputs::{CallerFiles, Inputs, Release};
 use super::facts::pair::Baseline;
-use super::facts::verdict::{Command, SnapshotStatus, SnapshotSummary, Verdict};
+use super::facts::verdict::{Command, SnapshotStatus, SnapshotSummary, Verdict, is_budget};
 use super::facts::version::VersionStep;
 use super::facts::warning::Warning;
 use super::findings::{ensemble, gathering, repairs, retirement, tolerated};
@@ -127,7 +127,7 @@ fn lint_findings(
         // A new server comes with its settings.
         if let (Some(at_base), Some(base_tokens)) = (&at_base, summary.base_tokens) {
             let mut stricter = gathering::of_pair(each, tokens, inputs, at_base)?;
-            stricter.retain(|finding| !gathering::is_budget(finding) || tokens > base_tokens);
+            stricter.retain(|finding| !is_budget(finding) || tokens > base_tokens);
             gathering::add_new_errors(&mut own, stricter);
         }
         if each.is_refreshed {

@@ -36,6 +36,7 @@ mod probe_wire;
 mod processes;
 mod proof;
 mod python;
+mod released;
 mod reports;
 mod secrets;
 #[cfg(unix)]

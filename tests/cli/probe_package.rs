@@ -1,9 +1,11 @@
-//! What `probe` says of a package without installing it. `tests/real-servers/run` packs real ones.
+//! What `probe` says of a package. The `npm` here is a script, and `tests/real-servers/run` uses the real one.
+
+use std::os::unix::fs::{PermissionsExt, symlink};
 
 use serde_json::json;
 
-use crate::support::live::Live;
-use crate::support::{CONFIG, Runnable, Sandbox};
+use crate::support::live::{self, Live};
+use crate::support::{CONFIG, Run, Runnable, Sandbox};
 
 fn with_package(file: &str, manifest: &str) -> Live {
     let live = Live::simple();
@@ -110,10 +112,54 @@ fn what_cannot_be_packed_is_no_fault_of_the_server() {
     run(&with_package("package.json", &pnpm.to_string())).says("needs pnpm");
 }
 
+/// Runs `probe --packed` with this script as `npm`.
+fn probe_packed(project: &Sandbox, npm: &str) -> Run {
+    let programs = Sandbox::new();
+    programs.write("npm", npm);
+    std::fs::set_permissions(programs.path("npm"), PermissionsExt::from_mode(0o755)).unwrap();
+    let inherited = std::env::var("PATH").unwrap();
+    let path = format!("{}:{inherited}", programs.path("").display());
+    project.command("probe --packed").env("PATH", path).run()
+}
+
+/// Packs what the file `shipped` lists, and installs it as the package `shop`.
+const NPM: &str = r#"#!/bin/sh
+set -e
+for last; do :; done
+case $1 in
+pack) tar -czf "$last/shop.tgz" package.json $(cat shipped) ;;
+install)
+    mkdir -p node_modules/shop node_modules/.bin
+    tar -xzf "$last" -C node_modules/shop
+    chmod +x node_modules/shop/shop.sh
+    ln -s ../shop/shop.sh node_modules/.bin/shop ;;
+*) exit 1 ;;
+esac
+"#;
+
+#[test]
+fn the_installed_package_is_probed() {
+    let manifest = r#"{"name": "shop", "version": "1.0.0", "bin": "shop.sh"}"#;
+    let live = with_package("package.json", manifest);
+    let server = shlex::try_join(live::command().iter().map(String::as_str)).unwrap();
+    let command =
+        format!("#!/bin/sh\ncp node_modules/shop/live.json . && : > calls.log && exec {server}");
+    let project = &live.sandbox;
+    let entry = project.read(CONFIG) + "package-command = ['shop']\n";
+    project.write(CONFIG, entry).write("shop.sh", command);
+
+    project.write("shipped", "shop.sh live.json");
+    probe_packed(project, NPM).exits(0).says("1 of 1 tool");
+
+    project.write("shipped", "shop.sh");
+    probe_packed(project, NPM)
+        .exits(1)
+        .says("The checkout starts, and the installed package does not")
+        .says("live.json is in the checkout, and not in the package");
+}
+
 #[test]
 fn packing_cannot_change_the_checkout() {
-    use std::os::unix::fs::{PermissionsExt, symlink};
-
     let live = with_package("package.json", r#"{"name": "c", "bin": "c.js"}"#);
     let (project, outside) = (&live.sandbox, Sandbox::new());
     project
@@ -127,14 +173,7 @@ fn packing_cannot_change_the_checkout() {
     let npm = format!(
         "#!/bin/sh\nls node_modules/relative/file && rm {files} && echo Deleted all; exit 1"
     );
-    outside.write("npm", npm);
-    std::fs::set_permissions(outside.path("npm"), PermissionsExt::from_mode(0o755)).unwrap();
-    let path = format!(
-        "{}:{}",
-        outside.path("").display(),
-        std::env::var("PATH").unwrap()
-    );
-    let run = project.command("probe --packed").env("PATH", path).run();
+    let run = probe_packed(project, &npm);
     run.exits(1).says("Deleted all");
     assert!(files.split(' ').all(|file| project.path(file).exists()));
 }

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use jiff::civil::Date;
-use serde::Serialize;
 use serde_json::Value;
 
 use super::ack::Acknowledgment;
 use super::pair::{Baseline, Pair};
 use super::probe_report::ProbeReport;
+use super::verdict::Comparison;
 use super::version::StatedVersion;
 use super::warning::Warning;
 use crate::base::before_after::BeforeAfter;
@@ -99,23 +99,6 @@ impl Inputs {
             }
         }
     }
-}
-
-/// What was compared.
-#[derive(Clone, Debug, Default, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Comparison {
-    pub base: String,
-    pub head: String,
-    pub acknowledgment_file: String,
-    pub acknowledgments_edited: bool,
-    pub configuration_edited: bool,
-    /// Where new lines go, if the repository keeps them in a folder.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub acknowledgment_folder: Option<String>,
-    /// Whether there may be several servers, so that a line must name its snapshot.
-    #[serde(skip)]
-    pub lines_name_snapshot: bool,
 }
 
 /// A recorded `tools/call`.

@@ -3,15 +3,14 @@
 use std::sync::Arc;
 
 use foldhash::HashSet;
+use serde::Serialize;
 
 use super::entry::{Affected, Entry, Standing};
-use super::inputs::Comparison;
 use super::version::VersionStep;
 use super::warning::Warning;
 use crate::base::error::Result;
 use crate::diff::Bump;
-use crate::gate::findings::gathering::is_budget;
-use crate::lint::{Age, Cost, Finding};
+use crate::lint::{Age, Cost, Finding, TOKEN_BUDGET};
 use crate::model::alias::Alias;
 use crate::model::config::Level;
 use crate::model::server::Server;
@@ -56,6 +55,23 @@ pub enum Command {
     Diff,
     Lint,
     Probe,
+}
+
+/// What was compared.
+#[derive(Clone, Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Comparison {
+    pub base: String,
+    pub head: String,
+    pub acknowledgment_file: String,
+    pub acknowledgments_edited: bool,
+    pub configuration_edited: bool,
+    /// Where new lines go, if the repository keeps them in a folder.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub acknowledgment_folder: Option<String>,
+    /// Whether there may be several servers, so that a line must name its snapshot.
+    #[serde(skip)]
+    pub lines_name_snapshot: bool,
 }
 
 /// What running the evaluation cases on both sides came to.
@@ -246,4 +262,8 @@ impl Verdict {
             || self.comparison.configuration_edited
             || self.snapshots.iter().any(is_new_or_gone)
     }
+}
+
+pub fn is_budget(finding: &Finding) -> bool {
+    finding.rule.id == TOKEN_BUDGET.id
 }

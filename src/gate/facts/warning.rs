@@ -1,9 +1,10 @@
 //! What deserves a look without affecting the verdict. The wording is in `render`.
 
 use super::retiring::Retirement;
+use crate::base::before_after::BeforeAfter;
 use crate::base::document::Place;
 use crate::base::error::Error;
-use crate::gate::policy::loosening::Loosening;
+use crate::model::config::{Client, Level};
 use crate::model::server::Gap;
 
 #[derive(Clone, Debug)]
@@ -86,4 +87,38 @@ impl Warning {
             _ => None,
         }
     }
+}
+
+/// A setting that a change loosens for later ones.
+#[derive(Clone, Debug)]
+pub enum Loosening {
+    LintOff,
+    OldErrorsPass,
+    RulesOff(Vec<&'static str>),
+    RulesLowered {
+        to: Level,
+        rules: Vec<&'static str>,
+    },
+    /// The globs of the items that are exempt from more rules.
+    Exemptions(Vec<String>),
+    ClientsDropped(Vec<Client>),
+    CallsDropped(Vec<String>),
+    Entry {
+        snapshot: String,
+        change: EntryChange,
+    },
+    ShorterServerName,
+    OtherReferences,
+    BudgetRaised(BeforeAfter<usize>),
+    BudgetRemoved,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum EntryChange {
+    Deleted,
+    BecomesVendor,
+    OtherProbes,
+    OtherPackage,
+    LeavesOutMore,
+    OtherVersionFile,
 }

@@ -9,6 +9,7 @@ use crate::diff::Edit;
 use crate::gate::facts::entry::Entry;
 use crate::gate::facts::inputs::Inputs;
 use crate::gate::facts::pair::{Baseline, Pair};
+use crate::gate::facts::verdict::is_budget;
 use crate::gate::standing::compare::{ComparedPair, item_counts};
 use crate::lint::{self, Age, ChosenRules, Context, Departed, DepartedItem, Finding};
 use crate::model::config::{Config, Level, LintMode};
@@ -116,10 +117,6 @@ pub fn add_new_errors(findings: &mut Vec<Finding>, mut stricter: Vec<Finding>) {
             .push(". A setting lets this pass only once it is on the base branch");
         findings.push(finding);
     }
-}
-
-pub fn is_budget(finding: &Finding) -> bool {
-    finding.rule.id == lint::TOKEN_BUDGET.id
 }
 
 /// Setting a budget asks for that one rule, even where lint is off.

@@ -4,44 +4,12 @@ use clap::ValueEnum;
 use foldhash::HashMap;
 
 use crate::base::before_after::BeforeAfter;
+use crate::gate::facts::warning::{EntryChange, Loosening};
 use crate::gate::snapshots::moves;
 use crate::lint::{self, Rule};
 use crate::model::config::{Client, Config, Declaration, Level, LintMode, Setting};
 use crate::model::glob::Glob;
 use crate::probe;
-
-#[derive(Clone, Debug)]
-pub enum Loosening {
-    LintOff,
-    OldErrorsPass,
-    RulesOff(Vec<&'static str>),
-    RulesLowered {
-        to: Level,
-        rules: Vec<&'static str>,
-    },
-    /// The globs of the items that are exempt from more rules.
-    Exemptions(Vec<String>),
-    ClientsDropped(Vec<Client>),
-    CallsDropped(Vec<String>),
-    Entry {
-        snapshot: String,
-        change: EntryChange,
-    },
-    ShorterServerName,
-    OtherReferences,
-    BudgetRaised(BeforeAfter<usize>),
-    BudgetRemoved,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub enum EntryChange {
-    Deleted,
-    BecomesVendor,
-    OtherProbes,
-    OtherPackage,
-    LeavesOutMore,
-    OtherVersionFile,
-}
 
 pub fn loosenings(configs: BeforeAfter<&Config>) -> Vec<Loosening> {
     let found = [
