@@ -80,19 +80,11 @@ pub fn check(
             config.clone(),
         )
     };
-    if !config.calls.is_empty() {
-        inputs
-            .warnings
-            .push(Warning::FilesNotRead { setting: "calls" });
-    }
-    if config
-        .references
-        .as_ref()
-        .is_some_and(|globs| !globs.is_empty())
-    {
-        inputs.warnings.push(Warning::FilesNotRead {
-            setting: "references",
-        });
+    let references = config.references.as_deref().unwrap_or_default();
+    for (setting, globs) in [("calls", &config.calls[..]), ("references", references)] {
+        if !globs.is_empty() {
+            inputs.warnings.push(Warning::FilesNotRead { setting });
+        }
     }
     Ok(Report::of(&Contents::of(&gate::check(&inputs)?)))
 }

@@ -82,11 +82,11 @@ impl AliasCommand {
             until: self.until,
         };
         let aliasing = gate::add_aliases(&mut inputs, &request)?;
-        if aliasing.remaining.iter().any(|entry| {
-            self.until.is_some()
-                && matches!(entry.change.edit, Edit::Aliased { .. })
-                && entry.change.short_notice.is_some()
-        }) {
+        let mut remaining = aliasing.remaining.iter().map(|entry| &entry.change);
+        let is_too_soon = remaining.any(|change| {
+            matches!(change.edit, Edit::Aliased { .. }) && change.short_notice.is_some()
+        });
+        if self.until.is_some() && is_too_soon {
             return Err(Error::Usage(
                 "--until is sooner than deprecation-days allows. Name a later day.".into(),
             ));

@@ -157,7 +157,7 @@ impl Choice<'_> {
         // Saving a server that flags name needs no configuration, so a broken one does not stop it.
         let (config, folder) = self.overrides().load().unwrap_or_default();
         let mut entries = config.servers.iter();
-        let mut entry = entries.find(|entry| is_same_file(&folder.join(&entry.snapshot), path));
+        let mut entry = entries.find(|entry| settings::is_entry_of(entry, &folder, path));
         if let [only] = &config.servers[..]
             && self.implies_only_entry
             && self.snapshot.is_none()
@@ -230,7 +230,7 @@ impl Choice<'_> {
         match self.snapshot {
             None => {}
             Some(path) if path == "-" && entries.len() == 1 => {}
-            Some(path) => entries.retain(|entry| is_same_file(&folder.join(&entry.snapshot), path)),
+            Some(path) => entries.retain(|entry| settings::is_entry_of(entry, folder, path)),
         }
         if entries.is_empty() {
             let cause = if all.is_empty() {
@@ -327,15 +327,6 @@ fn hand_out_usual_token(entries: &mut [Declaration], folder: &Path) {
     {
         entries[only].token_env = Some(name);
     }
-}
-
-fn is_same_file(one: &Path, other: &Path) -> bool {
-    let real = |path: &Path| {
-        path.canonicalize()
-            .or_else(|_| std::path::absolute(path))
-            .ok()
-    };
-    real(one) == real(other)
 }
 
 fn sharing_probes(entry: &Declaration, all: &[Declaration], folder: &Path) -> Vec<PathBuf> {

@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 
+use crate::base::before_after::BeforeAfter;
 use crate::base::text::{quoted, suggestion};
 use crate::model::alias::{Alias, Chain};
 use crate::model::item::Item;
@@ -99,4 +100,15 @@ fn argument_fault(row: &Alias, chain: &Chain<'_>, target: &Item) -> Option<Strin
         }
     }
     None
+}
+
+/// The way of a call to a tool of the base. The base lists its tools in the spelling that its own
+/// rows lead to, so those rows are left out.
+pub fn chain_since_base<'t>(tool: &'t Item, tables: BeforeAfter<&'t [Alias]>) -> Chain<'t> {
+    let mut chain = Chain::of(&tool.id.name, tables.after);
+    let is_at_base = |row: &Alias| tables.before.iter().any(|old| old.does_the_same_as(row));
+    chain
+        .rows
+        .retain(|row| row.tool != *tool.id.name || !is_at_base(row));
+    chain
 }

@@ -195,6 +195,11 @@ impl Change {
         }
     }
 
+    /// A break that no value shows, with no place at the head.
+    pub fn by_rule(item: ItemId, edit: Edit) -> Self {
+        Self::new(item, edit, Effect::Breaking(Proof::Rule))
+    }
+
     /// `pointer` leads into the item as it is afterwards.
     pub fn between(
         items: BeforeAfter<&Item>,

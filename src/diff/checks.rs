@@ -18,7 +18,6 @@ use crate::model::item::{ItemId, Kind};
 use crate::model::probe::{Call, Probe};
 use crate::model::results::Results;
 use crate::model::server::Server;
-use crate::schema::{Effect, Proof};
 
 struct CheckComparer<'s> {
     tables: BeforeAfter<&'s [Alias]>,
@@ -62,13 +61,12 @@ pub fn changes(
     );
     comparer.compare_results(results.as_ref(), &weakened);
 
-    let as_break = |item, edit| Change::new(item, edit, Effect::Breaking(Proof::Rule));
     let mut changes = Vec::new();
     for (item, loss) in comparer.lost {
-        changes.push(as_break(item, Edit::ResultShape(loss)));
+        changes.push(Change::by_rule(item, Edit::ResultShape(loss)));
     }
     for (item, check) in comparer.dropped {
-        changes.push(as_break(item, Edit::CheckDropped(Box::new(check))));
+        changes.push(Change::by_rule(item, Edit::CheckDropped(Box::new(check))));
     }
     changes
 }

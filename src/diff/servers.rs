@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use foldhash::HashSet;
 
-use super::alias_rows::RowChecker;
+use super::alias_rows::{RowChecker, chain_since_base};
 use super::aliased::AliasedTool;
 use super::budget::{Budget, ItemChanges};
 use super::change::{Change, Edit};
@@ -125,15 +125,7 @@ fn take_aliased<'s>(
         return aliased;
     }
     let through = |old: &'s Item| {
-        let Chain { mut rows, target } = Chain::of(&old.id.name, tables.after);
-        // The base lists its tools in the spelling that its own rows lead to.
-        rows.retain(|row| {
-            row.tool != *old.id.name
-                || !tables
-                    .before
-                    .iter()
-                    .any(|earlier| earlier.does_the_same_as(row))
-        });
+        let Chain { rows, target } = chain_since_base(old, tables);
         let target = head
             .tools()
             .find(|tool| !rows.is_empty() && *tool.id.name == *target)?;

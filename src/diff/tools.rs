@@ -42,17 +42,11 @@ pub fn compare_schemas(
                 .extend(changes_for(tools, flow, difference, effect));
         }
     };
+    let (before, after) = (&tools.before.definition, &tools.after.definition);
     if !is_first_schema(tools) {
-        compare(
-            Flow::Input,
-            tools.before.definition.input(),
-            tools.after.definition.input(),
-        );
+        compare(Flow::Input, before.input(), after.input());
     }
-    match (
-        tools.before.definition.output(),
-        tools.after.definition.output(),
-    ) {
+    match (before.output(), after.output()) {
         (Some(old), Some(new)) => compare(Flow::Output, old, new),
         (None, None) => {}
         (_, new) => {

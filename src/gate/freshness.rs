@@ -52,10 +52,7 @@ pub fn freshness(mut saved: Server, mut live: Server, config: &Config) -> Result
     Ok(Freshness {
         snapshot,
         has_other_findings: !is_identical && novelty::findings_differ(servers.as_ref(), config)?,
-        changes: run::diff(&Inputs::of_servers(
-            servers.map(Arc::new),
-            config.for_diff(),
-        ))?,
+        changes: diff(servers, config)?,
         is_incomplete,
         unused_items: Vec::new(),
     })
@@ -65,10 +62,7 @@ pub fn freshness(mut saved: Server, mut live: Server, config: &Config) -> Result
 /// an item in use calls for another look.
 fn since_review(servers: BeforeAfter<Server>, config: &Config) -> Result<Freshness> {
     let snapshot = servers.before.name.clone();
-    let mut changes = run::diff(&Inputs::of_servers(
-        servers.map(Arc::new),
-        config.for_diff(),
-    ))?;
+    let mut changes = diff(servers, config)?;
     changes
         .entries
         .retain(|entry| entry.change.is_breaking() || entry.change.is_rewording());
@@ -88,4 +82,9 @@ fn since_review(servers: BeforeAfter<Server>, config: &Config) -> Result<Freshne
         is_incomplete: false,
         unused_items,
     })
+}
+
+fn diff(servers: BeforeAfter<Server>, config: &Config) -> Result<Verdict> {
+    let servers = servers.map(Arc::new);
+    run::diff(&Inputs::of_servers(servers, config.for_diff()))
 }

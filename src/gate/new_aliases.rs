@@ -88,35 +88,25 @@ fn add_named(inputs: &mut Inputs, old: &str, new: &str, request: &AliasRequest) 
         let Some(base) = pair.base_server().cloned() else {
             continue;
         };
-        let head = Arc::make_mut(&mut pair.head);
+        let mut rows = RowEditor {
+            base: &base,
+            head: Arc::make_mut(&mut pair.head),
+            request,
+        };
         let added = if base.has_tool(old) {
-            let mut rows = RowEditor {
-                base: &base,
-                head,
-                request,
-            };
             rows.try_edit(old, |row| {
                 row.to = Some(new.to_owned());
                 row.set.extend(request.set.clone());
             })
-        } else if let Some((tool, from)) =
-            old.split_once('.').filter(|(tool, _)| base.has_tool(tool))
+        } else if let Some((tool, from)) = old.split_once('.')
+            && base.has_tool(tool)
         {
-            let target = Chain::of(tool, &head.aliases).target.to_owned();
+            let target = Chain::of(tool, &rows.head.aliases).target.to_owned();
             let to = [tool, &target]
                 .iter()
                 .find_map(|name| new.strip_prefix(&format!("{name}.")))
                 .unwrap_or(new);
-            let each = KeyMove {
-                from: key_path(from),
-                to: key_path(to),
-            };
-            RowEditor {
-                base: &base,
-                head,
-                request,
-            }
-            .try_edit(tool, |row| add_move(row, each))
+            rows.try_edit(tool, |row| add_move(row, key_path(from), key_path(to)))
         } else {
             continue;
         };
@@ -143,13 +133,9 @@ fn add_named(inputs: &mut Inputs, old: &str, new: &str, request: &AliasRequest) 
 /// Returns whether a row was added or changed.
 fn add_for_entry(inputs: &mut Inputs, entry: &Entry, request: &AliasRequest) -> bool {
     let change = &entry.change;
-    let (Some(pair), Some(new_name)) = (
-        inputs
-            .pairs
-            .iter_mut()
-            .find(|pair| pair.head.name == entry.snapshot),
-        change.renamed_to(),
-    ) else {
+    let mut pairs = inputs.pairs.iter_mut();
+    let pair = pairs.find(|pair| pair.head.name == entry.snapshot);
+    let (Some(pair), Some(new_name)) = (pair, change.renamed_to()) else {
         return false;
     };
     let base = pair
@@ -169,29 +155,18 @@ fn add_for_entry(inputs: &mut Inputs, entry: &Entry, request: &AliasRequest) -> 
     _ = match from.split_last() {
         None => rows.try_edit(tool, |row| row.to = Some(new_name.to_owned())),
         Some((_, parent)) => {
-            let to = [
-                Chain::of(tool, &earlier).new_path(parent),
-                vec![new_name.to_owned()],
-            ]
-            .concat();
-            rows.try_edit(tool, |row| {
-                add_move(
-                    row,
-                    KeyMove {
-                        from: from.clone(),
-                        to,
-                    },
-                )
-            })
+            let mut to = Chain::of(tool, &earlier).new_path(parent);
+            to.push(new_name.to_owned());
+            rows.try_edit(tool, |row| add_move(row, from.clone(), to))
         }
     };
     head.aliases != earlier
 }
 
-fn add_move(row: &mut Alias, each: KeyMove) {
+fn add_move(row: &mut Alias, from: KeyPath, to: KeyPath) {
     row.arguments
-        .retain(|known| known.from != each.from && known.to != each.to);
-    row.arguments.push(each);
+        .retain(|known| known.from != from && known.to != to);
+    row.arguments.push(KeyMove { from, to });
 }
 
 struct RowEditor<'e> {
@@ -205,21 +180,10 @@ impl RowEditor<'_> {
     /// their own dates. Fails, and changes nothing, if the row would lead nowhere.
     fn try_edit(&mut self, tool: &str, edit: impl FnOnce(&mut Alias)) -> Result<(), String> {
         let earlier = self.head.aliases.clone();
-        let is_own = |row: &Alias| {
-            row.tool == tool
-                && (row.to.is_some()
-                    || !self
-                        .base
-                        .aliases
-                        .iter()
-                        .any(|old| old.does_the_same_as(row)))
-        };
-        let position = self
-            .head
-            .aliases
-            .iter()
-            .rposition(is_own)
-            .unwrap_or(earlier.len());
+        let at_base = &self.base.aliases;
+        let is_new = |row: &Alias| !at_base.iter().any(|old| old.does_the_same_as(row));
+        let is_own = |row: &Alias| row.tool == tool && (row.to.is_some() || is_new(row));
+        let position = earlier.iter().rposition(is_own).unwrap_or(earlier.len());
         if position == earlier.len() {
             self.head.aliases.push(Alias {
                 place: Place::new(&self.head.name, 1),

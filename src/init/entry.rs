@@ -54,6 +54,11 @@ impl WorkingPlace {
         Some(files::slashed(real.strip_prefix(&self.root).ok()?))
     }
 
+    /// Whether anything has this path from the root, even a broken link.
+    pub fn is_taken(&self, path: &str) -> bool {
+        self.root.join(path).symlink_metadata().is_ok()
+    }
+
     pub fn is_committed(&self, path: &Path) -> bool {
         self.path_inside(path)
             .is_some_and(|path| self.committed.contains(&path))

@@ -176,18 +176,16 @@ impl Repository<'_> {
         let acknowledgments = self.acknowledgments(&trees)?;
         let (mut sides, search) = discovery::sides(&mut trees, &policy.wanted, &tracked)?;
         let at_base = aliases::attach(&mut sides.before, &trees.before, &policy.wanted.before)?;
-        policy
-            .warnings
-            .extend(at_base.into_iter().take(1).map(Warning::MalformedAtBase));
-        if let Some(error) =
-            aliases::attach(&mut sides.after, &trees.after, &policy.wanted.after)?.pop()
-        {
+        if let Some(error) = at_base.into_iter().next() {
+            policy.warnings.push(Warning::MalformedAtBase(error));
+        }
+        let mut at_head = aliases::attach(&mut sides.after, &trees.after, &policy.wanted.after)?;
+        if let Some(error) = at_head.pop() {
             return Err(error);
         }
-        let at_base = probe_files::attach(&mut sides, &trees, &policy.wanted)?;
-        policy
-            .warnings
-            .extend(at_base.map(Warning::MalformedAtBase));
+        if let Some(error) = probe_files::attach(&mut sides, &trees, &policy.wanted)? {
+            policy.warnings.push(Warning::MalformedAtBase(error));
+        }
         sides.before.label = range
             .base
             .as_ref()

@@ -131,9 +131,12 @@ pub fn assign_role(config: &mut Config, folder: &Path, snapshot: &Path) {
 
 /// The `[[server]]` of a snapshot on the disk, however its path is spelled.
 pub fn entry_of<'c>(config: &'c Config, folder: &Path, snapshot: &Path) -> Option<&'c Declaration> {
-    let real = snapshot.canonicalize().ok()?;
-    config.servers.iter().find(|entry| {
-        let own = folder.join(&entry.snapshot).canonicalize();
-        own.is_ok_and(|own| own == real)
-    })
+    let mut entries = config.servers.iter();
+    entries.find(|entry| snapshot.exists() && is_entry_of(entry, folder, snapshot))
+}
+
+/// The snapshot need not be captured yet.
+pub fn is_entry_of(entry: &Declaration, folder: &Path, snapshot: &Path) -> bool {
+    let real = |path: &Path| path.canonicalize().or(std::path::absolute(path)).ok();
+    real(&folder.join(&entry.snapshot)) == real(snapshot)
 }

@@ -29,22 +29,16 @@ struct Article {
 
 impl Article {
     fn new(name: &'static str, group: &'static str, explanation: Explanation) -> Self {
-        let Explanation {
-            summary,
-            detail,
-            bad,
-            good,
-        } = explanation;
         Self {
             rule: name,
             name,
             title: name.into(),
             level: None,
             group,
-            summary,
-            detail,
-            bad,
-            good,
+            summary: explanation.summary,
+            detail: explanation.detail,
+            bad: explanation.bad,
+            good: explanation.good,
         }
     }
 

@@ -42,12 +42,7 @@ pub(super) fn json(contents: &Contents<'_>) -> Result<String> {
 
 pub(super) fn text(contents: &Contents<'_>, style: Style) -> String {
     let verdict = contents.verdict;
-    let count = |level| {
-        verdict
-            .findings()
-            .filter(|finding| finding.level == level)
-            .count()
-    };
+
     let mut out = diagnostics(verdict.findings(), style) + &coverage_lines(verdict, style);
     if verdict
         .probed
@@ -59,8 +54,8 @@ pub(super) fn text(contents: &Contents<'_>, style: Style) -> String {
     out + &format!(
         "{}: {}, {}.\n",
         style.verdict(contents.passed),
-        counted(count(Level::Error), "error"),
-        counted(count(Level::Warning), "warning")
+        counted(verdict.count_findings(Level::Error), "error"),
+        counted(verdict.count_findings(Level::Warning), "warning")
     )
 }
 

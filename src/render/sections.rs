@@ -1,7 +1,7 @@
 //! The entries of a verdict, grouped once by where they stand. Every format reads these.
 
 use super::groups::{self, EntryGroup};
-use crate::diff::{ChangeType, Edit};
+use crate::diff::{Change, ChangeType, Edit};
 use crate::gate::{Entry, Standing, Verdict};
 
 pub struct Sections<'v> {
@@ -32,6 +32,11 @@ impl<'v> Gated<'v> {
 
     pub fn all(&self) -> impl Iterator<Item = &EntryGroup<'v>> {
         self.breaks.iter().chain(&self.others)
+    }
+
+    /// One for each group.
+    pub fn changes(&self) -> impl Iterator<Item = &Change> {
+        self.all().map(|group| group.change())
     }
 }
 

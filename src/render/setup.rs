@@ -27,13 +27,11 @@ pub fn configuration(earlier: Option<&str>, servers: &[Declaration]) -> Result<S
     let entries = toml::to_string(&File { server: servers })
         .map_err(|error| Error::Usage(format!("cannot write TOML: {error}")))?;
     let start = earlier.unwrap_or(HEADER).trim_end();
-    let added = format!("\n\n{entries}");
-    Ok(start.to_owned()
-        + &if start.contains("\r\n") {
-            added.replace('\n', "\r\n")
-        } else {
-            added
-        })
+    let mut added = format!("\n\n{entries}");
+    if start.contains("\r\n") {
+        added = added.replace('\n', "\r\n");
+    }
+    Ok(start.to_owned() + &added)
 }
 
 /// What `init` did.
@@ -77,12 +75,10 @@ impl SetupReport {
                 warnings.push(warning);
             }
         }
-        for step in self
-            .workflow
-            .steps
-            .iter()
-            .filter(|_| self.kept_workflow.is_none())
-        {
+        if self.kept_workflow.is_some() {
+            return warnings;
+        }
+        for step in &self.workflow.steps {
             if let WorkflowStep::Marked(task) = step {
                 warnings.push(format!("You must write one step of the workflow yourself. It is marked with TODO: {task}."));
             }

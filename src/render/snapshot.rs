@@ -62,20 +62,17 @@ pub fn checked(snapshots: &[CheckedSnapshot], format: Format, style: Style) -> R
     if format == Format::Json {
         return output::json(&combined(snapshots.iter().map(checked_json).collect()));
     }
+    let options = Options {
+        style,
+        heading: None,
+    };
     let mut out = String::new();
     for CheckedSnapshot { freshness, .. } in snapshots {
         let name = safe(&freshness.snapshot);
         out += &if freshness.is_fresh() {
             format!("{name} is up to date.\n")
         } else if !freshness.changes.entries.is_empty() {
-            let changes = reports::render(
-                &Contents::of(&freshness.changes),
-                format,
-                Options {
-                    style,
-                    heading: None,
-                },
-            )?;
+            let changes = reports::render(&Contents::of(&freshness.changes), format, options)?;
             format!("{changes}\n{name} is stale.\n")
         } else if freshness.is_incomplete {
             format!("{name} is stale: it does not record all that the server lists.\n")

@@ -48,18 +48,13 @@ pub fn diff(contents: &Contents<'_>, style: Style) -> String {
 pub fn lint(contents: &Contents<'_>, style: Style) -> String {
     let verdict = contents.verdict;
     let mut out = diagnostics(verdict.findings(), style) + &token_costs(verdict, style);
-    let count = |level| {
-        verdict
-            .findings()
-            .filter(|finding| finding.level == level)
-            .count()
-    };
+
     out += &format!(
         "{}: {}, {}, {} info.\n",
         style.verdict(contents.passed),
-        counted(count(Level::Error), "error"),
-        counted(count(Level::Warning), "warning"),
-        count(Level::Info),
+        counted(verdict.count_findings(Level::Error), "error"),
+        counted(verdict.count_findings(Level::Warning), "warning"),
+        verdict.count_findings(Level::Info),
     );
     if !verdict.findings.is_empty() {
         out += "To narrow this: --select spec,portability keeps what breaks a client, and \
@@ -137,12 +132,8 @@ fn how_to_pass(contents: &Contents<'_>) -> String {
     if lines.is_empty() || contents.verdict.lets_breaks_pass {
         return out;
     }
-    if contents
-        .sections()
-        .open
-        .all()
-        .any(|group| wording::is_unannounced(group.change()))
-    {
+    let mut open = contents.sections().open.changes();
+    if open.any(wording::is_unannounced) {
         out +=
             "To remove something gently, deprecate it first: `mcp-evolution explain deprecated`.\n";
     }
@@ -261,13 +252,11 @@ fn headline(group: &EntryGroup<'_>, verdict: &Verdict, style: Style) -> String {
 fn details(group: &EntryGroup<'_>, style: Style) -> Vec<(&'static str, String)> {
     let standing = &group.first().standing;
     let mut details = Vec::new();
-    if (style.verbose || *standing == Standing::Open)
-        && let Some(texts) = group.transition()
-    {
-        details.extend(texts.before.map(|text| ("before", text)));
-        details.extend(texts.after.map(|text| ("after", text)));
-    }
     if style.verbose || *standing == Standing::Open {
+        if let Some(texts) = group.transition() {
+            details.extend(texts.before.map(|text| ("before", text)));
+            details.extend(texts.after.map(|text| ("after", text)));
+        }
         for (subject, texts) in group.rewordings().take(style.limit(NAMES_IN_OTHER_GROUP)) {
             details.push(("in", subject));
             details.extend(texts.before.map(|text| ("  before", text)));

@@ -217,12 +217,12 @@ fn earlier_tag(history: &History, tag: &str, head: Sha) -> Result<GitRevision> {
             earlier.push((other, name));
         }
     }
-    while let Some((_, name)) = earlier.iter().max_by(|a, b| a.0.compare(&b.0)).cloned() {
-        let revision = GitRevision::named(history, &name)?;
+    earlier.sort_by(|a, b| a.0.compare(&b.0));
+    for (_, name) in earlier.iter().rev() {
+        let revision = GitRevision::named(history, name)?;
         if revision.commit != head {
             return Ok(revision);
         }
-        earlier.retain(|(_, other)| *other != name);
     }
     Err(no_base())
 }

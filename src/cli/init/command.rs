@@ -305,9 +305,10 @@ fn blamed(error: Error, server: &ClientServer, all: &[ClientServer]) -> Error {
 
 /// The name and the value for the entry, from `NAME` or `NAME=VALUE`.
 fn variable(written: &str) -> Result<(String, String)> {
-    let (name, value) = written
-        .split_once('=')
-        .map_or((written, None), |(name, value)| (name, Some(value)));
+    let (name, value) = match written.split_once('=') {
+        Some((name, value)) => (name, value.to_owned()),
+        None => (written, format!("${{{written}}}")),
+    };
     let is_name = name.starts_with(|first: char| !first.is_ascii_digit())
         && name
             .chars()
@@ -318,10 +319,7 @@ fn variable(written: &str) -> Result<(String, String)> {
             "an --env is not of the form NAME or NAME=VALUE.".into(),
         ));
     }
-    Ok((
-        name.to_owned(),
-        value.map_or(format!("${{{name}}}"), str::to_owned),
-    ))
+    Ok((name.to_owned(), value))
 }
 
 fn refuse_repeats(entries: &[Declaration], config: &Config, location: &WorkingPlace) -> Result<()> {
@@ -347,12 +345,7 @@ fn refuse_repeats(entries: &[Declaration], config: &Config, location: &WorkingPl
             );
             return Err(Error::io(location.shown(config::FILE), cause));
         }
-        if location
-            .root
-            .join(&entry.snapshot)
-            .symlink_metadata()
-            .is_ok()
-        {
+        if location.is_taken(&entry.snapshot) {
             let cause = "already exists, and init overwrites nothing. Add a [[server]] entry to \
                 mcp-evolution.toml and run `mcp-evolution snapshot --all`, or move the file away.";
             return Err(Error::io(location.shown(&entry.snapshot), cause));
@@ -436,24 +429,11 @@ fn plan_files(
     match existing_workflow(location) {
         Some((path, text)) => report.kept_workflow = Some((location.shown(&path), text)),
         None => {
-            plan(
-                WORKFLOW,
-                render::workflow::text(&workflow)?,
-                "the gate on pull requests".into(),
-                false,
-            );
-            if location
-                .root
-                .join(DAILY_WORKFLOW)
-                .symlink_metadata()
-                .is_err()
-            {
-                plan(
-                    DAILY_WORKFLOW,
-                    render::workflow::daily_text(&workflow)?,
-                    "a daily probe".into(),
-                    false,
-                );
+            let text = render::workflow::text(&workflow)?;
+            plan(WORKFLOW, text, "the gate on pull requests".into(), false);
+            if !location.is_taken(DAILY_WORKFLOW) {
+                let text = render::workflow::daily_text(&workflow)?;
+                plan(DAILY_WORKFLOW, text, "a daily probe".into(), false);
             }
         }
     }

@@ -10,6 +10,7 @@ use super::validators::Validators;
 use crate::base::before_after::BeforeAfter;
 use crate::base::document::Place;
 use crate::base::json;
+use crate::diff::alias_rows::chain_since_base;
 use crate::diff::{Change, Edit, is_first_schema};
 use crate::gate::facts::entry::{Affected, Entry};
 use crate::gate::facts::inputs::RecordedCall;
@@ -19,7 +20,7 @@ use crate::model::server::Server;
 use crate::schema::{Effect, Flow, Proof, referee};
 
 impl Affected {
-    fn hit(&mut self, call: &RecordedCall<'_>) {
+    pub fn hit(&mut self, call: &RecordedCall<'_>) {
         self.count += 1;
         self.first
             .get_or_insert_with(|| Place::new(call.file, call.line));
@@ -77,14 +78,7 @@ impl<'s> Tally<'s> {
             .collect();
         let mut tools = HashMap::default();
         for before in servers.before.tools() {
-            let mut chain = Chain::of(&before.id.name, &servers.after.aliases);
-            chain.rows.retain(|row| {
-                !servers
-                    .before
-                    .aliases
-                    .iter()
-                    .any(|earlier| earlier.does_the_same_as(row) && row.tool == *before.id.name)
-            });
+            let chain = chain_since_base(before, servers.map(|server| server.aliases.as_slice()));
             let name_at_head = new_names.get(&before.id).copied().unwrap_or(chain.target);
             let after = at_head.get(name_at_head).copied();
             let tally = ToolTally {
@@ -104,20 +98,18 @@ impl<'s> Tally<'s> {
         }
         let mut broken_aliases = Vec::new();
         for (position, Entry { change, .. }) in entries.iter().enumerate() {
+            let counted = CountedBreak {
+                position,
+                affected: Affected::default(),
+            };
             if matches!(change.edit, Edit::AliasRemoved { .. }) {
-                broken_aliases.push(CountedBreak {
-                    position,
-                    affected: Affected::default(),
-                });
+                broken_aliases.push(counted);
             } else if change.is_breaking()
                 && !matches!(change.edit, Edit::Aliased { .. } | Edit::CheckDropped(_))
                 && change.item.kind == Kind::Tool
                 && let Some(tool) = tools.get_mut(&*change.item.name)
             {
-                tool.breaks.push(CountedBreak {
-                    position,
-                    affected: Affected::default(),
-                });
+                tool.breaks.push(counted);
             }
         }
         Self {
@@ -214,7 +206,7 @@ impl<'s> Tally<'s> {
 }
 
 /// Claude Code logs `search` as `mcp__SERVER__search`. Returns the server and the tool.
-fn split_client_prefix(name: &str) -> Option<(&str, &str)> {
+pub fn split_client_prefix(name: &str) -> Option<(&str, &str)> {
     name.strip_prefix("mcp__")?.split_once("__")
 }
 

@@ -182,6 +182,11 @@ impl Verdict {
         names
     }
 
+    pub fn count_findings(&self, level: Level) -> usize {
+        let findings = self.findings();
+        findings.filter(|finding| finding.level == level).count()
+    }
+
     pub fn failed_versions(&self) -> impl Iterator<Item = &VersionStep> {
         self.versions.iter().filter(|step| !step.ok)
     }

@@ -17,12 +17,12 @@ const MAX_FINDINGS_OF_TOOL: usize = 200;
 /// `at_head` are the findings of the pair's head.
 pub fn mark(compared: &mut ComparedPair<'_>, at_head: &[Finding], config: &Config) -> Result<()> {
     let ComparedPair { pair, entries, .. } = compared;
-    let Some(base) = pair
-        .base_server()
-        .filter(|_| config.lint_mode() != LintMode::Off)
-    else {
+    let Some(base) = pair.base_server() else {
         return Ok(());
     };
+    if config.lint_mode() == LintMode::Off {
+        return Ok(());
+    }
     let rules: HashSet<&str> = lint::rules()
         .filter(|rule| rule.group.breaks_clients())
         .map(|rule| rule.id)

@@ -6,6 +6,7 @@ use crate::base::document::Place;
 use crate::base::error::Result;
 use crate::base::json;
 use crate::base::key_moves::{KeyPath, value_at};
+use crate::gate::calls::tally::split_client_prefix;
 use crate::gate::facts::entry::{Affected, Entry};
 use crate::gate::facts::inputs::Inputs;
 use crate::gate::facts::retiring::{Retirement, RetirementCause};
@@ -116,25 +117,15 @@ fn add_calls(found: &mut [Retirement], inputs: &Inputs) -> Result<()> {
             .push(each);
     }
     recorded.for_each(&mut |call| {
-        let unprefixed = call
-            .tool
-            .strip_prefix("mcp__")
-            .and_then(|rest| Some(rest.split_once("__")?.1));
-        for each in by_tool
-            .get_mut(unprefixed.unwrap_or(call.tool))
-            .into_iter()
-            .flatten()
-        {
+        let tool = split_client_prefix(call.tool).map_or(call.tool, |(_, tool)| tool);
+        for each in by_tool.get_mut(tool).into_iter().flatten() {
             let is_used = each.arguments.is_empty()
                 || each
                     .arguments
                     .iter()
                     .any(|path| value_at(call.arguments, path).is_some());
             if is_used && let Some(calls) = &mut each.calls {
-                calls.count += 1;
-                calls
-                    .first
-                    .get_or_insert_with(|| Place::new(call.file, call.line));
+                calls.hit(&call);
             }
         }
     })
@@ -151,13 +142,12 @@ fn add_files(found: &mut [Retirement], inputs: &Inputs) {
         };
         departed.items.insert(each.item.name.to_string(), item);
     }
-    let Some(caller_files) = inputs
-        .caller_files
-        .as_ref()
-        .filter(|_| !departed.items.is_empty())
-    else {
+    let Some(caller_files) = &inputs.caller_files else {
         return;
     };
+    if departed.items.is_empty() {
+        return;
+    }
     let mut places = foldhash::HashMap::<String, Vec<Place>>::default();
     for file in caller_files
         .read()

@@ -10,7 +10,6 @@ use crate::lint::{Age, Finding, Rule, Site};
 use crate::model::config::{Config, Level};
 use crate::model::item::{ItemId, Kind};
 use crate::probe::{self, Tolerance, Tolerated};
-use crate::schema::{Effect, Proof};
 
 /// One entry for each rule. It can be acknowledged, or a rule that the base breaks too could never be turned down.
 pub fn add_entries(compared: &mut ComparedPair<'_>, inputs: &Inputs) {
@@ -26,11 +25,7 @@ pub fn add_entries(compared: &mut ComparedPair<'_>, inputs: &Inputs) {
             what: Dropped::Rule(rule),
             arguments: None,
         };
-        let change = Change::new(
-            ItemId::server(),
-            Edit::CheckDropped(Box::new(check)),
-            Effect::Breaking(Proof::Rule),
-        );
+        let change = Change::by_rule(ItemId::server(), Edit::CheckDropped(Box::new(check)));
         compared
             .entries
             .push(Entry::new(change, &compared.pair.head.name));

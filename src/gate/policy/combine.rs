@@ -41,7 +41,7 @@ pub fn combine(
         comparison: Comparison {
             base: sides.before.label.clone(),
             head: sides.after.label.clone(),
-            configuration_edited: policy.is_edited,
+            configuration_edited: policy.of_each_side.is_some(),
             ..Comparison::default()
         },
         config: policy.config,

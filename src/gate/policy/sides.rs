@@ -29,7 +29,6 @@ pub struct Policy {
     pub wanted: BeforeAfter<Wanted>,
     /// The globs of recorded calls at the base. Dropping one must not hide what its calls show.
     pub calls_at_base: Vec<Glob>,
-    pub is_edited: bool,
     /// Whether flags chose the snapshots, so that there may be others.
     pub is_narrowed: bool,
     pub warnings: Vec<Warning>,
@@ -95,7 +94,6 @@ impl Policy {
             wanted,
             calls_at_base,
             of_each_side: is_edited.then_some(of_each_side),
-            is_edited,
             is_narrowed: !flags.snapshots.is_empty(),
             warnings,
             folder: file.folder.clone(),
@@ -301,7 +299,8 @@ mod tests {
     fn a_malformed_base_warns_and_a_malformed_head_stops() {
         let repaired = policy("lnt = 1", "");
         assert!(
-            repaired.is_edited && matches!(repaired.warnings[..], [Warning::MalformedAtBase(_)])
+            repaired.of_each_side.is_some()
+                && matches!(repaired.warnings[..], [Warning::MalformedAtBase(_)])
         );
         assert!(policy_with("", "lnt = 1", &Config::default()).is_err());
     }

@@ -36,24 +36,16 @@ impl Wanted {
             has_default: config.snapshots.is_empty(),
             ..Self::default()
         };
+        let from_root = |file: &Option<String>| paths::normalized(folder, file.as_ref()?);
         for server in &config.servers {
             let path =
                 paths::normalized(folder, &server.snapshot).unwrap_or(server.snapshot.clone());
             wanted.named.push(Glob::literal(&path));
             wanted.declared.push(Declaration {
                 snapshot: path,
-                aliases: server
-                    .aliases
-                    .as_ref()
-                    .and_then(|file| paths::normalized(folder, file)),
-                from: server
-                    .from
-                    .as_ref()
-                    .and_then(|file| paths::normalized(folder, file)),
-                probes: server
-                    .probes
-                    .as_ref()
-                    .and_then(|file| paths::normalized(folder, file)),
+                aliases: from_root(&server.aliases),
+                from: from_root(&server.from),
+                probes: from_root(&server.probes),
                 ..server.clone()
             });
         }

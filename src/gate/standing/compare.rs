@@ -18,7 +18,6 @@ use crate::gate::facts::warning::Warning;
 use crate::model::config::Config;
 use crate::model::item::{ItemId, Kind};
 use crate::model::server::Server;
-use crate::schema::{Effect, Proof};
 use crate::snapshot::alias_table;
 
 /// A pair with its entries.
@@ -93,29 +92,18 @@ fn changes_of(pair: &Pair, config: &Config, budget: &mut Budget) -> Result<Vec<C
     let mut changes = Vec::new();
     if let Baseline::Unreadable(error) = &pair.base {
         let edit = Edit::BaselineUnreadable(error.clone());
-        changes.push(Change::new(
-            ItemId::new(Kind::Server, "*"),
-            edit,
-            Effect::Breaking(Proof::Rule),
-        ));
+        changes.push(Change::by_rule(ItemId::new(Kind::Server, "*"), edit));
     }
+    let mut diff = |servers: BeforeAfter<&Server>| {
+        diff::changes(servers, threshold, &pair.possible_sdks, budget)
+    };
     if let Some(base) = pair.base_server() {
-        changes.extend(diff::changes(
-            BeforeAfter::new(base, &pair.head),
-            threshold,
-            &pair.possible_sdks,
-            budget,
-        )?);
+        changes.extend(diff(BeforeAfter::new(base, &pair.head))?);
     }
     for before in &pair.taken_over {
         let ids: HashSet<&ItemId> = before.listed().map(|item| &item.id).collect();
         let after = pair.head.part(|id| ids.contains(id));
-        changes.extend(diff::changes(
-            BeforeAfter::new(before, &after),
-            threshold,
-            &pair.possible_sdks,
-            budget,
-        )?);
+        changes.extend(diff(BeforeAfter::new(before, &after))?);
     }
     for change in &mut changes {
         change.is_vendors = config.is_vendor(&pair.head.name);

@@ -41,22 +41,13 @@ pub fn require_notice(change: &mut Change, days: u16, today: Date) {
         && alias.until.is_some()
     {
         change.short_notice = short_notice(None, alias.until, days, today);
-        if change.short_notice.is_some() {
-            change.effect = Effect::Breaking(Proof::Rule);
-        }
+    } else if change.topic() == Topic::Category(Category::Deprecated)
+        && let Some(deprecation) = &change.deprecation.after
+    {
+        let earlier = change.deprecation.before.as_ref();
+        let announced = earlier.and_then(Deprecation::date);
+        change.short_notice = short_notice(announced, deprecation.date(), days, today);
     }
-    if change.topic() != Topic::Category(Category::Deprecated) {
-        return;
-    }
-    let Some(deprecation) = &change.deprecation.after else {
-        return;
-    };
-    let announced = change
-        .deprecation
-        .before
-        .as_ref()
-        .and_then(Deprecation::date);
-    change.short_notice = short_notice(announced, deprecation.date(), days, today);
     if change.short_notice.is_some() {
         change.effect = Effect::Breaking(Proof::Rule);
     }

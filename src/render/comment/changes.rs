@@ -301,29 +301,18 @@ fn evidence(example: &Example<'_>, is_caution: bool) -> String {
         Flow::Input if is_caution => "A validator now rejects",
         Flow::Input => "This call now fails:",
     };
-    let pointer = match &example.failing {
-        None => String::new(),
-        Some(FailingValue {
-            field, value: None, ..
-        }) => format!(" ← {} is missing", code(field)),
-        Some(FailingValue {
-            field,
-            value: Some(value),
-            ..
-        }) if value.to_string().len() > FAILING_VALUE_CHARS => {
-            format!(" ← at **{}**", code(field))
-        }
-        Some(FailingValue {
-            field,
-            value: Some(value),
-            ..
-        }) => {
-            format!(
-                " ← {} is **{}**",
-                code(field),
-                code(&brief(value, FAILING_VALUE_CHARS))
-            )
-        }
-    };
+    let pointer = example.failing.as_ref().map(pointer_to).unwrap_or_default();
     format!("{label} {}{pointer}", code(&example.text))
+}
+
+fn pointer_to(failing: &FailingValue<'_>) -> String {
+    let field = code(&failing.field);
+    let Some(value) = failing.value else {
+        return format!(" ← {field} is missing");
+    };
+    if value.to_string().len() > FAILING_VALUE_CHARS {
+        return format!(" ← at **{field}**");
+    }
+    let shown = code(&brief(value, FAILING_VALUE_CHARS));
+    format!(" ← {field} is **{shown}**")
 }

@@ -139,21 +139,12 @@ fn next_step(failure: Failure, contents: &Contents<'_>) -> String {
 }
 
 fn keep_or_acknowledge(contents: &Contents<'_>) -> String {
+    let open = &contents.sections().open;
     let mut step = String::from("Keep what worked");
-    if contents
-        .sections()
-        .open
-        .all()
-        .any(|group| group.change().is_aliasable())
-    {
+    if open.changes().any(Change::is_aliasable) {
         step += " (for a rename, run `mcp-evolution alias`)";
     }
-    if contents
-        .sections()
-        .open
-        .all()
-        .any(|group| wording::is_unannounced(group.change()))
-    {
+    if open.changes().any(wording::is_unannounced) {
         step += ", and deprecate it before you remove it";
     }
     let comparison = &contents.verdict.comparison;
@@ -161,12 +152,7 @@ fn keep_or_acknowledge(contents: &Contents<'_>) -> String {
         .acknowledgment_folder
         .as_ref()
         .unwrap_or(&comparison.acknowledgment_file);
-    if contents
-        .sections()
-        .open
-        .all()
-        .all(|group| group.change().is_vendors)
-    {
+    if open.changes().all(|change| change.is_vendors) {
         return format!(
             "Keep the old version, or update what uses these tools. Then run `mcp-evolution snapshot` and \
              `mcp-evolution ack --reason \"WHY\"`, and commit the snapshot and {}.",
