@@ -55,9 +55,9 @@ pub fn without_depths(text: &str) -> Cow<'_, str> {
     (kept + &text[next_kept..]).into()
 }
 
-/// Whether [`without_depths`] may have emptied a part of a message's result.
-pub fn may_be_cut(result: &Value) -> bool {
-    depth_of(result) + 1 >= KEPT_DEPTH
+/// Whether [`without_depths`] may have emptied a part of a member of a message's result.
+pub fn may_be_cut(member: &Value) -> bool {
+    depth_of(member) + 2 >= KEPT_DEPTH
 }
 
 fn depth_of(value: &Value) -> usize {

@@ -10,6 +10,7 @@ use crate::base::error::Result;
 use crate::base::{json, paths};
 use crate::model::alias::DEFAULT_FILE;
 use crate::model::config::{Config, Declaration};
+use crate::model::glob::Glob;
 use crate::package::{self, Ecosystem};
 
 /// The package of an entry of the configuration in `folder`.
@@ -97,7 +98,12 @@ pub fn manifest_without(table: &Path, entry: &Declaration, folder: &Path) -> Opt
             let manifest: Value = text.parse().ok()?;
             let table = table.canonicalize().ok()?;
             let mut shipped = json::items(manifest.get("files")?).filter_map(Value::as_str);
-            !shipped.any(|path| table.starts_with(package.folder.join(path)))
+            let path = files::slashed(table.strip_prefix(&package.folder).ok()?);
+            let covers = |written: &str| {
+                Glob::for_paths(written).is_ok_and(|glob| glob.matches(&path))
+                    || table.starts_with(package.folder.join(written))
+            };
+            !shipped.any(covers)
         }
         // The other builders ship every file in a module's folder.
         Ecosystem::Python => {

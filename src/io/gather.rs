@@ -22,6 +22,7 @@ use crate::gate::{
 use crate::model::config::{self, Config};
 use crate::model::glob::Glob;
 use crate::model::sdk::Sdk;
+use crate::package::version::Version;
 use crate::snapshot;
 
 /// Two files, without acknowledgments.
@@ -212,8 +213,7 @@ impl Repository<'_> {
                 tags_of(history, range.base.as_ref())
             });
             sides.before.version_files.insert(file.clone(), at_base);
-            let at_head =
-                version_file(&trees.after, file, || tags_of(history, range.head.as_ref()));
+            let at_head = version_file(&trees.after, file, || tags_of_head(history, range));
             sides.after.version_files.insert(file.clone(), at_head);
         }
 
@@ -404,6 +404,15 @@ fn tags_of(history: &History, revision: Option<&GitRevision>) -> Vec<String> {
     let commit = revision.map_or(history.local("HEAD"), |revision| Some(revision.commit));
     let mut tags = history.tags().unwrap_or_default();
     tags.retain(|tag| commit.is_some() && history.local(tag) == commit);
+    tags
+}
+
+/// A monorepo tags each of its packages, so only those with the base's prefix count.
+fn tags_of_head(history: &History, range: &Range) -> Vec<String> {
+    let prefix = |tag: &String| Version::of_tag(tag).map(|(prefix, _)| prefix.to_owned());
+    let of_base = Vec::from_iter(tags_of(history, range.base.as_ref()).iter().map(prefix));
+    let mut tags = tags_of(history, range.head.as_ref());
+    tags.retain(|tag| of_base.is_empty() || of_base.contains(&prefix(tag)));
     tags
 }
 

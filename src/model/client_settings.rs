@@ -69,44 +69,26 @@ fn variable_for(id: &str) -> String {
 }
 
 fn variable_for_file(path: &str) -> String {
-    variable_for(&format!("file {path}"))
+    variable_for(&format!("file {}", paths::file_name(path)))
 }
 
 /// As VS Code reads an `envFile`: nothing is expanded, and only double quotes know escapes.
 pub fn env_file(text: &str) -> BTreeMap<String, String> {
+    static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
+        let name = r"(?m)^[ \t]*(?:export[ \t]+)?([\w.-]+)(?:[ \t]*=|:[ \t])[ \t]*";
+        let value = r#"(?:"((?:\\"|[^"])*)"|'([^']*)'|`([^`]*)`|([^#\r\n]*))"#;
+        Regex::new(&format!("{name}{value}")).expect("the pattern is valid")
+    });
     let mut values = BTreeMap::new();
-    for line in text
-        .lines()
-        .map(str::trim)
-        .filter(|line| !line.starts_with('#'))
-    {
-        let Some((name, written)) = line.split_once('=').or(line.split_once(':')) else {
-            continue;
+    for found in ASSIGNMENT.captures_iter(text) {
+        let value = match (found.get(2), found.get(3).or(found.get(4))) {
+            (Some(escaped), _) => escaped.as_str().replace("\\n", "\n").replace("\\r", "\r"),
+            (None, Some(literal)) => literal.as_str().to_owned(),
+            (None, None) => found[5].trim_end().to_owned(),
         };
-        let name = name.strip_prefix("export ").unwrap_or(name).trim();
-        values.insert(name.to_owned(), env_value(written.trim()));
+        values.insert(found[1].to_owned(), value);
     }
     values
-}
-
-fn env_value(written: &str) -> String {
-    for quote in ['"', '\'', '`'] {
-        if let Some((inner, _)) = written
-            .strip_prefix(quote)
-            .and_then(|rest| rest.rsplit_once(quote))
-        {
-            return match quote {
-                '"' => inner.replace("\\n", "\n").replace("\\r", "\r"),
-                _ => inner.to_owned(),
-            };
-        }
-    }
-    written
-        .split('#')
-        .next()
-        .unwrap_or_default()
-        .trim_end()
-        .to_owned()
 }
 
 pub fn is_disabled(entry: &Value) -> bool {

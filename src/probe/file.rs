@@ -6,7 +6,7 @@ use foldhash::HashSet;
 use serde_json::{Value, json};
 
 use super::placeholders;
-use crate::base::document::{Document, Syntax};
+use crate::base::document::{Document, Location, Syntax};
 use crate::base::error::{Error, Result};
 use crate::base::json;
 use crate::base::text::{quoted, suggestion};
@@ -64,17 +64,24 @@ fn list_of_probes(document: Arc<Document>, value: &Value) -> Result<Origin> {
     Ok(root.child("probes"))
 }
 
-/// YAML makes such a key of `{cents:999}`.
-fn key_that_holds_its_value(value: &Value) -> Option<&str> {
+/// YAML makes such a key of `{cents:999}` and of `{cents 999}`. A null that is meant has a colon before it.
+fn key_without_value<'v>(value: &'v Value, origin: &Origin) -> Option<&'v str> {
     for (key, member) in json::members(value) {
-        if member.is_null() && key.contains(':') {
-            return Some(key);
+        let own = origin.child(key);
+        if member.is_null() {
+            let Location { document, span } = own.location();
+            if !document.text[span.end..]
+                .trim_start_matches([' ', '"', '\''])
+                .starts_with(':')
+            {
+                return Some(key);
+            }
+        } else if let Some(inner) = key_without_value(member, &own) {
+            return Some(inner);
         }
     }
-    let members = json::members(value).map(|(_, member)| member);
-    members
-        .chain(json::items(value))
-        .find_map(key_that_holds_its_value)
+    let mut items = json::items(value).enumerate();
+    items.find_map(|(position, item)| key_without_value(item, &origin.child(position)))
 }
 
 struct ProbeEntry<'v> {
@@ -111,9 +118,9 @@ impl ProbeEntry<'_> {
             needs: self.needs(saved_names)?,
         };
         for part in ["arguments", "expect"] {
-            if let Some(key) = key_that_holds_its_value(&self.written[part]) {
+            if let Some(key) = key_without_value(&self.written[part], &self.origin.child(part)) {
                 let cause = format!(
-                    "{} is read as one key without a value. Put a space after its colon.",
+                    "{} is read as one key without a value. Put a colon and a space after the name.",
                     quoted(key)
                 );
                 return Err(self.error_at(part, cause));

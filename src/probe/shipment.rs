@@ -33,8 +33,8 @@ impl Checkout {
     /// By its own findings, beside an error of the package.
     pub fn beside(error: &Finding, own: &Conclusion) -> Self {
         let is_alike = |finding: &Finding| {
-            finding.level == Level::Error
-                && [no_start::RULE.id, error.rule.id].contains(&finding.rule.id)
+            let is_same = finding.rule.id == error.rule.id && finding.place() == error.place();
+            finding.level == Level::Error && (is_same || finding.rule.id == no_start::RULE.id)
         };
         if own.findings.iter().any(is_alike) {
             Self::FailsToo

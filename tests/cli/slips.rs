@@ -16,7 +16,17 @@ fn a_slip_in_a_probe_is_named_before_any_call() {
         (
             "{tool: get, expect: {cents:999}}",
             2,
-            "Put a space after its colon",
+            "Put a colon and a space",
+        ),
+        (
+            "{tool: get, expect: {a: [{cents 999}]}}",
+            2,
+            "Put a colon and a space",
+        ),
+        (
+            "{tool: get, expect: {'dc:title': null, zip: x}}",
+            1,
+            "unexpected-outcome",
         ),
         (
             "{tool: get, arguments: {expect: {cents: 1}}}",
@@ -237,8 +247,9 @@ fn a_dynamic_version_comes_from_the_tags() {
     repository
         .run(check)
         .exits(2)
-        .says("takes its version from a git tag");
+        .says("a git tag has to give it");
     repository.git("tag v1.2.1");
+    repository.git("tag other@9.0.0");
     repository.run(check).exits(1).says("1.3.0");
     repository.git("tag v1.3.0");
     repository.run(check).exits(0);
@@ -299,9 +310,10 @@ fn a_clients_file_means_what_it_means_to_that_client() {
             "own".into(),
         ),
     ];
-    sandbox
-        .write("key.txt", "tea\n")
-        .write(".env", "# V=1\nexport V = a$b {\"c\":1} C:\\data # why\n");
+    sandbox.write("key.txt", "tea\n").write(
+        ".env",
+        "# V=1\nexport V = a$b {\"c\":1} C:\\data # why\nPEM=\"a\nV=b\" # \"c\"\n",
+    );
     for (file, settings, expected) in table {
         sandbox
             .json(file, settings)

@@ -79,7 +79,7 @@ impl StatedVersion {
             })
         });
         versions.max_by(|a, b| a.version.compare(&b.version)).ok_or_else(|| {
-            let cause = "takes its version from a git tag, and this commit has none. Check the version when you \
+            let cause = "leaves its version to the build, so a git tag has to give it, and this commit has none. Check the version when you \
                 push the tag, with the last release as the base.";
             Error::malformed(file, 1, cause)
         })

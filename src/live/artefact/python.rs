@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::copy::with_ending;
 use super::runner::{Runner, Setback};
 use crate::base::error::Error;
-use crate::io::workspace::Package;
+use crate::io::workspace::{Package, up_to_repository};
 use crate::live::process::Launch;
 use crate::probe::PackingStep;
 
@@ -106,7 +106,13 @@ fn build_wheel(
 fn own_python(checkout: &Launch) -> Option<String> {
     let program = Path::new(checkout.words.first()?);
     if !program.file_name()?.to_string_lossy().starts_with("python") {
-        return None;
+        // A launcher such as `uv run` takes the project's environment.
+        let folder = std::path::absolute(Path::new(".").join(&checkout.folder)).ok()?;
+        let mut candidates = up_to_repository(&folder)
+            .map(|above| above.join(".venv").join(COMMANDS).join("python"));
+        return candidates
+            .find(|path| path.exists())
+            .map(|path| path.display().to_string());
     }
     if program.components().count() == 1 {
         return Some(program.display().to_string());

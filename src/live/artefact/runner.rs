@@ -29,7 +29,7 @@ const DEFAULT_SETTINGS: [(&str, &str); 8] = [
     ("NO_COLOR", "1"),
 ];
 /// What npm, pip and uv say when they get no usable answer from a registry. They have no exit code for it.
-const NETWORK_SIGNS: [&str; 22] = [
+const NETWORK_SIGNS: [&str; 23] = [
     "ENOTFOUND",
     "EAI_AGAIN",
     "ECONNREFUSED",
@@ -52,6 +52,7 @@ const NETWORK_SIGNS: [&str; 22] = [
     " Server Error: ",
     "Failed to fetch",
     "connectivity is disabled",
+    "network was disabled",
 ];
 
 /// Why there is no installation.

@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use super::call::{AnsweredCall, literal, name_of};
 use crate::base::json;
+use crate::base::json_extent;
 use crate::base::json_type::JsonType;
 use crate::base::sentence::{Sentence, command, joined, sentence};
 use crate::lint::{Problem, Rule};
@@ -66,7 +67,7 @@ pub fn check(call: &AnsweredCall<'_>, schema: Option<&OutputSchema>) -> Option<P
             .has_succeeded()
             .then(|| Problem::new("", message, help));
     };
-    if crate::base::json_extent::may_be_cut(call.result) {
+    if json_extent::may_be_cut(content) {
         return None;
     }
     let validator = match &schema.validator {
