@@ -2,6 +2,9 @@
 
 use std::io::{ErrorKind, IsTerminal, Write};
 use std::sync::Mutex;
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::base::error::{Error, Result};
 
@@ -61,4 +64,14 @@ pub fn warn_once(text: &str) {
         said.push(text.to_owned());
         warn(text);
     }
+}
+
+/// It draws only when standard error is a terminal.
+pub fn progress_bar(template: &str, calls: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template(template);
+    let bar = ProgressBar::new(calls as u64).with_style(style.expect("the template is valid"));
+    if !bar.is_hidden() {
+        bar.enable_steady_tick(Duration::from_millis(100));
+    }
+    bar
 }

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempDir};
 
 use crate::base::encoding::{self, MAX_BYTES};
 use crate::base::error::{Error, Result};
@@ -243,4 +243,17 @@ pub fn name_of(path: &Path) -> String {
         return slashed(relative);
     }
     slashed(path)
+}
+
+/// For a copy of the user's files, which may hold secrets. Its path has no link in it.
+pub fn private_folder() -> Result<TempDir> {
+    let mut builder = tempfile::Builder::new();
+    builder.prefix("mcp-evolution-");
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    let parent = std::env::temp_dir();
+    parent
+        .canonicalize()
+        .and_then(|real| builder.tempdir_in(real))
+        .map_err(|error| unwritable(&parent, error))
 }

@@ -34,7 +34,7 @@ pub fn findings_without_calls(
         timeout,
         shows_answers: false,
     })?;
-    prober.limit_programs_to(timeout);
+    prober.programs.limit_to(timeout);
     let conclusion = match Shipping::of(target, true, false)? {
         Some(shipping) => shipping.examine(&plan, &mut prober)?,
         None => plan.examine(&target.connection, &mut prober)?,

@@ -84,7 +84,7 @@ impl<'t> Shipping<'t> {
             &self.workspace,
             checkout,
             command,
-            prober,
+            &mut prober.programs,
             &connection.secrets,
         ) {
             Err(Setback::NoVerdict(error)) => return Err(error),

@@ -11,8 +11,7 @@ use super::{node, python, versions};
 use crate::base::error::Error;
 use crate::io::files;
 use crate::io::workspace::{Package, Workspace, up_to_repository};
-use crate::live::probing::Prober;
-use crate::live::process::Launch;
+use crate::live::process::{Launch, Programs};
 use crate::live::secrets::Secrets;
 use crate::package::Ecosystem;
 use crate::probe::{CommandFile, Delivery, FailedStep};
@@ -32,15 +31,14 @@ pub fn install(
     workspace: &Workspace,
     checkout: &Launch,
     command: &InstalledCommand,
-    prober: &mut Prober,
+    programs: &mut Programs,
     secrets: &Secrets,
 ) -> Result<Installation, Setback> {
-    let scratch =
-        private_folder().map_err(|error| files::unwritable(std::env::temp_dir(), error))?;
+    let scratch = files::private_folder()?;
     let home = scratch.path().join("home");
     std::fs::create_dir(&home).map_err(|error| files::unwritable(&home, error))?;
     let mut runner = Runner {
-        prober,
+        programs,
         secrets,
         scratch: scratch.path(),
         failed_scripts: Vec::new(),
@@ -67,15 +65,6 @@ pub fn install(
         home,
         packages,
     })
-}
-
-/// The copy may hold secrets that git ignores.
-fn private_folder() -> std::io::Result<TempDir> {
-    let mut builder = tempfile::Builder::new();
-    builder.prefix("mcp-evolution-");
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    builder.tempdir_in(std::env::temp_dir().canonicalize()?)
 }
 
 fn copy_packages(workspace: &Workspace, runner: &mut Runner<'_>) -> Result<Vec<Package>, Error> {

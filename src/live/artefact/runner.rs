@@ -8,8 +8,7 @@ use crate::base::encoding;
 use crate::base::error::Error;
 use crate::io::console::variable;
 use crate::io::files;
-use crate::live::probing::Prober;
-use crate::live::process::{Inheritance, Launch, ProgramRun};
+use crate::live::process::{Inheritance, Launch, ProgramRun, Programs};
 use crate::live::secrets::Secrets;
 use crate::probe::{FailedStep, PackingStep};
 
@@ -70,7 +69,7 @@ impl From<Error> for Setback {
 }
 
 pub struct Runner<'r> {
-    pub prober: &'r mut Prober,
+    pub programs: &'r mut Programs,
     pub secrets: &'r Secrets,
     pub scratch: &'r Path,
     pub failed_scripts: Vec<FailedStep>,
@@ -87,7 +86,7 @@ impl Runner<'_> {
             env.insert(name.to_owned(), variable(name).unwrap_or(value.to_owned()));
         }
         let words = words.iter().map(|word| (*word).to_owned()).collect();
-        self.prober.run_program(
+        self.programs.run(
             &Launch {
                 words,
                 env,

@@ -6,6 +6,7 @@ mod launch;
 mod logs;
 mod orphans;
 mod pace;
+mod programs;
 #[cfg(unix)]
 mod unix;
 #[cfg(windows)]
@@ -15,3 +16,4 @@ pub use self::child::{Process, ProgramRun};
 pub use self::environment::Inheritance;
 pub use self::launch::Launch;
 pub use self::pace::Farewell;
+pub use self::programs::Programs;

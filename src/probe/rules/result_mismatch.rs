@@ -4,10 +4,9 @@ use jsonschema::{ValidationError, Validator};
 use serde_json::Value;
 
 use super::call::{AnsweredCall, literal, name_of};
-use crate::base::json;
-use crate::base::json_extent;
 use crate::base::json_type::JsonType;
 use crate::base::sentence::{Sentence, command, joined, sentence};
+use crate::base::{json, json_extent};
 use crate::lint::{Problem, Rule};
 use crate::model::config::Level;
 use crate::model::explanation::Explanation;
