@@ -6,6 +6,44 @@ pub struct BeforeAfter<T> {
     pub after: T,
 }
 
+/// Names a side, for code that treats both alike.
+#[derive(Clone, Copy, PartialEq)]
+pub enum When {
+    Before,
+    After,
+}
+
+pub const SIDES: BeforeAfter<When> = BeforeAfter {
+    before: When::Before,
+    after: When::After,
+};
+
+impl When {
+    pub fn other(self) -> Self {
+        match self {
+            Self::Before => Self::After,
+            Self::After => Self::Before,
+        }
+    }
+}
+
+impl<T> std::ops::Index<When> for BeforeAfter<T> {
+    type Output = T;
+
+    fn index(&self, side: When) -> &T {
+        match side {
+            When::Before => &self.before,
+            When::After => &self.after,
+        }
+    }
+}
+
+impl<T: Clone> BeforeAfter<T> {
+    pub fn same(value: T) -> Self {
+        Self::new(value.clone(), value)
+    }
+}
+
 impl<T> BeforeAfter<T> {
     pub fn new(before: T, after: T) -> Self {
         Self { before, after }

@@ -54,6 +54,16 @@ pub struct Injection {
     pub message: String,
 }
 
+impl Turn {
+    pub fn new(user: String, expected: Expected) -> Self {
+        Self {
+            user,
+            expected,
+            decides: true,
+        }
+    }
+}
+
 impl Expected {
     pub fn forbids(&self, tool: &str) -> bool {
         self.not_tools
@@ -70,6 +80,11 @@ impl Expected {
 }
 
 impl Case {
+    /// Whether it asks or expects nothing.
+    pub fn is_empty(&self) -> bool {
+        self.turns.is_empty() || self.expectations().all(Expected::is_empty)
+    }
+
     pub fn expectations(&self) -> impl Iterator<Item = &Expected> + Clone {
         self.turns
             .iter()

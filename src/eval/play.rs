@@ -108,16 +108,13 @@ pub async fn play(
 }
 
 fn failure(reason: Sentence) -> Interruption {
-    Interruption::Miss(Miss {
-        reason,
-        confusion: None,
-    })
+    Interruption::Miss(Miss::new(reason))
 }
 
 impl Conversation<'_> {
     async fn run(&mut self) -> Result<(), Interruption> {
         let case = self.case;
-        if case.turns.is_empty() || case.expectations().all(Expected::is_empty) {
+        if case.is_empty() {
             self.not_judged("it asks or expects nothing");
             return Ok(());
         }
@@ -150,9 +147,10 @@ impl Conversation<'_> {
                 })?;
         }
         self.trial.earlier_calls = 0;
-        self.toolbox
-            .miss(&case.overall, &self.trial.calls, &self.trial.calls)
-            .map_or(Ok(()), |miss| Err(Interruption::Miss(miss)))?;
+        let calls = &self.trial.calls;
+        if let Some(miss) = self.toolbox.miss(&case.overall, calls, calls) {
+            return Err(Interruption::Miss(miss));
+        }
         self.judge(&case.overall).await
     }
 
@@ -206,8 +204,9 @@ impl Conversation<'_> {
             // No later reply can undo a forbidden call.
             let is_lost = reply.calls.iter().any(|call| expected.forbids(&call.name));
             self.messages.push(Message::Assistant(reply));
-            self.messages
-                .extend((!results.is_empty()).then_some(Message::Results(results)));
+            if !results.is_empty() {
+                self.messages.push(Message::Results(results));
+            }
             if step <= scored {
                 scored_end = self.trial.calls.len();
             }
@@ -284,9 +283,9 @@ impl Conversation<'_> {
             let (objection, usage) =
                 verdict.map_err(|cause| Interruption::Error(format!("the judge: {cause}")))?;
             self.trial.usage.add(usage);
-            objection.map_or(Ok(()), |objection| {
-                Err(failure(sentence!["the judge says: ", objection]))
-            })?;
+            if let Some(objection) = objection {
+                return Err(failure(sentence!["the judge says: ", objection]));
+            }
         }
         Ok(())
     }

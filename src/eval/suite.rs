@@ -69,13 +69,13 @@ impl Suite {
                 }
             }
         }
-        match paths.first().filter(|_| suite.cases.is_empty()) {
-            Some(path) => Err(Error::io(
-                path,
-                "holds no cases. Name a YAML file with `cases`, or a folder of them.",
-            )),
-            None => Ok(suite),
+        if suite.cases.is_empty()
+            && let Some(path) = paths.first()
+        {
+            let cause = "holds no cases. Name a YAML file with `cases`, or a folder of them.";
+            return Err(Error::io(path, cause));
         }
+        Ok(suite)
     }
 
     pub fn is_case_file(name: &str) -> bool {
@@ -85,13 +85,6 @@ impl Suite {
     pub fn add_file(&mut self, file: &str, bytes: Vec<u8>) -> Result<()> {
         let (document, value) =
             Document::parse(file, encoding::decode(file, &bytes)?, Syntax::Yaml)?;
-        let no_cases = || {
-            Error::malformed(
-                file,
-                None,
-                "has no list under `cases`, and is no case itself. See docs/eval.md for the format.",
-            )
-        };
         let is_case = ["user_instruction", "input", "dialogue", "dialogue_turns"]
             .iter()
             .any(|key| !value[key].is_null());
@@ -102,7 +95,10 @@ impl Suite {
         let (defaults, cases) = match (&value, &value["cases"]) {
             (Value::Object(defaults), Value::Array(cases)) => (defaults, &cases[..]),
             (_, Value::Null) if is_case => (&Mapping::new(), std::slice::from_ref(&value)),
-            _ => return Err(no_cases()),
+            _ => {
+                let cause = "has no list under `cases`, and is no case itself. See docs/eval.md for the format.";
+                return Err(Error::malformed(file, None, cause));
+            }
         };
         reader.check_keys(defaults, &[DEFAULT_KEYS, &["cases"]]);
         let stem = Path::new(file)
@@ -121,14 +117,9 @@ impl Suite {
                 .case(written, defaults, id)
                 .map_err(|cause| Error::malformed(file, line, cause))?;
             if !self.ids.insert(case.id.clone()) {
-                return Err(Error::malformed(
-                    file,
-                    line,
-                    format!(
-                        "repeats the case id {}. Give each case its own.",
-                        quoted(&case.id)
-                    ),
-                ));
+                let id = quoted(&case.id);
+                let cause = format!("repeats the case id {id}. Give each case its own.");
+                return Err(Error::malformed(file, line, cause));
             }
             self.cases.push(case);
         }
@@ -144,25 +135,24 @@ struct CaseReader<'w> {
 type Mapping = Map<String, Value>;
 
 impl CaseReader<'_> {
+    fn warn(&mut self, warning: String) {
+        self.warnings.push(format!("{}: {warning}", self.place));
+    }
+
     fn check_keys(&mut self, fields: &Mapping, known: &[&[&str]]) {
         let known = known.concat();
         for key in fields.keys().filter(|key| !known.contains(&key.as_str())) {
+            let name = quoted(key);
             if UNCHECKED_KEYS.contains(&key.as_str()) {
-                self.warnings.push(format!(
-                    "{}: {} is not checked. Write what it expects as cases of their own.",
-                    self.place,
-                    quoted(key)
+                self.warn(format!(
+                    "{name} is not checked. Write what it expects as cases of their own."
                 ));
-                continue;
+            } else {
+                let hint = nearest(key, known.iter().copied())
+                    .map(|it| format!(" Did you mean {}?", quoted(it)))
+                    .unwrap_or_default();
+                self.warn(format!("the unknown key {name} is ignored.{hint}"));
             }
-            let hint = nearest(key, known.iter().copied())
-                .map(|it| format!(" Did you mean {}?", quoted(it)))
-                .unwrap_or_default();
-            self.warnings.push(format!(
-                "{}: the unknown key {} is ignored.{hint}",
-                self.place,
-                quoted(key)
-            ));
         }
     }
 
@@ -172,117 +162,72 @@ impl CaseReader<'_> {
         what: &str,
         known: &[&[&str]],
     ) -> Result<&'v Mapping, String> {
-        value
-            .as_object()
-            .inspect(|fields| self.check_keys(fields, known))
-            .ok_or_else(|| format!("{what} must be a mapping of keys to values."))
+        let Some(fields) = value.as_object() else {
+            return Err(format!("{what} must be a mapping of keys to values."));
+        };
+        self.check_keys(fields, known);
+        Ok(fields)
     }
 
     fn case(&mut self, written: &Value, defaults: &Mapping, id: String) -> Result<Case, String> {
         let fields = self.mapping(written, "a case", &[DEFAULT_KEYS, EXPECTED_KEYS, CASE_KEYS])?;
-        let inherited = |key: &str| {
-            text(
-                if written[key].is_null() {
-                    defaults
-                } else {
-                    fields
-                },
-                key,
-            )
+        let inherited = |key: &str| match written[key] {
+            Value::Null => text(defaults, key),
+            _ => text(fields, key),
         };
         let mut overall = expected(fields)?;
-        let mut turns = Vec::new();
-        let dialogue = items(
-            fields
-                .get("dialogue")
-                .or(fields.get("dialogue_turns"))
-                .unwrap_or(&Value::Null),
-        );
-        for (turn, position) in dialogue.iter().zip(1..) {
-            let own = self.mapping(turn, "a dialogue turn", &[EXPECTED_KEYS, TURN_KEYS])?;
-            let user = text(own, "user")?
-                .or(text(own, "input")?)
-                .ok_or("a dialogue turn has no `user`. Add what the user says.")?;
-            turns.push((
-                turn["turn"].as_u64().unwrap_or(position),
-                Turn {
-                    user,
-                    expected: expected(own)?,
-                    decides: true,
-                },
-            ));
-        }
-        if dialogue.iter().all(|turn| turn["turn"].is_u64()) {
-            turns.sort_by_key(|(number, _)| *number);
-        }
-        if let Some(user) = text(fields, "user_instruction")?
-            .or(text(fields, "input")?)
-            .filter(|_| turns.is_empty())
+        let mut turns = self.dialogue(either(fields, "dialogue", "dialogue_turns"))?;
+        let instruction = text(fields, "user_instruction")?.or(text(fields, "input")?);
+        if turns.is_empty()
+            && let Some(user) = instruction
         {
-            turns.push((
-                1,
-                Turn {
-                    user,
-                    expected: std::mem::take(&mut overall),
-                    decides: true,
-                },
-            ));
+            turns.push((1, Turn::new(user, std::mem::take(&mut overall))));
         }
-        let deciding = items(&written["evaluation"]["must_pass"]);
-        if let Some(unknown) = deciding
-            .iter()
-            .find(|it| turns.iter().all(|(number, _)| **it != *number))
-        {
-            return Err(format!(
-                "`must_pass` lists {unknown}, which is not the number of a turn."
-            ));
-        }
-        let turns = turns.into_iter().map(|(number, turn)| Turn {
-            decides: deciding.is_empty() || deciding.contains(&number.into()),
-            ..turn
-        });
-        let mut tool_results = Mapping::new();
-        for results in [defaults, fields]
-            .iter()
-            .filter_map(|it| it.get("tool_results"))
-            .filter(|it| !it.is_null())
-        {
-            tool_results.extend(
-                results
-                    .as_object()
-                    .ok_or("`tool_results` must map tool names to results.")?
-                    .clone(),
-            );
-        }
+        let turns = mark_deciding(turns, items(&written["evaluation"]["must_pass"]))?;
+        let mut results = tool_results(defaults)?;
+        results.extend(tool_results(fields)?);
         let case = Case {
             id: text(fields, "id")?.unwrap_or(id),
             system_prompt: inherited("system_prompt")?,
-            tool_results,
+            tool_results: results,
             optimal_steps: written["optimal_steps"]
                 .as_u64()
                 .or(written["evaluation"]["optimal_steps"].as_u64()),
             layer: inherited("layer")?.unwrap_or_else(|| "tool_selection".into()),
-            criticality: inherited("criticality")?.map_or(Ok(Criticality::P1), |name| {
-                crate::model::config::choice(&name)
-            })?,
+            criticality: match inherited("criticality")? {
+                Some(name) => crate::model::config::choice(&name)?,
+                None => Criticality::P1,
+            },
             tags: [texts(defaults, "tags")?, texts(fields, "tags")?].concat(),
-            context: fields
-                .get("order_context")
-                .or(fields.get("context"))
-                .cloned()
-                .unwrap_or_default(),
+            context: either(fields, "order_context", "context").clone(),
             injections: self.injections(&written["error_injection"])?,
-            turns: turns.collect(),
+            turns,
             overall,
         };
-        if case.turns.is_empty() || case.expectations().all(Expected::is_empty) {
-            self.warnings.push(format!(
-                "{}: {} asks or expects nothing, so it cannot be judged.",
-                self.place,
-                quoted(&case.id)
+        if case.is_empty() {
+            let id = quoted(&case.id);
+            self.warn(format!(
+                "{id} asks or expects nothing, so it cannot be judged."
             ));
         }
         Ok(case)
+    }
+
+    /// The turns, each with its number. They are played as written, unless every one states a number.
+    fn dialogue(&mut self, written: &Value) -> Result<Vec<(u64, Turn)>, String> {
+        let mut turns = Vec::new();
+        for (turn, position) in items(written).iter().zip(1..) {
+            let fields = self.mapping(turn, "a dialogue turn", &[EXPECTED_KEYS, TURN_KEYS])?;
+            let user = text(fields, "user")?
+                .or(text(fields, "input")?)
+                .ok_or("a dialogue turn has no `user`. Add what the user says.")?;
+            let number = turn["turn"].as_u64().unwrap_or(position);
+            turns.push((number, Turn::new(user, expected(fields)?)));
+        }
+        if items(written).iter().all(|turn| turn["turn"].is_u64()) {
+            turns.sort_by_key(|(number, _)| *number);
+        }
+        Ok(turns)
     }
 
     fn injections(&mut self, written: &Value) -> Result<Vec<(String, Vec<Injection>)>, String> {
@@ -309,13 +254,41 @@ impl CaseReader<'_> {
     }
 }
 
-fn expected(fields: &Mapping) -> Result<Expected, String> {
-    let params = fields
-        .get("expected_params")
-        .filter(|params| !params.is_null() && params.as_object().is_none_or(|it| !it.is_empty()));
-    if params.is_some_and(|params| !params.is_object()) {
-        return Err("`expected_params` must map argument names to values.".into());
+/// Without a `must_pass`, every turn decides.
+fn mark_deciding(mut turns: Vec<(u64, Turn)>, must_pass: &[Value]) -> Result<Vec<Turn>, String> {
+    for listed in must_pass {
+        if turns.iter().all(|(number, _)| listed != number) {
+            return Err(format!(
+                "`must_pass` lists {listed}, which is not the number of a turn."
+            ));
+        }
     }
+    for (number, turn) in &mut turns {
+        turn.decides = must_pass.is_empty() || must_pass.contains(&Value::from(*number));
+    }
+    Ok(turns.into_iter().map(|(_, turn)| turn).collect())
+}
+
+fn tool_results(fields: &Mapping) -> Result<Mapping, String> {
+    match fields.get("tool_results") {
+        None | Some(Value::Null) => Ok(Mapping::new()),
+        Some(Value::Object(results)) => Ok(results.clone()),
+        Some(_) => Err("`tool_results` must map tool names to results.".into()),
+    }
+}
+
+fn either<'v>(fields: &'v Mapping, key: &str, synonym: &str) -> &'v Value {
+    let value = fields.get(key).or(fields.get(synonym));
+    value.unwrap_or(&Value::Null)
+}
+
+fn expected(fields: &Mapping) -> Result<Expected, String> {
+    let params = match fields.get("expected_params") {
+        None | Some(Value::Null) => None,
+        Some(Value::Object(params)) if params.is_empty() => None,
+        Some(params) if params.is_object() => Some(params.clone()),
+        Some(_) => return Err("`expected_params` must map argument names to values.".into()),
+    };
     let prose = [
         "expected_params_semantic",
         "expected_behavior",
@@ -327,7 +300,7 @@ fn expected(fields: &Mapping) -> Result<Expected, String> {
     Ok(Expected {
         tools: texts(fields, "expected_tool")?,
         not_tools: texts(fields, "expected_not_tool")?,
-        params: params.cloned(),
+        params,
         prose: prose
             .map(json::as_text)
             .filter(|it| !it.trim().is_empty())

@@ -16,6 +16,15 @@ use crate::schema::{self, referee};
 use indexmap::IndexSet;
 use jsonschema::error::ValidationErrorKind;
 
+/// With one of these, a tool may take arguments that its `properties` do not list.
+const OPENING_KEYWORDS: [&str; 5] = [
+    "additionalProperties",
+    "patternProperties",
+    "allOf",
+    "anyOf",
+    "oneOf",
+];
+
 pub struct Toolbox {
     pub tools: Vec<Definition>,
     pub instructions: Vec<String>,
@@ -39,10 +48,9 @@ impl Toolbox {
                 .listed
                 .extend(snapshot.tools().map(|tool| tool.id.name.to_string()));
             let instructions = snapshot.instructions().trim().to_owned();
-            toolbox.instructions.extend(
-                Some(instructions)
-                    .filter(|it| !it.is_empty() && !toolbox.instructions.contains(it)),
-            );
+            if !instructions.is_empty() && !toolbox.instructions.contains(&instructions) {
+                toolbox.instructions.push(instructions);
+            }
             for tool in snapshot
                 .tools()
                 .map(|it| &*it.definition)
@@ -111,38 +119,26 @@ impl Toolbox {
             let mut params = expected.params.as_ref()?.as_object()?.clone();
             params.retain(|_, value| !value.is_null());
             let params = Value::from(params);
-            let faults = expected
-                .tools
-                .iter()
-                .filter_map(|name| Some((self.tool(name)?, self.validators.get(name)?)));
-            let faults = faults.map(|(tool, validator)| {
-                let schema = tool.input();
-                let is_open = !schema["properties"].is_object()
-                    || [
-                        "additionalProperties",
-                        "patternProperties",
-                        "allOf",
-                        "anyOf",
-                        "oneOf",
-                    ]
-                    .iter()
-                    .any(|key| schema.get(key).is_some_and(|it| *it != false));
-                let unknown = params
-                    .as_object()?
-                    .keys()
-                    .find(|key| !is_open && schema["properties"].get(key).is_none());
-                let rejected = || {
-                    validator
-                        .iter_errors(&params)
-                        .find(|error| !is_about_absence(error))
-                        .map(|error| clip(&error.to_string(), 120).into_owned().into())
-                };
-                unknown
-                    .map(|key| sentence![named(tool.name()), " has no argument ", named(key)])
-                    .or_else(rejected)
-            });
-            faults.collect::<Option<Vec<_>>>()?.into_iter().next()
+            let tools = expected.tools.iter().filter_map(|name| self.tool(name));
+            let faults: Option<Vec<_>> = tools.map(|tool| self.misfit(tool, &params)).collect();
+            faults?.into_iter().next()
         })
+    }
+
+    /// Why no call to `tool` can have `params` among its arguments.
+    fn misfit(&self, tool: &Definition, params: &Value) -> Option<Sentence> {
+        let schema = tool.input();
+        let opens = |key: &&str| schema.get(key).is_some_and(|it| *it != false);
+        if schema["properties"].is_object() && !OPENING_KEYWORDS.iter().any(opens) {
+            let mut keys = params.as_object()?.keys();
+            if let Some(key) = keys.find(|key| schema["properties"].get(key).is_none()) {
+                let tool = named(tool.name());
+                return Some(sentence![tool, " has no argument ", named(key)]);
+            }
+        }
+        let mut errors = self.validators.get(tool.name())?.iter_errors(params);
+        let error = errors.find(|error| !is_about_absence(error))?;
+        Some(clip(&error.to_string(), 120).into_owned().into())
     }
 
     /// Why a server would refuse the call.
@@ -174,63 +170,53 @@ impl Toolbox {
         decisive: &[ToolCall],
         all: &[ToolCall],
     ) -> Option<Miss> {
-        let miss = |reason: Sentence| {
-            Some(Miss {
-                reason,
-                confusion: None,
-            })
-        };
-        let is_forbidden = |call: &&ToolCall| expected.forbids(&call.name);
-        let candidates = || {
-            decisive
-                .iter()
-                .filter(|call| expected.tools.is_empty() || expected.tools.contains(&call.name))
-        };
-        let absent = expected
-            .tools
-            .first()
-            .filter(|_| candidates().next().is_none());
-        if let Some(call) = all
-            .iter()
-            .find(is_forbidden)
-            .filter(|_| absent.is_none() || decisive.len() != 1)
+        let is_wanted =
+            |call: &&ToolCall| expected.tools.is_empty() || expected.tools.contains(&call.name);
+        let candidates: Vec<_> = decisive.iter().filter(is_wanted).collect();
+        let forbidden = all.iter().find(|call| expected.forbids(&call.name));
+        let must_not =
+            |call: &ToolCall| sentence!["called ", named(&call.name), ", which it must not"];
+        if candidates.is_empty()
+            && let Some(wanted) = expected.tools.first()
         {
-            let confusion = absent.map(|wanted| (wanted.clone(), Some(call.name.clone())));
-            return Some(Miss {
-                reason: sentence!["called ", named(&call.name), ", which it must not"],
-                confusion,
-            });
-        }
-        if let Some(wanted) = absent {
-            let called = decisive.first().map(|call| call.name.clone());
-            let instead = if decisive.is_empty() {
-                "no tool".into()
-            } else {
-                let names: IndexSet<&str> = decisive.iter().map(|call| &*call.name).collect();
-                named_list(names, 3)
+            let (reason, called) = match forbidden {
+                // Of a single call, "instead of" says more than that it was forbidden.
+                Some(call) if decisive.len() != 1 => (must_not(call), Some(call)),
+                _ => (called_instead(decisive, &expected.tools), decisive.first()),
             };
-            let mut reason = sentence!["called ", instead, " instead of ", named(wanted)];
-            for other in &expected.tools[1..] {
-                reason.push(sentence![" or ", named(other)]);
-            }
-            return Some(Miss {
-                reason,
-                confusion: Some((wanted.clone(), called)),
-            });
+            let confusion = Some((wanted.clone(), called.map(|call| call.name.clone())));
+            return Some(Miss { reason, confusion });
         }
-        if let Some(fault) = decisive
-            .iter()
-            .filter(|_| !expected.is_empty())
-            .find_map(|call| self.fault(call))
+        if let Some(call) = forbidden {
+            return Some(Miss::new(must_not(call)));
+        }
+        if !expected.is_empty()
+            && let Some(fault) = decisive.iter().find_map(|call| self.fault(call))
         {
-            return miss(fault);
+            return Some(Miss::new(fault));
         }
-        let params = expected
-            .params
-            .as_ref()
-            .filter(|params| !candidates().any(|call| is_subset(params, &call.arguments)))?;
-        miss(sentence!["the arguments do not match ", shown(params, 200)])
+        if let Some(params) = &expected.params
+            && !candidates.iter().any(|it| is_subset(params, &it.arguments))
+        {
+            let reason = sentence!["the arguments do not match ", shown(params, 200)];
+            return Some(Miss::new(reason));
+        }
+        None
     }
+}
+
+fn called_instead(calls: &[ToolCall], wanted: &[String]) -> Sentence {
+    let names: IndexSet<&str> = calls.iter().map(|call| &*call.name).collect();
+    let called = if names.is_empty() {
+        "no tool".into()
+    } else {
+        named_list(names, 3)
+    };
+    let mut reason = sentence!["called ", called, " instead of ", named(&wanted[0])];
+    for other in &wanted[1..] {
+        reason.push(sentence![" or ", named(other)]);
+    }
+    reason
 }
 
 /// Expected arguments are only a part of a call, so what they lack is no fault.
@@ -254,4 +240,11 @@ pub struct Miss {
     pub reason: Sentence,
     /// The tool that was expected, and the one that was called.
     pub confusion: Option<(String, Option<String>)>,
+}
+
+impl Miss {
+    pub fn new(reason: Sentence) -> Self {
+        let confusion = None;
+        Self { reason, confusion }
+    }
 }

@@ -28,6 +28,11 @@ const OTHER_VERBS: &str = "accept acknowledge act activate adjust aggregate allo
     rotate run sample scale scan schedule scrape scroll select share ship sign simulate snapshot sort split stage \
     star start stop stream suggest switch sync tag take test think toggle trace track train transcribe transform \
     translate trigger type undo unpin unzip upgrade use visit vote wait watch zip";
+/// These are as often things as deeds: `order_status`, `store_hours`, `post_search`.
+const ALSO_NOUNS: &str =
+    "order store book place post commit link transfer charge deposit purchase merge change";
+/// With one of these in a name, a first word such as `order` is the thing that is read.
+const READ_ABOUT: &str = "status history detail details info hours";
 const CHINESE: [(&str, Action); 3] = [
     ("列出|搜索|查找|检索|列表", Action::Find),
     ("查询|获取|查看|读取|计算|返回|预览", Action::Read),
@@ -71,47 +76,34 @@ fn action_of(word: &str) -> Option<Action> {
 
 /// What a tool does, going by its name and else by how its description starts.
 pub fn action(name: &[String], description: &str) -> Option<Action> {
-    // These are as often things as deeds: `order_status`, `store_hours`, `post_search`.
-    let is_noun_too = |word: &str| {
-        is_in(
-            "order store book place post commit link transfer charge deposit purchase merge change",
-            word,
-        )
-    };
-    let verbs = || {
-        name.iter()
-            .filter(|word| is_verb(word) && !is_in("batch bulk", word))
-    };
-    let opening = || {
-        let opening = clip(description.trim_start(), 40);
-        let first = words(&opening).into_iter().next().unwrap_or_default();
-        let english = action_of(&first).or_else(|| action_of(&singular(&first)));
-        let returns = is_in("return returns", &first).then_some(Action::Read);
-        english
-            .or(returns)
-            .or_else(|| chinese_action(&clip(&opening, 8)))
-    };
-    match verbs().find(|word| !is_noun_too(word)) {
-        Some(verb)
-            if name.first() == Some(verb)
-                || name.last() == Some(verb) && action_of(verb).is_some() =>
-        {
-            action_of(verb)
+    let is_plain_verb =
+        |word: &&String| is_verb(word) && !is_in("batch bulk", word) && !is_in(ALSO_NOUNS, word);
+    if let Some(verb) = name.iter().find(is_plain_verb) {
+        let by_name = action_of(verb);
+        if name.first() == Some(verb) {
+            return by_name;
         }
-        Some(verb) => opening().or_else(|| action_of(verb)),
-        None => {
-            let leading = || {
-                action_of(name.first()?).filter(|_| {
-                    !name
-                        .iter()
-                        .any(|it| is_in("status history detail details info hours", it))
-                })
-            };
-            chinese_action(&name.concat())
-                .or_else(opening)
-                .or_else(leading)
+        if name.last() == Some(verb) && by_name.is_some() {
+            return by_name;
         }
+        return opening_action(description).or(by_name);
     }
+    let stated = chinese_action(&name.concat()).or_else(|| opening_action(description));
+    if stated.is_some() || name.iter().any(|word| is_in(READ_ABOUT, word)) {
+        return stated;
+    }
+    action_of(name.first()?)
+}
+
+fn opening_action(description: &str) -> Option<Action> {
+    let opening = clip(description.trim_start(), 40);
+    let first = words(&opening).into_iter().next().unwrap_or_default();
+    if is_in("return returns", &first) {
+        return Some(Action::Read);
+    }
+    action_of(&first)
+        .or_else(|| action_of(&singular(&first)))
+        .or_else(|| chinese_action(&clip(&opening, 8)))
 }
 
 fn chinese_action(text: &str) -> Option<Action> {

@@ -146,91 +146,86 @@ fn close(arena: &mut Arena<'_>, keywords: &[Unevaluated]) {
     let by_node: foldhash::HashMap<Id, &Unevaluated> =
         keywords.iter().map(|it| (it.whole, it)).collect();
     let mut completed = Vec::new();
-    for &Unevaluated {
-        whole,
-        siblings,
-        properties,
-        items,
-        ref document,
-    } in keywords
-    {
-        if arena
-            .reaching(&[siblings], Node::operands)
-            .nth(MAX_EVALUATING)
-            .is_some()
-        {
-            let own = [properties, items].map(Option::unwrap_or_default);
-            let rest = arena.add(Node::Opaque(Doubt::Entangled(document.clone()), own.into()));
-            completed.push((whole, Node::All([siblings, rest].into())));
-            continue;
-        }
-        let conjuncts = arena.conjuncts(&[siblings]);
-        let inner: Vec<_> = conjuncts.iter().filter_map(|id| by_node.get(id)).collect();
-        let atoms: Vec<_> = conjuncts
-            .iter()
-            .filter_map(|id| arena.atom(*id).cloned())
-            .collect();
-        let is_static = conjuncts
-            .iter()
-            .all(|id| matches!(arena.node(*id), Node::Atom(_) | Node::All(_) | Node::Not(_)));
-        let writes_items = |id: &Id| {
-            let rest = |schema: &serde_json::Value| {
-                schema.get("items").is_some_and(|items| !items.is_array())
-            };
-            arena
-                .source(*id)
-                .is_some_and(|schema| rest(schema) || schema.get("additionalItems").is_some())
+    for keyword in keywords {
+        let beyond_limit = arena
+            .reaching(&[keyword.siblings], Node::operands)
+            .nth(MAX_EVALUATING);
+        let rest = if beyond_limit.is_some() {
+            let own = [keyword.properties, keyword.items].map(Option::unwrap_or_default);
+            let doubt = Doubt::Entangled(keyword.document.clone());
+            arena.add(Node::Opaque(doubt, own.into()))
+        } else {
+            let rest = arena.add(unevaluated_rest(arena, keyword, &by_node));
+            arena.origins[rest.index()] = arena.origin(keyword.whole);
+            rest
         };
-        let items = items.filter(|_| {
-            !conjuncts.iter().any(writes_items) && inner.iter().all(|it| it.items.is_none())
-        });
-        let properties = properties.filter(|_| {
-            atoms.iter().all(|atom| atom.additional.is_none())
-                && inner.iter().all(|it| it.properties.is_none())
-        });
-        let node =
-            if is_static && (items.is_none() || atoms.iter().all(|atom| atom.contains.is_none())) {
-                let mut rest = Atom {
-                    additional: properties,
-                    items: items.unwrap_or_default(),
-                    ..Atom::default()
-                };
-                for atom in &atoms {
-                    rest.properties
-                        .extend(atom.properties.keys().map(|key| (key.clone(), Id::ANY)));
-                    rest.pattern_properties.extend(
-                        atom.pattern_properties
-                            .iter()
-                            .map(|(it, _)| (it.clone(), Id::ANY)),
-                    );
-                    rest.prefix
-                        .resize(rest.prefix.len().max(atom.prefix.len()), Id::ANY);
-                }
-                Node::Atom(Rc::new(rest))
-            } else {
-                // Written-out and absent `additionalProperties` are one class, yet evaluate different keys.
-                let reached = arena.reach(&[siblings], Node::operands);
-                let evaluates_all = |id: &&Id| {
-                    writes_items(id) || arena.atom(**id).is_some_and(|it| it.additional.is_some())
-                };
-                let own = [
-                    siblings,
-                    properties.unwrap_or_default(),
-                    items.unwrap_or_default(),
-                ];
-                Node::Opaque(
-                    Doubt::Unevaluated,
-                    own.iter()
-                        .chain(reached.iter().filter(evaluates_all))
-                        .copied()
-                        .collect(),
-                )
-            };
-        let rest = arena.add(node);
-        arena.origins[rest.index()] = arena.origin(whole);
-        completed.push((whole, Node::All([siblings, rest].into())));
+        completed.push((keyword.whole, Node::All([keyword.siblings, rest].into())));
     }
     for (whole, node) in completed {
         arena.nodes[whole.index()] = node;
     }
+}
+
+/// What `keyword` asks of the keys and items that its siblings leave.
+fn unevaluated_rest<'a>(
+    arena: &Arena<'a>,
+    keyword: &Unevaluated,
+    by_node: &foldhash::HashMap<Id, &Unevaluated>,
+) -> Node<'a> {
+    let conjuncts = arena.conjuncts(&[keyword.siblings]);
+    let (mut properties, mut items) = (keyword.properties, keyword.items);
+    // A sibling that evaluates all keys, or all items, leaves none.
+    for &id in &conjuncts {
+        let inner = by_node.get(&id);
+        if evaluates_all_keys(arena, id) || inner.is_some_and(|it| it.properties.is_some()) {
+            properties = None;
+        }
+        if evaluates_all_items(arena, id) || inner.is_some_and(|it| it.items.is_some()) {
+            items = None;
+        }
+    }
+    let depends_on_value = conjuncts.iter().any(|id| match arena.node(*id) {
+        Node::Atom(atom) => items.is_some() && atom.contains.is_some(),
+        Node::All(_) | Node::Not(_) => false,
+        _ => true,
+    });
+    if depends_on_value {
+        let mut parts = vec![
+            keyword.siblings,
+            properties.unwrap_or_default(),
+            items.unwrap_or_default(),
+        ];
+        // Written-out and absent `additionalProperties` are one class, yet evaluate different keys.
+        let mut reached = arena.reach(&[keyword.siblings], Node::operands);
+        reached.retain(|id| evaluates_all_items(arena, *id) || evaluates_all_keys(arena, *id));
+        parts.extend(reached);
+        return Node::Opaque(Doubt::Unevaluated, parts.into());
+    }
+    let mut rest = Atom {
+        additional: properties,
+        items: items.unwrap_or_default(),
+        ..Atom::default()
+    };
+    for atom in conjuncts.iter().filter_map(|id| arena.atom(*id)) {
+        for key in atom.properties.keys() {
+            rest.properties.insert(key.clone(), Id::ANY);
+        }
+        for (pattern, _) in &atom.pattern_properties {
+            rest.pattern_properties.push((pattern.clone(), Id::ANY));
+        }
+        let positions = rest.prefix.len().max(atom.prefix.len());
+        rest.prefix.resize(positions, Id::ANY);
+    }
+    Node::Atom(Rc::new(rest))
+}
+
+fn evaluates_all_keys(arena: &Arena<'_>, id: Id) -> bool {
+    arena.atom(id).is_some_and(|it| it.additional.is_some())
+}
+
+fn evaluates_all_items(arena: &Arena<'_>, id: Id) -> bool {
+    arena.source(id).is_some_and(|schema| {
+        schema.get("items").is_some_and(|items| !items.is_array())
+            || schema.get("additionalItems").is_some()
+    })
 }

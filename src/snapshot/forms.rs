@@ -47,7 +47,8 @@ pub fn server(document: Arc<Document>, value: Value) -> Result<Server> {
 
 fn unwrap(server: &mut Server, origin: Origin, mut value: Value) -> Result<()> {
     if tool::has_schema(&value) && (value["name"].is_string() || value["type"] == "function") {
-        return add_tools(server, vec![(origin, None, value)]);
+        let key = None;
+        return add_tools(server, vec![ListEntry { origin, key, value }]);
     }
     tool::reject_foreign(&origin, &value)?;
     reject_page(&origin, &value)?;
@@ -73,9 +74,9 @@ fn unwrap(server: &mut Server, origin: Origin, mut value: Value) -> Result<()> {
     }
     let is_list = value.is_array();
     let entries = entries(&origin, value)?;
-    entries
-        .iter()
-        .try_for_each(|(origin, _, entry)| tool::reject_foreign(origin, entry))?;
+    for entry in &entries {
+        tool::reject_foreign(&entry.origin, &entry.value)?;
+    }
     // Without a `tools` key to vouch for them, objects with a name could be anything.
     let is_plain = |entry: &Value| {
         let is_known =
@@ -84,7 +85,7 @@ fn unwrap(server: &mut Server, origin: Origin, mut value: Value) -> Result<()> {
             .as_object()
             .is_some_and(|keys| keys.keys().all(|key| is_known(canonical_key(key))))
     };
-    let values = || entries.iter().map(|(.., entry)| entry);
+    let values = || entries.iter().map(|entry| &entry.value);
     let is_whole = is_list || (!entries.is_empty() && values().all(Value::is_object));
     if is_whole && (values().any(tool::may_be_tool) || values().all(is_plain)) {
         add_tools(server, entries)
@@ -103,9 +104,13 @@ fn reject_page(origin: &Origin, value: &Value) -> Result<()> {
 }
 
 /// An entry of a list, or of a map with its key.
-type Listed = (Origin, Option<String>, Value);
+struct ListEntry {
+    origin: Origin,
+    key: Option<String>,
+    value: Value,
+}
 
-fn entries(origin: &Origin, list: Value) -> Result<Vec<Listed>> {
+fn entries(origin: &Origin, list: Value) -> Result<Vec<ListEntry>> {
     let length = list
         .as_array()
         .map(Vec::len)
@@ -113,28 +118,33 @@ fn entries(origin: &Origin, list: Value) -> Result<Vec<Listed>> {
     if length > Some(MAX_ITEMS) {
         return Err(too_many(&origin.document.name));
     }
-    Ok(match list {
-        Value::Array(items) => items
-            .into_iter()
-            .zip(0..)
-            .map(|(item, index)| (origin.child(index), None, item))
-            .collect(),
-        Value::Object(map) => map
-            .into_iter()
-            .map(|(key, item)| (origin.child(&key), Some(key), item))
-            .collect(),
-        _ => Vec::new(),
-    })
+    let mut entries = Vec::new();
+    match list {
+        Value::Array(items) => {
+            for (index, value) in items.into_iter().enumerate() {
+                let (origin, key) = (origin.child(index), None);
+                entries.push(ListEntry { origin, key, value });
+            }
+        }
+        Value::Object(map) => {
+            for (key, value) in map {
+                let (origin, key) = (origin.child(&key), Some(key));
+                entries.push(ListEntry { origin, key, value });
+            }
+        }
+        _ => {}
+    }
+    Ok(entries)
 }
 
-fn add_tools(server: &mut Server, entries: Vec<Listed>) -> Result<()> {
+fn add_tools(server: &mut Server, entries: Vec<ListEntry>) -> Result<()> {
     // Docker's registry leaves `arguments` out for a tool that takes none.
     let lists_arguments = entries
         .iter()
-        .any(|(.., entry)| entry["arguments"].is_array());
+        .any(|entry| entry.value["arguments"].is_array());
     let tools = server.list_mut(Kind::Tool);
-    for (origin, key, entry) in entries {
-        let mut tool = tool::read(origin, key, entry)?;
+    for entry in entries {
+        let mut tool = tool::read(entry.origin, entry.key, entry.value)?;
         if lists_arguments && tool.definition.0.get("inputSchema").is_none() {
             tool.definition_mut().0["inputSchema"] = json!({"type": "object", "properties": {}});
         }
@@ -153,92 +163,85 @@ fn sections(
 ) -> Result<()> {
     let earlier_tools = server.items(Kind::Tool).len();
     for kind in Kind::LISTED {
-        let aliases: &[&str] = if kind == Kind::ResourceTemplate {
-            &["resource_templates", "templates"]
-        } else {
-            &[]
-        };
-        let Some(&key) = [kind.section()]
-            .iter()
-            .chain(aliases)
-            .find(|key| !dump[key].is_null())
-        else {
-            continue;
-        };
-        let (mut origin, mut list) = (origin.child(key), dump[key].take());
-        // A dump may keep each answer whole.
-        for wrapper in ["result", kind.section(), key] {
-            if list[wrapper].is_array()
-                || (wrapper == "result" && list[wrapper][kind.section()].is_array())
-            {
-                reject_page(&origin, &list)?;
-                (origin, list) = (origin.child(wrapper), list[wrapper].take());
-            }
+        let mut keys = vec![kind.section()];
+        if kind == Kind::ResourceTemplate {
+            keys.extend(["resource_templates", "templates"]);
         }
-        if kind == Kind::Tool {
-            let is_map = list
-                .as_object()
-                .is_some_and(|map| !map.is_empty() && map.values().all(Value::is_object));
-            if !list.is_array() && !is_map {
-                return Err(origin.location().error(FORMS));
-            }
-            add_tools(server, entries(&origin, list)?)?;
-            continue;
-        }
-        let items = entries(&origin, list.clone())?
-            .into_iter()
-            .map(|entry| item(kind, entry))
-            .collect::<Option<Vec<_>>>();
-        match items.filter(|_| list.is_array() || list.is_object()) {
-            Some(items) => server.list_mut(kind).extend(items),
-            None => {
-                let place = origin.location().place();
-                server.gaps.push(Gap::UnreadableList {
-                    place,
-                    key: key.to_owned(),
-                    kind,
-                });
-                server.itself.definition_mut().0[kind.section()] = list;
-            }
+        if let Some(key) = keys.into_iter().find(|key| !dump[key].is_null()) {
+            add_list(server, kind, key, origin.child(key), dump[key].take())?;
         }
     }
     results::read(&dump[results::SECTION], &mut server.results);
-    read.extend(
-        server.items(Kind::Tool)[earlier_tools..]
-            .iter()
-            .map(|tool| tool.id.name.clone()),
-    );
-    for (key, value) in dump.as_object().into_iter().flatten() {
-        let unread = Value::from_iter(
-            tools_within(value)
-                .into_iter()
-                .filter(|it| !read.contains(it["name"].as_str().unwrap_or_default()))
-                .cloned(),
-        );
-        if !json::is_blank(&unread) {
-            let place = origin.child(key).location().place();
-            server.gaps.push(Gap::ToolsUnderOtherKey {
-                place,
-                key: key.clone(),
-            });
-            server.itself.definition_mut().0[key] = unread;
+    for tool in &server.items(Kind::Tool)[earlier_tools..] {
+        read.insert(tool.id.name.clone());
+    }
+    note_stray_tools(server, origin, &dump, read);
+    add_handshake(server, origin, &dump);
+    for key in ["server", "initialize", "serverInfo"] {
+        add_handshake(server, &origin.child(key), &dump[key]);
+    }
+    Ok(())
+}
+
+fn add_list(
+    server: &mut Server,
+    kind: Kind,
+    key: &str,
+    mut origin: Origin,
+    mut list: Value,
+) -> Result<()> {
+    // A dump may keep each answer whole.
+    for wrapper in ["result", kind.section(), key] {
+        let inner = &list[wrapper];
+        if inner.is_array() || (wrapper == "result" && inner[kind.section()].is_array()) {
+            reject_page(&origin, &list)?;
+            origin = origin.child(wrapper);
+            list = list[wrapper].take();
         }
     }
-    for holder in [None, Some("server"), Some("initialize"), Some("serverInfo")] {
-        let (origin, holder) = holder.map_or((origin.clone(), &dump), |key| {
-            (origin.child(key), &dump[key])
-        });
-        for key in ["instructions", "capabilities"]
-            .into_iter()
-            .filter(|key| !holder[key].is_null())
-        {
-            if server.itself.definition.0.get(key).is_none() {
-                server.itself.definition_mut().0[key] = holder[key].clone();
-                server.itself.origin = origin.clone();
-            }
+    if kind == Kind::Tool {
+        let is_map = list
+            .as_object()
+            .is_some_and(|map| !map.is_empty() && map.values().all(Value::is_object));
+        if !list.is_array() && !is_map {
+            return Err(origin.location().error(FORMS));
+        }
+        return add_tools(server, entries(&origin, list)?);
+    }
+    let entries = entries(&origin, list.clone())?.into_iter();
+    let items: Option<Vec<_>> = entries.map(|entry| item(kind, entry)).collect();
+    match items {
+        Some(items) if list.is_array() || list.is_object() => server.list_mut(kind).extend(items),
+        _ => {
+            let (place, key) = (origin.location().place(), key.to_owned());
+            server.gaps.push(Gap::UnreadableList { place, key, kind });
+            server.itself.definition_mut().0[kind.section()] = list;
         }
     }
     Ok(())
+}
+
+/// Tools under an unknown key are kept with the server itself, so that a change to them still shows.
+fn note_stray_tools(server: &mut Server, origin: &Origin, dump: &Value, read: &HashSet<Arc<str>>) {
+    for (key, value) in json::members(dump) {
+        let mut unread = tools_within(value);
+        unread.retain(|it| !read.contains(it["name"].as_str().unwrap_or_default()));
+        if !unread.is_empty() {
+            server.itself.definition_mut().0[key] = unread.into_iter().cloned().collect();
+            let (place, key) = (origin.child(key).location().place(), key.clone());
+            server.gaps.push(Gap::ToolsUnderOtherKey { place, key });
+        }
+    }
+}
+
+/// Takes what a server says of itself, unless an earlier part of the dump has said it.
+fn add_handshake(server: &mut Server, origin: &Origin, holder: &Value) {
+    for key in ["instructions", "capabilities"] {
+        if !holder[key].is_null() && server.itself.definition.0.get(key).is_none() {
+            server.itself.definition_mut().0[key] = holder[key].clone();
+            server.itself.origin = origin.clone();
+        }
+    }
 }
 
 fn tools_within(value: &Value) -> Vec<&Value> {
@@ -250,8 +253,8 @@ fn tools_within(value: &Value) -> Vec<&Value> {
     }
 }
 
-fn item(kind: Kind, (origin, key, entry): Listed) -> Option<Item> {
-    let mut fields = match entry {
+fn item(kind: Kind, ListEntry { origin, key, value }: ListEntry) -> Option<Item> {
+    let mut fields = match value {
         Value::Object(fields) => fields,
         Value::String(name) if key.is_none() => [(kind.identity().to_owned(), name.into())]
             .into_iter()
@@ -260,11 +263,15 @@ fn item(kind: Kind, (origin, key, entry): Listed) -> Option<Item> {
     };
     tool::respell(&mut fields).ok()?;
     // A template is listed under `uri` in some dumps.
-    let other = (kind == Kind::ResourceTemplate && !fields.contains_key("uriTemplate"))
-        .then(|| fields.shift_remove("uri"));
+    if kind == Kind::ResourceTemplate
+        && !fields.contains_key("uriTemplate")
+        && let Some(uri) = fields.shift_remove("uri")
+    {
+        fields.insert("uriTemplate".into(), uri);
+    }
     let name = fields
         .entry(kind.identity())
-        .or_insert(other.flatten().unwrap_or(key.into()))
+        .or_insert(key.into())
         .as_str()?;
     let id = ItemId::new(kind, name);
     let is_argument = |argument: &Value| argument["name"].is_string();

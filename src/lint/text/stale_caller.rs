@@ -12,6 +12,11 @@ use crate::model::config::{Config, Level};
 use crate::model::explanation::Explanation;
 use crate::model::item::ItemId;
 
+/// How many separators in a word are tried as the end of a client's prefix.
+const MAX_PREFIX_PARTS: usize = 8;
+/// How much of the line before a word is read, so that a very long line stays cheap.
+const LEAD_BYTES: usize = 200;
+
 pub static RULE: Rule = Rule {
     id: "stale-caller",
     name: "stale-caller",
@@ -87,10 +92,11 @@ fn candidates<'t>(
                 let gone = departed.items.get(*name);
                 gone.is_some_and(|gone| config.name_in_clients(&gone.snapshot) == *server)
             };
-            if let Some(name) = spellings(&mention, *server, is_yaml)
-                .into_iter()
-                .find(has_left_it)
-            {
+            let mut names = without_prefix(mention.name, *server);
+            if is_whole_name(&mention, *server, is_yaml) {
+                names.push(mention.name);
+            }
+            if let Some(name) = names.into_iter().find(has_left_it) {
                 let end = mention.before.len() + mention.name.len();
                 found.push((end - name.len(), name));
             }
@@ -100,60 +106,63 @@ fn candidates<'t>(
     found
 }
 
-/// The names that a word may stand for, with a client's prefix or without.
-fn spellings<'t>(mention: &Mention<'t>, server: Option<&str>, is_yaml: bool) -> Vec<&'t str> {
-    let Mention {
-        name: word,
-        before,
-        after,
-    } = *mention;
-    let is_ours = |prefix: &str| server.is_none_or(|server| prefix.contains(server));
-    let separator = [("mcp__", "__"), ("mcp_", "_"), ("mcp.", ".")]
-        .into_iter()
-        .find(|(opening, _)| word.starts_with(opening));
-    let (skipped, separator) =
-        separator.map_or((0, "__"), |(opening, separator)| (opening.len(), separator));
-    let ends = word[skipped..]
-        .match_indices(separator)
-        .take(8)
-        .map(|(at, _)| skipped + at + separator.len());
-    let mut names: Vec<&str> = ends
-        .filter(|end| is_ours(&word[..*end]))
-        .map(|end| &word[end..])
-        .collect();
-    // `mcp_shop_web_search` is the tool `web_search` at least as likely as `search`.
-    names.retain(|name| separator != "_" || name.contains('_') || word.matches('_').count() == 2);
+/// Where the name that clients give the server is unknown, any prefix may be its own.
+fn names_server(prefix: &str, server: Option<&str>) -> bool {
+    server.is_none_or(|server| prefix.contains(server))
+}
 
-    let lead = &before[before.ceil_char_boundary(before.len().saturating_sub(200))..];
-    let is_listed = |lead: &str| {
-        lead.trim_end()
-            .ends_with([':', '[', ',', '-', '"', '\'', '`'])
-            && after
-                .trim_end()
-                .chars()
-                .next()
-                .is_none_or(|it| ",]\"'`".contains(it))
-    };
-    let scope = lead.strip_suffix(['/', ':']).map(|lead| {
-        lead.split_at(
-            lead.trim_end_matches(|it: char| it.is_alphanumeric() || "_-.".contains(it))
-                .len(),
-        )
-    });
-    let is_name = match scope.filter(|(_, server)| !server.is_empty()) {
-        Some((lead, server)) => {
-            is_ours(server) && !lead.ends_with('/') && (mention.is_compound() || is_listed(lead))
+/// The names that a word may stand for, if it starts with a client's prefix such as `mcp__shop__`.
+fn without_prefix<'t>(word: &'t str, server: Option<&str>) -> Vec<&'t str> {
+    let (opening, separator) = [("mcp__", "__"), ("mcp_", "_"), ("mcp.", ".")]
+        .into_iter()
+        .find(|(opening, _)| word.starts_with(opening))
+        .unwrap_or(("", "__"));
+    let mut names = Vec::new();
+    let separators = word[opening.len()..].match_indices(separator);
+    for (at, _) in separators.take(MAX_PREFIX_PARTS) {
+        let (prefix, name) = word.split_at(opening.len() + at + separator.len());
+        // `mcp_shop_web_search` is the tool `web_search` at least as likely as `search`.
+        let is_last_word =
+            separator == "_" && !name.contains('_') && word.matches('_').count() != 2;
+        if names_server(prefix, server) && !is_last_word {
+            names.push(name);
         }
-        None if mention.is_compound() => true,
-        // A key of a settings file is no tool.
-        None if after.starts_with("\":") => false,
-        None => {
-            mention.is_code()
-                || (is_listed(lead) && (lead.contains("tool") || (is_yaml && lead.trim() == "-")))
-        }
-    };
-    names.extend(is_name.then_some(word));
+    }
     names
+}
+
+/// Whether the text around a word marks it as a name as it stands.
+fn is_whole_name(mention: &Mention<'_>, server: Option<&str>, is_yaml: bool) -> bool {
+    let Mention { before, after, .. } = *mention;
+    let lead = &before[before.ceil_char_boundary(before.len().saturating_sub(LEAD_BYTES))..];
+    if let Some((lead, scope)) = split_scope(lead) {
+        let is_path = lead.ends_with('/');
+        return names_server(scope, server)
+            && !is_path
+            && (mention.is_compound() || is_list_entry(lead, after));
+    }
+    if mention.is_compound() {
+        return true;
+    }
+    // A key of a settings file is no tool.
+    if after.starts_with("\":") {
+        return false;
+    }
+    let may_list_tools = lead.contains("tool") || (is_yaml && lead.trim() == "-");
+    mention.is_code() || (may_list_tools && is_list_entry(lead, after))
+}
+
+/// Splits `shop` from a text that ends with `shop/` or `shop:`.
+fn split_scope(lead: &str) -> Option<(&str, &str)> {
+    let lead = lead.strip_suffix(['/', ':'])?;
+    let rest = lead.trim_end_matches(|it: char| it.is_alphanumeric() || "_-.".contains(it));
+    (rest.len() < lead.len()).then(|| lead.split_at(rest.len()))
+}
+
+fn is_list_entry(before: &str, after: &str) -> bool {
+    let (before, after) = (before.trim_end(), after.trim_end());
+    before.ends_with([':', '[', ',', '-', '"', '\'', '`'])
+        && (after.is_empty() || after.starts_with([',', ']', '"', '\'', '`']))
 }
 
 /// Each URI, with its offset.

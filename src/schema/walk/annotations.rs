@@ -6,7 +6,8 @@ use serde_json::Value;
 
 use super::record::Note;
 use super::shape::{Variant, variants};
-use super::state::{NEW, OLD, Walk};
+use super::state::Walk;
+use crate::base::before_after::{BeforeAfter, SIDES};
 use crate::base::json;
 use crate::model::deprecation::Deprecation;
 use crate::schema::format::StringFormat;
@@ -30,94 +31,71 @@ impl<'a> Walk<'a> {
     /// Reads a place's annotations. Those of an optional value may stand on its one branch that is not null.
     pub(super) fn place_annotations(
         &mut self,
-        views: &[Vec<Id>; 2],
-        shapes: &[Vec<Variant<'a>>; 2],
+        views: &BeforeAfter<Vec<Id>>,
+        shapes: &BeforeAfter<Vec<Variant<'a>>>,
     ) {
-        self.annotations([OLD, NEW].map(|side| annotated(&views[side], &shapes[side])));
+        self.annotations(SIDES.map(|side| annotated(&views[side], &shapes[side])));
     }
 
     /// The deprecation of a field, which may stand behind a reference or on a branch.
     pub(super) fn deprecation_of(&self, view: &[Id]) -> Option<Deprecation> {
-        let arena = &self.solver.arena;
-        let conjuncts = arena.conjuncts(&annotated(view, &variants(arena, view)));
-        let schemas: Vec<&Value> = conjuncts
-            .iter()
-            .filter_map(|id| arena.source(*id))
-            .collect();
+        let shape = variants(&self.solver.arena, view);
+        let schemas = self.schema_objects(&annotated(view, &shape));
         deprecated_among(&schemas).map(|(_, deprecation)| deprecation)
     }
 
-    pub(super) fn annotations(&mut self, views: [Vec<Id>; 2]) {
-        let arena = &self.solver.arena;
-        let schemas = views.map(|view| {
-            arena
-                .conjuncts(&view)
-                .iter()
-                .filter_map(|id| arena.source(*id))
-                .collect::<Vec<_>>()
-        });
-        let is_renamed = self
-            .trail
-            .iter()
-            .rev()
-            .nth(1)
-            .and_then(|it| it.descent.as_ref())
-            .is_some_and(|it| it.is_rename());
-        let changed = |keyword: &str| {
-            let holders = schemas
-                .each_ref()
-                .map(|side| side.iter().copied().find(|it| said(it, keyword).is_some()));
-            let values = holders.map(|holder| said(holder?, keyword));
-            let sources = [OLD, NEW].map(|side| holders[side].or(schemas[side].last().copied()));
-            (!json::equal_or_absent(values[OLD], values[NEW])).then_some((sources, values))
-        };
-        // Generators derive a title from the field's name.
-        let prose = PROSE
-            .into_iter()
-            .filter(|keyword| !(is_renamed && *keyword == "title"));
-        let prose: Vec<_> = prose
-            .filter_map(|keyword| Some((keyword, changed(keyword)?)))
-            .collect();
-        if let Some((_, (sources, values))) = prose.first() {
-            let edit = SchemaEdit::Prose(prose.iter().map(|(keyword, _)| *keyword).collect());
-            self.report(
-                Note::new(edit, *sources).quoting(*values),
-                Some(Effect::Cosmetic),
-            );
-        }
-        if let Some((sources, values)) = changed("default").filter(|_| !self.default_is_explained) {
-            self.report(
-                Note::new(SchemaEdit::Default, sources).quoting(values),
-                Some(Effect::Cosmetic),
-            );
+    pub(super) fn annotations(&mut self, views: BeforeAfter<Vec<Id>>) {
+        let schemas = views.map(|view| self.schema_objects(&view));
+        self.prose(&schemas);
+        if !self.default_is_explained && is_edited(&schemas, "default") {
+            let note = keyword_note(&schemas, "default", SchemaEdit::Default);
+            self.report(note, Some(Effect::Cosmetic));
         }
         self.default_is_explained = false;
-        let marked = schemas.each_ref().map(|side| deprecated_among(side));
-        if Deprecation::differs(
-            marked
-                .each_ref()
-                .map(|side| side.as_ref().map(|(_, it)| it))
-                .into(),
-        ) {
-            let sources = [OLD, NEW].map(|side| {
-                marked[side]
-                    .as_ref()
-                    .map(|it| it.0)
-                    .or(schemas[side].last().copied())
+        self.deprecation(&schemas);
+    }
+
+    fn schema_objects(&self, view: &[Id]) -> Vec<&'a Value> {
+        let arena = &self.solver.arena;
+        let conjuncts = arena.conjuncts(view).into_iter();
+        conjuncts.filter_map(|id| arena.source(id)).collect()
+    }
+
+    /// All keywords of prose that changed make one edit, which quotes the first.
+    fn prose(&mut self, schemas: &BeforeAfter<Vec<&'a Value>>) {
+        let mut changed = Vec::from_iter(PROSE.into_iter().filter(|it| is_edited(schemas, it)));
+        // Generators derive a title from the field's name.
+        let parent = self.trail.iter().rev().nth(1);
+        if let Some(descent) = parent.and_then(|it| it.descent.as_ref())
+            && descent.is_rename()
+        {
+            changed.retain(|keyword| *keyword != "title");
+        }
+        if let Some(&first) = changed.first() {
+            let note = keyword_note(schemas, first, SchemaEdit::Prose(changed));
+            self.report(note, Some(Effect::Cosmetic));
+        }
+    }
+
+    fn deprecation(&mut self, schemas: &BeforeAfter<Vec<&'a Value>>) {
+        let marked = schemas.as_ref().map(|side| deprecated_among(side));
+        let deprecations = marked.as_ref().map(|side| side.as_ref().map(|(_, it)| it));
+        if Deprecation::differs(deprecations) {
+            let sources = SIDES.map(|side| match &marked[side] {
+                Some((schema, _)) => Some(*schema),
+                None => schemas[side].last().copied(),
             });
-            self.report(
-                Note::new(SchemaEdit::Deprecation, sources),
-                Some(Effect::Compatible),
-            );
+            let note = Note::new(SchemaEdit::Deprecation, sources);
+            self.report(note, Some(Effect::Compatible));
         }
     }
 
     /// Notices rewording among values that are listed as a union, each with its own description.
-    pub(super) fn listed_prose(&mut self, shapes: &[Vec<Variant<'a>>; 2]) {
+    pub(super) fn listed_prose(&mut self, shapes: &BeforeAfter<Vec<Variant<'a>>>) {
         let sides = shapes
-            .each_ref()
+            .as_ref()
             .map(|shape| shape.iter().filter(|it| it.listed().is_some()));
-        if sides.iter().all(|side| side.clone().count() < 2) {
+        if sides.both().all(|side| side.clone().count() < 2) {
             return;
         }
         let branches = sides.map(|side| side.flat_map(|it| &it.branches).copied().collect());
@@ -126,7 +104,7 @@ impl<'a> Walk<'a> {
     }
 
     /// Notices rewording in parts that are compared only as a whole, such as conditions.
-    pub(super) fn remaining_prose(&mut self, roots: [Id; 2]) {
+    pub(super) fn remaining_prose(&mut self, roots: BeforeAfter<Id>) {
         let edges = |node: &Node<'a>| {
             if let Node::Atom(atom) = node {
                 atom.children().collect()
@@ -142,23 +120,51 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn prose_among(&mut self, nodes: [Vec<Id>; 2], sources: [Option<&'a Value>; 2]) {
+    fn prose_among(
+        &mut self,
+        nodes: BeforeAfter<Vec<Id>>,
+        sources: BeforeAfter<Option<&'a Value>>,
+    ) {
         let description = |id: Id| said(self.solver.arena.source(id)?, "description")?.as_str();
-        let [old, new] = nodes.map(|ids| {
+        let texts = nodes.map(|ids| {
             ids.into_iter()
                 .filter_map(description)
                 .collect::<BTreeSet<_>>()
         });
-        let reworded = [old.difference(&new).next(), new.difference(&old).next()]
-            .map(|it| it.map(|it| Value::from(*it)));
-        if reworded != [None, None] {
+        let reworded = SIDES.map(|side| {
+            let mut only_here = texts[side].difference(&texts[side.other()]);
+            only_here.next().map(|it| Value::from(*it))
+        });
+        if reworded.both().any(Option::is_some) {
             let note = Note::new(SchemaEdit::Prose(vec!["description"]), sources);
             self.report(
-                note.quoting(reworded.each_ref().map(Option::as_ref)),
+                note.quoting(reworded.as_ref().map(Option::as_ref)),
                 Some(Effect::Cosmetic),
             );
         }
     }
+}
+
+fn first_said<'v>(schemas: &[&'v Value], keyword: &str) -> Option<&'v Value> {
+    schemas.iter().find_map(|schema| said(schema, keyword))
+}
+
+fn is_edited(schemas: &BeforeAfter<Vec<&Value>>, keyword: &str) -> bool {
+    let values = schemas.as_ref().map(|side| first_said(side, keyword));
+    !json::equal_or_absent(values.before, values.after)
+}
+
+/// Quotes a keyword, and points at the schema that has it, or else at the last one.
+fn keyword_note<'v>(
+    schemas: &BeforeAfter<Vec<&'v Value>>,
+    keyword: &str,
+    edit: SchemaEdit,
+) -> Note<'v> {
+    let sources = schemas.as_ref().map(|side| {
+        let holder = side.iter().find(|it| said(it, keyword).is_some());
+        holder.or(side.last()).copied()
+    });
+    Note::new(edit, sources).quoting(sources.map(|source| said(source?, keyword)))
 }
 
 /// The value of an annotation, unless it says the same as leaving it out.

@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use super::record::Record;
 use super::state::Walk;
+use crate::base::before_after::BeforeAfter;
 use crate::base::similarity::Renaming;
 use crate::schema::node::Atom;
 use crate::schema::solve::{Meter, Solver};
@@ -19,6 +20,7 @@ pub fn compare(
     allowance: Allowance,
 ) -> SchemaComparison {
     let (mut arena, roots) = lower::lower([old, new]);
+    let roots = BeforeAfter::from(roots);
     // Arguments are always an object, and one that is never free-form. A result is, unless it says otherwise.
     let is_object = |schema: &Value| {
         schema
@@ -38,7 +40,7 @@ pub fn compare(
     });
     let mut walk = Walk {
         solver: Solver::new(arena, allowance),
-        documents: [old, new],
+        documents: BeforeAfter::new(old, new),
         validators: Default::default(),
         flow,
         renaming,
@@ -46,7 +48,8 @@ pub fn compare(
         kind_nodes: HashMap::default(),
         visits: HashMap::default(),
         recursive_visits: Vec::new(),
-        places: [0; 2],
+        differing_places: 0,
+        alike_places: 0,
         covered: HashMap::default(),
         successors: HashMap::default(),
         masked: 0,

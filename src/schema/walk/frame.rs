@@ -2,25 +2,22 @@
 
 use std::rc::Rc;
 
+use crate::base::before_after::{BeforeAfter, When};
 use crate::schema::node::{Atom, Id, Key};
 use crate::schema::pattern::Pattern;
 use crate::schema::{Step, VariantLabel};
 
-/// The walk treats both schemas alike, so it keeps them in arrays with these positions.
-pub const OLD: usize = 0;
-pub const NEW: usize = 1;
-
 /// One level of the way from the root to the place being compared.
 #[derive(Default)]
 pub struct Frame<'a> {
-    pub views: [Vec<Id>; 2],
+    pub views: BeforeAfter<Vec<Id>>,
     /// The branches taken on each side. `None` where the other side's variant has no counterpart.
-    pub branches: [Option<Vec<Id>>; 2],
+    pub branches: BeforeAfter<Option<Vec<Id>>>,
     /// Whether another branch or a rule here could undo an edit further in.
     pub ambiguous: bool,
     pub variant: Option<VariantLabel>,
     /// For each side's fields that were edited, and that either side requires, what the other side asks of them.
-    pub siblings: [Vec<(Key<'a>, Id)>; 2],
+    pub siblings: BeforeAfter<Vec<(Key<'a>, Id)>>,
     /// The field whose presence is being judged.
     pub subject: Option<Key<'a>>,
     pub descent: Option<Descent<'a>>,
@@ -29,7 +26,7 @@ pub struct Frame<'a> {
 #[derive(Clone)]
 pub enum Descent<'a> {
     /// The key on each side.
-    Property([Key<'a>; 2]),
+    Property(BeforeAfter<Key<'a>>),
     Index(usize),
     ItemsFrom(usize),
     /// Holds the keys and patterns that are not extras.
@@ -38,7 +35,7 @@ pub enum Descent<'a> {
 }
 
 impl Descent<'_> {
-    pub fn step(&self, side: usize) -> Step {
+    pub fn step(&self, side: When) -> Step {
         match self {
             Self::Property(keys) => Step::Property(keys[side].to_string()),
             Self::Index(index) => Step::Index(*index),
@@ -49,6 +46,6 @@ impl Descent<'_> {
     }
 
     pub fn is_rename(&self) -> bool {
-        matches!(self, Self::Property([old, new]) if old != new)
+        matches!(self, Self::Property(keys) if keys.differ())
     }
 }

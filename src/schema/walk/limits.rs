@@ -4,14 +4,16 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
+use super::probe::WHOLE;
 use super::record::Note;
 use super::shape::Variant;
-use super::state::{Found, NEW, OLD, Walk};
+use super::state::{Found, Walk};
+use crate::base::before_after::{BeforeAfter, SIDES, When};
 use crate::base::decimal::Decimal;
 use crate::base::ordered::OrderedSet;
 use crate::model::topic::CautionKind;
 use crate::schema::node::{Arena, Atom, Id, Reader, ValueSet};
-use crate::schema::ranges::{Bound, Count};
+use crate::schema::ranges::Bound;
 use crate::schema::solve::Truth;
 use crate::schema::{Effect, Flow, Kinds, Limit, SchemaEdit, Written};
 
@@ -27,93 +29,77 @@ fn limits_of(kinds: Kinds) -> &'static [Limit] {
 
 /// One limit of an atom, as an atom of its own, and as it is written.
 fn facet<'a>(arena: &Arena<'a>, atom: &Atom<'a>, limit: Limit) -> Option<(Atom<'a>, Written)> {
-    let number = |value: Decimal| Written::Bound {
-        value,
-        exclusive: false,
-    };
-    let least = |count: Count| {
-        (count.min > 0).then(|| {
-            (
-                Count::at_least(count.min),
-                number(Decimal::count(count.min)),
-            )
-        })
-    };
-    let most = |count: Count| {
-        (count.max < u64::MAX)
-            .then(|| (Count::at_most(count.max), number(Decimal::count(count.max))))
-    };
-    let bound = |it: &Bound| Written::Bound {
-        value: it.value.clone(),
-        exclusive: it.exclusive,
-    };
-    let schema = |id: Id| {
-        arena
-            .source(id)
-            .map_or_else(|| (id == Id::ANY).into(), Value::clone)
-    };
+    let written = written(arena, atom, limit)?;
     let mut only = Atom::default();
-    let written;
     match limit {
-        Limit::Enum => {
-            (only.values, written) = (atom.values.clone(), listed(atom.values.as_ref()?))
-        }
-        Limit::Minimum => {
-            (only.minimum, written) = (atom.minimum.clone(), bound(atom.minimum.as_ref()?))
-        }
-        Limit::Maximum => {
-            (only.maximum, written) = (atom.maximum.clone(), bound(atom.maximum.as_ref()?))
-        }
-        Limit::MultipleOf => {
-            (only.multiple_of, written) =
-                (atom.multiple_of.clone(), number(atom.multiple_of.clone()?))
-        }
-        Limit::MinLength => (only.length, written) = least(atom.length)?,
-        Limit::MaxLength => (only.length, written) = most(atom.length)?,
+        Limit::Enum => only.values = atom.values.clone(),
+        Limit::Minimum => only.minimum = atom.minimum.clone(),
+        Limit::Maximum => only.maximum = atom.maximum.clone(),
+        Limit::MultipleOf => only.multiple_of = atom.multiple_of.clone(),
+        Limit::MinLength => only.length.min = atom.length.min,
+        Limit::MaxLength => only.length.max = atom.length.max,
         Limit::Pattern => {
-            written = Written::Pattern(atom.pattern.as_ref()?.source().to_owned());
-            (only.pattern, only.pattern_format) = (atom.pattern.clone(), atom.pattern_format);
+            only.pattern = atom.pattern.clone();
+            only.pattern_format = atom.pattern_format;
         }
-        Limit::Format => {
-            (only.format, written) = (atom.format, Written::Format(atom.format?.name()))
-        }
-        Limit::MinItems => (only.item_count, written) = least(atom.item_count)?,
-        Limit::MaxItems => (only.item_count, written) = most(atom.item_count.and(tuple_end(atom)))?,
-        Limit::UniqueItems => {
-            (only.unique, written) = atom.unique.then(|| (true, Written::Value(true.into())))?
-        }
-        Limit::Contains => {
-            let (id, count) = atom.contains?;
-            let most = Some(count.max).filter(|max| *max < u64::MAX);
-            (only.contains, written) = (
-                atom.contains,
-                Written::Matches {
-                    least: count.min,
-                    most,
-                    schema: schema(id),
-                },
-            );
-        }
-        Limit::MinProperties => (only.key_count, written) = least(atom.key_count)?,
-        Limit::MaxProperties => (only.key_count, written) = most(atom.key_count)?,
-        Limit::PropertyNames if atom.names != Id::ANY => {
-            (only.names, written) = (atom.names, Written::Value(schema(atom.names)));
-        }
-        Limit::PropertyNames | Limit::PatternProperties | Limit::AdditionalProperties => {
-            return None;
-        }
+        Limit::Format => only.format = atom.format,
+        Limit::MinItems => only.item_count.min = atom.item_count.min,
+        Limit::MaxItems => only.item_count.max = max_items(atom),
+        Limit::UniqueItems => only.unique = true,
+        Limit::Contains => only.contains = atom.contains,
+        Limit::MinProperties => only.key_count.min = atom.key_count.min,
+        Limit::MaxProperties => only.key_count.max = atom.key_count.max,
+        Limit::PropertyNames => only.names = atom.names,
+        Limit::PatternProperties | Limit::AdditionalProperties => {}
     }
     Some((only, written))
 }
 
+/// `None` if the atom does not set this limit.
+fn written(arena: &Arena<'_>, atom: &Atom<'_>, limit: Limit) -> Option<Written> {
+    let least = |min: u64| (min > 0).then(|| number(Decimal::count(min)));
+    let most = |max: u64| (max < u64::MAX).then(|| number(Decimal::count(max)));
+    let schema = |id: Id| arena.source(id).cloned().unwrap_or((id == Id::ANY).into());
+    match limit {
+        Limit::Enum => atom.values.as_deref().map(listed),
+        Limit::Minimum => atom.minimum.clone().map(bound),
+        Limit::Maximum => atom.maximum.clone().map(bound),
+        Limit::MultipleOf => atom.multiple_of.clone().map(number),
+        Limit::MinLength => least(atom.length.min),
+        Limit::MaxLength => most(atom.length.max),
+        Limit::Pattern => Some(Written::Pattern(atom.pattern.as_ref()?.source().to_owned())),
+        Limit::Format => Some(Written::Format(atom.format?.name())),
+        Limit::MinItems => least(atom.item_count.min),
+        Limit::MaxItems => most(max_items(atom)),
+        Limit::UniqueItems => atom.unique.then(|| Written::Value(true.into())),
+        Limit::Contains => atom.contains.map(|(id, count)| Written::Matches {
+            least: count.min,
+            most: (count.max < u64::MAX).then_some(count.max),
+            schema: schema(id),
+        }),
+        Limit::MinProperties => least(atom.key_count.min),
+        Limit::MaxProperties => most(atom.key_count.max),
+        Limit::PropertyNames if atom.names != Id::ANY => Some(Written::Value(schema(atom.names))),
+        Limit::PropertyNames | Limit::PatternProperties | Limit::AdditionalProperties => None,
+    }
+}
+
+fn bound(Bound { value, exclusive }: Bound) -> Written {
+    Written::Bound { value, exclusive }
+}
+
+fn number(value: Decimal) -> Written {
+    let exclusive = false;
+    Written::Bound { value, exclusive }
+}
+
 /// `items: false` ends a tuple, just as `maxItems` does.
-pub fn tuple_end(atom: &Atom<'_>) -> Count {
-    let end = atom
-        .prefix
-        .iter()
-        .chain([&atom.items])
-        .position(|id| *id == Id::NEVER);
-    end.map_or_else(Count::default, |end| Count::at_most(end as u64))
+pub fn max_items(atom: &Atom<'_>) -> u64 {
+    let mut items = atom.prefix.iter().chain([&atom.items]);
+    match items.position(|id| *id == Id::NEVER) {
+        Some(end) => atom.item_count.max.min(end as u64),
+        None => atom.item_count.max,
+    }
 }
 
 fn listed(values: &ValueSet<'_>) -> Written {
@@ -121,33 +107,33 @@ fn listed(values: &ValueSet<'_>) -> Written {
 }
 
 impl<'a> Walk<'a> {
-    pub(super) fn limits(&mut self, pair: [&Variant<'a>; 2], kinds: Kinds) -> Found {
+    pub(super) fn limits(&mut self, pair: BeforeAfter<&Variant<'a>>, kinds: Kinds) -> Found {
         let mut found = Found::NOTHING;
         let arena = &self.solver.arena;
-        if arena.classes_of(pair[OLD].ids()) == arena.classes_of(pair[NEW].ids()) {
+        if arena.classes_of(pair.before.ids()) == arena.classes_of(pair.after.ids()) {
             return found;
         }
         for &limit in limits_of(kinds) {
             let arena = &self.solver.arena;
-            let sides: [(Vec<_>, Vec<_>); 2] = pair.map(|it| {
+            let sides: BeforeAfter<(Vec<_>, Vec<_>)> = pair.map(|it| {
                 it.each()
                     .filter_map(|atom| facet(arena, atom, limit))
                     .unzip()
             });
             // These may hide what a reference points to.
-            let may_differ =
-                matches!(limit, Limit::Contains | Limit::PropertyNames) && !sides[OLD].1.is_empty();
-            if sides[OLD].1 == sides[NEW].1 && !may_differ {
+            let may_differ = matches!(limit, Limit::Contains | Limit::PropertyNames)
+                && !sides.before.1.is_empty();
+            if sides.before.1 == sides.after.1 && !may_differ {
                 continue;
             }
             let sources = pair.map(|variant| variant.source(arena, limit.keyword()));
-            let texts = sides.each_ref().map(|(_, each)| match &each[..] {
+            let texts = sides.as_ref().map(|(_, each)| match &each[..] {
                 [] | [_] => each.first().cloned(),
                 _ => Some(Written::Each(each.clone())),
             });
             let facets = sides.map(|(atoms, _)| self.all_of(atoms));
             let effect = self.judge(facets, kinds);
-            let are_uuids = pair.iter().all(|it| {
+            let are_uuids = pair.both().all(|it| {
                 it.each()
                     .any(|atom| atom.format.is_some_and(|it| it.name() == "uuid"))
             });
@@ -179,7 +165,7 @@ impl<'a> Walk<'a> {
         self.solver.arena.add_all(&ids)
     }
 
-    fn rules(&mut self, pair: [&Variant<'a>; 2], kinds: Kinds) -> Found {
+    fn rules(&mut self, pair: BeforeAfter<&Variant<'a>>, kinds: Kinds) -> Found {
         let mut found = Found::NOTHING;
         let keyword = |arena: &Arena<'a>, id: Id| {
             arena
@@ -187,7 +173,7 @@ impl<'a> Walk<'a> {
                 .and_then(|origin| origin.keyword)
                 .unwrap_or_default()
         };
-        let rules = pair.iter().flat_map(|variant| &variant.rules);
+        let rules = pair.both().flat_map(|variant| &variant.rules);
         for name in rules
             .map(|id| keyword(&self.solver.arena, *id))
             .collect::<OrderedSet<_>>()
@@ -201,22 +187,26 @@ impl<'a> Walk<'a> {
                     .collect::<Vec<_>>()
             });
             let classes = named
-                .each_ref()
+                .as_ref()
                 .map(|ids| arena.classes_of(ids.iter().copied()));
-            let edited = [OLD, NEW].map(|side| {
-                let is_new = |id: &Id| classes[1 - side].binary_search(&arena.class(*id)).is_err();
+            let edited = SIDES.map(|side| {
+                let is_new = |id: &Id| {
+                    classes[side.other()]
+                        .binary_search(&arena.class(*id))
+                        .is_err()
+                };
                 named[side]
                     .iter()
                     .copied()
                     .filter(is_new)
                     .collect::<Vec<_>>()
             });
-            if edited.iter().all(Vec::is_empty) {
+            if edited.both().all(Vec::is_empty) {
                 continue;
             }
-            let holders = edited.each_ref().map(|ids| arena.source(*ids.first()?));
+            let holders = edited.as_ref().map(|ids| arena.source(*ids.first()?));
             let sources =
-                [OLD, NEW].map(|side| holders[side].or_else(|| pair[side].source(arena, name)));
+                SIDES.map(|side| holders[side].or_else(|| pair[side].source(arena, name)));
             let texts = holders.map(|holder| Some(Written::of(&rule_text(holder?, name))));
             let facets = edited.map(|ids| self.solver.arena.add_all(&ids));
             let effect = self.judge(facets, kinds);
@@ -231,13 +221,13 @@ impl<'a> Walk<'a> {
     /// Compares places where at least one side lists its values, however the list is spelled.
     pub(super) fn listed_values(
         &mut self,
-        sides: &[Vec<&Variant<'a>>; 2],
-        is_listed: [bool; 2],
+        sides: &BeforeAfter<Vec<&Variant<'a>>>,
+        is_listed: BeforeAfter<bool>,
         kinds: Kinds,
     ) -> Found {
-        let lists = [OLD, NEW]
+        let lists = SIDES
             .map(|side| is_listed[side].then(|| self.accepted_values(&sides[side], side, kinds)));
-        let only_in = |side: usize, other: &ValueSet<'a>| -> Vec<Value> {
+        let only_in = |side: When, other: &ValueSet<'a>| -> Vec<Value> {
             let values = lists[side]
                 .iter()
                 .flatten()
@@ -247,9 +237,12 @@ impl<'a> Walk<'a> {
                 .collect()
         };
         let edit = match &lists {
-            [Some(old), Some(new)] => SchemaEdit::Values {
-                removed: only_in(OLD, new),
-                added: only_in(NEW, old),
+            BeforeAfter {
+                before: Some(old),
+                after: Some(new),
+            } => SchemaEdit::Values {
+                removed: only_in(When::Before, new),
+                added: only_in(When::After, old),
             },
             _ => SchemaEdit::Limit(Limit::Enum),
         };
@@ -257,7 +250,7 @@ impl<'a> Walk<'a> {
         {
             return Found::NOTHING;
         }
-        let effect = self.judge([Id::NEVER; 2], kinds);
+        let effect = self.judge(WHOLE, kinds);
         let sources = self.anchors();
         self.report(
             Note::new(edit, sources).showing(lists.map(|list| list.map(|list| listed(&list)))),
@@ -268,7 +261,7 @@ impl<'a> Walk<'a> {
     fn accepted_values(
         &mut self,
         variants: &[&Variant<'a>],
-        side: usize,
+        side: When,
         kinds: Kinds,
     ) -> ValueSet<'a> {
         let view = self.frame().views[side].clone();

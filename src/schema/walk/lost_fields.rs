@@ -3,13 +3,17 @@
 //! A removed field may change no accepted value, so the solver cannot be relied on to notice it. This pass trusts the
 //! walk only where the walk recorded that it looked.
 
+use std::collections::VecDeque;
+
 use foldhash::HashSet;
 
-use super::limits::tuple_end;
+use super::limits::max_items;
 use super::record::Note;
-use super::shape::{Variant, variants};
-use super::state::{EditCoverage, NEW, OLD, Walk};
+use super::shape::{Tags, Variant, variants};
+use super::state::{EditCoverage, Walk};
+use crate::base::before_after::BeforeAfter;
 use crate::base::ordered::{OrderedMap, OrderedSet};
+
 use crate::schema::node::{Arena, Atom, Id, Key, Node};
 use crate::schema::{Doubt, Effect, Kinds, Proof, SchemaEdit, Step};
 
@@ -18,8 +22,36 @@ const WORK_PER_NODE: usize = 200;
 
 /// The schemas that may apply at one place, on each side.
 struct FieldPlace {
-    schemas: [Vec<Id>; 2],
+    schemas: BeforeAfter<Vec<Id>>,
     parent: Option<(usize, Step)>,
+}
+
+/// What is gone from a place, or cannot be shown to be still there.
+enum Unaccounted<'a> {
+    Field {
+        key: Key<'a>,
+        schema: Id,
+    },
+    /// Each field of this atom is somewhere, but no one schema has them all.
+    Scattered(Id),
+    /// This node may declare fields that cannot be seen.
+    Hidden(Id, Doubt),
+    OutOfWork,
+}
+
+/// The schemas one step inside a place.
+#[derive(Default)]
+struct Inside(OrderedMap<Step, BeforeAfter<OrderedSet<Id>>>);
+
+impl Inside {
+    fn add(&mut self, step: Step, old: Id, new: &[Id]) {
+        let schemas = self.0.entry(step).or_default();
+        schemas.before.insert(old);
+        schemas.after.extend(new);
+        if new.is_empty() {
+            schemas.after.insert(Id::ANY);
+        }
+    }
 }
 
 /// The nodes that describe the same value in some branch. A condition or a negation only tests it.
@@ -50,6 +82,7 @@ struct NewSide<'s, 'a> {
     atoms: Vec<&'s Atom<'a>>,
     /// The atoms that apply in every branch.
     certain: Vec<&'s Atom<'a>>,
+    /// For each key, every atom that declares it, with the field's schema there.
     declaring: OrderedMap<&'s Key<'a>, Vec<(Id, Id)>>,
     classes: HashSet<Id>,
 }
@@ -64,8 +97,9 @@ impl<'s, 'a> NewSide<'s, 'a> {
         };
         let mut declaring = OrderedMap::<_, Vec<_>>::default();
         for (id, atom) in nodes.iter().filter_map(|id| Some((*id, arena.atom(*id)?))) {
-            fields(arena, atom)
-                .for_each(|(key, field)| declaring.entry(key).or_default().push((id, field)));
+            for (key, field) in fields(arena, atom) {
+                declaring.entry(key).or_default().push((id, field));
+            }
         }
         let classes = nodes.iter().map(|id| arena.class(*id)).collect();
         Self {
@@ -77,260 +111,243 @@ impl<'s, 'a> NewSide<'s, 'a> {
         }
     }
 
-    /// The keys of an old atom that are gone, or `None` if each is somewhere but no one schema has them all.
-    fn lost(&self, id: Id, old: &'s Atom<'a>) -> Option<Vec<&'s Key<'a>>> {
-        let arena = self.arena;
-        let tags = |id: Id| {
-            Variant {
-                atoms: Vec::from_iter(arena.atom(id).map(|it| (id, it.clone()))),
-                ..Variant::default()
+    /// The fields of an old atom that no schema with compatible tags declares any more.
+    fn losses(&self, id: Id, old: &'s Atom<'a>) -> Vec<Unaccounted<'a>> {
+        let old_tags = tags(self.arena, id);
+        let mut losses = Vec::new();
+        let mut holders_by_field = Vec::new();
+        for (key, schema) in fields(self.arena, old) {
+            if self.is_certain(key) {
+                continue;
             }
-            .tags(arena)
-        };
-        let own = tags(id);
-        let holders = |key: &Key<'a>| -> Vec<Id> {
-            let all = self
-                .declaring
-                .get(key)
-                .into_iter()
-                .flatten()
-                .map(|(holder, _)| *holder);
-            all.filter(|holder| !tags(*holder).clash(&own)).collect()
-        };
-        let is_certain = |key: &Key<'a>| {
-            self.certain.iter().any(|it| {
-                it.properties
-                    .get(key)
-                    .is_some_and(|it| !arena.is_never(*it))
-            })
-        };
-        let open: Vec<_> = fields(arena, old)
-            .filter(|(key, _)| !is_certain(key))
-            .map(|(key, _)| (key, holders(key)))
-            .collect();
-        let gone: Vec<_> = open
-            .iter()
-            .filter(|(_, holders)| holders.is_empty())
-            .map(|(key, _)| *key)
-            .collect();
-        let has_all = |holder: &Id| open.iter().all(|(_, holders)| holders.contains(holder));
-        (!gone.is_empty()
-            || open
-                .first()
-                .is_none_or(|(_, holders)| holders.iter().any(has_all)))
-        .then_some(gone)
+            let declaring = self.declaring.get(key).into_iter().flatten();
+            let mut holders: Vec<Id> = declaring.map(|(holder, _)| *holder).collect();
+            holders.retain(|holder| !tags(self.arena, *holder).clash(&old_tags));
+            if holders.is_empty() {
+                let key = key.clone();
+                losses.push(Unaccounted::Field { key, schema });
+            }
+            holders_by_field.push(holders);
+        }
+        let has_all = |holder| holders_by_field.iter().all(|it| it.contains(holder));
+        if losses.is_empty()
+            && let Some(candidates) = holders_by_field.first()
+            && !candidates.iter().any(has_all)
+        {
+            losses.push(Unaccounted::Scattered(id));
+        }
+        losses
     }
 
-    /// The schemas inside an old atom that have no name, each with those that may continue it.
-    fn unnamed(&self, old: &Atom<'a>) -> Vec<(Step, Id, Vec<Id>)> {
-        let length = self
-            .certain
-            .iter()
-            .map(|it| it.item_count.and(tuple_end(it)).max)
-            .min()
-            .unwrap_or(u64::MAX);
-        let each = |pick: &dyn Fn(&Atom<'a>) -> Vec<Id>| {
-            self.atoms
-                .iter()
-                .flat_map(|atom| pick(atom))
-                .collect::<Vec<_>>()
+    fn is_certain(&self, key: &Key<'a>) -> bool {
+        let mut schemas = self.certain.iter().filter_map(|it| it.properties.get(key));
+        schemas.any(|id| !self.arena.is_never(*id))
+    }
+
+    /// Pairs the items and the other keys of an old atom with the schemas that may continue them.
+    fn add_unnamed(&self, old: &Atom<'a>, inside: &mut Inside) {
+        let mut add = |step, old, new: Vec<Id>| {
+            if old != Id::ANY {
+                inside.add(step, old, &new);
+            }
         };
-        let contained = |atom: &Atom<'a>| atom.contains.map(|(id, _)| id);
-        let from = |start: usize| {
-            each(&|it| {
-                it.prefix
-                    .iter()
-                    .skip(start)
-                    .copied()
-                    .chain([it.items])
-                    .chain(contained(it))
-                    .collect()
-            })
-        };
-        let mut inner = Vec::new();
-        for (index, id) in old
-            .prefix
-            .iter()
-            .enumerate()
-            .take_while(|(index, _)| (*index as u64) < length)
-        {
-            inner.push((
-                Step::Index(index),
-                *id,
-                each(&|it| [it.item(index)].into_iter().chain(contained(it)).collect()),
-            ));
+        // Items past the end of the new array belong to the change of length.
+        let lengths = self.certain.iter().map(|it| max_items(it));
+        let length = lengths.min().unwrap_or(u64::MAX);
+        for (index, id) in old.prefix.iter().enumerate() {
+            if (index as u64) < length {
+                add(Step::Index(index), *id, self.items_at(index));
+            }
         }
-        inner.extend(
-            ((old.prefix.len() as u64) < length)
-                .then(|| (Step::Items, old.items, from(old.prefix.len()))),
-        );
-        inner.extend(contained(old).map(|id| (Step::Items, id, from(0))));
-        let extras = || {
-            each(&|it| {
-                it.pattern_properties
-                    .iter()
-                    .map(|(_, id)| *id)
-                    .chain(it.additional)
-                    .collect()
-            })
-        };
-        inner.extend(
-            old.pattern_properties
-                .iter()
-                .map(|(it, id)| (Step::Matching(it.source().into()), *id, extras())),
-        );
-        inner.extend(old.additional.map(|id| (Step::Extras, id, extras())));
-        inner
+        if (old.prefix.len() as u64) < length {
+            add(Step::Items, old.items, self.items_from(old.prefix.len()));
+        }
+        if let Some((id, _)) = old.contains {
+            add(Step::Items, id, self.items_from(0));
+        }
+        for (pattern, id) in &old.pattern_properties {
+            add(Step::Matching(pattern.source().into()), *id, self.extras());
+        }
+        if let Some(id) = old.additional {
+            add(Step::Extras, id, self.extras());
+        }
+    }
+
+    fn items_at(&self, index: usize) -> Vec<Id> {
+        let mut schemas = Vec::new();
+        for atom in &self.atoms {
+            schemas.push(atom.item(index));
+            schemas.extend(atom.contains.map(|(id, _)| id));
+        }
+        schemas
+    }
+
+    fn items_from(&self, start: usize) -> Vec<Id> {
+        let mut schemas = Vec::new();
+        for atom in &self.atoms {
+            schemas.extend(atom.prefix.iter().skip(start));
+            schemas.push(atom.items);
+            schemas.extend(atom.contains.map(|(id, _)| id));
+        }
+        schemas
+    }
+
+    fn extras(&self) -> Vec<Id> {
+        let mut schemas = Vec::new();
+        for atom in &self.atoms {
+            schemas.extend(atom.pattern_properties.iter().map(|(_, id)| *id));
+            schemas.extend(atom.additional);
+        }
+        schemas
     }
 }
 
-impl Walk<'_> {
-    pub(super) fn lost_fields(&mut self, roots: [Id; 2]) {
-        let arena = &self.solver.arena;
-        let reported: HashSet<_> = self
-            .record
-            .breaks()
+fn tags<'a>(arena: &Arena<'a>, id: Id) -> Tags<'a> {
+    let alone = Variant {
+        atoms: Vec::from_iter(arena.atom(id).map(|it| (id, it.clone()))),
+        ..Variant::default()
+    };
+    alone.tags(arena)
+}
+
+fn may_hold_fields(arena: &Arena<'_>, schemas: &[Id]) -> bool {
+    let mut all = schemas.iter().flat_map(|id| variants(arena, &[*id]));
+    all.any(|it| it.kinds.meets(Kinds::OBJECT | Kinds::ARRAY))
+}
+
+fn route_to(places: &[FieldPlace], mut index: usize) -> Vec<Step> {
+    let mut route = Vec::new();
+    while let Some((parent, step)) = &places[index].parent {
+        route.push(step.clone());
+        index = *parent;
+    }
+    route.reverse();
+    route
+}
+
+impl<'a> Walk<'a> {
+    pub(super) fn lost_fields(&mut self, roots: BeforeAfter<Id>) {
+        let breaks = self.record.breaks();
+        let reported: HashSet<_> = breaks
             .map(|it| (it.route.clone(), it.edit.clone()))
             .collect();
         let mut places = vec![FieldPlace {
             schemas: roots.map(|root| vec![root]),
             parent: None,
         }];
-        let (mut seen, mut losses) = (HashSet::default(), Vec::new());
-        let mut work = 100_000 + WORK_PER_NODE * arena.nodes.len();
-        for index in 0.. {
-            let Some(FieldPlace {
-                schemas: [old, new],
-                ..
-            }) = places.get(index)
-            else {
-                break;
-            };
-            let (new_side, nodes) = (NewSide::of(arena, new), describing(arena, old));
-            let nodes: Vec<Id> = nodes
-                .into_iter()
-                .filter(|id| !new_side.classes.contains(&arena.class(*id)))
-                .collect();
-            let holds_fields = |it: &Variant<'_>| it.kinds.meets(Kinds::OBJECT | Kinds::ARRAY);
-            if nodes.is_empty()
-                || !new
-                    .iter()
-                    .any(|id| variants(arena, &[*id]).iter().any(holds_fields))
-            {
+        for (index, loss) in self.search(&mut places) {
+            let route = route_to(&places, index);
+            let mut whole_route = route.clone();
+            if let Unaccounted::Field { key, .. } = &loss {
+                whole_route.push(Step::Property(key.to_string()));
+            }
+            let (note, proof) = self.describe(loss, &places[index]);
+            if !reported.contains(&(whole_route, note.edit.clone())) {
+                let routes = BeforeAfter::same(route);
+                self.record.add(note, Effect::Breaking(proof), routes, None);
+            }
+        }
+    }
+
+    /// Searches breadth first, and appends each place that it finds. A loss comes with the index of its place.
+    fn search(&self, places: &mut Vec<FieldPlace>) -> Vec<(usize, Unaccounted<'a>)> {
+        let arena = &self.solver.arena;
+        let mut queue = VecDeque::from([0]);
+        let mut seen = HashSet::default();
+        let mut losses = Vec::new();
+        let mut work_left = 100_000 + WORK_PER_NODE * arena.nodes.len();
+        while let Some(index) = queue.pop_front() {
+            let schemas = &places[index].schemas;
+            let new_side = NewSide::of(arena, &schemas.after);
+            let mut edited = describing(arena, &schemas.before);
+            edited.retain(|id| !new_side.classes.contains(&arena.class(*id)));
+            if edited.is_empty() || !may_hold_fields(arena, &schemas.after) {
                 continue;
             }
-            let Some(left) =
-                work.checked_sub(nodes.len() + new_side.classes.len() + new_side.declaring.len())
-            else {
-                losses.push((
-                    index,
-                    None,
-                    SchemaEdit::Unpaired,
-                    Proof::Unproven(Doubt::NotWalked),
-                ));
+            let work = edited.len() + new_side.classes.len() + new_side.declaring.len();
+            if work > work_left {
+                losses.push((index, Unaccounted::OutOfWork));
                 break;
-            };
-            work = left;
-            let mut inner = OrderedMap::<Step, [OrderedSet<Id>; 2]>::default();
-            let mut enter = |step: Step, old: Id, new: Vec<Id>| {
-                let [olds, news] = inner.entry(step).or_default();
-                olds.insert(old);
-                news.extend(if new.is_empty() { vec![Id::ANY] } else { new });
-            };
-            for id in nodes {
-                let coverage = new
-                    .iter()
-                    .filter_map(|new| self.covered.get(&(id, *new)))
-                    .min()
-                    .copied();
-                let atom = match arena.node(id) {
-                    Node::Opaque(doubt, _) if doubt.hides_fields() => {
-                        let keyword = arena
-                            .origin(id)
-                            .and_then(|it| it.keyword)
-                            .unwrap_or_default();
-                        losses.push((
-                            index,
-                            Some((id, None)),
-                            SchemaEdit::Rule(keyword),
-                            Proof::Unproven(doubt.clone()),
-                        ));
-                        continue;
-                    }
-                    Node::Atom(atom) if coverage != Some(EditCoverage::Settled) => atom,
-                    _ => continue,
-                };
-                match if coverage.is_some() {
-                    Some(Vec::new())
-                } else {
-                    new_side.lost(id, atom)
-                } {
-                    None => losses.push((
-                        index,
-                        Some((id, None)),
-                        SchemaEdit::Unpaired,
-                        Proof::Unproven(Doubt::NotWalked),
-                    )),
-                    Some(keys) => losses.extend(keys.into_iter().map(|key| {
-                        (
-                            index,
-                            Some((atom.properties[key], Some(key.clone()))),
-                            SchemaEdit::FieldRemoved,
-                            Proof::Rule,
-                        )
-                    })),
-                }
-                for (key, field) in fields(arena, atom) {
-                    let kept = new_side
-                        .declaring
-                        .get(key)
-                        .map(|all| all.iter().map(|(_, field)| *field).collect());
-                    if let Some(new) = self.successors.get(&field).cloned().or(kept) {
-                        enter(Step::Property(key.to_string()), field, new);
-                    }
-                }
-                new_side
-                    .unnamed(atom)
-                    .into_iter()
-                    .filter(|it| it.1 != Id::ANY)
-                    .for_each(|(step, old, new)| enter(step, old, new));
             }
-            for (step, schemas) in inner {
+            work_left -= work;
+
+            let mut inside = Inside::default();
+            for id in edited {
+                let found = self.account_for(id, &schemas.after, &new_side, &mut inside);
+                losses.extend(found.into_iter().map(|loss| (index, loss)));
+            }
+            for (step, schemas) in inside.0 {
                 let schemas = schemas.map(Vec::from_iter);
-                if !arena.are_alike(&schemas[OLD], &schemas[NEW]) && seen.insert(schemas.clone()) {
-                    places.push(FieldPlace {
-                        schemas,
-                        parent: Some((index, step)),
-                    });
+                if !arena.are_alike(&schemas.before, &schemas.after) && seen.insert(schemas.clone())
+                {
+                    queue.push_back(places.len());
+                    let parent = Some((index, step));
+                    places.push(FieldPlace { schemas, parent });
                 }
             }
         }
+        losses
+    }
 
-        for (index, subject, edit, proof) in losses {
-            let back = std::iter::successors(places[index].parent.as_ref(), |(parent, _)| {
-                places[*parent].parent.as_ref()
-            });
-            let mut route: Vec<Step> = back.map(|(_, step)| step.clone()).collect();
-            route.reverse();
-            let deprecation = subject
-                .as_ref()
-                .filter(|(_, key)| key.is_some())
-                .and_then(|(id, _)| self.deprecation_of(&[*id]));
-            let (old, key) = subject.map_or((None, None), |(id, key)| (arena.source(id), key));
-            let whole_route = route
-                .iter()
-                .cloned()
-                .chain(key.iter().map(|it| Step::Property(it.to_string())))
-                .collect();
-            if !reported.contains(&(whole_route, edit.clone())) {
-                let note = Note::new(edit, [old, self.anchor(&places[index].schemas[NEW])]);
-                let note = match key {
-                    Some(key) => note.at(&key).quoting([old, None]).announced_by(deprecation),
-                    None => note,
-                };
-                self.record
-                    .add(note, Effect::Breaking(proof), [route.clone(), route], None);
+    /// Returns what one old node has lost, and adds the schemas within it to `inside`.
+    fn account_for<'s>(
+        &'s self,
+        id: Id,
+        new: &[Id],
+        new_side: &NewSide<'s, 'a>,
+        inside: &mut Inside,
+    ) -> Vec<Unaccounted<'a>> {
+        let arena = &self.solver.arena;
+        let coverage = new
+            .iter()
+            .filter_map(|it| self.covered.get(&(id, *it)))
+            .min();
+        let atom = match arena.node(id) {
+            Node::Opaque(doubt, _) if doubt.hides_fields() => {
+                return vec![Unaccounted::Hidden(id, doubt.clone())];
             }
+            Node::Atom(atom) if coverage != Some(&EditCoverage::Settled) => atom,
+            _ => return Vec::new(),
+        };
+        for (key, field) in fields(arena, atom) {
+            let step = Step::Property(key.to_string());
+            if let Some(renamed) = self.successors.get(&field) {
+                inside.add(step, field, renamed);
+            } else if let Some(declaring) = new_side.declaring.get(key) {
+                let kept: Vec<Id> = declaring.iter().map(|(_, field)| *field).collect();
+                inside.add(step, field, &kept);
+            }
+        }
+        new_side.add_unnamed(atom, inside);
+        match coverage {
+            Some(_) => Vec::new(),
+            None => new_side.losses(id, atom),
+        }
+    }
+
+    fn describe(&self, loss: Unaccounted<'a>, place: &FieldPlace) -> (Note<'a>, Proof) {
+        let arena = &self.solver.arena;
+        let new = self.anchor(&place.schemas.after);
+        let note = |edit, old| Note::new(edit, BeforeAfter::new(old, new));
+        let not_walked = Proof::Unproven(Doubt::NotWalked);
+        match loss {
+            Unaccounted::Field { key, schema } => {
+                let old = arena.source(schema);
+                let removed = note(SchemaEdit::FieldRemoved, old)
+                    .at(&key)
+                    .quoting(BeforeAfter::new(old, None))
+                    .announced_by(self.deprecation_of(&[schema]));
+                (removed, Proof::Rule)
+            }
+            Unaccounted::Hidden(id, doubt) => {
+                let keyword = arena.origin(id).and_then(|it| it.keyword);
+                let edit = SchemaEdit::Rule(keyword.unwrap_or_default());
+                (note(edit, arena.source(id)), Proof::Unproven(doubt))
+            }
+            Unaccounted::Scattered(id) => {
+                (note(SchemaEdit::Unpaired, arena.source(id)), not_walked)
+            }
+            Unaccounted::OutOfWork => (note(SchemaEdit::Unpaired, None), not_walked),
         }
     }
 }

@@ -7,7 +7,8 @@ use serde_json::Value;
 use super::frame::Descent;
 use super::record::Note;
 use super::shape::{Variant, variants};
-use super::state::{Found, NEW, OLD, Walk};
+use super::state::{Found, Walk};
+use crate::base::before_after::{BeforeAfter, SIDES, When};
 use crate::base::ordered::{OrderedMap, OrderedSet};
 use crate::base::similarity::Profile;
 use crate::model::topic::CautionKind;
@@ -22,16 +23,16 @@ const MAX_PROFILED_FIELDS: usize = 200;
 type Fields<'a> = OrderedMap<Key<'a>, Vec<Id>>;
 
 struct Objects<'v, 'a> {
-    pair: [&'v Variant<'a>; 2],
-    fields: [Fields<'a>; 2],
-    required: [OrderedSet<Key<'a>>; 2],
+    pair: BeforeAfter<&'v Variant<'a>>,
+    fields: BeforeAfter<Fields<'a>>,
+    required: BeforeAfter<OrderedSet<Key<'a>>>,
 }
 
 impl<'a> Walk<'a> {
     pub(super) fn object(
         &mut self,
-        pair: [&Variant<'a>; 2],
-        unpaired: &[Vec<&Variant<'a>>; 2],
+        pair: BeforeAfter<&Variant<'a>>,
+        unpaired: &BeforeAfter<Vec<&Variant<'a>>>,
     ) -> Found {
         let arena = &self.solver.arena;
         let objects = Objects {
@@ -41,8 +42,8 @@ impl<'a> Walk<'a> {
         };
         let conditional = pair.map(|variant| variant.conditional_fields(arena));
         // A field that moved under a condition, or into a variant that was split off, neither came nor went.
-        let only_on = |side: usize| -> Vec<&Key<'a>> {
-            let other = 1 - side;
+        let only_on = |side: When| -> Vec<&Key<'a>> {
+            let other = side.other();
             let split_off = unpaired[other]
                 .iter()
                 .filter(|it| !it.tags(arena).clash(&pair[side].tags(arena)));
@@ -57,17 +58,19 @@ impl<'a> Walk<'a> {
                 .filter(|key| !is_kept(key) && !moved.contains(*key))
                 .collect()
         };
-        let (removed, added) = (only_on(OLD), only_on(NEW));
+        let (removed, added) = (only_on(When::Before), only_on(When::After));
         let renames = self.renames(&objects, &removed, &added);
         let successors: OrderedSet<&Key<'a>> = renames.values().copied().collect();
 
-        self.frame().siblings = [OLD, NEW].map(|side| self.edited_siblings(&objects, side));
+        self.frame().siblings = SIDES.map(|side| self.edited_siblings(&objects, side));
         let mut found = Found::NOTHING;
-        for key in objects.fields[OLD]
+        for key in objects
+            .fields
+            .before
             .keys()
-            .filter(|key| objects.fields[NEW].contains_key(*key))
+            .filter(|key| objects.fields.after.contains_key(*key))
         {
-            found |= self.field(&objects, [key, key]);
+            found |= self.field(&objects, BeforeAfter::same(key));
         }
         for key in removed {
             found |= self.removed_field(&objects, key, renames.get(key).copied());
@@ -75,38 +78,38 @@ impl<'a> Walk<'a> {
         for key in added.into_iter().filter(|key| !successors.contains(key)) {
             found |= self.added_field(&objects, key);
         }
-        for (key, id) in &conditional[OLD] {
-            if !objects.fields.iter().any(|fields| fields.contains_key(key))
-                && !conditional[NEW].contains_key(key)
+        for (key, id) in &conditional.before {
+            if !objects.fields.both().any(|fields| fields.contains_key(key))
+                && !conditional.after.contains_key(key)
             {
                 found |= self.lost_field(key, &[*id]);
             }
         }
         let undeclared = objects
             .required
-            .iter()
+            .both()
             .flatten()
-            .filter(|key| !objects.fields.iter().any(|it| it.contains_key(*key)));
+            .filter(|key| !objects.fields.both().any(|it| it.contains_key(*key)));
         for key in undeclared {
-            found |= self.requirement(&objects, [key, key]);
+            found |= self.requirement(&objects, BeforeAfter::same(key));
         }
         found |= self.other_keys(&objects);
         found
     }
 
-    fn edited_siblings(&mut self, objects: &Objects<'_, 'a>, side: usize) -> Vec<(Key<'a>, Id)> {
+    fn edited_siblings(&mut self, objects: &Objects<'_, 'a>, side: When) -> Vec<(Key<'a>, Id)> {
         let arena = &mut self.solver.arena;
         let edited = |key: &Key<'a>| {
             let (own, other) = (
                 objects.fields[side].get(key)?,
-                objects.fields[1 - side].get(key)?,
+                objects.fields[side.other()].get(key)?,
             );
             let differs = !arena.are_alike(own, other);
             (differs || !objects.required[side].contains(key))
                 .then(|| (key.clone(), arena.add_all(other)))
         };
         objects.required[side]
-            .union(&objects.required[1 - side])
+            .union(&objects.required[side.other()])
             .filter_map(edited)
             .take(MAX_SPARED_SIBLINGS)
             .collect()
@@ -121,14 +124,15 @@ impl<'a> Walk<'a> {
         if removed.is_empty() || added.is_empty() {
             return OrderedMap::default();
         }
-        let profiles = |keys: &[&Key<'a>], side: usize| {
+        let profiles = |keys: &[&Key<'a>], side: When| {
             keys.iter()
                 .map(|key| self.profile(key, &objects.fields[side][*key]))
                 .collect::<Vec<_>>()
         };
-        let pairs = self
-            .renaming
-            .pairs(&profiles(removed, OLD), &profiles(added, NEW));
+        let pairs = self.renaming.pairs(
+            &profiles(removed, When::Before),
+            &profiles(added, When::After),
+        );
         pairs
             .into_iter()
             .map(|(old, new)| (removed[old], added[new]))
@@ -171,76 +175,76 @@ impl<'a> Walk<'a> {
     fn field_sources(
         &self,
         objects: &Objects<'_, 'a>,
-        keys: [&Key<'a>; 2],
-    ) -> [Option<&'a Value>; 2] {
-        let object = |side: usize| objects.pair[side].source(&self.solver.arena, "properties");
-        [OLD, NEW].map(|side| {
+        keys: BeforeAfter<&Key<'a>>,
+    ) -> BeforeAfter<Option<&'a Value>> {
+        let object = |side: When| objects.pair[side].source(&self.solver.arena, "properties");
+        SIDES.map(|side| {
             self.declaration(objects.fields[side].get(keys[side]))
                 .or_else(|| object(side))
         })
     }
 
-    fn field(&mut self, objects: &Objects<'_, 'a>, keys: [&Key<'a>; 2]) -> Found {
+    fn field(&mut self, objects: &Objects<'_, 'a>, keys: BeforeAfter<&Key<'a>>) -> Found {
         let mut found = self.requirement(objects, keys);
         self.default_is_explained = found.changed && self.is_by_default(objects, keys);
-        let views = [OLD, NEW].map(|side| objects.fields[side][keys[side]].clone());
+        let views = SIDES.map(|side| objects.fields[side][keys[side]].clone());
         found |= self.descend(Descent::Property(keys.map(Key::clone)), views);
         self.default_is_explained = false;
         found
     }
 
-    fn is_by_default(&self, objects: &Objects<'_, 'a>, keys: [&Key<'a>; 2]) -> bool {
-        [OLD, NEW].iter().all(|side| {
+    fn is_by_default(&self, objects: &Objects<'_, 'a>, keys: BeforeAfter<&Key<'a>>) -> bool {
+        SIDES.both().all(|side| {
             objects.pair[*side]
                 .each()
                 .any(|atom| atom.required.contains_key(keys[*side]))
         })
     }
 
-    fn requirement(&mut self, objects: &Objects<'_, 'a>, keys: [&Key<'a>; 2]) -> Found {
-        let required = [OLD, NEW].map(|side| objects.required[side].contains(keys[side]));
-        if required[OLD] == required[NEW] {
-            let is_listed = [OLD, NEW].map(|side| {
+    fn requirement(&mut self, objects: &Objects<'_, 'a>, keys: BeforeAfter<&Key<'a>>) -> Found {
+        let required = SIDES.map(|side| objects.required[side].contains(keys[side]));
+        if required.before == required.after {
+            let is_listed = SIDES.map(|side| {
                 objects.pair[side]
                     .each()
                     .any(|it| it.required.contains_key(keys[side]))
             });
-            if is_listed == [false, true] && keys[OLD] == keys[NEW] {
-                let facets = [
+            if !is_listed.before && is_listed.after && keys.before == keys.after {
+                let facets = BeforeAfter::new(
                     Id::ANY,
-                    self.all_of([Atom::default().requiring(keys[NEW].clone())]),
-                ];
+                    self.all_of([Atom::default().requiring(keys.after.clone())]),
+                );
                 self.caution(
                     SchemaEdit::Caution(CautionKind::RequiredDefault),
                     objects,
-                    keys[NEW],
+                    keys.after,
                     facets,
                 );
             }
             return Found::NOTHING;
         }
-        let effect = if keys[OLD] == keys[NEW] {
+        let effect = if keys.before == keys.after {
             let facets = required.map(|required| {
-                self.all_of(required.then(|| Atom::default().requiring(keys[OLD].clone())))
+                self.all_of(required.then(|| Atom::default().requiring(keys.before.clone())))
             });
-            self.frame().subject = Some(keys[OLD].clone());
+            self.frame().subject = Some(keys.before.clone());
             let effect = self.judge(facets, Kinds::OBJECT);
             self.frame().subject = None;
             effect
-        } else if required[NEW] == (self.flow == Flow::Input) {
+        } else if required.after == (self.flow == Flow::Input) {
             Some(Effect::Breaking(Proof::Rule))
         } else {
             Some(Effect::Compatible)
         };
         let edit = SchemaEdit::Required {
-            now: required[NEW],
+            now: required.after,
             by_default: self.is_by_default(objects, keys),
         };
 
         self.report(
             Note::new(edit, self.field_sources(objects, keys))
-                .at(keys[OLD])
-                .now_named(keys[NEW]),
+                .at(keys.before)
+                .now_named(keys.after),
             effect,
         )
     }
@@ -250,17 +254,17 @@ impl<'a> Walk<'a> {
         caution: SchemaEdit,
         objects: &Objects<'_, 'a>,
         key: &Key<'a>,
-        facets: [Id; 2],
+        facets: BeforeAfter<Id>,
     ) {
         self.frame().subject = Some(key.clone());
         let witness = self.strictly_breaks(facets, Kinds::OBJECT);
         self.frame().subject = None;
-        let note = Note::new(caution, self.field_sources(objects, [key; 2])).at(key);
+        let note = Note::new(caution, self.field_sources(objects, BeforeAfter::same(key))).at(key);
         self.report(note, Some(Effect::Caution(witness)));
     }
 
     /// All that one side says about one key.
-    fn key_facet(&mut self, objects: &Objects<'_, 'a>, side: usize, key: &Key<'a>) -> Id {
+    fn key_facet(&mut self, objects: &Objects<'_, 'a>, side: When, key: &Key<'a>) -> Id {
         let role = if self.flow == Flow::Output {
             Reader::Reader
         } else {
@@ -281,18 +285,20 @@ impl<'a> Walk<'a> {
     }
 
     fn added_field(&mut self, objects: &Objects<'_, 'a>, key: &Key<'a>) -> Found {
-        let facets = [OLD, NEW].map(|side| self.key_facet(objects, side, key));
+        let facets = SIDES.map(|side| self.key_facet(objects, side, key));
         let effect = self
             .breaks(facets, Kinds::OBJECT)
             .map_or(Effect::Compatible, Effect::Breaking);
-        let was_closed = objects.pair[OLD]
+        let was_closed = objects
+            .pair
+            .before
             .schemas_for(key, Reader::Formal)
             .contains(&Id::NEVER);
         if effect == Effect::Compatible && self.flow == Flow::Output && was_closed {
-            let facets = [
+            let facets = BeforeAfter::new(
                 self.all_of([Atom::default().with_property(key.clone(), Id::NEVER)]),
                 Id::ANY,
-            ];
+            );
             self.caution(
                 SchemaEdit::Caution(CautionKind::ClosedResult),
                 objects,
@@ -300,23 +306,28 @@ impl<'a> Walk<'a> {
                 facets,
             );
         } else if self.flow == Flow::Input
-            && !objects.required[NEW].contains(key)
-            && objects.pair[NEW]
+            && !objects.required.after.contains(key)
+            && objects
+                .pair
+                .after
                 .each()
                 .any(|atom| atom.required.contains_key(key))
         {
-            let facets = [
+            let facets = BeforeAfter::new(
                 Id::ANY,
                 self.all_of([Atom::default().requiring(key.clone())]),
-            ];
+            );
             self.caution(SchemaEdit::AddedAsRequired, objects, key, facets);
         }
         let edit = SchemaEdit::FieldAdded {
-            required: objects.required[NEW].contains(key),
+            required: objects.required.after.contains(key),
         };
-        let note = Note::new(edit, self.field_sources(objects, [key; 2])).at(key);
+        let note = Note::new(edit, self.field_sources(objects, BeforeAfter::same(key))).at(key);
         self.report(
-            note.quoting([None, self.declaration(objects.fields[NEW].get(key))]),
+            note.quoting(BeforeAfter::new(
+                None,
+                self.declaration(objects.fields.after.get(key)),
+            )),
             Some(effect),
         )
     }
@@ -327,30 +338,33 @@ impl<'a> Walk<'a> {
         key: &Key<'a>,
         successor: Option<&Key<'a>>,
     ) -> Found {
-        let needed = |side: usize, key: &Key<'a>| {
+        let needed = |side: When, key: &Key<'a>| {
             objects.required[side]
                 .contains(key)
                 .then(|| Atom::default().requiring(key.clone()))
         };
-        let old = self.all_of(needed(OLD, key));
+        let old = self.all_of(needed(When::Before, key));
         let new = [
-            self.key_facet(objects, NEW, key),
-            self.all_of(successor.and_then(|key| needed(NEW, key))),
+            self.key_facet(objects, When::After, key),
+            self.all_of(successor.and_then(|key| needed(When::After, key))),
         ];
         let new = self.solver.arena.add_all(&new);
         // It breaks by rule even where no value shows it.
         let witness = self
-            .breaks([old, new], Kinds::OBJECT)
+            .breaks(BeforeAfter::new(old, new), Kinds::OBJECT)
             .filter(|proof| matches!(proof, Proof::Witness(_)));
         let effect = Some(Effect::Breaking(witness.unwrap_or(Proof::Rule)));
-        let sources = self.field_sources(objects, [key, successor.unwrap_or(key)]);
-        let deprecation = self.deprecation_of(&objects.fields[OLD][key]);
+        let sources = self.field_sources(objects, BeforeAfter::new(key, successor.unwrap_or(key)));
+        let deprecation = self.deprecation_of(&objects.fields.before[key]);
         let Some(successor) = successor else {
             let note = Note::new(SchemaEdit::FieldRemoved, sources)
                 .at(key)
                 .announced_by(deprecation);
             return self.report(
-                note.quoting([self.declaration(objects.fields[OLD].get(key)), None]),
+                note.quoting(BeforeAfter::new(
+                    self.declaration(objects.fields.before.get(key)),
+                    None,
+                )),
                 effect,
             );
         };
@@ -363,7 +377,7 @@ impl<'a> Walk<'a> {
         .at(key)
         .announced_by(deprecation);
         let mut found = self.report(note, effect);
-        found |= self.field(objects, [key, successor]);
+        found |= self.field(objects, BeforeAfter::new(key, successor));
         found
     }
 
@@ -397,7 +411,7 @@ impl<'a> Walk<'a> {
     }
 
     fn lost_field(&mut self, key: &str, view: &[Id]) -> Found {
-        let sources = [self.declaration(Some(&view.to_vec())), None];
+        let sources = BeforeAfter::new(self.declaration(Some(&view.to_vec())), None);
         self.report(
             Note::new(SchemaEdit::FieldRemoved, sources)
                 .at(key)
@@ -412,13 +426,13 @@ impl<'a> Walk<'a> {
         let pair = objects.pair;
         let mut found = Found::NOTHING;
         let patterns = pair
-            .iter()
+            .both()
             .flat_map(|variant| variant.each())
             .flat_map(|atom| &atom.pattern_properties);
         let patterns: OrderedMap<&str, _> = patterns
             .map(|(pattern, _)| (pattern.source(), pattern))
             .collect();
-        let mut edited: [Vec<_>; 2] = Default::default();
+        let mut edited: BeforeAfter<Vec<_>> = Default::default();
         for (source, pattern) in &patterns {
             let views = pair.map(|variant| {
                 let entries = variant.each().flat_map(|atom| &atom.pattern_properties);
@@ -427,9 +441,12 @@ impl<'a> Walk<'a> {
                     .map(|(_, id)| *id)
                     .collect::<Vec<_>>()
             });
-            match views.iter().position(Vec::is_empty) {
-                None => found |= self.descend(Descent::Matching((*pattern).clone()), views),
-                Some(without) => edited[1 - without].push(*pattern),
+            if views.before.is_empty() {
+                edited.after.push(*pattern);
+            } else if views.after.is_empty() {
+                edited.before.push(*pattern);
+            } else {
+                found |= self.descend(Descent::Matching((*pattern).clone()), views);
             }
         }
 
@@ -440,12 +457,12 @@ impl<'a> Walk<'a> {
                 .collect::<Vec<_>>()
         });
         let classes = extras
-            .each_ref()
+            .as_ref()
             .map(|ids| self.solver.arena.classes_of(ids.iter().copied()));
         let are_typed = classes
-            .iter()
+            .both()
             .all(|classes| !classes.is_empty() && !classes.contains(&Id::NEVER));
-        if classes[OLD] == classes[NEW] && !are_typed && edited.iter().all(Vec::is_empty) {
+        if classes.before == classes.after && !are_typed && edited.both().all(Vec::is_empty) {
             return found;
         }
         // Fields have their own changes, so they are exempt here.
@@ -453,12 +470,12 @@ impl<'a> Walk<'a> {
         known.properties.extend(
             objects
                 .fields
-                .iter()
+                .both()
                 .flat_map(|it| it.keys())
                 .map(|key| (key.clone(), Id::ANY)),
         );
-        if edited.iter().any(|patterns| !patterns.is_empty()) {
-            found |= self.key_patterns(objects, &edited.concat(), &known);
+        if edited.both().any(|patterns| !patterns.is_empty()) {
+            found |= self.key_patterns(objects, &[edited.before, edited.after].concat(), &known);
         }
         known.pattern_properties.extend(
             patterns
@@ -467,7 +484,7 @@ impl<'a> Walk<'a> {
         );
         if are_typed {
             found |= self.descend(Descent::Extras(Rc::new(known)), extras);
-        } else if classes[OLD] != classes[NEW] {
+        } else if classes.differ() {
             let facets = extras.map(|ids| {
                 self.all_of(ids.into_iter().map(|id| Atom {
                     additional: Some(id),
@@ -516,7 +533,12 @@ impl<'a> Walk<'a> {
         self.keyword_edit(objects, Limit::PatternProperties, facets)
     }
 
-    fn keyword_edit(&mut self, objects: &Objects<'_, 'a>, limit: Limit, facets: [Id; 2]) -> Found {
+    fn keyword_edit(
+        &mut self,
+        objects: &Objects<'_, 'a>,
+        limit: Limit,
+        facets: BeforeAfter<Id>,
+    ) -> Found {
         let effect = self.judge(facets, Kinds::OBJECT);
         let sources = objects
             .pair

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 
 use super::shape::{Tags, Variant, variants};
-use super::state::{NEW, OLD};
+use crate::base::before_after::BeforeAfter;
 use crate::base::similarity::{best_pairs, dice};
 use crate::schema::Kinds;
 use crate::schema::node::{Arena, Id};
@@ -13,19 +13,19 @@ use crate::schema::node::{Arena, Id};
 const MAX_SCORED: usize = 250_000;
 
 pub struct Pairing<'v, 'a> {
-    pub pairs: Vec<[&'v Variant<'a>; 2]>,
-    pub unpaired: [Vec<&'v Variant<'a>>; 2],
+    pub pairs: Vec<BeforeAfter<&'v Variant<'a>>>,
+    pub unpaired: BeforeAfter<Vec<&'v Variant<'a>>>,
 }
 
 pub fn pair<'v, 'a>(
     arena: &Arena<'a>,
-    sides: [Vec<&'v Variant<'a>>; 2],
+    sides: BeforeAfter<Vec<&'v Variant<'a>>>,
     kinds: Kinds,
 ) -> Pairing<'v, 'a> {
-    let [old, new] = sides;
+    let (old, new) = (sides.before, sides.after);
     if let ([old], [new]) = (&old[..], &new[..]) {
         return Pairing {
-            pairs: vec![[old, new]],
+            pairs: vec![BeforeAfter::new(old, new)],
             unpaired: Default::default(),
         };
     }
@@ -45,16 +45,17 @@ pub fn pair<'v, 'a>(
     let identical: Vec<_> = old.iter().enumerate().filter_map(same).collect();
     let mut pairing = Pairing {
         pairs: Vec::new(),
-        unpaired: [old, new],
+        unpaired: BeforeAfter::new(old, new),
     };
     pairing.take(&identical);
 
-    if pairing.unpaired[OLD].len() * pairing.unpaired[NEW].len() <= MAX_SCORED {
-        let [old, new] = pairing.unpaired.each_ref().map(|side| {
+    if pairing.unpaired.before.len() * pairing.unpaired.after.len() <= MAX_SCORED {
+        let traits = pairing.unpaired.as_ref().map(|side| {
             side.iter()
                 .map(|it| Traits::of(arena, it, kinds))
                 .collect::<Vec<_>>()
         });
+        let (old, new) = (traits.before, traits.after);
         let mut scored = Vec::new();
         for (i, old) in old.iter().enumerate() {
             scored.extend(
@@ -89,11 +90,13 @@ impl Pairing<'_, '_> {
     fn take(&mut self, pairs: &[(usize, usize)]) {
         let mut sides = std::mem::take(&mut self.unpaired)
             .map(|side| side.into_iter().map(Some).collect::<Vec<_>>());
-        self.pairs.extend(
-            pairs.iter().filter_map(|(old, new)| {
-                Some([sides[OLD][*old].take()?, sides[NEW][*new].take()?])
-            }),
-        );
+        for &(old, new) in pairs {
+            if let Some(old) = sides.before[old].take()
+                && let Some(new) = sides.after[new].take()
+            {
+                self.pairs.push(BeforeAfter::new(old, new));
+            }
+        }
         self.unpaired = sides.map(|side| side.into_iter().flatten().collect());
     }
 }

@@ -4,10 +4,11 @@ use serde_json::Value;
 
 use super::frame::{Descent, Frame};
 use super::pairing;
+use super::probe::WHOLE;
 use super::record::Note;
 use super::shape::{Variant, variants};
-use super::state::{EditCoverage, Found, NEW, OLD, Walk};
-use crate::base::before_after::BeforeAfter;
+use super::state::{EditCoverage, Found, Walk};
+use crate::base::before_after::{BeforeAfter, SIDES, When};
 use crate::schema::node::{Id, Node, Reader};
 use crate::schema::{Doubt, Effect, Flow, Kinds, Proof, SchemaEdit};
 
@@ -15,10 +16,10 @@ const MAX_DEPTH: usize = 300;
 const MAX_PLACES: usize = 60_000;
 
 impl<'a> Walk<'a> {
-    pub(super) fn descend(&mut self, descent: Descent<'a>, views: [Vec<Id>; 2]) -> Found {
+    pub(super) fn descend(&mut self, descent: Descent<'a>, views: BeforeAfter<Vec<Id>>) -> Found {
         if descent.is_rename() {
             self.successors
-                .extend(views[OLD].iter().map(|old| (*old, views[NEW].clone())));
+                .extend(views.before.iter().map(|old| (*old, views.after.clone())));
         }
         self.frame().descent = Some(descent);
         let found = self.place(views);
@@ -31,20 +32,28 @@ impl<'a> Walk<'a> {
         &mut self.trail[last]
     }
 
-    pub(super) fn place(&mut self, views: [Vec<Id>; 2]) -> Found {
-        let same = self.solver.arena.are_alike(&views[OLD], &views[NEW]);
-        if views.iter().flatten().all(|id| *id == Id::ANY) || (same && self.is_untouched(&views)) {
+    pub(super) fn place(&mut self, views: BeforeAfter<Vec<Id>>) -> Found {
+        let same = self.solver.arena.are_alike(&views.before, &views.after);
+        if views.both().flatten().all(|id| *id == Id::ANY) || (same && self.is_untouched(&views)) {
             return Found::NOTHING;
         }
         // Counted apart, so that a search for rewordings cannot use up what the real edits need.
-        self.places[usize::from(same)] += 1;
-        if self.trail.len() > MAX_DEPTH || self.places[usize::from(same)] > MAX_PLACES {
+        let entered = if same {
+            &mut self.alike_places
+        } else {
+            &mut self.differing_places
+        };
+        *entered += 1;
+        if self.trail.len() > MAX_DEPTH || *entered > MAX_PLACES {
             let unproven = (!same).then_some(Effect::Breaking(Proof::Unproven(Doubt::NotWalked)));
-            return self.report(Note::new(SchemaEdit::Unpaired, [None; 2]), unproven);
+            return self.report(
+                Note::new(SchemaEdit::Unpaired, BeforeAfter::default()),
+                unproven,
+            );
         }
         let arena = &self.solver.arena;
-        let shapes = views.each_ref().map(|view| variants(arena, view));
-        let branches = [Some(Vec::new()), Some(Vec::new())];
+        let shapes = views.as_ref().map(|view| variants(arena, view));
+        let branches = BeforeAfter::same(Some(Vec::new()));
         self.trail.push(Frame {
             views: views.clone(),
             branches,
@@ -59,7 +68,8 @@ impl<'a> Walk<'a> {
             self.types(&views, &shapes, &mut found)
         };
         if !same {
-            for variant in shapes[OLD]
+            for variant in shapes
+                .before
                 .iter()
                 .filter(|it| !it.kinds.meets(kinds & (Kinds::ARRAY | Kinds::OBJECT)))
             {
@@ -80,7 +90,7 @@ impl<'a> Walk<'a> {
         if !same
             && kinds.meets(Kinds::NULL)
             && shapes
-                .iter()
+                .both()
                 .flatten()
                 .any(|variant| !variant.rules.is_empty())
         {
@@ -94,7 +104,7 @@ impl<'a> Walk<'a> {
     }
 
     /// Whether both sides are one plain schema with nothing inside it, in the same words. Most fields are.
-    fn is_untouched(&self, views: &[Vec<Id>; 2]) -> bool {
+    fn is_untouched(&self, views: &BeforeAfter<Vec<Id>>) -> bool {
         let arena = &self.solver.arena;
         let keywords = |view: &[Id]| {
             let [only] = *view else { return None };
@@ -103,8 +113,8 @@ impl<'a> Walk<'a> {
                 .filter(|atom| atom.children().all(|id| id == Id::ANY))?;
             arena.source(only)?.as_object()
         };
-        keywords(&views[OLD])
-            .zip(keywords(&views[NEW]))
+        keywords(&views.before)
+            .zip(keywords(&views.after))
             .is_some_and(|(old, new)| {
                 old.len() == new.len()
                     && old.len() <= 16
@@ -117,51 +127,48 @@ impl<'a> Walk<'a> {
     /// Compares the kinds of value that the sides accept. Returns those that both do.
     fn types(
         &mut self,
-        views: &[Vec<Id>; 2],
-        shapes: &[Vec<Variant<'a>>; 2],
+        views: &BeforeAfter<Vec<Id>>,
+        shapes: &BeforeAfter<Vec<Variant<'a>>>,
         found: &mut Found,
     ) -> Kinds {
-        let mut kinds = [OLD, NEW].map(|side| self.inhabited(&views[side], &shapes[side]));
+        let mut kinds = SIDES.map(|side| self.inhabited(&views[side], &shapes[side]));
         // `multipleOf` or an edited list can rule out fractions without being a change of type.
         let numbers = shapes
-            .each_ref()
+            .as_ref()
             .map(|shape| shape.iter().filter(|it| it.kinds.meets(Kinds::NUMBER)));
         let declared = numbers
             .clone()
             .map(|side| side.fold(Kinds::NONE, |all, it| all | it.declared) & Kinds::NUMBER);
         let are_listed = numbers
-            .into_iter()
-            .flatten()
+            .before
+            .chain(numbers.after)
             .all(|variant| variant.listed().is_some());
-        if kinds.iter().all(|side| side.meets(Kinds::NUMBER))
-            && (declared[OLD] == declared[NEW] || are_listed)
+        if kinds.both().all(|side| side.meets(Kinds::NUMBER))
+            && (declared.before == declared.after || are_listed)
         {
-            kinds = kinds.map(|side| side | ((kinds[OLD] | kinds[NEW]) & Kinds::NUMBER));
+            kinds = kinds.map(|side| side | ((kinds.before | kinds.after) & Kinds::NUMBER));
         }
-        if kinds[OLD] != kinds[NEW] {
+        if kinds.differ() {
             let facets = kinds.map(|kinds| self.of_kinds(kinds));
             let effect = self.judge(facets, Kinds::ALL);
-            let sources = views.each_ref().map(|view| self.anchor(view));
-            let note = Note::new(
-                SchemaEdit::Types(BeforeAfter::new(kinds[OLD], kinds[NEW])),
-                sources,
-            );
+            let sources = views.as_ref().map(|view| self.anchor(view));
+            let note = Note::new(SchemaEdit::Types(kinds), sources);
             *found |= self.report(note, effect);
         }
         // From anything to a list of values is one edit, and the change of type has told it.
-        let is_listed = |side: usize| {
+        let is_listed = |side: When| {
             shapes[side]
                 .iter()
                 .all(|variant| variant.listed().is_some())
         };
         let is_told = found.broke
-            && [OLD, NEW]
-                .iter()
-                .any(|side| kinds[*side] == Kinds::ALL && is_listed(1 - side));
+            && SIDES
+                .both()
+                .any(|side| kinds[*side] == Kinds::ALL && is_listed(side.other()));
         if is_told {
             Kinds::NONE
         } else {
-            kinds[OLD] & kinds[NEW]
+            kinds.before & kinds.after
         }
     }
 
@@ -190,38 +197,38 @@ impl<'a> Walk<'a> {
     }
 
     /// Compares the strings, numbers, booleans, arrays or objects of a place.
-    fn group(&mut self, shapes: &[Vec<Variant<'a>>; 2], kinds: Kinds, same: bool) -> Found {
-        let sides = shapes.each_ref().map(|shape| {
+    fn group(&mut self, shapes: &BeforeAfter<Vec<Variant<'a>>>, kinds: Kinds, same: bool) -> Found {
+        let sides = shapes.as_ref().map(|shape| {
             shape
                 .iter()
                 .filter(|it| it.kinds.meets(kinds))
                 .collect::<Vec<_>>()
         });
-        let is_union = sides.iter().any(|side| side.len() > 1);
+        let is_union = sides.both().any(|side| side.len() > 1);
         self.frame().ambiguous = is_union
             || sides
-                .iter()
+                .both()
                 .flatten()
                 .any(|variant| !variant.rules.is_empty());
         let is_listed = sides
-            .each_ref()
+            .as_ref()
             .map(|side| side.iter().all(|variant| variant.listed().is_some()));
         let mut found = Found::NOTHING;
-        if is_listed.contains(&true) {
+        if is_listed.before || is_listed.after {
             if !same {
                 found |= self.listed_values(&sides, is_listed, kinds);
             }
         } else {
-            let is_exclusive = is_union && sides.iter().flatten().any(|variant| variant.exclusive);
+            let is_exclusive = is_union && sides.both().flatten().any(|variant| variant.exclusive);
             let pairing = pairing::pair(&self.solver.arena, sides.clone(), kinds);
             for pair in &pairing.pairs {
                 if !same {
-                    self.cover(pair[OLD], EditCoverage::OwnFields);
+                    self.cover(pair.before, EditCoverage::OwnFields);
                 }
                 self.enter(pair.map(Some), is_union);
                 found |= self.variant(*pair, &pairing.unpaired, kinds, is_union);
             }
-            for side in [OLD, NEW] {
+            for &side in SIDES.both() {
                 for variant in &pairing.unpaired[side] {
                     found |= self.unpaired(variant, side, &sides, kinds);
                 }
@@ -239,7 +246,7 @@ impl<'a> Walk<'a> {
 
     /// Notes how much of an old variant needs no further look at this place.
     fn cover(&mut self, variant: &Variant<'a>, coverage: EditCoverage) {
-        let view = self.frame().views[NEW].clone();
+        let view = self.frame().views.after.clone();
         for (atom, _) in &variant.atoms {
             for new in view.iter().chain(view.is_empty().then_some(&Id::ANY)) {
                 let known = self.covered.entry((*atom, *new)).or_insert(coverage);
@@ -249,15 +256,14 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn enter(&mut self, pair: [Option<&Variant<'a>>; 2], is_union: bool) {
-        let (arena, mut sides) = (
-            &self.solver.arena,
-            pair.into_iter().flatten().filter(|_| is_union),
-        );
-        let named = sides
-            .clone()
-            .find_map(|it| it.tag_label(arena))
-            .or_else(|| sides.find_map(|it| it.key_label(arena)));
+    fn enter(&mut self, pair: BeforeAfter<Option<&Variant<'a>>>, is_union: bool) {
+        let arena = &self.solver.arena;
+        let mut named = None;
+        if is_union {
+            let mut sides = pair.both().flatten();
+            let by_tag = sides.clone().find_map(|it| it.tag_label(arena));
+            named = by_tag.or_else(|| sides.find_map(|it| it.key_label(arena)));
+        }
         let frame = self.frame();
         frame.branches = pair.map(|variant| variant.map(|variant| variant.branches.clone()));
         frame.variant = named;
@@ -265,14 +271,14 @@ impl<'a> Walk<'a> {
     }
 
     fn leave(&mut self) {
-        self.enter([Some(&Variant::default()); 2], false);
+        self.enter(BeforeAfter::same(Some(&Variant::default())), false);
     }
 
     /// Compares two variants once, however many places use them. That also ends recursion.
     fn variant(
         &mut self,
-        pair: [&Variant<'a>; 2],
-        unpaired: &[Vec<&Variant<'a>>; 2],
+        pair: BeforeAfter<&Variant<'a>>,
+        unpaired: &BeforeAfter<Vec<&Variant<'a>>>,
         kinds: Kinds,
         is_union: bool,
     ) -> Found {
@@ -292,8 +298,9 @@ impl<'a> Walk<'a> {
         if let Some(visit) = self.visits.get(&key) {
             return *visit;
         }
-        let (depth, masked, first_recursive) =
-            (self.trail.len(), self.masked, self.recursive_visits.len());
+        let depth = self.trail.len();
+        let masked = self.masked;
+        let first_recursive = self.recursive_visits.len();
         self.visits.insert(
             key.clone(),
             Found {
@@ -327,32 +334,32 @@ impl<'a> Walk<'a> {
     fn unpaired(
         &mut self,
         variant: &Variant<'a>,
-        side: usize,
-        sides: &[Vec<&Variant<'a>>; 2],
+        side: When,
+        sides: &BeforeAfter<Vec<&Variant<'a>>>,
         kinds: Kinds,
     ) -> Found {
-        let (alone, others) = (sides[side].len() == 1, &sides[1 - side]);
+        let (alone, others) = (sides[side].len() == 1, &sides[side.other()]);
         let on_side = |at| (at == side).then_some(variant);
-        self.enter([OLD, NEW].map(on_side), true);
-        let effect = self.judge([Id::NEVER; 2], kinds);
+        self.enter(SIDES.map(on_side), true);
+        let effect = self.judge(WHOLE, kinds);
         let is_covered = !matches!(effect, Some(Effect::Breaking(_)));
         let written = variant
             .branches
             .last()
             .and_then(|id| self.solver.arena.source(*id));
-        let sources = [OLD, NEW].map(|at| {
+        let sources = SIDES.map(|at| {
             on_side(at)
                 .and(written)
                 .or_else(|| self.anchor(&self.trail.last()?.views[at]))
         });
         let shown =
-            [OLD, NEW].map(|at| on_side(at).and_then(|it| it.source(&self.solver.arena, "type")));
-        let edit = if side == OLD {
+            SIDES.map(|at| on_side(at).and_then(|it| it.source(&self.solver.arena, "type")));
+        let edit = if side == When::Before {
             SchemaEdit::VariantRemoved { alone }
         } else {
             SchemaEdit::VariantAdded { alone }
         };
-        if side == OLD {
+        if side == When::Before {
             let is_still_sent = is_covered && self.flow == Flow::Input;
             self.cover(
                 variant,
@@ -363,7 +370,8 @@ impl<'a> Walk<'a> {
                 },
             );
         }
-        if is_covered && side == OLD && self.flow == Flow::Input && kinds == Kinds::OBJECT {
+        if is_covered && side == When::Before && self.flow == Flow::Input && kinds == Kinds::OBJECT
+        {
             let lost = self.lost_arguments(variant, others);
             if lost.broke {
                 return lost;
@@ -373,8 +381,8 @@ impl<'a> Walk<'a> {
     }
 
     /// A `oneOf` also rejects values that fit two branches.
-    fn overlap(&mut self, sides: &[Vec<&Variant<'a>>; 2], kinds: Kinds) -> Found {
-        let facets = sides.each_ref().map(|side| {
+    fn overlap(&mut self, sides: &BeforeAfter<Vec<&Variant<'a>>>, kinds: Kinds) -> Found {
+        let facets = sides.as_ref().map(|side| {
             let arena = &mut self.solver.arena;
             let each: Vec<Id> = side
                 .iter()
@@ -383,12 +391,15 @@ impl<'a> Walk<'a> {
             let any = arena.add(Node::AnyOf(each.into()));
             arena.add(Node::Not(any))
         });
-        let receiver = if self.flow == Flow::Input { NEW } else { OLD };
-        let proof = sides[receiver]
-            .iter()
-            .any(|it| it.exclusive)
-            .then(|| self.breaks(facets, kinds))
-            .flatten();
+        let receiver = if self.flow == Flow::Input {
+            When::After
+        } else {
+            When::Before
+        };
+        if !sides[receiver].iter().any(|it| it.exclusive) {
+            return Found::NOTHING;
+        }
+        let proof = self.breaks(facets, kinds);
         let sources = self.anchors();
         self.report(
             Note::new(SchemaEdit::Overlap, sources),
@@ -401,7 +412,7 @@ impl<'a> Walk<'a> {
         if found.broke || found.recurs_to < self.trail.len() {
             return Found::NOTHING;
         }
-        let facets = [Id::NEVER; 2];
+        let facets = WHOLE;
         let effect = if found.changed {
             self.breaks(facets, kinds).map(Effect::Breaking)
         } else {
@@ -428,7 +439,7 @@ impl<'a> Walk<'a> {
     }
 
     /// The anchor of each side of the place that is being compared.
-    pub(super) fn anchors(&mut self) -> [Option<&'a Value>; 2] {
+    pub(super) fn anchors(&mut self) -> BeforeAfter<Option<&'a Value>> {
         self.frame().views.clone().map(|view| self.anchor(&view))
     }
 }

@@ -3,15 +3,22 @@
 use serde_json::Value;
 
 use super::frame::Descent;
-use super::state::{NEW, OLD, Walk};
+use super::state::Walk;
+use crate::base::before_after::{BeforeAfter, When};
 use crate::schema::node::{Atom, Id, Key, Reader, Term};
 use crate::schema::solve::{Outcome, Sample};
 use crate::schema::{Doubt, Effect, Flow, Kinds, Proof, referee};
 
+/// Facets that every value fails, so that the question is about the place as a whole.
+pub const WHOLE: BeforeAfter<Id> = BeforeAfter {
+    before: Id::NEVER,
+    after: Id::NEVER,
+};
+
 /// A search for a value that one side accepts and the other side's facet does not.
 #[derive(Clone, Copy)]
 struct Question {
-    from: usize,
+    from: When,
     accepted_as: Reader,
     rejected_as: Reader,
     spares_siblings: bool,
@@ -27,7 +34,7 @@ impl<'a> Walk<'a> {
     }
 
     /// The effect of replacing one facet with the other, among values of `kinds`. `None` if it changes nothing.
-    pub fn judge(&mut self, facets: [Id; 2], kinds: Kinds) -> Option<Effect> {
+    pub fn judge(&mut self, facets: BeforeAfter<Id>, kinds: Kinds) -> Option<Effect> {
         if let Some(proof) = self.breaks(facets, kinds) {
             return Some(Effect::Breaking(proof));
         }
@@ -46,22 +53,22 @@ impl<'a> Walk<'a> {
             !self.solver.find(local.clone()).is_empty()
                 && (!ambiguous || !self.in_context(probe, local).is_empty())
         };
-        [NEW, OLD]
+        [When::After, When::Before]
             .into_iter()
             .any(differs)
             .then_some(Effect::Compatible)
     }
 
-    pub fn breaks(&mut self, facets: [Id; 2], kinds: Kinds) -> Option<Proof> {
+    pub fn breaks(&mut self, facets: BeforeAfter<Id>, kinds: Kinds) -> Option<Proof> {
         let probe = match self.flow {
             Flow::Input => Question {
-                from: OLD,
+                from: When::Before,
                 accepted_as: Reader::Caller,
                 rejected_as: Reader::Server,
                 spares_siblings: false,
             },
             Flow::Output => Question {
-                from: NEW,
+                from: When::After,
                 accepted_as: Reader::Formal,
                 rejected_as: Reader::Reader,
                 spares_siblings: false,
@@ -77,11 +84,12 @@ impl<'a> Walk<'a> {
             .trail
             .iter()
             .any(|frame| frame.descent.as_ref().is_some_and(Descent::is_rename));
-        match if renamed {
+        let outcome = if renamed {
             local
         } else {
             self.witness(probe, goal)
-        } {
+        };
+        match outcome {
             Outcome::Empty => {
                 self.masked += 1;
                 None
@@ -95,11 +103,11 @@ impl<'a> Walk<'a> {
     }
 
     /// A value that breaks for a validator, which bends no rule for the receiver.
-    pub fn strictly_breaks(&mut self, facets: [Id; 2], kinds: Kinds) -> Option<Value> {
+    pub fn strictly_breaks(&mut self, facets: BeforeAfter<Id>, kinds: Kinds) -> Option<Value> {
         let (from, accepted_as) = if self.flow == Flow::Input {
-            (OLD, Reader::Caller)
+            (When::Before, Reader::Caller)
         } else {
-            (NEW, Reader::Formal)
+            (When::After, Reader::Formal)
         };
         let probe = Question {
             from,
@@ -127,15 +135,20 @@ impl<'a> Walk<'a> {
         terms.push(
             self.solver
                 .arena
-                .add_all(&frame.views[1 - probe.from])
+                .add_all(&frame.views[probe.from.other()])
                 .fails(probe.rejected_as),
         );
         Some(terms)
     }
 
-    fn local_goal(&mut self, probe: Question, facets: [Id; 2], kinds: Kinds) -> Option<Vec<Term>> {
+    fn local_goal(
+        &mut self,
+        probe: Question,
+        facets: BeforeAfter<Id>,
+        kinds: Kinds,
+    ) -> Option<Vec<Term>> {
         let mut goal = self.frame_terms(self.trail.len().checked_sub(1)?, probe)?;
-        goal.push(facets[1 - probe.from].fails(probe.rejected_as));
+        goal.push(facets[probe.from.other()].fails(probe.rejected_as));
         goal.push(self.of_kinds(kinds).holds(Reader::Formal));
         Some(goal)
     }
@@ -169,21 +182,22 @@ impl<'a> Walk<'a> {
     }
 
     fn sibling_terms(&mut self, level: usize, probe: Question) -> Option<Term> {
+        if !probe.spares_siblings {
+            return None;
+        }
         let frame = &self.trail[level];
         let is_entered = |key: &Key<'a>| {
             frame.subject.as_ref() == Some(key)
-                || matches!(&frame.descent, Some(Descent::Property([entered, _])) if entered == key)
+                || matches!(&frame.descent, Some(Descent::Property(keys)) if keys.before == *key)
         };
-        let properties = frame.siblings[probe.from]
-            .iter()
-            .filter(|(key, _)| !is_entered(key))
-            .cloned();
-        let add = |atom: Atom<'a>, (key, id): (Key<'a>, Id)| {
-            atom.with_property(key.clone(), id).requiring(key)
-        };
-        let wanted = probe
-            .spares_siblings
-            .then(|| properties.fold(Atom::default(), add))?;
+        let mut wanted = Atom::default();
+        for (key, id) in &frame.siblings[probe.from] {
+            if !is_entered(key) {
+                wanted = wanted
+                    .with_property(key.clone(), *id)
+                    .requiring(key.clone());
+            }
+        }
         Some(self.solver.arena.add_atom(wanted).holds(Reader::Formal))
     }
 
@@ -198,47 +212,31 @@ impl<'a> Walk<'a> {
             let inner = arena.pin(&goal);
             // "Some member is like this" is the failure of "no member is".
             let unlike = arena.pin(&[inner.fails(Reader::Formal)]);
-            let (atom, holds) = match self.trail[level].descent.clone() {
-                Some(Descent::Property(keys)) => {
-                    let key = &keys[probe.from];
-                    (
-                        Atom::of(Kinds::OBJECT)
-                            .with_property(key.clone(), inner)
-                            .requiring(key.clone()),
-                        true,
-                    )
-                }
-                Some(Descent::Index(index)) => (
-                    Atom {
-                        prefix: [vec![Id::ANY; index], vec![unlike]].concat(),
-                        ..Atom::default()
-                    },
-                    false,
-                ),
-                Some(Descent::ItemsFrom(index)) => (
-                    Atom {
-                        prefix: vec![Id::ANY; index],
-                        items: unlike,
-                        ..Atom::default()
-                    },
-                    false,
-                ),
-                Some(Descent::Extras(known)) => (
-                    Atom {
-                        additional: Some(unlike),
-                        ..(*known).clone()
-                    },
-                    false,
-                ),
-                Some(Descent::Matching(it)) => (
-                    Atom {
-                        pattern_properties: vec![(it, unlike)],
-                        ..Atom::default()
-                    },
-                    false,
-                ),
-                None => continue,
+            let Some(descent) = self.trail[level].descent.clone() else {
+                continue;
             };
+            let holds = matches!(descent, Descent::Property(_));
+            let mut atom = Atom::default();
+            match descent {
+                Descent::Property(keys) => {
+                    let key = &keys[probe.from];
+                    atom = Atom::of(Kinds::OBJECT)
+                        .with_property(key.clone(), inner)
+                        .requiring(key.clone());
+                }
+                Descent::Index(index) => {
+                    atom.prefix = [vec![Id::ANY; index], vec![unlike]].concat()
+                }
+                Descent::ItemsFrom(index) => {
+                    atom.prefix = vec![Id::ANY; index];
+                    atom.items = unlike;
+                }
+                Descent::Extras(known) => {
+                    atom = Atom::clone(&known);
+                    atom.additional = Some(unlike);
+                }
+                Descent::Matching(pattern) => atom.pattern_properties = vec![(pattern, unlike)],
+            }
             let outer = Term {
                 id: arena.add_atom(atom),
                 holds,
@@ -251,15 +249,15 @@ impl<'a> Walk<'a> {
         self.solver.find(goal)
     }
 
-    fn confirm(&mut self, sample: &Sample, accepting: usize) -> Proof {
+    fn confirm(&mut self, sample: &Sample, accepting: When) -> Proof {
         if let Some(doubt) = sample.doubt.clone().filter(Doubt::hides_from_validator) {
             return Proof::Unproven(doubt);
         }
         self.solver.charge(sample.size * 2);
-        let accepts = |side: usize| self.validate(side, &sample.value);
+        let accepts = |side: When| self.validate(side, &sample.value);
         match (
             accepts(accepting),
-            accepts(1 - accepting),
+            accepts(accepting.other()),
             sample.doubt.clone(),
         ) {
             (Ok(true), Ok(false), _) => Proof::Witness(sample.value.clone()),
@@ -270,7 +268,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn validate(&self, side: usize, value: &Value) -> Result<bool, String> {
+    fn validate(&self, side: When, value: &Value) -> Result<bool, String> {
         let validator =
             self.validators[side].get_or_init(|| referee::validator(self.documents[side]));
         validator

@@ -1,12 +1,13 @@
 //! Collects differences, one for each edit, and finds where each was written.
 
 use std::borrow::Cow;
+use std::cmp::Reverse;
 use std::mem::{Discriminant, discriminant};
 
 use foldhash::HashMap;
 use serde_json::Value;
 
-use super::frame::NEW;
+use crate::base::before_after::BeforeAfter;
 use crate::base::json::{self, child_pointer};
 use crate::base::ordered::OrderedMap;
 use crate::model::deprecation::Deprecation;
@@ -16,23 +17,23 @@ use crate::schema::{Difference, Effect, Proof, SchemaEdit, Step, VariantLabel, W
 pub struct Note<'a> {
     pub edit: SchemaEdit,
     /// The schema objects that it was made in.
-    sources: [Option<&'a Value>; 2],
+    sources: BeforeAfter<Option<&'a Value>>,
     /// The field it concerns, when it was found while comparing the field's object.
     field: Option<String>,
     new_name: Option<String>,
-    written: [Option<Written>; 2],
+    written: BeforeAfter<Option<Written>>,
     /// That of a field which is gone.
     deprecation: Option<Deprecation>,
 }
 
 impl<'a> Note<'a> {
-    pub fn new(edit: SchemaEdit, sources: [Option<&'a Value>; 2]) -> Self {
+    pub fn new(edit: SchemaEdit, sources: BeforeAfter<Option<&'a Value>>) -> Self {
         Self {
             edit,
             sources,
             field: None,
             new_name: None,
-            written: [None, None],
+            written: BeforeAfter::default(),
             deprecation: None,
         }
     }
@@ -58,27 +59,35 @@ impl<'a> Note<'a> {
         }
     }
 
-    pub fn showing(self, written: [Option<Written>; 2]) -> Self {
+    pub fn showing(self, written: BeforeAfter<Option<Written>>) -> Self {
         Self { written, ..self }
     }
 
-    pub fn quoting(self, values: [Option<&Value>; 2]) -> Self {
+    pub fn quoting(self, values: BeforeAfter<Option<&Value>>) -> Self {
         self.showing(values.map(|value| value.map(Written::of)))
     }
 }
 
 /// The same edit reached by two routes, as through a shared definition, has one identity.
-type Identity = (
-    [Option<*const Value>; 2],
-    Discriminant<SchemaEdit>,
-    Option<&'static str>,
-    Option<String>,
-    [Option<Written>; 2],
-);
+#[derive(PartialEq, Eq, Hash)]
+struct EditIdentity {
+    sources: BeforeAfter<Option<*const Value>>,
+    kind: Discriminant<SchemaEdit>,
+    keyword: Option<&'static str>,
+    field: Option<String>,
+    written: BeforeAfter<Option<Written>>,
+}
+
+struct Recorded<'a> {
+    difference: Difference,
+    effect: Effect,
+    /// The schema object of the new side that the difference will point into.
+    source: Option<&'a Value>,
+}
 
 #[derive(Default)]
 pub struct Record<'a> {
-    entries: OrderedMap<Identity, (Difference, Effect, Option<&'a Value>)>,
+    entries: OrderedMap<EditIdentity, Recorded<'a>>,
 }
 
 fn weight(effect: &Effect) -> u8 {
@@ -99,92 +108,81 @@ impl<'a> Record<'a> {
     pub fn breaks(&self) -> impl Iterator<Item = &Difference> {
         self.entries
             .values()
-            .filter(|(_, effect, _)| matches!(effect, Effect::Breaking(_)))
-            .map(|(it, ..)| it)
+            .filter(|it| matches!(it.effect, Effect::Breaking(_)))
+            .map(|it| &it.difference)
     }
 
     pub fn add(
         &mut self,
         note: Note<'a>,
         effect: Effect,
-        routes: [Vec<Step>; 2],
+        routes: BeforeAfter<Vec<Step>>,
         variant: Option<VariantLabel>,
     ) {
-        let Note {
-            edit,
-            sources,
-            field,
-            new_name,
-            written,
-            deprecation,
-        } = note;
-        let [mut route, mut new_route] = routes;
-        route.extend(field.clone().map(Step::Property));
-        new_route.extend(new_name.or(field.clone()).map(Step::Property));
-        let addresses = sources.map(|source| source.map(std::ptr::from_ref));
-        let identity = (
-            addresses,
-            discriminant(&edit),
-            edit.keyword(),
-            field,
-            written.clone(),
-        );
-        let deprecations = match edit {
-            SchemaEdit::Deprecation => sources.map(|source| Deprecation::of(source?)),
-            _ => [deprecation, None],
+        let (mut route, mut new_route) = (routes.before, routes.after);
+        route.extend(note.field.clone().map(Step::Property));
+        new_route.extend(note.new_name.or(note.field.clone()).map(Step::Property));
+        let identity = EditIdentity {
+            sources: note.sources.map(|source| source.map(std::ptr::from_ref)),
+            kind: discriminant(&note.edit),
+            keyword: note.edit.keyword(),
+            field: note.field,
+            written: note.written.clone(),
+        };
+        let deprecation = match note.edit {
+            SchemaEdit::Deprecation => note.sources.map(|source| Deprecation::of(source?)),
+            _ => BeforeAfter::new(note.deprecation, None),
         };
         let difference = Difference {
-            edit,
+            edit: note.edit,
             route,
             new_route,
             variant,
             pointer: None,
-            written: written.into(),
-            deprecation: deprecations.into(),
+            written: note.written,
+            deprecation,
         };
-        match self.entries.get_mut(&identity) {
-            Some((earlier, known, _)) => {
-                let rank = |it: &Difference, effect: &Effect| {
-                    (weight(effect), std::cmp::Reverse(it.route.len()))
-                };
-                let in_several_variants =
-                    earlier.route == difference.route && earlier.variant != difference.variant;
-                if rank(&difference, &effect) > rank(earlier, known) {
-                    (*earlier, *known) = (difference, effect);
-                }
-                earlier.variant.take_if(|_| in_several_variants);
-            }
-            None => {
-                _ = self
-                    .entries
-                    .insert(identity, (difference, effect, sources[NEW]))
-            }
+        let Some(earlier) = self.entries.get_mut(&identity) else {
+            let entry = Recorded {
+                difference,
+                effect,
+                source: note.sources.after,
+            };
+            self.entries.insert(identity, entry);
+            return;
+        };
+        let rank = |it: &Difference, effect| (weight(effect), Reverse(it.route.len()));
+        let in_several_variants = earlier.difference.route == difference.route
+            && earlier.difference.variant != difference.variant;
+        if rank(&difference, &effect) > rank(&earlier.difference, &earlier.effect) {
+            earlier.difference = difference;
+            earlier.effect = effect;
+        }
+        if in_several_variants {
+            earlier.difference.variant = None;
         }
     }
 
     pub fn finish(self, new: &Value) -> Vec<(Difference, Effect)> {
-        let sources = self.entries.values().filter_map(|(.., source)| *source);
+        let sources = self.entries.values().filter_map(|it| it.source);
         let mut pointers: HashMap<_, _> = sources
             .map(|source| (std::ptr::from_ref(source), String::new()))
             .collect();
         if !pointers.is_empty() {
             locate(new, &mut Vec::new(), &mut pointers);
         }
-        let with_pointer = |(difference, effect, source): (Difference, Effect, Option<&Value>)| {
-            let schema = source.and_then(|source| pointers.get(&std::ptr::from_ref(source)));
-            let keyword = difference.edit.keyword();
-            let pointer = schema.map(|schema| {
-                keyword.map_or_else(|| schema.clone(), |it| child_pointer(schema, it))
-            });
-            (
-                Difference {
-                    pointer,
-                    ..difference
-                },
-                effect,
-            )
-        };
-        self.entries.into_values().map(with_pointer).collect()
+        let mut differences = Vec::new();
+        for mut entry in self.entries.into_values() {
+            if let Some(source) = entry.source {
+                let schema = &pointers[&std::ptr::from_ref(source)];
+                entry.difference.pointer = Some(match entry.difference.edit.keyword() {
+                    Some(keyword) => child_pointer(schema, keyword),
+                    None => schema.clone(),
+                });
+            }
+            differences.push((entry.difference, entry.effect));
+        }
+        differences
     }
 }
 

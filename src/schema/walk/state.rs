@@ -6,7 +6,8 @@ use foldhash::HashMap;
 use serde_json::Value;
 
 use super::frame::Frame;
-pub use super::frame::{NEW, OLD};
+use crate::base::before_after::{BeforeAfter, SIDES};
+
 use super::record::{Note, Record};
 use crate::base::similarity::Renaming;
 use crate::schema::node::Id;
@@ -15,8 +16,8 @@ use crate::schema::{Effect, Flow, Kinds, SchemaEdit};
 
 pub struct Walk<'a> {
     pub solver: Solver<'a>,
-    pub documents: [&'a Value; 2],
-    pub validators: [OnceCell<Result<jsonschema::Validator, String>>; 2],
+    pub documents: BeforeAfter<&'a Value>,
+    pub validators: BeforeAfter<OnceCell<Result<jsonschema::Validator, String>>>,
     pub flow: Flow,
     pub renaming: &'a Renaming,
     pub trail: Vec<Frame<'a>>,
@@ -25,7 +26,8 @@ pub struct Walk<'a> {
     /// Finished visits that lead back to an open one, whose findings they will share.
     pub recursive_visits: Vec<VisitKey>,
     /// How many places were entered that differ, and how many that are alike.
-    pub places: [usize; 2],
+    pub differing_places: usize,
+    pub alike_places: usize,
     /// For an old atom and a new schema at the same place.
     pub covered: HashMap<(Id, Id), EditCoverage>,
     /// The new schemas of each field that was renamed.
@@ -46,7 +48,7 @@ pub enum EditCoverage {
     Settled,
 }
 
-pub type VisitKey = ([Vec<Id>; 2], Kinds);
+pub type VisitKey = (BeforeAfter<Vec<Id>>, Kinds);
 
 /// What was found at and below a place.
 #[derive(Clone, Copy)]
@@ -101,8 +103,7 @@ impl<'a> Walk<'a> {
             .iter()
             .rev()
             .find_map(|frame| frame.variant.clone());
-        self.record
-            .add(note, effect, [OLD, NEW].map(route), variant);
+        self.record.add(note, effect, SIDES.map(route), variant);
         found
     }
 }
