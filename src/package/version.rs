@@ -52,7 +52,7 @@ impl Version {
     /// standard knows makes a pre-release.
     pub fn of_tag(tag: &str) -> Option<(&str, Self)> {
         // A package's name may hold digits too, so the surest signs of a version are tried first.
-        static STARTS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
+        static STARTS: LazyLock<[Regex; 5]> = LazyLock::new(|| {
             let patterns = [
                 r"(?:^|[@/]|(?:^|[^a-zA-Z0-9])v)([0-9]+\.[0-9])",
                 r"[-_]([0-9]+\.[0-9])",
@@ -60,7 +60,7 @@ impl Version {
                 r"(?:^|[@/_-])v?([0-9])",
                 r"([0-9])",
             ];
-            patterns.into_iter().flat_map(Regex::new).collect()
+            patterns.map(|pattern| Regex::new(pattern).expect("the pattern is valid"))
         });
         let found = STARTS
             .iter()
@@ -135,9 +135,10 @@ impl Version {
 
 /// Splits words from numbers, so that `rc10` follows `rc9` as its author means it to.
 fn as_pre_release(suffix: &str) -> Option<Prerelease> {
-    static PIECE: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new("[a-z]+|[0-9]+").ok());
+    static PIECE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new("[a-z]+|[0-9]+").expect("the pattern is valid"));
     let mut pieces = Vec::new();
-    for piece in PIECE.as_ref()?.find_iter(suffix) {
+    for piece in PIECE.find_iter(suffix) {
         let without_zeros = piece.as_str().trim_start_matches('0');
         pieces.push(if without_zeros.is_empty() {
             "0"

@@ -73,9 +73,10 @@ const PHRASES: [(&str, &str); 9] = [
 ];
 
 /// Without Unicode classes they compile in a moment, and the phrases need none.
-static PATTERNS: LazyLock<Option<RegexSet>> = LazyLock::new(|| {
+static PATTERNS: LazyLock<RegexSet> = LazyLock::new(|| {
     let patterns = PHRASES.map(|(_, pattern)| pattern);
-    RegexSetBuilder::new(patterns).unicode(false).build().ok()
+    let set = RegexSetBuilder::new(patterns).unicode(false).build();
+    set.expect("the patterns are valid")
 });
 
 fn check<'s>(catalog: &Catalog<'s>) -> Vec<(&'s Item, Problem)> {
@@ -122,7 +123,7 @@ fn first_instruction(text: &str) -> Option<(&'static str, String)> {
     let unwrapped = Vec::from_iter(text.split_whitespace()).join(" ");
     for sentence in unwrapped.split(". ") {
         let plain = sentence.to_lowercase().replace('’', "'");
-        if let Some(position) = PATTERNS.as_ref()?.matches(plain.as_bytes()).iter().next() {
+        if let Some(position) = PATTERNS.matches(plain.as_bytes()).iter().next() {
             return Some((PHRASES[position].0, sentence.to_owned()));
         }
     }

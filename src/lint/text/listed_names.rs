@@ -10,7 +10,8 @@ use crate::base::{json, paths, settings_text};
 use crate::model::client_settings;
 use crate::model::prefixes::Spelling;
 
-static WORD: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"[\w*][\w.*/:-]*").ok());
+static WORD: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"[\w*][\w.*/:-]*").expect("the pattern is valid"));
 
 /// The keys of lists that keep tools from the model, in lower case and without marks.
 const DENYING_KEYS: [&str; 7] = [
@@ -99,9 +100,6 @@ fn prefixed_names<'t>(
     known: &[&'t str],
     others: &[&str],
 ) -> Vec<ListedName<'t>> {
-    let Some(pattern) = &*WORD else {
-        return Vec::new();
-    };
     let mut found = Vec::new();
     // The key of the list that the words belong to.
     let mut key = "";
@@ -109,7 +107,7 @@ fn prefixed_names<'t>(
         if line.starts_with("---") {
             key = "";
         }
-        for run in pattern.find_iter(line) {
+        for run in WORD.find_iter(line) {
             let word = run.as_str().trim_end_matches(['.', ':']);
             let (before, after) = (&line[..run.start()], &line[run.start() + word.len()..]);
             let context = WordContext {

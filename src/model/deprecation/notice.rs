@@ -17,34 +17,32 @@ pub enum Described {
 const MAX_SUCCESSOR_CHARS: usize = 200;
 const FIELD_NOUNS: [&str; 5] = ["parameter", "param", "argument", "field", "option"];
 
-/// The patterns are for bytes, since Unicode classes take long to compile.
-pub(super) type Phrase = LazyLock<Option<Regex>>;
+// The patterns are for bytes, since Unicode classes take long to compile.
 
 /// The word as a label at the start of a sentence. "Deprecated packages are listed last" is none.
-static LABEL: Phrase = LazyLock::new(|| {
+static LABEL: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(concat!(
         r"(?i-u)(?:^|[.!?]\s|\n)[^a-z0-9]*(?:(?:note|warning|notice)[^a-z0-9]+)?",
         r"(?:deprecated(?:\s*$|\s*[:.,;!\])(*_\n\xE2-]|\s+(?:since|as of|on \d|in favou?r|in v?\d|use\b|and will|alias))",
         r"|this (?:is|has been|was) (?:now )?deprecated|(?u:已弃用|已废弃))|(?-i:\bDEPRECATED:)",
-    ))
-    .ok()
+    )).expect("the pattern is valid")
 });
 /// The word in brackets that end the first sentence, as in "Read File (Deprecated)".
-static BRACKETED: Phrase = LazyLock::new(|| {
-    Regex::new(r"(?i-u)^[^,:'`\x22.\n]*[(\[]deprecated(?:(?:[:,;]| since| use\b| -)[^\n]*)?[)\]]\s*(?:$|[.:\n])").ok()
+static BRACKETED: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i-u)^[^,:'`\x22.\n]*[(\[]deprecated(?:(?:[:,;]| since| use\b| -)[^\n]*)?[)\]]\s*(?:$|[.:\n])").expect("the pattern is valid")
 });
-static ABOUT_THIS_ITEM: Phrase = LazyLock::new(|| {
-    Regex::new(r"(?i-u)\bthis (?:tool|prompt|resource|template|function|method|endpoint|alias) (?:is|has been|was) (?:now )?deprecated").ok()
+static ABOUT_THIS_ITEM: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i-u)\bthis (?:tool|prompt|resource|template|function|method|endpoint|alias) (?:is|has been|was) (?:now )?deprecated").expect("the pattern is valid")
 });
-static ABOUT_THIS_FIELD: Phrase = LazyLock::new(|| {
-    Regex::new(r"(?i-u)\bthis [a-z]+ (?:is|has been|was) (?:now )?deprecated").ok()
+static ABOUT_THIS_FIELD: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i-u)\bthis [a-z]+ (?:is|has been|was) (?:now )?deprecated")
+        .expect("the pattern is valid")
 });
-static SUCCESSOR: Phrase = LazyLock::new(|| {
+static SUCCESSOR: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(concat!(
         r"(?i-u)\b(?:use|call|prefer|replaced (?:by|with)|superseded by|in favou?r of|(?:migrate|switch) to|alias (?:for|of))",
         r"\s+(?:the\s+)?(?:new\s+)?([`'\x22]?)([a-z][\w:/.-]*\w|[a-z])[`'\x22]?((?: tool| prompt| parameter| argument)? instead|\s*(?:[.,;)]|$))?",
-    ))
-    .ok()
+    )).expect("the pattern is valid")
 });
 
 /// The text from its notice on, without what it says of arguments or listed values.
@@ -68,7 +66,7 @@ fn notice_in(own: &str, described: Described) -> Option<String> {
     if described == Described::Field {
         starts.extend(first_match(&ABOUT_THIS_FIELD, own));
     }
-    let labels = LABEL.as_ref()?.find_iter(own.as_bytes());
+    let labels = LABEL.find_iter(own.as_bytes());
     starts.extend(labels.map(|found| own.floor_char_boundary(found.start())));
     starts.sort_unstable();
     let start = starts
@@ -77,8 +75,8 @@ fn notice_in(own: &str, described: Described) -> Option<String> {
     Some(own[start..].to_owned())
 }
 
-fn first_match(pattern: &Phrase, text: &str) -> Option<usize> {
-    let found = pattern.as_ref()?.find(text.as_bytes())?;
+fn first_match(pattern: &Regex, text: &str) -> Option<usize> {
+    let found = pattern.find(text.as_bytes())?;
     Some(text.floor_char_boundary(found.start()))
 }
 
@@ -105,7 +103,7 @@ pub(super) fn names_a_field(text: &str) -> bool {
 }
 
 pub fn successor(text: &str) -> Option<String> {
-    for found in SUCCESSOR.as_ref()?.captures_iter(text.as_bytes()) {
+    for found in SUCCESSOR.captures_iter(text.as_bytes()) {
         let name = String::from_utf8_lossy(&found[2]);
         let is_quoted = !found[1].is_empty();
         let ends_the_phrase = found.get(3).is_some();

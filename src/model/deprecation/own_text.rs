@@ -18,15 +18,19 @@ const OWN_LABELS: [&str; 9] = [
     "removal",
 ];
 
-static BULLET: LazyLock<Option<Regex>> =
-    LazyLock::new(|| Regex::new(r"^(?:[-*+•] |[0-9]+[.)] |\||[:@]param)").ok());
+static BULLET: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^(?:[-*+•] |[0-9]+[.)] |\||[:@]param)").expect("the pattern is valid")
+});
 /// `name:`, `name (type):` or `name -`, perhaps in backticks or in bold.
-static LABEL: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    Regex::new(r"^[`*]*([A-Za-z0-9_.\[\]-]+)[`*]*(?: ?\([^)]*\))?[`*]* ?(?::| [-–—] )").ok()
+static LABEL: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^[`*]*([A-Za-z0-9_.\[\]-]+)[`*]*(?: ?\([^)]*\))?[`*]* ?(?::| [-–—] )")
+        .expect("the pattern is valid")
 });
 /// The start of the arguments, in a docstring whose line breaks are gone.
-static INLINE_ARGUMENTS: LazyLock<Option<Regex>> =
-    LazyLock::new(|| Regex::new(r"(?-u:\b)(?:Args|Arguments|Parameters|Params):| [:@]param ").ok());
+static INLINE_ARGUMENTS: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?-u:\b)(?:Args|Arguments|Parameters|Params):| [:@]param ")
+        .expect("the pattern is valid")
+});
 
 /// Lines that are about something else, each kind with the indent of its first line.
 #[derive(Clone, Copy)]
@@ -67,9 +71,7 @@ pub fn of(text: &str) -> String {
             });
             continue;
         }
-        let arguments = INLINE_ARGUMENTS
-            .as_ref()
-            .and_then(|pattern| pattern.find(content));
+        let arguments = INLINE_ARGUMENTS.find(content);
         own += &content[..arguments.map_or(content.len(), |found| found.start())];
         own.push('\n');
         if arguments.is_some() || (content.ends_with(':') && !has_own_label(content)) {
@@ -102,16 +104,11 @@ fn is_underline(line: &str) -> bool {
 }
 
 fn is_bullet(content: &str) -> bool {
-    BULLET
-        .as_ref()
-        .is_some_and(|pattern| pattern.is_match(content))
+    BULLET.is_match(content)
 }
 
 fn has_other_label(content: &str) -> bool {
-    !has_own_label(content)
-        && LABEL
-            .as_ref()
-            .is_some_and(|pattern| pattern.is_match(content))
+    !has_own_label(content) && LABEL.is_match(content)
 }
 
 fn has_own_label(content: &str) -> bool {

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use jiff::civil::Date;
 use regex::bytes::Regex;
 
-use super::notice::{Described, Phrase, names_a_field, sentences};
+use super::notice::{Described, names_a_field, sentences};
 use crate::base::text::clip;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -23,8 +23,9 @@ const MAX_UNREADABLE_CHARS: usize = 60;
 /// How far from a date the words that tie it are looked for.
 const CONTEXT_BYTES: usize = 160;
 
-static DATE: Phrase =
-    LazyLock::new(|| Regex::new(r"(?-u)\b(?:(\d{4}-\d{1,2}-\d{1,2})|20\d\d\b)").ok());
+static DATE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?-u)\b(?:(\d{4}-\d{1,2}-\d{1,2})|20\d\d\b)").expect("the pattern is valid")
+});
 
 /// How a notice says that the thing itself goes. "Lists items removed after" has none of these.
 const ENDING: &str = concat!(
@@ -39,23 +40,27 @@ const LINK: &str = concat!(
     r"(?:[\s:,=(\[*`\x22']|\b(?:on|at|in|by|from|after|before|or|as of|date|is|planned|scheduled|set|for",
     r"|the|a|next|future|major|release|version|v?\d+(?:\.[\dx]+)*|no earlier than|starting|at least|entirely|permanently)\b)*",
 );
-static ENDING_BEFORE: Phrase = LazyLock::new(|| {
+static ENDING_BEFORE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(
         r"(?i-u)(?:{ENDING}{LINK}|(?u:(?:移除|下线|删除)(?:日期|时间)?[:：]?)\s*)$"
     ))
-    .ok()
+    .expect("the pattern is valid")
 });
 /// The start of "On DATE, it will be removed".
-static OPENING: Phrase =
-    LazyLock::new(|| Regex::new(r"(?i-u)(?:^|[:;])\s*(?:on|after|from|as of|starting)\s+$").ok());
-static ENDING_AFTER: Phrase = LazyLock::new(|| {
+static OPENING: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i-u)(?:^|[:;])\s*(?:on|after|from|as of|starting)\s+$")
+        .expect("the pattern is valid")
+});
+static ENDING_AFTER: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(
         r"(?i-u)^,?\s+(?:it|this [a-z]+)\s+(?:will\s+)?{ENDING}"
     ))
-    .ok()
+    .expect("the pattern is valid")
 });
-static CHINESE_ENDING_AFTER: Phrase =
-    LazyLock::new(|| Regex::new(r"^ ?(?:起|之?后)?(?:将|被|正式)*(?:移除|下线|删除|停)").ok());
+static CHINESE_ENDING_AFTER: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^ ?(?:起|之?后)?(?:将|被|正式)*(?:移除|下线|删除|停)")
+        .expect("the pattern is valid")
+});
 
 impl Sunset {
     /// Of the value of a keyword.
@@ -74,10 +79,7 @@ impl Sunset {
         for sentence in sentences(notice) {
             let mut tied = None;
             let mut other = None;
-            for found in DATE
-                .iter()
-                .flat_map(|pattern| pattern.captures_iter(sentence.as_bytes()))
-            {
+            for found in DATE.captures_iter(sentence.as_bytes()) {
                 let span = found.get_match().range();
                 let written = &sentence[span.clone()];
                 if found.get(1).is_none() {
@@ -115,16 +117,11 @@ impl Sunset {
 fn is_tied(before: &str, after: &str, described: Described) -> bool {
     let before = &before[before.ceil_char_boundary(before.len().saturating_sub(CONTEXT_BYTES))..];
     let after = &after[..after.floor_char_boundary(CONTEXT_BYTES)];
-    let matches = |pattern: &Phrase, text: &str| {
-        pattern
-            .as_ref()
-            .is_some_and(|pattern| pattern.is_match(text.as_bytes()))
-    };
     let clause = before.rsplit([';', ':']).next().unwrap_or_default();
     if described == Described::Item && names_a_field(clause) {
         return false;
     }
-    matches(&ENDING_BEFORE, before)
-        || (matches(&OPENING, before) && matches(&ENDING_AFTER, after))
-        || matches(&CHINESE_ENDING_AFTER, after)
+    ENDING_BEFORE.is_match(before.as_bytes())
+        || (OPENING.is_match(before.as_bytes()) && ENDING_AFTER.is_match(after.as_bytes()))
+        || CHINESE_ENDING_AFTER.is_match(after.as_bytes())
 }
