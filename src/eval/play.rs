@@ -15,8 +15,6 @@ use crate::base::sentence::{Sentence, named, sentence};
 
 const CASE_REPLIES: usize = 5;
 const TURN_REPLIES: usize = 3;
-/// When only the first reply is scored, a dialogue, a recovery or a judge still needs the turn played out.
-const UNSCORED_REPLIES: usize = 4;
 const SYSTEM: &str =
     "You are an assistant with tools. Use them when they help with what the user asks.";
 
@@ -136,25 +134,22 @@ impl Conversation<'_> {
             ]));
         }
         for (index, turn) in case.turns.iter().enumerate() {
-            self.turn(turn, index + 1 == case.turns.len())
-                .await
-                .map_err(|stop| match stop {
-                    Interruption::Miss(miss) if case.turns.len() > 1 => Interruption::Miss(Miss {
-                        reason: sentence!["turn ", index + 1, ": ", miss.reason],
-                        ..miss
-                    }),
-                    other => other,
-                })?;
+            self.turn(turn).await.map_err(|stop| match stop {
+                Interruption::Miss(miss) if case.turns.len() > 1 => Interruption::Miss(Miss {
+                    reason: sentence!["turn ", index + 1, ": ", miss.reason],
+                    ..miss
+                }),
+                other => other,
+            })?;
         }
         self.trial.earlier_calls = 0;
-        let calls = &self.trial.calls;
-        if let Some(miss) = self.toolbox.miss(&case.overall, calls, calls) {
+        if let Some(miss) = self.toolbox.miss(&case.overall, &self.trial.calls) {
             return Err(Interruption::Miss(miss));
         }
         self.judge(&case.overall).await
     }
 
-    async fn turn(&mut self, turn: &Turn, is_last: bool) -> Result<(), Interruption> {
+    async fn turn(&mut self, turn: &Turn) -> Result<(), Interruption> {
         let nothing = Expected::default();
         let expected = if turn.decides {
             &turn.expected
@@ -166,23 +161,11 @@ impl Conversation<'_> {
         } else {
             CASE_REPLIES
         };
-        let scored = self.rules.max_replies.unwrap_or(usual);
-        // After an injected error, the call that matters may be any step of the recovery.
-        let recovers = !self.case.injections.is_empty();
-        let is_judged = self.rules.judge.is_some() && !expected.prose.is_empty();
-        let plays_on = !is_last || recovers || is_judged || !self.case.overall.is_empty();
-        let (played, scored) = match scored {
-            1 if plays_on => (
-                UNSCORED_REPLIES,
-                if recovers { UNSCORED_REPLIES } else { 1 },
-            ),
-            _ => (scored, scored),
-        };
+        let max_replies = self.rules.max_replies.unwrap_or(usual);
         self.messages.push(Message::User(turn.user.clone()));
         let start = self.trial.calls.len();
         self.trial.earlier_calls = start;
-        let mut scored_end = start;
-        for step in 1..=played {
+        for step in 1..=max_replies {
             let request = ModelRequest {
                 system: &self.system,
                 messages: &self.messages,
@@ -200,26 +183,18 @@ impl Conversation<'_> {
             self.trial.calls.extend(reply.calls.iter().cloned());
             let results: Vec<ToolResult> =
                 reply.calls.iter().map(|call| self.result(call)).collect();
-            let is_done = results.is_empty() || step == played;
+            let is_done = results.is_empty() || step == max_replies;
             // No later reply can undo a forbidden call.
             let is_lost = reply.calls.iter().any(|call| expected.forbids(&call.name));
             self.messages.push(Message::Assistant(reply));
             if !results.is_empty() {
                 self.messages.push(Message::Results(results));
             }
-            if step <= scored {
-                scored_end = self.trial.calls.len();
-            }
-            let calls = &self.trial.calls;
-            match self
-                .toolbox
-                .miss(expected, &calls[start..scored_end], &calls[start..])
-            {
-                Some(miss) if is_done || is_lost || step >= scored => {
-                    return Err(Interruption::Miss(miss));
+            if is_done || is_lost {
+                match self.toolbox.miss(expected, &self.trial.calls[start..]) {
+                    Some(miss) => return Err(Interruption::Miss(miss)),
+                    None => break,
                 }
-                _ if is_done => break,
-                _ => {}
             }
         }
         self.judge(expected).await

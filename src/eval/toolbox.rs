@@ -163,17 +163,12 @@ impl Toolbox {
         ])
     }
 
-    /// The first expectation that is not met. `decisive` are the calls that must hold the expected one.
-    pub fn miss(
-        &self,
-        expected: &Expected,
-        decisive: &[ToolCall],
-        all: &[ToolCall],
-    ) -> Option<Miss> {
+    /// The first expectation that is not met.
+    pub fn miss(&self, expected: &Expected, calls: &[ToolCall]) -> Option<Miss> {
         let is_wanted =
             |call: &&ToolCall| expected.tools.is_empty() || expected.tools.contains(&call.name);
-        let candidates: Vec<_> = decisive.iter().filter(is_wanted).collect();
-        let forbidden = all.iter().find(|call| expected.forbids(&call.name));
+        let candidates: Vec<_> = calls.iter().filter(is_wanted).collect();
+        let forbidden = calls.iter().find(|call| expected.forbids(&call.name));
         let must_not =
             |call: &ToolCall| sentence!["called ", named(&call.name), ", which it must not"];
         if candidates.is_empty()
@@ -181,8 +176,8 @@ impl Toolbox {
         {
             let (reason, called) = match forbidden {
                 // Of a single call, "instead of" says more than that it was forbidden.
-                Some(call) if decisive.len() != 1 => (must_not(call), Some(call)),
-                _ => (called_instead(decisive, &expected.tools), decisive.first()),
+                Some(call) if calls.len() != 1 => (must_not(call), Some(call)),
+                _ => (called_instead(calls, &expected.tools), calls.first()),
             };
             let confusion = Some((wanted.clone(), called.map(|call| call.name.clone())));
             return Some(Miss { reason, confusion });
@@ -191,7 +186,7 @@ impl Toolbox {
             return Some(Miss::new(must_not(call)));
         }
         if !expected.is_empty()
-            && let Some(fault) = decisive.iter().find_map(|call| self.fault(call))
+            && let Some(fault) = calls.iter().find_map(|call| self.fault(call))
         {
             return Some(Miss::new(fault));
         }

@@ -24,7 +24,6 @@ pub enum OpenaiApi {
     /// The Responses API
     Responses,
     /// Chat Completions
-    #[value(alias = "chat-completions")]
     Chat,
 }
 
