@@ -1,5 +1,7 @@
 //! JSON values compared by meaning, and JSON Pointers.
 
+use std::borrow::Cow;
+
 use serde_json::Value;
 
 use super::decimal::Decimal;
@@ -147,4 +149,21 @@ pub fn is_blank(value: &Value) -> bool {
         || value.is_null()
         || value.as_object().is_some_and(|it| it.is_empty())
         || value.as_array().is_some_and(Vec::is_empty)
+}
+
+/// Calls `action` on a value and on all within it, outermost first, each with its path.
+pub fn visit<'v>(
+    value: &'v Value,
+    path: &mut Vec<Cow<'v, str>>,
+    action: &mut impl FnMut(&[Cow<'v, str>], &'v Value),
+) {
+    action(path, value);
+    let items = items(value)
+        .enumerate()
+        .map(|(index, item)| (index.to_string().into(), item));
+    for (key, child) in items.chain(members(value).map(|(key, it)| (key.into(), it))) {
+        path.push(key);
+        visit(child, path, action);
+        path.pop();
+    }
 }

@@ -58,9 +58,7 @@ impl Bench {
         let is_decidable = case
             .expectations()
             .all(|expected| expected.prose.is_empty() || self.settings.judge.is_some());
-        is_decidable
-            && !case.turns.is_empty()
-            && case.expectations().any(|expected| !expected.is_empty())
+        is_decidable && !case.is_empty()
     }
 
     pub fn run(&self, toolbox: &Toolbox, cases: &[Case]) -> Vec<Trial> {
@@ -68,19 +66,19 @@ impl Bench {
     }
 
     pub(super) fn plans<'p>(&'p self, cases: &'p [Case]) -> Vec<PlannedTrial<'p>> {
-        let pairs = self
-            .models
-            .iter()
-            .flat_map(|model| cases.iter().map(move |case| (model, case)));
-        pairs
-            .flat_map(|(model, case)| {
-                (0..self.settings.repeats).map(move |repeat| PlannedTrial {
-                    model,
-                    case,
-                    repeat,
-                })
-            })
-            .collect()
+        let mut plans = Vec::new();
+        for model in &self.models {
+            for case in cases {
+                for repeat in 0..self.settings.repeats {
+                    plans.push(PlannedTrial {
+                        model,
+                        case,
+                        repeat,
+                    });
+                }
+            }
+        }
+        plans
     }
 
     /// The trials, in the order of the plans.
@@ -96,18 +94,12 @@ impl Bench {
             ProgressStyle::with_template("{bar:30} {pos}/{len} cases, {eta} left")
                 .unwrap_or_else(|_| ProgressStyle::default_bar()),
         );
-        let Settings {
-            judge,
-            max_replies,
-            system_prompt,
-            ..
-        } = &self.settings;
         let rules = &Rules {
             client: &self.client,
-            judge: judge.as_ref(),
+            judge: self.settings.judge.as_ref(),
             other_version,
-            max_replies: *max_replies,
-            system_prompt: system_prompt.as_deref(),
+            max_replies: self.settings.max_replies,
+            system_prompt: self.settings.system_prompt.as_deref(),
         };
         let playing = futures::stream::iter(plans.iter().enumerate())
             .map(|(index, plan)| async move {

@@ -74,23 +74,16 @@ pub fn draft(bench: &Bench, model: &Model, toolbox: &Toolbox) -> Result<Draft> {
             let id = rival.map_or(call.name.clone(), |rival| {
                 format!("{}-not-{}", call.name, rival.name())
             });
-            let params = Some(stated(&call.arguments, request)).filter(|it| !it.is_empty());
-            let fields = [
-                ("id", json!(id)),
-                ("user_instruction", json!(request)),
-                ("expected_tool", json!(call.name)),
-            ];
-            let optional = [
-                ("expected_not_tool", json!(rival.map(Definition::name))),
-                ("expected_params", json!(params)),
-            ];
-            draft.cases.push(
-                fields
-                    .into_iter()
-                    .chain(optional)
-                    .filter(|(_, value)| !value.is_null())
-                    .collect(),
-            );
+            let mut case =
+                json!({"id": id, "user_instruction": request, "expected_tool": call.name});
+            if let Some(rival) = rival {
+                case["expected_not_tool"] = rival.name().into();
+            }
+            let params = stated(&call.arguments, request);
+            if !params.is_empty() {
+                case["expected_params"] = params.into();
+            }
+            draft.cases.push(case);
         }
     }
     Ok(draft)
@@ -133,12 +126,10 @@ async fn ask(bench: &Bench, model: &Model, brief: &Brief<'_>) -> Result<Value, S
         return Ok(from_description(brief));
     }
     let mut question = format!("Write a case for this tool: {}", brief.tool.as_sent());
-    question.extend(brief.rival.map(|it| {
-        format!(
-            "\n\nThe request must be one for which this similar tool is wrong: {}",
-            it.as_sent()
-        )
-    }));
+    if let Some(rival) = brief.rival {
+        question += "\n\nThe request must be one for which this similar tool is wrong: ";
+        question += &rival.as_sent().to_string();
+    }
     let properties = json!({
         "request": {"type": "string", "description": "What the user types"},
         "arguments": {"type": "object", "description": "The arguments of the call that answers it"},
@@ -148,19 +139,13 @@ async fn ask(bench: &Bench, model: &Model, brief: &Brief<'_>) -> Result<Value, S
     let tools = [Definition(
         json!({"name": "write_case", "description": "Saves one test case.", "inputSchema": schema}),
     )];
-    let reply = bench
-        .client
-        .ask(
-            model,
-            &ModelRequest {
-                system: SYSTEM,
-                messages: &[Message::User(question)],
-                tools: &tools,
-                repeat: 0,
-            },
-        )
-        .await;
-    let reply = match reply {
+    let request = ModelRequest {
+        system: SYSTEM,
+        messages: &[Message::User(question)],
+        tools: &tools,
+        repeat: 0,
+    };
+    let reply = match bench.client.ask(model, &request).await {
         Ok(reply) => reply,
         // One reply that rambles until it is cut off should not cost the other cases.
         Err(NoReply::Stopped(_)) => return Ok(Value::Null),
@@ -199,10 +184,7 @@ fn from_description(Brief { tool, rival }: &Brief<'_>) -> Value {
         .take(40)
         .collect::<Vec<_>>()
         .join(" ");
-    let details: String = arguments
-        .as_object()
-        .into_iter()
-        .flatten()
+    let details: String = json::members(&arguments)
         .map(|(key, it)| format!(", {} {}", words(key).join(" "), json::as_text(it)))
         .collect();
     json!({"request": format!("Please: {}{details}", request.trim_end_matches('.')), "arguments": arguments})
@@ -231,10 +213,7 @@ fn stated(arguments: &Value, request: &str) -> Map<String, Value> {
             Value::Bool(_) | Value::Null => false,
         }
     }
-    arguments
-        .as_object()
-        .into_iter()
-        .flatten()
+    json::members(arguments)
         .filter(|(_, it)| is_said(it, request))
         .map(|(key, it)| (key.clone(), it.clone()))
         .collect()

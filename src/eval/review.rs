@@ -92,10 +92,8 @@ impl Bench {
     /// Also returns the trials at the head, without those that only confirm a flip.
     pub fn review(&self, base: &Toolbox, head: &Toolbox, cases: &[Case]) -> (Review, Vec<Trial>) {
         let plans = self.plans(cases);
-        let (mut before, mut after) = (
-            self.play(base, Some(head), &plans),
-            self.play(head, Some(base), &plans),
-        );
+        let mut before = self.play(base, Some(head), &plans);
+        let mut after = self.play(head, Some(base), &plans);
         let regular = plans.len();
         let suspects = flips(&before, &after);
         let is_suspect = |plan: &&PlannedTrial<'_>| {
@@ -103,15 +101,12 @@ impl Bench {
                 it.is_lost_p0() && it.id == plan.case.id && it.model == plan.model.to_string()
             })
         };
-        let again = plans
-            .iter()
-            .filter(|plan| plan.repeat == 0)
-            .filter(is_suspect);
-        let again: Vec<PlannedTrial<'_>> = again
-            .flat_map(|plan| {
-                (self.settings.repeats..P0_REPEATS).map(|repeat| PlannedTrial { repeat, ..*plan })
-            })
-            .collect();
+        let mut again = Vec::new();
+        for plan in plans.iter().filter(|it| it.repeat == 0 && is_suspect(it)) {
+            for repeat in self.settings.repeats..P0_REPEATS {
+                again.push(PlannedTrial { repeat, ..*plan });
+            }
+        }
         before.extend(self.play(base, Some(head), &again));
         after.extend(self.play(head, Some(base), &again));
 
@@ -126,10 +121,8 @@ impl Bench {
                         .filter(|trial| trial.model == model),
                 )
             };
-            let (worse, lost_p0) = (
-                own().filter(|it| it.is_worse()).count(),
-                own().filter(|it| it.is_lost_p0()).count(),
-            );
+            let worse = own().filter(|it| it.is_worse()).count();
+            let lost_p0 = own().filter(|it| it.is_lost_p0()).count();
             let better = own().count() - worse;
             let p_value = sign_test(worse, better);
             ModelComparison {

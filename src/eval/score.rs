@@ -26,15 +26,15 @@ impl Score {
         let mut score = Self::default();
         let mut cases = foldhash::HashSet::default();
         for trial in trials {
-            *match trial.outcome {
-                Grade::Passed => &mut score.passed,
-                Grade::Failed => &mut score.failed,
-                Grade::NotJudged => &mut score.not_judged,
-                Grade::Error => &mut score.errors,
-            } += 1;
-            cases.extend(
-                matches!(trial.outcome, Grade::Passed | Grade::Failed).then_some(&trial.case),
-            );
+            match trial.outcome {
+                Grade::Passed => score.passed += 1,
+                Grade::Failed => score.failed += 1,
+                Grade::NotJudged => score.not_judged += 1,
+                Grade::Error => score.errors += 1,
+            }
+            if matches!(trial.outcome, Grade::Passed | Grade::Failed) {
+                cases.insert(&trial.case);
+            }
         }
         score.pass_rate = (!cases.is_empty()).then(|| score.passed as f64 / score.scored() as f64);
         // Repeats of a case are not independent, so they do not narrow the interval.
@@ -88,7 +88,9 @@ pub fn by_model(trials: &[Trial]) -> Vec<ModelScore> {
             .collect();
         confusions.sort_by_key(|confusion| std::cmp::Reverse(confusion.count));
         let mut tokens = Usage::default();
-        own().for_each(|trial| tokens.add(trial.usage));
+        for trial in own() {
+            tokens.add(trial.usage);
+        }
         let layers = grouped(own(), |trial| trial.layer.clone())
             .into_iter()
             .map(|(layer, all)| (layer, Score::of(all)))

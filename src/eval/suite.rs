@@ -235,7 +235,7 @@ impl CaseReader<'_> {
             return Err("`error_injection` must map tool names to errors.".into());
         }
         let mut injections = Vec::new();
-        for (tool, errors) in written.as_object().into_iter().flatten() {
+        for (tool, errors) in json::members(written) {
             let mut sequence = Vec::new();
             for error in items(errors.get("sequence").unwrap_or(errors)) {
                 let fields =

@@ -89,6 +89,14 @@ impl Problem {
         Self { details, ..self }
     }
 
+    pub fn warning_if(self, is_mild: bool) -> Self {
+        if is_mild {
+            self.at_level(Level::Warning)
+        } else {
+            self
+        }
+    }
+
     pub fn at_level(self, level: Level) -> Self {
         Self {
             level: Some(level),

@@ -15,6 +15,9 @@ use crate::model::item::{Item, Kind};
 use crate::model::server::Server;
 use crate::schema::{Inspector, Kinds, Resolver, subschemas};
 
+/// How many schemas of one value are followed to further ones.
+const MAX_IN_PLACE: usize = 200;
+
 /// The names that a change removed or renamed, each with its successor.
 #[derive(Default)]
 pub struct Departed {
@@ -81,11 +84,10 @@ impl<'s> Catalog<'s> {
                 Some(Action::Read) => &mut readers,
                 _ => continue,
             };
-            name.iter().for_each(|word| {
-                _ = by_noun
-                    .entry(vocabulary::singular(word))
-                    .or_insert(tool.name())
-            });
+            for word in name {
+                let noun = vocabulary::singular(word);
+                by_noun.entry(noun).or_insert(tool.name());
+            }
         }
         let by_short_name = names
             .iter()
@@ -196,28 +198,19 @@ impl<'s> Schema<'s> {
             is_test: false,
         }];
         while let Some(part) = stack.pop() {
-            stack.extend(
-                subschemas::children(part.schema)
-                    .into_iter()
-                    .rev()
-                    .map(|child| {
-                        let is_named =
-                            ["properties", "$defs", "definitions"].contains(&child.keyword);
-                        let label = child
-                            .member
-                            .as_deref()
-                            .filter(|_| is_named)
-                            .map_or_else(|| part.label.clone(), named);
-                        let is_test = part.is_test || ["not", "if"].contains(&child.keyword);
-                        Subschema {
-                            pointer: child.pointer(&part.pointer),
-                            schema: child.schema,
-                            keyword: child.keyword,
-                            label,
-                            is_test,
-                        }
-                    }),
-            );
+            for child in subschemas::children(part.schema).into_iter().rev() {
+                let is_named = ["properties", "$defs", "definitions"].contains(&child.keyword);
+                stack.push(Subschema {
+                    pointer: child.pointer(&part.pointer),
+                    schema: child.schema,
+                    keyword: child.keyword,
+                    label: match &child.member {
+                        Some(name) if is_named => named(name),
+                        _ => part.label.clone(),
+                    },
+                    is_test: part.is_test || ["not", "if"].contains(&child.keyword),
+                });
+            }
             parts.push(part);
         }
         Self {
@@ -255,7 +248,8 @@ impl<'s> Schema<'s> {
         let mut found = vec![schema];
         let mut seen = HashSet::default();
         let mut next = 0;
-        while let Some(&schema) = found.get(next).filter(|_| next < 200) {
+        while next < found.len().min(MAX_IN_PLACE) {
+            let schema = found[next];
             let target = schema["$ref"]
                 .as_str()
                 .and_then(|reference| self.resolver.resolve(schema, reference).ok());

@@ -133,10 +133,9 @@ fn share_with_siblings(arena: &mut Arena<'_>, links: &Links) {
         if let Node::Atom(atom) = &mut arena.nodes[id.index()] {
             let atom = Rc::make_mut(atom);
             atom.pattern_format = atom.format.or(format);
-            atom.required
-                .values_mut()
-                .zip(defaulted)
-                .for_each(|(flag, defaulted)| *flag = defaulted);
+            for (flag, defaulted) in atom.required.values_mut().zip(defaulted) {
+                *flag = defaulted;
+            }
         }
     }
 }

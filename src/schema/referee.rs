@@ -4,6 +4,7 @@ use jsonschema::{Draft, PatternOptions, Retrieve, Uri, Validator};
 use serde_json::Value;
 
 use super::pattern::Pattern;
+use crate::base::json;
 use crate::base::text::clip;
 
 /// Loading a chain of references takes the square of its length.
@@ -70,40 +71,42 @@ fn load(schema: &Value, asserts_formats: bool) -> Result<Validator, String> {
             .build(schema)
     };
     build(dialect(schema)).or_else(|error| {
-        let older = [Draft::Draft7, Draft::Draft4]
-            .into_iter()
-            .filter(|_| schema.get("$schema").is_none());
-        older
-            .filter_map(|draft| build(draft).ok())
-            .next()
-            .ok_or_else(|| clip(&error.to_string(), 160).into_owned())
+        if schema.get("$schema").is_none()
+            && let Ok(older) = build(Draft::Draft7).or_else(|_| build(Draft::Draft4))
+        {
+            return Ok(older);
+        }
+        Err(clip(&error.to_string(), 160).into_owned())
     })
 }
 
 fn collect_references<'v>(value: &'v Value, found: &mut foldhash::HashSet<&'v str>) {
-    let members = value.as_object().into_iter().flatten();
-    found.extend(
-        members
-            .clone()
-            .filter(|(key, _)| key.starts_with('$') && key.to_ascii_lowercase().ends_with("ref"))
-            .filter_map(|(_, target)| target.as_str()),
-    );
-    let inner = members
-        .map(|(_, member)| member)
-        .chain(value.as_array().into_iter().flatten());
-    inner.for_each(|inner| collect_references(inner, found));
+    for (key, member) in json::members(value) {
+        if key.starts_with('$') && key.to_ascii_lowercase().ends_with("ref") {
+            found.extend(member.as_str());
+        }
+        collect_references(member, found);
+    }
+    for item in json::items(value) {
+        collect_references(item, found);
+    }
 }
 
 fn costly_patterns(schema: &Value) -> foldhash::HashSet<&str> {
     let (mut found, mut open) = (foldhash::HashSet::default(), vec![schema]);
     while let Some(value) = open.pop() {
-        for (key, member) in value.as_object().into_iter().flatten() {
+        for (key, member) in json::members(value) {
             // A key may be a pattern too.
-            let source = member.as_str().filter(|_| key == "pattern").unwrap_or(key);
-            found.extend(Pattern::is_costly(source).then_some(source));
+            let source = match member {
+                Value::String(pattern) if key == "pattern" => pattern,
+                _ => key,
+            };
+            if Pattern::is_costly(source) {
+                found.insert(source.as_str());
+            }
             open.push(member);
         }
-        open.extend(value.as_array().into_iter().flatten());
+        open.extend(json::items(value));
     }
     found
 }
@@ -120,7 +123,7 @@ pub fn metaschema_errors(schema: &Value) -> Vec<(String, String)> {
     let mut errors = crate::base::ordered::OrderedMap::default();
     for error in metaschema.iter_errors(schema).take(1_000) {
         let pointer = error.instance_path().to_string();
-        let keyword = crate::base::json::segments(&pointer)
+        let keyword = json::segments(&pointer)
             .last()
             .unwrap_or_else(|| "schema".into());
         let cause = format!(

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
-use crate::base::json::child_pointer;
+use crate::base::json::{self, child_pointer};
 
 /// A schema directly inside another.
 pub struct Child<'a> {
@@ -55,7 +55,7 @@ pub fn holds(keyword: &str) -> Option<Holds> {
 
 pub fn children(schema: &Value) -> Vec<Child<'_>> {
     let mut found = Vec::new();
-    for (keyword, value) in schema.as_object().into_iter().flatten() {
+    for (keyword, value) in json::members(schema) {
         let mut add = |member, schema| {
             found.push(Child {
                 keyword,
@@ -65,15 +65,14 @@ pub fn children(schema: &Value) -> Vec<Child<'_>> {
         };
         match (holds(keyword), value) {
             (Some(Holds::ByName), Value::Object(members)) => {
-                members
-                    .iter()
-                    .for_each(|(name, schema)| add(Some(name.into()), schema));
+                for (name, schema) in members {
+                    add(Some(name.into()), schema);
+                }
             }
             (Some(Holds::OneOrList), Value::Array(members)) => {
-                members
-                    .iter()
-                    .enumerate()
-                    .for_each(|(index, schema)| add(Some(index.to_string().into()), schema));
+                for (index, schema) in members.iter().enumerate() {
+                    add(Some(index.to_string().into()), schema);
+                }
             }
             (Some(Holds::OneOrList), schema) => add(None, schema),
             _ => {}

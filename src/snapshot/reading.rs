@@ -9,6 +9,7 @@ use super::forms::{self, MAX_ITEMS};
 use crate::base::document::{Document, Syntax};
 use crate::base::encoding::{self, MAX_BYTES};
 use crate::base::error::{Error, Result};
+use crate::base::json;
 use crate::base::text::quoted;
 use crate::model::item::{Item, Kind};
 use crate::model::server::{Gap, Server};
@@ -149,7 +150,7 @@ fn merge(server: &mut Server, part: Server) -> Result<()> {
     for (kind, items) in part.lists {
         server.list_mut(kind).extend(items);
     }
-    for (key, value) in part.itself.definition.0.as_object().into_iter().flatten() {
+    for (key, value) in json::members(&part.itself.definition.0) {
         if server
             .itself
             .definition

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use crate::base::error::Result;
-use crate::base::json::resembles_schema;
+use crate::base::json::{self, resembles_schema};
 use crate::base::text::{quoted, words};
 use crate::model::definition::{Definition, canonical_key};
 use crate::model::item::{Item, ItemId, Kind, Origin};
@@ -130,26 +130,18 @@ fn sent_nulls(tool: &ToolMembers) -> Vec<String> {
     {
         return Vec::new();
     }
-    let nulls = |fields: &ToolMembers, is_known: fn(&str) -> bool, prefix: &str| -> Vec<String> {
-        fields
-            .iter()
-            .filter(|(key, value)| value.is_null() && is_known(key))
-            .map(|(key, _)| format!("{prefix}/{key}"))
-            .collect()
-    };
-    let annotations = tool.get("annotations").and_then(Value::as_object);
-    let hints = annotations.map(|it| {
-        nulls(
-            it,
-            |key| key == "title" || key.ends_with("Hint"),
-            "/annotations",
-        )
-    });
-    [
-        nulls(tool, |key| Definition::KEYS.contains(&key), ""),
-        hints.unwrap_or_default(),
-    ]
-    .concat()
+    let mut nulls = Vec::new();
+    for (key, value) in tool {
+        if value.is_null() && Definition::KEYS.contains(&key.as_str()) {
+            nulls.push(format!("/{key}"));
+        }
+    }
+    for (key, value) in tool.get("annotations").into_iter().flat_map(json::members) {
+        if value.is_null() && (key == "title" || key.ends_with("Hint")) {
+            nulls.push(format!("/annotations/{key}"));
+        }
+    }
+    nulls
 }
 
 fn normalize(tool: &mut ToolMembers) -> Result<(), String> {
@@ -170,11 +162,10 @@ fn normalize(tool: &mut ToolMembers) -> Result<(), String> {
     let has_own = ["inputSchema", "input_schema"]
         .iter()
         .any(|key| tool.get(*key).is_some_and(|it| !it.is_null()));
-    for key in ["arguments", "parameters"].into_iter().filter(|_| !has_own) {
-        if let Some(schema) = tool
-            .get(key)
-            .and_then(schema_of_arguments)
-            .filter(|_| !tool.contains_key("inputSchema"))
+    for key in ["arguments", "parameters"] {
+        if !has_own
+            && !tool.contains_key("inputSchema")
+            && let Some(schema) = tool.get(key).and_then(schema_of_arguments)
         {
             tool.shift_remove(key);
             tool.insert("inputSchema".into(), schema);
@@ -283,10 +274,11 @@ fn may_hold_arguments(key: &str, value: &Value) -> bool {
 
 /// A key whose edits no comparison would see, although it seems to declare the fields.
 fn overlooked_key(tool: &ToolMembers) -> Option<&str> {
-    let beside = tool
-        .iter()
-        .filter(|_| !tool.contains_key("inputSchema"))
-        .find(|(key, value)| may_hold_arguments(key, value));
+    if !tool.contains_key("inputSchema")
+        && let Some((key, _)) = tool.iter().find(|(key, it)| may_hold_arguments(key, it))
+    {
+        return Some(key);
+    }
     let inside = ["inputSchema", "outputSchema"]
         .into_iter()
         .filter_map(|key| tool.get(key)?.as_object());
@@ -299,9 +291,7 @@ fn overlooked_key(tool: &ToolMembers) -> Option<&str> {
             || (may_hold_arguments(key, value) && *key != "$schema" && *key != "examples"))
             && !is_keyword()
     };
-    beside
-        .or_else(|| inside.find(is_unknown))
-        .map(|(key, _)| key.as_str())
+    inside.find(is_unknown).map(|(key, _)| key.as_str())
 }
 
 /// Gives keys the protocol's spelling, and drops the nulls that Python writes for what is absent.

@@ -146,33 +146,20 @@ impl Guard<'_> {
             ]));
         }
         let tokens = Cost::of(edited)?.total();
-        let before = lint::findings(
-            current,
-            self.config,
-            Context {
-                tokens: Cost::of(current)?.total(),
-                departed: None,
-            },
-        )?;
+        let findings = |server, tokens| {
+            let departed = None;
+            lint::findings(server, self.config, Context { tokens, departed })
+        };
+        let before = findings(current, Cost::of(current)?.total())?;
+        let after = findings(edited, tokens)?;
         let is_old = |finding: &lint::Finding| {
             before.iter().any(|it| {
-                (it.rule.id, it.level, &it.item, &it.pointer)
-                    == (
-                        finding.rule.id,
-                        finding.level,
-                        &finding.item,
-                        &finding.pointer,
-                    )
+                it.rule.id == finding.rule.id
+                    && it.level == finding.level
+                    && it.item == finding.item
+                    && it.pointer == finding.pointer
             })
         };
-        let after = lint::findings(
-            edited,
-            self.config,
-            Context {
-                tokens,
-                departed: None,
-            },
-        )?;
         if let Some(finding) = after
             .iter()
             .find(|finding| finding.level == Level::Error && !is_old(finding))

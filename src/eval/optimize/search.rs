@@ -224,15 +224,17 @@ impl Optimizer<'_> {
             return Ok(Err("no usable edit was proposed".into()));
         }
         let mut tools = best.tools.clone();
-        edits.iter().for_each(|edit| edit.apply(&mut tools));
+        for edit in edits {
+            edit.apply(&mut tools);
+        }
         let mut snapshot = best.snapshot.clone();
         let items = snapshot
             .list_mut(Kind::Tool)
             .iter_mut()
             .filter(|tool| tool.variant.is_none());
-        items
-            .zip(tools)
-            .for_each(|(item, definition)| *item.definition_mut() = definition);
+        for (item, definition) in items.zip(tools) {
+            *item.definition_mut() = definition;
+        }
         if let Some(objection) = guard.objection(&best.snapshot, &snapshot, edits)? {
             return Ok(Err(objection));
         }
@@ -250,10 +252,8 @@ impl Optimizer<'_> {
     }
 
     fn measure(&self, snapshot: Server, split: &Split) -> Result<Candidate> {
-        let (training, validation) = (
-            self.trials(&snapshot, &split.training)?,
-            self.trials(&snapshot, &split.validation)?,
-        );
+        let training = self.trials(&snapshot, &split.training)?;
+        let validation = self.trials(&snapshot, &split.validation)?;
         Ok(Candidate {
             tools: snapshot
                 .tools()

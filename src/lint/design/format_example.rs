@@ -24,11 +24,11 @@ const UNCLEAR: &str = "date time datetime timestamp since until deadline phone c
 const SHOWN: &str = "e g|eg|example*|such as|like|iso|rfc|yyyy|hh|unix|epoch|例如|比如|示例|如";
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
-    let is_unclear = |it: &&Argument<'_>| {
+    let is_unclear = |it: &Argument<'_>| {
         it.declares(Kinds::STRING)
             && (it.is_named(UNCLEAR) || it.has("pattern") || it.description.says("日期|时间"))
     };
-    let is_shown = |it: &&Argument<'_>| {
+    let is_shown = |it: &Argument<'_>| {
         ["enum", "const", "format", "default", "examples", "example"]
             .iter()
             .any(|keyword| it.has(keyword))
@@ -38,18 +38,13 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
                 .raw
                 .contains(|single: char| single.is_ascii_digit())
     };
-    let problem = |it: &Argument<'_>| {
-        Problem::new(
-            &it.pointer,
-            sentence![named(it.name), " has no example of its format"],
-            sentence!["Add ", named("examples"), ", or one in the description"],
-        )
-    };
-    subject
-        .arguments
-        .iter()
-        .filter(is_unclear)
-        .filter(|it| !is_shown(it))
-        .map(problem)
-        .collect()
+    let mut problems = Vec::new();
+    for argument in &subject.arguments {
+        if is_unclear(argument) && !is_shown(argument) {
+            let message = sentence![named(argument.name), " has no example of its format"];
+            let help = sentence!["Add ", named("examples"), ", or one in the description"];
+            problems.push(Problem::new(&argument.pointer, message, help));
+        }
+    }
+    problems
 }

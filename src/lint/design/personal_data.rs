@@ -36,27 +36,17 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
     let in_result = fields
         .filter_map(|part| Text::new(&part.label.to_string()).find(PERSONAL))
         .next();
-    let found = in_result
-        .or_else(|| in_description(subject))
-        .map(|kind| kind.trim_end_matches('*'));
-    let found = found.filter(|_| {
-        !subject
-            .descriptions()
-            .any(|(_, text)| Text::new(text).says(MASKED))
-    });
-    let help = "Mask it, and say how in the description";
-    found
-        .iter()
-        .map(|kind| {
-            Problem::new(
-                "/description",
-                format!(
-                    "The tool returns personal data ({kind}), and does not say how it is masked"
-                ),
-                help,
-            )
-        })
-        .collect()
+    let mut descriptions = subject.descriptions();
+    if let Some(kind) = in_result.or_else(|| in_description(subject))
+        && !descriptions.any(|(_, text)| Text::new(text).says(MASKED))
+    {
+        let kind = kind.trim_end_matches('*');
+        let message =
+            format!("The tool returns personal data ({kind}), and does not say how it is masked");
+        let help = "Mask it, and say how in the description";
+        return vec![Problem::new("/description", message, help)];
+    }
+    Vec::new()
 }
 
 /// What a description says after "by" or under "Args:" is what the tool takes, not what it returns.

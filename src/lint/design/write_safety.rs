@@ -47,11 +47,7 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
             help,
         );
         let is_ordinary_in_check = !is_high_risk && subject.server.context.departed.is_some();
-        problems.push(if hint.is_some() || is_ordinary_in_check {
-            problem.at_level(Level::Warning)
-        } else {
-            problem
-        });
+        problems.push(problem.warning_if(hint.is_some() || is_ordinary_in_check));
     }
     let confirms = |it: &Argument<'_>| {
         it.is_named("confirm confirmed confirmation approved approval consent")

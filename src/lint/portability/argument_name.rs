@@ -1,4 +1,4 @@
-use super::reaction::{Reaction, affected};
+use super::reaction::rejected_by;
 use crate::base::sentence::{named, sentence};
 use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::{Argument, Subject};
@@ -21,31 +21,21 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
-    let Some(clients) = affected(subject.server, &[(Client::Anthropic, Reaction::Rejects)]) else {
+    let Some(clients) = rejected_by(subject.server, &[Client::Anthropic]) else {
         return Vec::new();
     };
-    let is_allowed = |name: &str| {
-        (1..=64).contains(&name.len())
-            && name
-                .chars()
-                .all(|it| it.is_ascii_alphanumeric() || "_-.".contains(it))
-    };
-    let problem = |argument: &Argument<'_>| {
-        let message = sentence![
-            "The argument name ",
-            named(argument.name),
-            " is not 1 to 64 letters, digits, underscores, hyphens or dots"
-        ];
-        clients.problem(
-            &argument.pointer,
-            message,
-            "Rename it, and map it back in the server",
-        )
-    };
-    subject
-        .arguments
-        .iter()
-        .filter(|argument| !is_allowed(argument.name))
-        .map(problem)
-        .collect()
+    let is_allowed = |it: char| it.is_ascii_alphanumeric() || "_-.".contains(it);
+    let mut problems = Vec::new();
+    for Argument { name, pointer, .. } in &subject.arguments {
+        if !(1..=64).contains(&name.len()) || !name.chars().all(is_allowed) {
+            let message = sentence![
+                "The argument name ",
+                named(name),
+                " is not 1 to 64 letters, digits, underscores, hyphens or dots"
+            ];
+            let help = "Rename it, and map it back in the server";
+            problems.push(clients.problem(pointer, message, help));
+        }
+    }
+    problems
 }

@@ -1,7 +1,7 @@
-use super::reaction::{Reaction, affected};
+use super::reaction::rejected_by;
 use crate::base::sentence::{code, named, sentence};
 use crate::lint::rule::{Check, Group, Problem, Rule};
-use crate::lint::subject::{Subject, Subschema};
+use crate::lint::subject::Subject;
 use crate::model::config::{Client, Level};
 use crate::model::explanation::Explanation;
 use crate::schema::Kinds;
@@ -22,42 +22,24 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
-    let Some(clients) = affected(
-        subject.server,
-        &[
-            (Client::Openai, Reaction::Rejects),
-            (Client::Gemini, Reaction::Rejects),
-            (Client::Vscode, Reaction::Rejects),
-        ],
-    ) else {
+    let rejecting = [Client::Openai, Client::Gemini, Client::Vscode];
+    let Some(clients) = rejected_by(subject.server, &rejecting) else {
         return Vec::new();
     };
-    let lacks_items = |part: &&Subschema<'_>| {
-        part.declares(Kinds::ARRAY) && part.schema.get("items").is_none() && !part.is_test
-    };
-    let problem = |part: &Subschema<'_>| {
-        let problem = clients.problem(
-            &part.pointer,
-            sentence!["The array in ", &part.label, " has no ", named("items")],
-            sentence![
+    let mut problems = Vec::new();
+    for part in &subject.input.parts {
+        if part.declares(Kinds::ARRAY) && part.schema.get("items").is_none() && !part.is_test {
+            let message = sentence!["The array in ", &part.label, " has no ", named("items")];
+            let help = sentence![
                 "Add ",
                 named("items"),
                 " with their type. Where that would break callers, ",
                 code(r#""items": {}"#),
                 " narrows nothing"
-            ],
-        );
-        if part.schema.get("prefixItems").is_some() {
-            problem.at_level(Level::Warning)
-        } else {
-            problem
+            ];
+            let problem = clients.problem(&part.pointer, message, help);
+            problems.push(problem.warning_if(part.schema.get("prefixItems").is_some()));
         }
-    };
-    subject
-        .input
-        .parts
-        .iter()
-        .filter(lacks_items)
-        .map(problem)
-        .collect()
+    }
+    problems
 }

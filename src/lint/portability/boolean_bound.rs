@@ -1,7 +1,7 @@
-use super::reaction::{Reaction, affected};
+use super::reaction::rejected_by;
 use crate::base::sentence::sentence;
 use crate::lint::rule::{Check, Group, Problem, Rule};
-use crate::lint::subject::{Subject, Subschema};
+use crate::lint::subject::Subject;
 use crate::model::config::{Client, Level};
 use crate::model::explanation::Explanation;
 
@@ -21,22 +21,18 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
-    let Some(clients) = affected(subject.server, &[(Client::Anthropic, Reaction::Rejects)]) else {
+    let Some(clients) = rejected_by(subject.server, &[Client::Anthropic]) else {
         return Vec::new();
     };
-    let bounds =
-        subject.input.parts.iter().flat_map(|part| {
-            ["exclusiveMinimum", "exclusiveMaximum"].map(|keyword| (part, keyword))
-        });
-    let problem = |(part, keyword): (&Subschema<'_>, &str)| {
-        clients.problem(
-            part.at(keyword),
-            sentence!["The ", keyword, " of ", &part.label, " is a boolean"],
-            "Drop it, and make the inclusive bound say the same",
-        )
-    };
-    bounds
-        .filter(|(part, keyword)| part.schema[keyword].is_boolean())
-        .map(problem)
-        .collect()
+    let mut problems = Vec::new();
+    for part in &subject.input.parts {
+        for keyword in ["exclusiveMinimum", "exclusiveMaximum"] {
+            if part.schema[keyword].is_boolean() {
+                let message = sentence!["The ", keyword, " of ", &part.label, " is a boolean"];
+                let help = "Drop it, and make the inclusive bound say the same";
+                problems.push(clients.problem(part.at(keyword), message, help));
+            }
+        }
+    }
+    problems
 }

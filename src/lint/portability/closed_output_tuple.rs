@@ -24,22 +24,19 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
     let Some(clients) = affected(subject.server, &[(Client::Cursor, reaction)]) else {
         return Vec::new();
     };
-    let parts = subject.output.iter().flat_map(|schema| &schema.parts);
-    let closed =
-        parts.filter(|part| part.schema["prefixItems"].is_array() && part.schema["items"] == false);
-    closed
-        .map(|part| {
-            clients.problem(
-                part.at("items"),
-                sentence![
-                    "The tuple in ",
-                    &part.label,
-                    " ends in ",
-                    named("items"),
-                    ": false"
-                ],
-                sentence!["Use ", named("maxItems"), " instead"],
-            )
-        })
-        .collect()
+    let mut problems = Vec::new();
+    for part in subject.output.iter().flat_map(|schema| &schema.parts) {
+        if part.schema["prefixItems"].is_array() && part.schema["items"] == false {
+            let message = sentence![
+                "The tuple in ",
+                &part.label,
+                " ends in ",
+                named("items"),
+                ": false"
+            ];
+            let help = sentence!["Use ", named("maxItems"), " instead"];
+            problems.push(clients.problem(part.at("items"), message, help));
+        }
+    }
+    problems
 }

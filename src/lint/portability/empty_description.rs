@@ -1,4 +1,4 @@
-use super::reaction::{Reaction, affected};
+use super::reaction::rejected_by;
 use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::Subject;
 use crate::model::config::{Client, Level};
@@ -19,16 +19,12 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
-    let clients = affected(subject.server, &[(Client::Bedrock, Reaction::Rejects)])
-        .filter(|_| subject.tool.description().is_empty());
-    clients
-        .iter()
-        .map(|it| {
-            it.problem(
-                "/description",
-                "The description is empty",
-                "Say what the tool does",
-            )
-        })
-        .collect()
+    if subject.tool.description().is_empty()
+        && let Some(clients) = rejected_by(subject.server, &[Client::Bedrock])
+    {
+        let message = "The description is empty";
+        let help = "Say what the tool does";
+        return vec![clients.problem("/description", message, help)];
+    }
+    Vec::new()
 }

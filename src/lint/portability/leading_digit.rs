@@ -1,4 +1,4 @@
-use super::reaction::{Reaction, affected};
+use super::reaction::rejected_by;
 use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::Subject;
 use crate::model::config::{Client, Level};
@@ -19,20 +19,13 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
-    let applies = subject
-        .tool
-        .name()
-        .starts_with(|first: char| first.is_ascii_digit());
-    let clients =
-        affected(subject.server, &[(Client::Gemini, Reaction::Rejects)]).filter(|_| applies);
-    clients
-        .iter()
-        .map(|it| {
-            it.problem(
-                "/name",
-                "The name starts with a digit",
-                "Start it with a verb",
-            )
-        })
-        .collect()
+    let name = subject.tool.name();
+    if name.starts_with(|first: char| first.is_ascii_digit())
+        && let Some(clients) = rejected_by(subject.server, &[Client::Gemini])
+    {
+        let message = "The name starts with a digit";
+        let help = "Start it with a verb";
+        return vec![clients.problem("/name", message, help)];
+    }
+    Vec::new()
 }

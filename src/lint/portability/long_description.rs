@@ -21,30 +21,20 @@ pub static RULE: Rule = Rule {
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
     let length = subject.tool.description().chars().count();
-    let past = |limit, client, reaction| {
-        let clients = affected(subject.server, &[(client, Reaction::Mangles(reaction))])
-            .filter(|_| length > limit)?;
-        Some(clients.problem(
-            "/description",
-            format!("The description has {length} characters"),
-            "Put what matters first, and move details to the arguments",
-        ))
-    };
-    let cut = past(
-        2_048,
-        Client::Anthropic,
-        "Claude Code (Anthropic) cuts it at 2,048",
-    );
-    cut.or_else(|| {
-        Some(
-            past(
-                1_024,
-                Client::Openai,
-                "Azure OpenAI has rejected more than 1,024",
-            )?
-            .at_level(Level::Info),
-        )
-    })
-    .into_iter()
-    .collect()
+    let message = format!("The description has {length} characters");
+    let help = "Put what matters first, and move details to the arguments";
+    let cuts = Reaction::Mangles("Claude Code (Anthropic) cuts it at 2,048");
+    if length > 2_048
+        && let Some(clients) = affected(subject.server, &[(Client::Anthropic, cuts)])
+    {
+        return vec![clients.problem("/description", message, help)];
+    }
+    let objects = Reaction::Mangles("Azure OpenAI has rejected more than 1,024");
+    if length > 1_024
+        && let Some(clients) = affected(subject.server, &[(Client::Openai, objects)])
+    {
+        let problem = clients.problem("/description", message, help);
+        return vec![problem.at_level(Level::Info)];
+    }
+    Vec::new()
 }

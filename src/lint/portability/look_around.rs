@@ -1,4 +1,4 @@
-use super::reaction::{Reaction, affected};
+use super::reaction::rejected_by;
 use crate::base::sentence::sentence;
 use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::Subject;
@@ -20,29 +20,23 @@ pub static RULE: Rule = Rule {
     check: Check::Tool(check),
 };
 
+const OPENINGS: [&str; 4] = ["(?=", "(?!", "(?<=", "(?<!"];
+
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
-    let Some(clients) = affected(subject.server, &[(Client::Openai, Reaction::Rejects)]) else {
+    let Some(clients) = rejected_by(subject.server, &[Client::Openai]) else {
         return Vec::new();
     };
-    let has_one = |pattern: &str| {
-        pattern_syntax(pattern).any(|(rest, in_class)| {
-            !in_class
-                && ["(?=", "(?!", "(?<=", "(?<!"]
-                    .iter()
-                    .any(|it| rest.starts_with(it))
-        })
+    let looks_around = |(rest, in_class): (&str, bool)| {
+        !in_class && OPENINGS.iter().any(|it| rest.starts_with(it))
     };
-    let found = subject
-        .input
-        .patterns()
-        .filter(|(.., pattern)| has_one(pattern));
-    found
-        .map(|(part, pointer, _)| {
-            clients.problem(
-                pointer,
-                sentence!["The pattern of ", &part.label, " has a look-around"],
-                "Rewrite it without one, or check it in the server. If zod wrote it, upgrade zod",
-            )
-        })
-        .collect()
+    let mut problems = Vec::new();
+    for (part, pointer, pattern) in subject.input.patterns() {
+        if pattern_syntax(pattern).any(looks_around) {
+            let message = sentence!["The pattern of ", &part.label, " has a look-around"];
+            let help =
+                "Rewrite it without one, or check it in the server. If zod wrote it, upgrade zod";
+            problems.push(clients.problem(pointer, message, help));
+        }
+    }
+    problems
 }

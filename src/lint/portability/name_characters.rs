@@ -1,4 +1,4 @@
-use super::reaction::{Reaction, affected};
+use super::reaction::rejected_by;
 use crate::base::sentence::{named, sentence};
 use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::Subject;
@@ -21,27 +21,14 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
-    let forbidden = subject
-        .tool
-        .name()
-        .chars()
-        .find(|single| !single.is_ascii_alphanumeric() && !"_-".contains(*single));
-    let found = forbidden.zip(affected(
-        subject.server,
-        &[
-            (Client::Anthropic, Reaction::Rejects),
-            (Client::Openai, Reaction::Rejects),
-            (Client::Bedrock, Reaction::Rejects),
-        ],
-    ));
-    found
-        .iter()
-        .map(|(forbidden, clients)| {
-            clients.problem(
-                "/name",
-                sentence!["The name has ", named(&forbidden.to_string())],
-                "Use an underscore instead",
-            )
-        })
-        .collect()
+    let is_forbidden = |it: &char| !it.is_ascii_alphanumeric() && !"_-".contains(*it);
+    let rejecting = [Client::Anthropic, Client::Openai, Client::Bedrock];
+    if let Some(forbidden) = subject.tool.name().chars().find(is_forbidden)
+        && let Some(clients) = rejected_by(subject.server, &rejecting)
+    {
+        let message = sentence!["The name has ", named(&forbidden.to_string())];
+        let help = "Use an underscore instead";
+        return vec![clients.problem("/name", message, help)];
+    }
+    Vec::new()
 }

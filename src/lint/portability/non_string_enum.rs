@@ -1,4 +1,4 @@
-use super::reaction::{Reaction, affected};
+use super::reaction::rejected_by;
 use crate::base::sentence::{sentence, shown};
 use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::{Subject, Subschema};
@@ -20,7 +20,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
-    let Some(clients) = affected(subject.server, &[(Client::Gemini, Reaction::Rejects)]) else {
+    let Some(clients) = rejected_by(subject.server, &[Client::Gemini]) else {
         return Vec::new();
     };
     let problem = |part: &Subschema<'_>| {

@@ -4,6 +4,7 @@ use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::Subject;
 use crate::model::config::{Client, Level};
 use crate::model::explanation::Explanation;
+use crate::schema::subschemas::is_legacy;
 
 pub static RULE: Rule = Rule {
     id: "output-dialect",
@@ -21,22 +22,15 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
-    let is_legacy = subject
-        .tool
-        .output()
-        .is_some_and(crate::schema::subschemas::is_legacy);
     let reaction = Reaction::Mangles(
         "Some versions of Claude Code and Claude Desktop (Anthropic) refuse the tool",
     );
-    let clients = affected(subject.server, &[(Client::Anthropic, reaction)]).filter(|_| is_legacy);
-    clients
-        .iter()
-        .map(|it| {
-            it.problem(
-                "/outputSchema/$schema",
-                "The output schema declares a dialect older than 2020-12",
-                sentence!["Upgrade the SDK, or leave ", named("$schema"), " out"],
-            )
-        })
-        .collect()
+    if subject.tool.output().is_some_and(is_legacy)
+        && let Some(clients) = affected(subject.server, &[(Client::Anthropic, reaction)])
+    {
+        let message = "The output schema declares a dialect older than 2020-12";
+        let help = sentence!["Upgrade the SDK, or leave ", named("$schema"), " out"];
+        return vec![clients.problem("/outputSchema/$schema", message, help)];
+    }
+    Vec::new()
 }

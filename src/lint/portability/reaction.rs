@@ -27,42 +27,35 @@ pub fn affected(server: &Catalog<'_>, reactions: &[(Client, Reaction)]) -> Optio
     affected_under(server.config, reactions)
 }
 
+/// `None` when none of these clients, which all reject the whole request, is targeted.
+pub fn rejected_by(server: &Catalog<'_>, clients: &[Client]) -> Option<AffectedClients> {
+    let reactions = clients.iter().map(|client| (*client, Reaction::Rejects));
+    affected(server, &Vec::from_iter(reactions))
+}
+
 pub fn affected_under(
     config: &Config,
     reactions: &[(Client, Reaction)],
 ) -> Option<AffectedClients> {
-    let reactions = || {
-        reactions
-            .iter()
-            .filter(|(client, _)| config.targets(*client))
-    };
-    let rejecting: Vec<_> = reactions()
-        .filter(|(_, it)| *it == Reaction::Rejects)
-        .map(|(client, _)| client.name())
-        .collect();
-    let verb = if rejecting.len() == 1 {
-        "rejects"
-    } else {
-        "reject"
-    };
-    let mut sentences: Vec<String> = Vec::from_iter(
-        (!rejecting.is_empty())
-            .then(|| format!("{} {verb} the whole request", listing(&rejecting, 9))),
-    );
-    for (_, reaction) in reactions() {
-        if let Reaction::Fails(sentence) | Reaction::Mangles(sentence) = reaction {
-            sentences.push((*sentence).to_owned());
+    let mut rejecting = Vec::new();
+    let mut sentences = Vec::new();
+    let mut level = Level::Warning;
+    for &(client, reaction) in reactions.iter().filter(|(it, _)| config.targets(*it)) {
+        match reaction {
+            Reaction::Rejects => rejecting.push(client.name()),
+            Reaction::Fails(text) | Reaction::Mangles(text) => sentences.push(text.to_owned()),
+        }
+        if !matches!(reaction, Reaction::Mangles(_)) {
+            level = Level::Error;
         }
     }
-    let level = if reactions().all(|(_, it)| matches!(it, Reaction::Mangles(_))) {
-        Level::Warning
-    } else {
-        Level::Error
-    };
-    (!sentences.is_empty()).then(|| AffectedClients {
-        level,
-        sentences: sentences.join(". "),
-    })
+    if !rejecting.is_empty() {
+        let ending = if rejecting.len() == 1 { "s" } else { "" };
+        let names = listing(&rejecting, 9);
+        sentences.insert(0, format!("{names} reject{ending} the whole request"));
+    }
+    let sentences = sentences.join(". ");
+    (!sentences.is_empty()).then_some(AffectedClients { level, sentences })
 }
 
 impl AffectedClients {

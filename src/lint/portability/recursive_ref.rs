@@ -1,4 +1,4 @@
-use super::reaction::{Reaction, affected};
+use super::reaction::rejected_by;
 use crate::base::sentence::sentence;
 use foldhash::HashMap;
 use serde_json::Value;
@@ -24,7 +24,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
-    let Some(clients) = affected(subject.server, &[(Client::Gemini, Reaction::Rejects)]) else {
+    let Some(clients) = rejected_by(subject.server, &[Client::Gemini]) else {
         return Vec::new();
     };
     let input = &subject.input;
@@ -52,18 +52,13 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
                 .map(|next| (next, false)),
         );
     }
-    let found = input
-        .parts
-        .iter()
-        .filter(|part| closing.contains(&std::ptr::from_ref(part.schema)));
-    let help = "Write out a fixed number of levels, or take a flat list";
-    found
-        .map(|part| {
-            clients.problem(
-                part.at("$ref"),
-                sentence!["In ", &part.label, ", a definition refers to itself"],
-                help,
-            )
-        })
-        .collect()
+    let mut problems = Vec::new();
+    for part in &input.parts {
+        if closing.contains(&std::ptr::from_ref(part.schema)) {
+            let message = sentence!["In ", &part.label, ", a definition refers to itself"];
+            let help = "Write out a fixed number of levels, or take a flat list";
+            problems.push(clients.problem(part.at("$ref"), message, help));
+        }
+    }
+    problems
 }

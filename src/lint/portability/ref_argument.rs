@@ -36,14 +36,14 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
         let has_siblings = keywords
             .keys()
             .any(|keyword| !["$ref", "description", "default"].contains(&keyword.as_str()));
-        let reactions = [
-            argument.declares(Kinds::OBJECT).then_some(as_string),
-            has_siblings.then_some((Client::Gemini, Reaction::Rejects)),
-        ];
-        let clients = affected(
-            subject.server,
-            &reactions.into_iter().flatten().collect::<Vec<_>>(),
-        )?;
+        let mut reactions = Vec::new();
+        if argument.declares(Kinds::OBJECT) {
+            reactions.push(as_string);
+        }
+        if has_siblings {
+            reactions.push((Client::Gemini, Reaction::Rejects));
+        }
+        let clients = affected(subject.server, &reactions)?;
         Some(clients.problem(
             format!("{}/$ref", argument.pointer),
             sentence![named(argument.name), " is declared through $ref"],

@@ -1,4 +1,4 @@
-use super::reaction::{Reaction, affected};
+use super::reaction::rejected_by;
 use crate::base::sentence::{named, sentence};
 use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::Subject;
@@ -22,23 +22,18 @@ pub static RULE: Rule = Rule {
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
     let root = subject.input.root;
-    let applies = root["type"] == "object" && root.get("properties").is_none();
-    let clients =
-        affected(subject.server, &[(Client::Openai, Reaction::Rejects)]).filter(|_| applies);
-    let level = if root["additionalProperties"] == false {
-        Level::Warning
-    } else {
-        Level::Error
-    };
-    let problem = clients.map(|it| {
-        it.problem(
-            "/inputSchema",
-            sentence!["The input schema has no ", named("properties")],
-            sentence!["Add ", named("properties"), ": {}"],
-        )
-    });
-    problem
-        .map(|problem| problem.at_level(level))
-        .into_iter()
-        .collect()
+    let is_closed = root["additionalProperties"] == false;
+    if root["type"] == "object"
+        && root.get("properties").is_none()
+        && let Some(clients) = rejected_by(subject.server, &[Client::Openai])
+    {
+        let message = sentence!["The input schema has no ", named("properties")];
+        let help = sentence!["Add ", named("properties"), ": {}"];
+        return vec![
+            clients
+                .problem("/inputSchema", message, help)
+                .warning_if(is_closed),
+        ];
+    }
+    Vec::new()
 }

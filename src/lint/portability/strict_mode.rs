@@ -1,8 +1,8 @@
 use foldhash::HashSet;
 use serde_json::Value;
 
-use super::reaction::{Reaction, affected};
-use crate::base::json::child_pointer;
+use super::reaction::rejected_by;
+use crate::base::json::{self, child_pointer};
 use crate::base::sentence::{named, sentence};
 use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::Subject;
@@ -26,8 +26,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
-    let Some(clients) = affected(subject.server, &[(Client::OpenaiStrict, Reaction::Rejects)])
-    else {
+    let Some(clients) = rejected_by(subject.server, &[Client::OpenaiStrict]) else {
         return Vec::new();
     };
     let mut problems = Vec::new();
@@ -40,10 +39,7 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
                 sentence!["Set ", named("additionalProperties"), ": false"],
             ));
         }
-        let required: HashSet<&str> = part.schema["required"]
-            .as_array()
-            .into_iter()
-            .flatten()
+        let required: HashSet<&str> = json::items(&part.schema["required"])
             .filter_map(Value::as_str)
             .collect();
         for key in part.schema["properties"]

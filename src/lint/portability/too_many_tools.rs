@@ -34,18 +34,17 @@ const LIMITS: [(Client, Reaction, usize); 3] = [
 
 fn check(server: &Catalog<'_>) -> Vec<ServerProblem> {
     let count = server.tools.len();
-    let problem = |(client, reaction, limit): (Client, Reaction, usize)| {
-        let clients = affected(server, &[(client, reaction)]).filter(|_| count > limit)?;
-        Some((
-            None,
-            clients.problem(
-                "",
-                format!("The server has {count} tools, and the limit is {limit}"),
-                "Split it, or let users choose toolsets",
-            ),
-        ))
-    };
-    LIMITS.into_iter().filter_map(problem).collect()
+    let mut problems = Vec::new();
+    for (client, reaction, limit) in LIMITS {
+        if count > limit
+            && let Some(clients) = affected(server, &[(client, reaction)])
+        {
+            let message = format!("The server has {count} tools, and the limit is {limit}");
+            let help = "Split it, or let users choose toolsets";
+            problems.push((None, clients.problem("", message, help)));
+        }
+    }
+    problems
 }
 
 /// `counts` has the tools of each server that one client loads. `largest` is the snapshot with the most.

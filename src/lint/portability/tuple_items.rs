@@ -1,4 +1,4 @@
-use super::reaction::{Reaction, affected};
+use super::reaction::rejected_by;
 use crate::base::sentence::{named, sentence};
 use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::Subject;
@@ -21,38 +21,26 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
-    let Some(clients) = affected(
-        subject.server,
-        &[
-            (Client::Anthropic, Reaction::Rejects),
-            (Client::Openai, Reaction::Rejects),
-            (Client::Gemini, Reaction::Rejects),
-        ],
-    ) else {
+    let rejecting = [Client::Anthropic, Client::Openai, Client::Gemini];
+    let Some(clients) = rejected_by(subject.server, &rejecting) else {
         return Vec::new();
     };
-    let tuples = subject
-        .input
-        .parts
-        .iter()
-        .filter(|part| part.schema["items"].is_array());
-    let help = sentence![
-        "Use one ",
-        named("items"),
-        " schema with a fixed length, or an object with named fields"
-    ];
-    tuples
-        .map(|part| {
-            clients.problem(
-                part.at("items"),
-                sentence![
-                    "The tuple in ",
-                    &part.label,
-                    " has a list as ",
-                    named("items")
-                ],
-                &help,
-            )
-        })
-        .collect()
+    let mut problems = Vec::new();
+    for part in &subject.input.parts {
+        if part.schema["items"].is_array() {
+            let message = sentence![
+                "The tuple in ",
+                &part.label,
+                " has a list as ",
+                named("items")
+            ];
+            let help = sentence![
+                "Use one ",
+                named("items"),
+                " schema with a fixed length, or an object with named fields"
+            ];
+            problems.push(clients.problem(part.at("items"), message, help));
+        }
+    }
+    problems
 }

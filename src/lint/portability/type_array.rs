@@ -1,4 +1,4 @@
-use super::reaction::{Reaction, affected};
+use super::reaction::rejected_by;
 use crate::base::sentence::sentence;
 use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::Subject;
@@ -20,21 +20,15 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
-    let Some(clients) = affected(subject.server, &[(Client::Gemini, Reaction::Rejects)]) else {
+    let Some(clients) = rejected_by(subject.server, &[Client::Gemini]) else {
         return Vec::new();
     };
-    let lists = subject
-        .input
-        .parts
-        .iter()
-        .filter(|part| part.schema["type"].is_array());
-    lists
-        .map(|part| {
-            clients.problem(
-                part.at("type"),
-                sentence!["The type of ", &part.label, " is a list"],
-                "Use one type, or anyOf",
-            )
-        })
-        .collect()
+    let mut problems = Vec::new();
+    for part in &subject.input.parts {
+        if part.schema["type"].is_array() {
+            let message = sentence!["The type of ", &part.label, " is a list"];
+            problems.push(clients.problem(part.at("type"), message, "Use one type, or anyOf"));
+        }
+    }
+    problems
 }

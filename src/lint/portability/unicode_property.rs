@@ -1,4 +1,4 @@
-use super::reaction::{Reaction, affected};
+use super::reaction::rejected_by;
 use crate::base::sentence::sentence;
 use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::Subject;
@@ -21,24 +21,17 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
-    let Some(clients) = affected(subject.server, &[(Client::Openai, Reaction::Rejects)]) else {
+    let Some(clients) = rejected_by(subject.server, &[Client::Openai]) else {
         return Vec::new();
     };
-    let has_one = |pattern: &str| {
-        pattern_syntax(pattern)
-            .any(|(rest, _)| rest.starts_with(r"\p{") || rest.starts_with(r"\P{"))
-    };
-    let found = subject
-        .input
-        .patterns()
-        .filter(|(.., pattern)| has_one(pattern));
-    found
-        .map(|(part, pointer, _)| {
-            clients.problem(
-                pointer,
-                sentence!["The pattern of ", &part.label, " has a Unicode property"],
-                "Say it in the description, and check it in the server",
-            )
-        })
-        .collect()
+    let is_property = |rest: &str| rest.starts_with(r"\p{") || rest.starts_with(r"\P{");
+    let mut problems = Vec::new();
+    for (part, pointer, pattern) in subject.input.patterns() {
+        if pattern_syntax(pattern).any(|(rest, _)| is_property(rest)) {
+            let message = sentence!["The pattern of ", &part.label, " has a Unicode property"];
+            let help = "Say it in the description, and check it in the server";
+            problems.push(clients.problem(pointer, message, help));
+        }
+    }
+    problems
 }

@@ -1,8 +1,8 @@
-use super::reaction::{Reaction, affected};
+use super::reaction::rejected_by;
 use crate::base::json::member;
 use crate::base::sentence::sentence;
 use crate::lint::rule::{Check, Group, Problem, Rule};
-use crate::lint::subject::{Subject, Subschema};
+use crate::lint::subject::Subject;
 use crate::model::config::{Client, Level};
 use crate::model::explanation::Explanation;
 use crate::schema::Kinds;
@@ -26,38 +26,29 @@ pub static RULE: Rule = Rule {
 const UNSAFE: f64 = 9_007_199_254_740_992.0;
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
-    let reactions = [
-        (Client::Anthropic, Reaction::Rejects),
-        (Client::Openai, Reaction::Rejects),
-    ];
-    let Some(clients) = affected(subject.server, &reactions) else {
+    let rejecting = [Client::Anthropic, Client::Openai];
+    let Some(clients) = rejected_by(subject.server, &rejecting) else {
         return Vec::new();
     };
-    let problem = |(part, keyword): (&Subschema<'_>, &str)| {
-        let bound = member(part.schema, keyword)?
-            .as_number()
-            .filter(|it| it.as_f64().is_none_or(|it| it.abs() >= UNSAFE))?;
-        let message = sentence![
-            "The ",
-            keyword,
-            " of ",
-            &part.label,
-            " is beyond what JavaScript holds exactly"
-        ];
-        let problem = clients.problem(part.at(keyword), message, "Leave the bound out");
-        let is_float = part.declares(Kinds::FRACTION) && bound.as_str().contains(['e', 'E', '.']);
-        Some(if is_float {
-            problem.at_level(Level::Warning)
-        } else {
-            problem
-        })
-    };
-    let keywords = ["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"];
-    subject
-        .input
-        .parts
-        .iter()
-        .flat_map(|part| keywords.map(|keyword| (part, keyword)))
-        .filter_map(problem)
-        .collect()
+    let mut problems = Vec::new();
+    for part in &subject.input.parts {
+        for keyword in ["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"] {
+            if let Some(bound) = member(part.schema, keyword).and_then(|it| it.as_number())
+                && bound.as_f64().is_none_or(|it| it.abs() >= UNSAFE)
+            {
+                let message = sentence![
+                    "The ",
+                    keyword,
+                    " of ",
+                    &part.label,
+                    " is beyond what JavaScript holds exactly"
+                ];
+                let problem = clients.problem(part.at(keyword), message, "Leave the bound out");
+                let is_float =
+                    part.declares(Kinds::FRACTION) && bound.as_str().contains(['e', 'E', '.']);
+                problems.push(problem.warning_if(is_float));
+            }
+        }
+    }
+    problems
 }

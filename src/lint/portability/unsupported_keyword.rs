@@ -2,7 +2,7 @@ use super::reaction::{Reaction, affected};
 use crate::base::json::member;
 use crate::base::sentence::sentence;
 use crate::lint::rule::{Check, Group, Problem, Rule};
-use crate::lint::subject::{Subject, Subschema};
+use crate::lint::subject::Subject;
 use crate::model::config::{Client, Level};
 use crate::model::explanation::Explanation;
 
@@ -37,19 +37,14 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
     let Some(clients) = affected(subject.server, &[(Client::Gemini, reaction)]) else {
         return Vec::new();
     };
-    let problem = |(part, (keyword, help)): (&Subschema<'_>, (&str, &str))| {
-        member(part.schema, keyword)?;
-        Some(clients.problem(
-            part.at(keyword),
-            sentence!["The schema of ", &part.label, " has ", keyword],
-            help,
-        ))
-    };
-    subject
-        .input
-        .parts
-        .iter()
-        .flat_map(|part| KEYWORDS.map(|it| (part, it)))
-        .filter_map(problem)
-        .collect()
+    let mut problems = Vec::new();
+    for part in &subject.input.parts {
+        for (keyword, help) in KEYWORDS {
+            if member(part.schema, keyword).is_some() {
+                let message = sentence!["The schema of ", &part.label, " has ", keyword];
+                problems.push(clients.problem(part.at(keyword), message, help));
+            }
+        }
+    }
+    problems
 }

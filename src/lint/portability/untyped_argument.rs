@@ -1,6 +1,6 @@
 use crate::base::sentence::{named, sentence};
 use crate::lint::rule::{Check, Group, Problem, Rule};
-use crate::lint::subject::{Argument, Subject};
+use crate::lint::subject::Subject;
 use crate::model::config::Level;
 use crate::model::explanation::Explanation;
 
@@ -20,27 +20,20 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
-    let is_untyped = |it: &&Argument<'_>| {
-        it.schemas.first().is_some_and(|own| own.is_object())
-            && !["type", "enum", "const", "$ref", "not"]
-                .iter()
-                .any(|key| it.has(key))
-    };
-    let problem = |argument: &Argument<'_>| {
-        let message = sentence![
-            named(argument.name),
-            " has no type. Some clients send it as a string, or skip the tool"
-        ];
-        Problem::new(
-            &argument.pointer,
-            message,
-            "Give it a type, or list its types under anyOf. Listing all six narrows nothing",
-        )
-    };
-    subject
-        .arguments
-        .iter()
-        .filter(is_untyped)
-        .map(problem)
-        .collect()
+    let typing = ["type", "enum", "const", "$ref", "not"];
+    let mut problems = Vec::new();
+    for argument in &subject.arguments {
+        if argument.schemas.first().is_some_and(|own| own.is_object())
+            && !typing.iter().any(|keyword| argument.has(keyword))
+        {
+            let message = sentence![
+                named(argument.name),
+                " has no type. Some clients send it as a string, or skip the tool"
+            ];
+            let help =
+                "Give it a type, or list its types under anyOf. Listing all six narrows nothing";
+            problems.push(Problem::new(&argument.pointer, message, help));
+        }
+    }
+    problems
 }

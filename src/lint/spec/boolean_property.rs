@@ -1,4 +1,4 @@
-use crate::base::json::child_pointer;
+use crate::base::json::{self, child_pointer};
 use crate::base::sentence::{named, sentence};
 use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::Subject;
@@ -23,11 +23,8 @@ pub static RULE: Rule = Rule {
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
     let mut problems = Vec::new();
     for schema in subject.schemas() {
-        for (name, value) in schema.root["properties"]
-            .as_object()
-            .into_iter()
-            .flatten()
-            .filter(|(_, it)| it.is_boolean())
+        for (name, value) in
+            json::members(&schema.root["properties"]).filter(|(_, it)| it.is_boolean())
         {
             let message = sentence![
                 "The schema of ",

@@ -1,6 +1,6 @@
 use crate::base::sentence::sentence;
 use crate::lint::rule::{Check, Group, Problem, Rule};
-use crate::lint::subject::{Schema, Subject, Subschema};
+use crate::lint::subject::Subject;
 use crate::model::config::Level;
 use crate::model::explanation::Explanation;
 use crate::schema::Doubt;
@@ -21,29 +21,18 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
-    let problem = |schema: &Schema<'_>, part: &Subschema<'_>| {
-        let doubt = schema
-            .resolver
-            .resolve(part.schema, part.schema["$ref"].as_str()?)
-            .err()?;
-        let problem = Problem::new(
-            part.at("$ref"),
-            sentence!["In ", &part.label, ", ", doubt.to_string()],
-            "Write the target out in its place",
-        );
-        Some(if matches!(doubt, Doubt::RemoteReference(_)) {
-            problem.at_level(Level::Warning)
-        } else {
-            problem
-        })
-    };
-    subject
-        .schemas()
-        .flat_map(|schema| {
-            schema
-                .parts
-                .iter()
-                .filter_map(move |part| problem(schema, part))
-        })
-        .collect()
+    let mut problems = Vec::new();
+    for schema in subject.schemas() {
+        for part in &schema.parts {
+            if let Some(reference) = part.schema["$ref"].as_str()
+                && let Err(doubt) = schema.resolver.resolve(part.schema, reference)
+            {
+                let message = sentence!["In ", &part.label, ", ", doubt.to_string()];
+                let help = "Write the target out in its place";
+                let is_remote = matches!(doubt, Doubt::RemoteReference(_));
+                problems.push(Problem::new(part.at("$ref"), message, help).warning_if(is_remote));
+            }
+        }
+    }
+    problems
 }

@@ -20,36 +20,27 @@ pub static RULE: Rule = Rule {
 };
 
 fn check<'s>(catalog: &Catalog<'s>) -> Vec<(&'s Item, Problem)> {
-    let (mut seen, mut problems) = (foldhash::HashSet::default(), Vec::new());
-    for item in catalog
-        .server
-        .listed()
-        .filter(|item| item.id.kind != Kind::Tool)
-    {
-        let help = "Rename or remove one";
+    let help = "Rename or remove one";
+    let mut seen = foldhash::HashSet::default();
+    let mut problems = Vec::new();
+    for item in catalog.server.listed() {
+        let kind = item.id.kind;
+        if kind == Kind::Tool {
+            continue;
+        }
         if !seen.insert(&item.id) {
-            let message = format!("The {} is listed twice", item.id.kind.noun());
-            problems.push((
-                item,
-                Problem::new(format!("/{}", item.id.kind.identity()), message, help),
-            ));
+            let pointer = format!("/{}", kind.identity());
+            let message = format!("The {} is listed twice", kind.noun());
+            problems.push((item, Problem::new(pointer, message, help)));
         }
         let mut names = foldhash::HashSet::default();
-        for (index, name) in item
-            .definition
-            .arguments()
-            .iter()
-            .filter_map(|it| it["name"].as_str())
-            .enumerate()
-        {
-            let problem = || {
-                Problem::new(
-                    format!("/arguments/{index}"),
-                    sentence!["The argument ", named(name), " is listed twice"],
-                    help,
-                )
-            };
-            problems.extend((!names.insert(name)).then(|| (item, problem())));
+        let arguments = item.definition.arguments().iter();
+        for (index, name) in arguments.filter_map(|it| it["name"].as_str()).enumerate() {
+            if !names.insert(name) {
+                let pointer = format!("/arguments/{index}");
+                let message = sentence!["The argument ", named(name), " is listed twice"];
+                problems.push((item, Problem::new(pointer, message, help)));
+            }
         }
     }
     problems

@@ -1,3 +1,4 @@
+use crate::base::json;
 use crate::base::sentence::{Sentence, joined, sentence, shown};
 use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::{Subject, Subschema};
@@ -32,11 +33,7 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
         } else {
             "enum"
         };
-        let values = part.schema["enum"]
-            .as_array()
-            .into_iter()
-            .flatten()
-            .chain(part.schema.get("const"));
+        let values = json::items(&part.schema["enum"]).chain(part.schema.get("const"));
         let mistyped: Vec<Sentence> = values
             .filter(|value| !declared.meets(Kinds::of(value)))
             .map(|value| shown(value, 40))

@@ -1,3 +1,4 @@
+use crate::base::json;
 use crate::base::sentence::{sentence, shown};
 use crate::lint::rule::{Check, Group, Problem, Rule};
 use crate::lint::subject::Subject;
@@ -23,16 +24,12 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
     let mut problems = Vec::new();
     for schema in subject.schemas() {
         for part in &schema.parts {
-            let default = Some(("default", part.at("default"), &part.schema["default"]));
-            let examples = part.schema["examples"]
-                .as_array()
-                .into_iter()
-                .flatten()
-                .enumerate();
-            let examples = examples.map(|(index, value)| {
-                ("example", format!("{}/{index}", part.at("examples")), value)
-            });
-            for (noun, pointer, value) in default.into_iter().chain(examples) {
+            let mut values = vec![("default", part.at("default"), &part.schema["default"])];
+            for (index, value) in json::items(&part.schema["examples"]).enumerate() {
+                let pointer = format!("{}/{index}", part.at("examples"));
+                values.push(("example", pointer, value));
+            }
+            for (noun, pointer, value) in values {
                 if !value.is_null() && schema.inspector().rejects(part.schema, value) {
                     let message = sentence![
                         part.label.clone().capitalized(),

@@ -41,20 +41,22 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
                 .all(|it| it == "properties");
         let is_plain = part.schema["type"].is_string()
             && !part.declares(Kinds::ALL - Kinds::STRING - Kinds::INTEGER - Kinds::BOOLEAN);
-        let (fault, help) = match () {
-            () if !is_token => ("is not an HTTP token", "Use letters, digits and hyphens"),
-            () if !taken.insert(name.to_lowercase()) => {
-                ("is taken by another argument", "Give each its own")
-            }
-            () if !is_direct => (
+        let (fault, help) = if !is_token {
+            ("is not an HTTP token", "Use letters, digits and hyphens")
+        } else if !taken.insert(name.to_lowercase()) {
+            ("is taken by another argument", "Give each its own")
+        } else if !is_direct {
+            (
                 "is not reached through properties alone",
                 "Move it to a plain argument",
-            ),
-            () if !is_plain => (
+            )
+        } else if !is_plain {
+            (
                 "is not on a string, an integer or a boolean",
                 "Change the type, or drop the header",
-            ),
-            () => return None,
+            )
+        } else {
+            return None;
         };
         Some(Problem::new(
             part.at(KEYWORD),

@@ -20,24 +20,13 @@ pub static RULE: Rule = Rule {
 };
 
 fn check<'s>(catalog: &Catalog<'s>) -> Vec<(&'s Item, Problem)> {
-    let problem = |item: &'s Item| {
-        let message = format!(
-            "The template does not parse: {}",
-            UriTemplate::parse(&item.id.name).err()?
-        );
-        Some((
-            item,
-            Problem::new(
-                "/uriTemplate",
-                message,
-                "Put each variable's name in one pair of braces",
-            ),
-        ))
-    };
-    catalog
-        .server
-        .items(Kind::ResourceTemplate)
-        .iter()
-        .filter_map(problem)
-        .collect()
+    let mut problems = Vec::new();
+    for item in catalog.server.items(Kind::ResourceTemplate) {
+        if let Err(cause) = UriTemplate::parse(&item.id.name) {
+            let message = format!("The template does not parse: {cause}");
+            let help = "Put each variable's name in one pair of braces";
+            problems.push((item, Problem::new("/uriTemplate", message, help)));
+        }
+    }
+    problems
 }

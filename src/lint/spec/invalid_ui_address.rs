@@ -35,16 +35,9 @@ fn check<'s>(catalog: &Catalog<'s>) -> Vec<(&'s Item, Problem)> {
             _ => return None,
         };
         let message = sentence![shown(address, 120), " is not a ui:// address"];
-        (!address.as_str().is_some_and(is_valid)).then(|| {
-            (
-                item,
-                Problem::new(
-                    pointer,
-                    message,
-                    "Write it as ui://NAME/PATH, without spaces",
-                ),
-            )
-        })
+        let help = "Write it as ui://NAME/PATH, without spaces";
+        (!address.as_str().is_some_and(is_valid))
+            .then(|| (item, Problem::new(pointer, message, help)))
     };
     catalog.server.listed().filter_map(problem).collect()
 }

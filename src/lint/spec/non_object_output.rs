@@ -20,6 +20,13 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
+    if subject
+        .tool
+        .output()
+        .is_none_or(|it| it["type"] == "object")
+    {
+        return Vec::new();
+    }
     let message = sentence![
         "The output schema lacks ",
         named("type"),
@@ -27,12 +34,6 @@ fn check(subject: &Subject<'_>) -> Vec<Problem> {
         named("object"),
         " at its root. Clients built on the TypeScript SDK reject the whole tool list"
     ];
-    let other = subject
-        .tool
-        .output()
-        .filter(|schema| schema["type"] != "object");
-    other
-        .iter()
-        .map(|_| Problem::new("/outputSchema", &message, "Wrap the result in an object"))
-        .collect()
+    let help = "Wrap the result in an object";
+    vec![Problem::new("/outputSchema", message, help)]
 }

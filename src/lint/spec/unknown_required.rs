@@ -1,5 +1,6 @@
 use serde_json::Value;
 
+use crate::base::json;
 use crate::base::sentence::{named, sentence};
 use crate::base::text::nearest;
 use crate::lint::rule::{Check, Group, Problem, Rule};
@@ -35,23 +36,22 @@ const BRANCHES: [&str; 9] = [
 ];
 
 fn check(subject: &Subject<'_>) -> Vec<Problem> {
-    subject
-        .schemas()
-        .flat_map(|schema| {
-            schema
-                .parts
-                .iter()
-                .flat_map(|part| unknown_keys(schema, part))
-        })
-        .collect()
+    let mut problems = Vec::new();
+    for schema in subject.schemas() {
+        for part in &schema.parts {
+            problems.extend(unknown_keys(schema, part));
+        }
+    }
+    problems
 }
 
 fn unknown_keys<'s>(schema: &Schema<'s>, part: &Subschema<'s>) -> Vec<Problem> {
     let is_complete = part.keyword.is_empty()
         || (part.schema["properties"].is_object() && !BRANCHES.contains(&part.keyword));
-    let Some(required) = part.schema["required"].as_array().filter(|_| is_complete) else {
+    let required = &part.schema["required"];
+    if !is_complete || !required.is_array() {
         return Vec::new();
-    };
+    }
     let objects = schema.in_place(part.schema, &COMBINATORS);
     if objects.iter().any(|it| {
         it["patternProperties"].is_object()
@@ -93,5 +93,8 @@ fn unknown_keys<'s>(schema: &Schema<'s>, part: &Subschema<'s>) -> Vec<Problem> {
             help,
         ))
     };
-    required.iter().enumerate().filter_map(problem).collect()
+    json::items(required)
+        .enumerate()
+        .filter_map(problem)
+        .collect()
 }

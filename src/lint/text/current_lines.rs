@@ -25,7 +25,9 @@ pub fn current_lines(file: &Document) -> Vec<(usize, &str)> {
     let mut history_level = None;
     for line in file.text.split_inclusive('\n') {
         is_in_code ^= line.trim_start().starts_with("```");
-        if let Some(level) = heading_level(line).filter(|_| is_manual && !is_in_code)
+        if is_manual
+            && !is_in_code
+            && let Some(level) = heading_level(line)
             && history_level.is_none_or(|open| level <= open)
         {
             history_level = is_about_history(line).then_some(level);

@@ -1,7 +1,6 @@
 use std::sync::LazyLock;
 
 use regex::bytes::{RegexSet, RegexSetBuilder};
-use serde_json::Value;
 
 use crate::base::json;
 use crate::base::sentence::{code, sentence};
@@ -80,38 +79,20 @@ static PATTERNS: LazyLock<RegexSet> = LazyLock::new(|| {
 });
 
 fn check<'s>(catalog: &Catalog<'s>) -> Vec<(&'s Item, Problem)> {
-    let mut found = Vec::new();
+    let mut problems = Vec::new();
     for item in catalog.server.listed_and_itself() {
-        let mut problems = Vec::new();
-        visit(&item.definition.0, &mut Vec::new(), &mut problems);
-        found.extend(problems.into_iter().map(|problem| (item, problem)));
+        // The model reads defaults and examples too, so every string counts.
+        json::visit(&item.definition.0, &mut Vec::new(), &mut |path, value| {
+            if let Some((intent, quote)) = value.as_str().and_then(first_instruction) {
+                let quote = code(clip(&quote, QUOTED_CHARS));
+                let message =
+                    sentence!["The text seems to tell the model to ", intent, ": ", quote];
+                let help = "Read all of it, and decide whether a model should";
+                problems.push((item, Problem::new(json::pointer(path), message, help)));
+            }
+        });
     }
-    found
-}
-
-/// The model reads defaults and examples too, so every string counts.
-fn visit(value: &Value, path: &mut Vec<String>, problems: &mut Vec<Problem>) {
-    if let Some((intent, quote)) = value.as_str().and_then(first_instruction) {
-        problems.push(Problem::new(
-            json::pointer(path.iter()),
-            sentence![
-                "The text seems to tell the model to ",
-                intent,
-                ": ",
-                code(clip(&quote, QUOTED_CHARS))
-            ],
-            "Read all of it, and decide whether a model should",
-        ));
-    }
-    let items = json::items(value)
-        .enumerate()
-        .map(|(index, item)| (index.to_string(), item));
-    let members = json::members(value).map(|(key, member)| (key.clone(), member));
-    for (key, child) in items.chain(members) {
-        path.push(key);
-        visit(child, path, problems);
-        path.pop();
-    }
+    problems
 }
 
 /// What it asks for, and the sentence that does.

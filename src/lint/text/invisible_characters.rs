@@ -27,20 +27,19 @@ pub static RULE: Rule = Rule {
 };
 
 fn check<'s>(catalog: &Catalog<'s>) -> Vec<(&'s Item, Problem)> {
-    let problems = |item: &'s Item| {
-        let mut problems = Vec::new();
-        visit(&item.definition.0, &mut Vec::new(), &mut problems);
-        problems.into_iter().map(move |problem| (item, problem))
-    };
-    catalog
-        .server
-        .listed()
-        .chain([&catalog.server.itself])
-        .flat_map(problems)
-        .collect()
+    let mut problems = Vec::new();
+    for item in catalog.server.listed_and_itself() {
+        json::visit(&item.definition.0, &mut Vec::new(), &mut |path, value| {
+            if let Some(problem) = problem_at(path, value) {
+                problems.push((item, problem));
+            }
+        });
+    }
+    problems
 }
 
-fn visit<'v>(value: &'v Value, path: &mut Vec<Cow<'v, str>>, problems: &mut Vec<Problem>) {
+/// Looks at the text of a value, and at its key.
+fn problem_at(path: &[Cow<'_, str>], value: &Value) -> Option<Problem> {
     let own = [path.last().map(|key| &**key), value.as_str()];
     let hidden: Vec<char> = own
         .into_iter()
@@ -48,44 +47,20 @@ fn visit<'v>(value: &'v Value, path: &mut Vec<Cow<'v, str>>, problems: &mut Vec<
         .filter(|text| !is_printable(text))
         .flat_map(hidden_characters)
         .collect();
-    if !hidden.is_empty() {
-        let codes: indexmap::IndexSet<String> = hidden
+    if hidden.is_empty() {
+        return None;
+    }
+    let codes: indexmap::IndexSet<String> = hidden
+        .iter()
+        .map(|it| format!("U+{:04X}", u32::from(*it)))
+        .collect();
+    let message = format!("The text has the invisible {}", listing(codes, 4));
+    let help = "Remove them, and find out how they got there";
+    let is_debris = hidden.len() < 8
+        && hidden
             .iter()
-            .map(|it| format!("U+{:04X}", u32::from(*it)))
-            .collect();
-        let pointer = json::pointer(path.iter());
-        let problem = Problem::new(
-            pointer,
-            format!("The text has the invisible {}", listing(codes, 4)),
-            "Remove them, and find out how they got there",
-        );
-        let is_debris = hidden.len() < 8
-            && hidden
-                .iter()
-                .all(|it| matches!(it, '\u{AD}' | '\u{200B}' | '\u{FEFF}'));
-        problems.push(if is_debris {
-            problem.at_level(Level::Warning)
-        } else {
-            problem
-        });
-    }
-    let items = value
-        .as_array()
-        .into_iter()
-        .flatten()
-        .enumerate()
-        .map(|(index, item)| (index.to_string().into(), item));
-    for (key, child) in items.chain(
-        value
-            .as_object()
-            .into_iter()
-            .flatten()
-            .map(|(key, child)| (key.into(), child)),
-    ) {
-        path.push(key);
-        visit(child, path, problems);
-        path.pop();
-    }
+            .all(|it| "\u{AD}\u{200B}\u{FEFF}".contains(*it));
+    Some(Problem::new(json::pointer(path), message, help).warning_if(is_debris))
 }
 
 fn hidden_characters(text: &str) -> impl Iterator<Item = char> {

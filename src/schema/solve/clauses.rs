@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::state::{Clause, Fact, State};
 use super::{Outcome, Solver, Truth};
+use crate::base::json;
 use crate::schema::format::are_zod_equivalents;
 use crate::schema::node::{Atom, Id, Node, Reader, Term};
 use crate::schema::ranges::Count;
@@ -291,10 +292,10 @@ impl<'a> Solver<'a> {
             self.arena
                 .add_atom(Atom::listing([Cow::Owned(value.clone())]))
         };
-        for item in value.as_array().into_iter().flatten() {
+        for item in json::items(value) {
             atom.prefix.push(member(item));
         }
-        for (key, value) in value.as_object().into_iter().flatten() {
+        for (key, value) in json::members(value) {
             atom = atom
                 .with_property(key.clone().into(), member(value))
                 .requiring(key.clone().into());

@@ -177,19 +177,19 @@ impl<'a> Solver<'a> {
         let (own, others): (Vec<_>, Vec<_>) = keys.named.iter().cloned().partition(is_own);
         let mut doubt = None;
         let mut add = |solver: &mut Self, key: &Key<'a>, members: &mut Members<'a>| {
-            let is_wanted = (members.len() as u64) < wanted && declared.may_send(key);
-            match if is_wanted {
-                solver.add_member(state, key, members)
-            } else {
-                Outcome::Empty
-            } {
+            if members.len() as u64 >= wanted || !declared.may_send(key) {
+                return false;
+            }
+            match solver.add_member(state, key, members) {
                 Outcome::Found(_) => return true,
                 Outcome::Unknown(cause) => doubt = Some(cause),
                 Outcome::Empty => {}
             }
             false
         };
-        own.iter().for_each(|key| _ = add(self, key, members));
+        for key in &own {
+            add(self, key, members);
+        }
         for region in 0..keys.regions.len() {
             while (members.len() as u64) < wanted
                 && let Some(key) = self.fresh_key(&mut keys, region)
@@ -200,7 +200,9 @@ impl<'a> Solver<'a> {
                 }
             }
         }
-        others.iter().for_each(|key| _ = add(self, key, members));
+        for key in &others {
+            add(self, key, members);
+        }
         if members.len() as u64 >= wanted {
             Ok(())
         } else {
@@ -235,7 +237,9 @@ impl<'a> Solver<'a> {
         let mut candidates: Vec<Key<'a>> = atom.properties.keys().cloned().collect();
         if limits_extras {
             let mut keys = self.keys(state, declared.may_send_extras());
-            (0..keys.regions.len()).for_each(|region| _ = self.fresh_key(&mut keys, region));
+            for region in 0..keys.regions.len() {
+                self.fresh_key(&mut keys, region);
+            }
             candidates = keys.named.into_iter().collect();
             ways.doubt = keys.doubt;
         }

@@ -53,14 +53,13 @@ pub fn parse(text: &str) -> Docstring {
             docstring.arguments.insert(name.to_owned(), text.to_owned());
             (name.to_owned(), indent(line))
         });
-        kept.extend(current.is_none().then_some(trimmed));
+        if current.is_none() {
+            kept.push(trimmed);
+        }
     }
-    docstring
-        .arguments
-        .values_mut()
-        .for_each(|text| *text = text.trim().to_owned());
-    kept.join("\n")
-        .trim()
-        .clone_into(&mut docstring.description);
+    for text in docstring.arguments.values_mut() {
+        *text = text.trim().to_owned();
+    }
+    docstring.description = kept.join("\n").trim().to_owned();
     docstring
 }

@@ -178,16 +178,12 @@ impl<'p> Visitor<'p> for Module<'p> {
         match statement {
             Stmt::FunctionDef(function) => {
                 self.functions.insert(&function.name, function);
-                let options: Vec<_> = function
-                    .decorator_list
-                    .iter()
-                    .filter_map(|it| self.tool_options(&it.expression))
-                    .collect();
-                self.registrations.extend(
-                    options
-                        .into_iter()
-                        .map(|options| Registration::Function { function, options }),
-                );
+                for decorator in &function.decorator_list {
+                    if let Some(options) = self.tool_options(&decorator.expression) {
+                        let registration = Registration::Function { function, options };
+                        self.registrations.push(registration);
+                    }
+                }
                 self.in_class = false;
                 self.visit_body(&function.body);
                 self.in_class = was_in_class;
@@ -197,10 +193,11 @@ impl<'p> Visitor<'p> for Module<'p> {
                 self.classes.insert(&class.name, class);
                 self.in_class = true;
             }
-            Stmt::Assign(assign) => assign
-                .targets
-                .iter()
-                .for_each(|target| self.assign(target, Some(&assign.value))),
+            Stmt::Assign(assign) => {
+                for target in &assign.targets {
+                    self.assign(target, Some(&assign.value));
+                }
+            }
             Stmt::AnnAssign(assign) if assign.value.is_some() => {
                 self.assign(&assign.target, assign.value.as_deref())
             }

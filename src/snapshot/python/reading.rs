@@ -28,30 +28,17 @@ pub fn from_python(name: &str, bytes: &[u8]) -> Result<Server> {
         .zip(0..)
         .map(|(it, index): (_, usize)| (index.to_string(), std::mem::take(&mut it.outline)));
     let root = Origin::root(Document::outlined(name, text, Outline::new(0..0, outlines)));
-    let tool = |(
-        index,
-        SourceTool {
-            name,
-            mut definition,
-            unknowns,
-            ..
-        },
-    ): (usize, SourceTool)| {
-        _ = definition
-            .get_mut("annotations")
-            .and_then(|it| it.as_object_mut())
-            .map(crate::snapshot::tool::respell);
-        Item {
-            unknowns,
-            ..Item::new(
-                ItemId::new(Kind::Tool, &name),
-                Definition(definition.into()),
-                root.child(index),
-            )
-        }
-    };
     let mut server = Server::empty(name);
-    *server.list_mut(Kind::Tool) = found.into_iter().enumerate().map(tool).collect();
+    let tools = server.list_mut(Kind::Tool);
+    for (index, mut source) in found.into_iter().enumerate() {
+        if let Some(serde_json::Value::Object(hints)) = source.definition.get_mut("annotations") {
+            _ = crate::snapshot::tool::respell(hints);
+        }
+        let id = ItemId::new(Kind::Tool, &source.name);
+        let mut tool = Item::new(id, Definition(source.definition.into()), root.child(index));
+        tool.unknowns = source.unknowns;
+        tools.push(tool);
+    }
     Ok(server)
 }
 

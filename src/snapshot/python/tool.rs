@@ -39,16 +39,10 @@ pub fn read<'p>(module: &Module<'p>, registration: &Registration<'p>) -> SourceT
         Registration::Call { target, options } => match module.functions.get(module.name(target)) {
             Some(function) => reading.function(function, Some(options)),
             None => {
-                reading
-                    .definition
-                    .insert("name".into(), clip(module.source(target), 80).into());
-                reading.unknown(
-                    "",
-                    format!(
-                        "the tool `{}`, which is not defined in this file,",
-                        clip(module.source(target), 80)
-                    ),
-                );
+                let name = clip(module.source(target), 80);
+                let what = format!("the tool `{name}`, which is not defined in this file,");
+                reading.unknown("", what);
+                reading.definition.insert("name".into(), name.into());
                 span(target)
             }
         },
@@ -162,10 +156,8 @@ impl Reading<'_, '_> {
             {
                 continue;
             }
-            if let Some(text) = docstring
-                .arguments
-                .get(own_name)
-                .filter(|_| schema.get("description").is_none())
+            if schema.get("description").is_none()
+                && let Some(text) = docstring.arguments.get(own_name)
             {
                 schema["description"] = text.as_str().into();
             }
@@ -178,7 +170,9 @@ impl Reading<'_, '_> {
                 );
                 self.unknown(&child_pointer("/inputSchema/properties", &name), what);
             }
-            required.extend(field.is_required.then(|| name.clone()));
+            if field.is_required {
+                required.push(name.clone());
+            }
             marks.push((name.clone(), Outline::new(span(parameter.name()), [])));
             properties.insert(name, schema);
         }

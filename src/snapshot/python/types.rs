@@ -81,20 +81,10 @@ impl<'m, 'p> TypedField<'m, 'p> {
             let name = keyword.arg.as_ref().map_or("", |name| name.as_str());
             self.is_required &= name != "default_factory";
             let target = match name {
-                "min_length" => {
-                    if is_list {
-                        "minItems"
-                    } else {
-                        "minLength"
-                    }
-                }
-                "max_length" => {
-                    if is_list {
-                        "maxItems"
-                    } else {
-                        "maxLength"
-                    }
-                }
+                "min_length" if is_list => "minItems",
+                "max_length" if is_list => "maxItems",
+                "min_length" => "minLength",
+                "max_length" => "maxLength",
                 "alias" | "" => name,
                 _ => match FIELD_KEYWORDS.iter().find(|(own, _)| *own == name) {
                     Some((_, target)) => target,
@@ -204,10 +194,9 @@ impl<'m, 'p> TypedField<'m, 'p> {
             ),
             "Annotated" => {
                 let mut schema = parameter(0);
-                parameters
-                    .iter()
-                    .skip(1)
-                    .for_each(|metadata| self.annotate(metadata, &mut schema));
+                for metadata in parameters.iter().skip(1) {
+                    self.annotate(metadata, &mut schema);
+                }
                 schema
             }
             "Context" => {
@@ -267,7 +256,9 @@ impl<'m, 'p> TypedField<'m, 'p> {
                 .unwrap_or_else(|| module.name(&member.target).to_owned());
             let required = schema["required"].as_array_mut()?;
             required.retain(|other| *other != name);
-            required.extend((field.is_required && is_total).then(|| name.as_str().into()));
+            if field.is_required && is_total {
+                required.push(name.as_str().into());
+            }
             schema["properties"][name] = own;
             self.unknown = self.unknown.take().or(field.unknown);
         }
@@ -276,14 +267,16 @@ impl<'m, 'p> TypedField<'m, 'p> {
 }
 
 fn any_of(branches: impl IntoIterator<Item = Value>) -> Value {
-    let flatten = |branch: Value| match branch["anyOf"]
-        .as_array()
-        .filter(|_| branch.as_object().is_some_and(|it| it.len() == 1))
-    {
-        Some(inner) => inner.clone(),
-        None => vec![branch],
-    };
-    json!({"anyOf": Value::from_iter(branches.into_iter().flat_map(flatten))})
+    let mut flat = Vec::new();
+    for branch in branches {
+        match branch["anyOf"].as_array() {
+            Some(inner) if branch.as_object().is_some_and(|it| it.len() == 1) => {
+                flat.extend(inner.clone())
+            }
+            _ => flat.push(branch),
+        }
+    }
+    json!({"anyOf": flat})
 }
 
 fn listed(values: Vec<Value>) -> Value {
