@@ -235,10 +235,9 @@ pub fn candidates(left: &[Profile], right: &[Profile]) -> Vec<(usize, usize)> {
     }
     let mut holders: HashMap<u64, Vec<usize>> = HashMap::default();
     for (index, profile) in right.iter().enumerate() {
-        profile
-            .tokens()
-            .into_iter()
-            .for_each(|token| holders.entry(token).or_default().push(index));
+        for token in profile.tokens() {
+            holders.entry(token).or_default().push(index);
+        }
     }
     let for_one = |(old, profile): (usize, &Profile)| {
         let mut lists: Vec<&Vec<usize>> = profile

@@ -92,32 +92,20 @@ impl YamlBuilder {
                 self.grow(one(0), false)
             }
             Event::MappingEnd { .. } | Event::SequenceEnd { .. } => {
-                let Some(OpenCollection {
-                    mut value,
-                    anchor,
-                    size,
-                    merged,
-                    ..
-                }) = self.open.pop()
-                else {
+                let Some(mut open) = self.open.pop() else {
                     return Ok(());
                 };
-                for source in merged {
-                    let (Value::Object(own), Value::Object(source)) = (&mut value, source) else {
+                for source in open.merged {
+                    let (Value::Object(own), Value::Object(source)) = (&mut open.value, source)
+                    else {
                         return Err("merges something that is not a mapping. Fix the `<<`.".into());
                     };
-                    source
-                        .into_iter()
-                        .for_each(|(key, member)| _ = own.entry(key).or_insert(member));
+                    for (key, member) in source {
+                        own.entry(key).or_insert(member);
+                    }
                 }
-                self.finish(
-                    value,
-                    Size {
-                        depth: size.depth + 1,
-                        ..size
-                    },
-                    anchor,
-                )
+                open.size.depth += 1;
+                self.finish(open.value, open.size, open.anchor)
             }
             Event::Scalar {
                 value: text,
@@ -129,11 +117,8 @@ impl YamlBuilder {
                     Some(suffix) => suffix != "str",
                     None => matches!(style, ScalarStyle::Plain { .. }),
                 };
-                if let Some(open) = self
-                    .open
-                    .last_mut()
-                    .filter(|_| wants_key && is_plain && text == "<<")
-                {
+                let is_merge = wants_key && is_plain && text == "<<";
+                if is_merge && let Some(open) = self.open.last_mut() {
                     open.key = Some(PendingKey::Merge);
                     return Ok(());
                 }
@@ -179,16 +164,9 @@ impl YamlBuilder {
                 .then_some(())
                 .ok_or_else(|| "has several YAML documents. Keep one.".into());
         };
-        let Size {
-            values,
-            bytes,
-            depth,
-        } = open.size;
-        open.size = Size {
-            values: values + size.values,
-            bytes: bytes + size.bytes,
-            depth: depth.max(size.depth),
-        };
+        open.size.values += size.values;
+        open.size.bytes += size.bytes;
+        open.size.depth = open.size.depth.max(size.depth);
         match (&mut open.value, open.key.take(), value) {
             (Value::Array(items), _, item) => items.push(item),
             (mapping, None, Value::String(key)) if mapping.get(&key).is_some() => {

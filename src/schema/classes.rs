@@ -25,15 +25,10 @@ pub fn classify(arena: &Arena<'_>) -> Vec<Id> {
     let unconstrained = Atom::default();
     let unconstrained = outline(&unconstrained);
     let mut classes = partition(arena.nodes.iter().map(|node| {
-        let doubt = if let Node::Opaque(doubt, _) = node {
-            Some(doubt)
-        } else {
-            None
-        };
-        let atom = if let Node::Atom(atom) = node {
-            Some(atom)
-        } else {
-            None
+        let (atom, doubt) = match node {
+            Node::Atom(atom) => (Some(atom), None),
+            Node::Opaque(doubt, _) => (None, Some(doubt)),
+            _ => (None, None),
         };
         // Most fields have only a type, and their key stays small.
         let rest = atom
@@ -99,7 +94,7 @@ fn add_edges(node: &Node<'_>, edges: &mut Vec<Id>) -> Range<usize> {
     let start = edges.len();
     match node {
         Node::Atom(atom) => {
-            atom.unnamed_children().for_each(|id| edges.push(id));
+            edges.extend(atom.unnamed_children());
             edges.extend(sorted(&atom.properties).into_iter().map(|(_, id)| *id));
         }
         Node::Opaque(_, dependencies) => edges.extend(dependencies.iter()),

@@ -141,6 +141,13 @@ impl<'a> Atom<'a> {
         }
     }
 
+    pub fn matching(pattern: Rc<Pattern>) -> Self {
+        Self {
+            pattern: Some(pattern),
+            ..Self::default()
+        }
+    }
+
     pub fn listing(values: impl IntoIterator<Item = Cow<'a, Value>>) -> Self {
         let values = values
             .into_iter()
@@ -297,6 +304,12 @@ impl<'a> Arena<'a> {
 
     pub fn source(&self, id: Id) -> Option<&'a Value> {
         self.origin(id).map(|origin| origin.schema)
+    }
+
+    /// The one keyword that a node stands for, or else an empty text.
+    pub fn keyword(&self, id: Id) -> &'static str {
+        let keyword = self.origin(id).and_then(|origin| origin.keyword);
+        keyword.unwrap_or_default()
     }
 
     pub fn class(&self, id: Id) -> Id {

@@ -9,6 +9,10 @@ pub struct Bound {
 }
 
 impl Bound {
+    pub fn enclose(minimum: Option<&Self>, maximum: Option<&Self>, number: &Decimal) -> bool {
+        minimum.is_none_or(|it| it.is_below(number)) && maximum.is_none_or(|it| it.is_above(number))
+    }
+
     pub fn is_below(&self, number: &Decimal) -> bool {
         self.value < *number || (!self.exclusive && self.value == *number)
     }

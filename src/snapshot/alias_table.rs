@@ -27,13 +27,8 @@ pub fn read(file: &str, bytes: &[u8]) -> Result<Vec<Alias>> {
     };
     let mut rows = Vec::new();
     for (index, row) in written.iter().enumerate() {
-        rows.push(
-            RowReader {
-                origin: root.child(index),
-                row,
-            }
-            .read()?,
-        );
+        let origin = root.child(index);
+        rows.push(RowReader { origin, row }.read()?);
     }
     for (position, row) in rows.iter().enumerate() {
         refuse_conflict(row, &rows[..position])?;
@@ -83,12 +78,10 @@ fn refuse_cycles(rows: &[Alias]) -> Result<()> {
             return Err(row_error(row, cause));
         }
         if followed.len() > MAX_CHAIN {
-            return Err(row_error(
-                row,
-                format!(
-                    "starts a chain of more than {MAX_CHAIN} rows. Point it at the listed tool."
-                ),
-            ));
+            let cause = format!(
+                "starts a chain of more than {MAX_CHAIN} rows. Point it at the listed tool."
+            );
+            return Err(row_error(row, cause));
         }
     }
     Ok(())
@@ -108,20 +101,16 @@ impl RowReader<'_> {
         if let Some((key, _)) =
             json::members(self.row).find(|(key, _)| !KEYS.contains(&key.as_str()))
         {
-            return Err(self.error_at(
-                key,
-                format!(
-                    "has the unknown key {}. {}",
-                    quoted(key),
-                    suggestion(key, KEYS)
-                ),
-            ));
+            let cause = format!(
+                "has the unknown key {}. {}",
+                quoted(key),
+                suggestion(key, KEYS)
+            );
+            return Err(self.error_at(key, cause));
         }
         let Some(tool) = self.text("tool")? else {
-            return Err(self.error_at(
-                "tool",
-                r#"a row needs the name that callers send, as in {"tool": "old_name"}."#,
-            ));
+            let cause = r#"a row needs the name that callers send, as in {"tool": "old_name"}."#;
+            return Err(self.error_at("tool", cause));
         };
         let until = self
             .text("until")?
@@ -144,10 +133,8 @@ impl RowReader<'_> {
             .keys()
             .find(|key| alias.arguments.iter().any(|each| each.to[0] == **key))
         {
-            return Err(self.error_at(
-                "set",
-                format!("{} is both set and mapped to. Keep one.", quoted(key)),
-            ));
+            let cause = format!("{} is both set and mapped to. Keep one.", quoted(key));
+            return Err(self.error_at("set", cause));
         }
         Ok(alias)
     }

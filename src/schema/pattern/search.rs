@@ -34,9 +34,9 @@ pub fn shortest(
     };
     let found = product.search(length, steps);
     if found.is_err() {
-        parts
-            .iter()
-            .for_each(|(automaton, _)| automaton.cache.borrow_mut().reset(&automaton.dfa));
+        for (automaton, _) in parts {
+            automaton.cache.borrow_mut().reset(&automaton.dfa);
+        }
     }
     found
 }
@@ -55,22 +55,15 @@ fn representatives(parts: &[Requirement], alphabet: Alphabet) -> Vec<char> {
         .collect();
     boundaries.extend([0, 0xE000]);
     boundaries.sort_unstable();
-    let others = boundaries
-        .iter()
-        .filter(|_| alphabet == Alphabet::Unicode)
-        .filter_map(|code| char::from_u32(*code));
+    let mut characters: Vec<char> = PLAIN.chars().collect();
+    if alphabet == Alphabet::Unicode {
+        characters.extend(['é', '\n']);
+        characters.extend(boundaries.iter().filter_map(|code| char::from_u32(*code)));
+    }
     let mut covered = HashSet::default();
     let range_of = |single: char| boundaries.partition_point(|boundary| *boundary <= single.into());
-    let preferred = PLAIN.chars().chain(
-        (alphabet == Alphabet::Unicode)
-            .then_some(['é', '\n'])
-            .into_iter()
-            .flatten(),
-    );
-    preferred
-        .chain(others)
-        .filter(|single| covered.insert(range_of(*single)))
-        .collect()
+    characters.retain(|single| covered.insert(range_of(*single)));
+    characters
 }
 
 struct Product<'p> {

@@ -29,19 +29,14 @@ impl<'a> Solver<'a> {
     /// What the question added comes first, so that the value fails for that reason and no other.
     /// Then come the clauses whose alternatives die soonest.
     pub(super) fn split_order(&self, clause: Clause) -> u8 {
-        if clause
-            .term()
-            .is_some_and(|term| self.arena.origin(term.id).is_none())
-        {
-            return 0;
-        }
-        match clause
-            .term()
-            .map(|term| (self.arena.node(term.id), term.holds))
-        {
-            Some((Node::All(_), _)) => 1,
-            Some((Node::Atom(_), _)) => 3,
-            Some((_, true)) => 2,
+        let Clause::Term(term) = clause else {
+            return 4;
+        };
+        match self.arena.node(term.id) {
+            _ if self.arena.origin(term.id).is_none() => 0,
+            Node::All(_) => 1,
+            Node::Atom(_) => 3,
+            _ if term.holds => 2,
             _ => 4,
         }
     }
@@ -51,16 +46,12 @@ impl<'a> Solver<'a> {
         order.sort_by_key(|index| self.split_order(state.clauses[*index]));
         let is_listed_string = state.kinds == Kinds::STRING && state.is_finite();
         order.into_iter().find(|index| match state.clauses[*index] {
-            Clause::Term(term) if is_listed_string => {
-                self.evaluate(
-                    Term {
-                        role: Reader::Formal,
-                        ..term
-                    },
-                    value,
-                ) != Truth::Yes
+            Clause::Term(mut term) => {
+                if is_listed_string {
+                    term.role = Reader::Formal;
+                }
+                self.evaluate(term, value) != Truth::Yes
             }
-            Clause::Term(term) => self.evaluate(term, value) != Truth::Yes,
             Clause::Matches(term, count) => self.has_wrong_matches(state, value, term, count),
         })
     }
@@ -95,12 +86,7 @@ impl<'a> Solver<'a> {
         }
         let ways = self.ways_to_fail(&state, term, &atom);
         // Which keys a caller may send depends on the branch, so the caller's unions are settled first.
-        let is_callers = |clause: &Clause| {
-            clause
-                .term()
-                .is_some_and(|term| term.role == Reader::Caller)
-        };
-        match state.clauses.iter().position(is_callers) {
+        match state.clauses.iter().position(Clause::is_callers) {
             Some(union) if state.kinds == Kinds::OBJECT && !ways.each.is_empty() => {
                 self.split(state, union, model)
             }
@@ -204,15 +190,13 @@ impl<'a> Solver<'a> {
             return false;
         };
         state.atoms.iter().any(|(term, atom)| {
-            let tags = branch_atom
-                .required_by(Reader::Stated)
-                .filter(|_| state.kinds == Kinds::OBJECT);
-            let mut tags = tags.filter_map(|key| {
+            let mut tags = branch_atom.required_by(Reader::Stated).filter_map(|key| {
                 atom.properties
                     .get(key)
                     .zip(branch_atom.properties.get(key))
             });
-            differ(term.id, branch) || tags.any(|(a, b)| differ(*a, *b))
+            differ(term.id, branch)
+                || (state.kinds == Kinds::OBJECT && tags.any(|(a, b)| differ(*a, *b)))
         })
     }
 
@@ -265,16 +249,12 @@ impl<'a> Solver<'a> {
             Kinds::ARRAY => self.ways_to_fail_array(state, term, atom, &mut ways),
             Kinds::OBJECT => self.ways_to_fail_object(state, term, atom, &mut ways),
             _ => {
-                ways.add(
-                    atom.maximum
-                        .as_ref()
-                        .map(|bound| Fact::Minimum(bound.complement())),
-                );
-                ways.add(
-                    atom.minimum
-                        .as_ref()
-                        .map(|bound| Fact::Maximum(bound.complement())),
-                );
+                if let Some(bound) = &atom.maximum {
+                    ways.add([Fact::Minimum(bound.complement())]);
+                }
+                if let Some(bound) = &atom.minimum {
+                    ways.add([Fact::Maximum(bound.complement())]);
+                }
                 ways.add(atom.multiple_of.clone().map(Fact::NotMultipleOf));
             }
         }

@@ -7,7 +7,7 @@ use super::{Solver, Truth};
 use crate::base::decimal::Decimal;
 use crate::base::json;
 use crate::schema::node::{Atom, Id, Node, Reader, Term};
-use crate::schema::ranges::Count;
+use crate::schema::ranges::{Bound, Count};
 use crate::schema::{Doubt, Kinds};
 
 /// Keeps a schema that is referenced twice on each of many levels from being tested exponentially often.
@@ -94,19 +94,12 @@ impl<'a> Solver<'a> {
         match value {
             Value::Number(number) => match Decimal::from_json(number) {
                 None => Truth::Unknown(Doubt::TooLarge),
-                Some(number) => Truth::from(
-                    atom.minimum
-                        .as_ref()
-                        .is_none_or(|bound| bound.is_below(&number))
-                        && atom
-                            .maximum
-                            .as_ref()
-                            .is_none_or(|bound| bound.is_above(&number))
-                        && atom
-                            .multiple_of
-                            .as_ref()
-                            .is_none_or(|step| number.is_multiple_of(step)),
-                ),
+                Some(number) => {
+                    let (minimum, maximum) = (atom.minimum.as_ref(), atom.maximum.as_ref());
+                    let is_multiple =
+                        || atom.multiple_of.iter().all(|it| number.is_multiple_of(it));
+                    Truth::from(Bound::enclose(minimum, maximum, &number) && is_multiple())
+                }
             },
             Value::String(text) => self.string_accepts(atom, role, text),
             Value::Array(items) => self.array_accepts(atom, role, items, memo),
@@ -143,14 +136,7 @@ impl<'a> Solver<'a> {
         items: &[Value],
         memo: &mut Memo,
     ) -> Truth {
-        let distinct = || {
-            items
-                .iter()
-                .map(json::identity)
-                .collect::<HashSet<_>>()
-                .len()
-                == items.len()
-        };
+        let distinct = || HashSet::from_iter(items.iter().map(json::identity)).len() == items.len();
         Truth::from(atom.item_count.allows(items.len()) && (!atom.unique || distinct()))
             .and(|| {
                 Truth::all(

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-use super::state::State;
+use super::state::{Clause, State};
 use super::{Outcome, Solver, solver::Goal};
 use crate::base::ordered::{OrderedMap, OrderedSet};
 use crate::schema::node::{Arena, Atom, Id, Key, Node, Reader};
@@ -39,18 +39,13 @@ impl<'a> Declarations<'a> {
             .filter(|it| it.role == Reader::Caller)
             .map(|term| term.id)
             .collect();
-        let undecided = state.clauses.iter().any(|clause| {
-            clause
-                .term()
-                .is_some_and(|term| term.role == Reader::Caller)
-        });
         let is_partial = roots
             .iter()
             .any(|id| matches!(arena.node(*id), Node::Opaque(doubt, _) if doubt.hides_fields()));
         Self {
             chosen: chosen.collect(),
             anywhere: arena.atoms_in_place(&roots),
-            undecided,
+            undecided: state.clauses.iter().any(Clause::is_callers),
             is_partial,
         }
     }
@@ -157,10 +152,7 @@ impl<'a> Solver<'a> {
             .flat_map(|atom| &atom.pattern_properties)
             .map(|(it, _)| (it.source(), it));
         for pattern in patterns.collect::<OrderedMap<_, _>>().into_values() {
-            tests.insert(self.arena.add_atom(Atom {
-                pattern: Some(pattern.clone()),
-                ..Atom::default()
-            }));
+            tests.insert(self.arena.add_atom(Atom::matching(pattern.clone())));
         }
         // Its example makes the first stand-in read well.
         static TEXT: std::sync::LazyLock<Value> =

@@ -37,11 +37,10 @@ pub fn number(state: &State<'_>) -> Outcome {
         }
     }
     if state.kinds == Kinds::INTEGER {
-        &mut multiples
+        multiples.push(&one);
     } else {
-        &mut not_multiples
+        not_multiples.push(&one);
     }
-    .push(&one);
     let wanted = NumberDemands {
         state,
         minimum: Bound::highest(floors),
@@ -76,13 +75,7 @@ pub fn number(state: &State<'_>) -> Outcome {
 
 impl NumberDemands<'_, '_> {
     fn in_range(&self, number: &Decimal) -> bool {
-        self.minimum
-            .as_ref()
-            .is_none_or(|bound| bound.is_below(number))
-            && self
-                .maximum
-                .as_ref()
-                .is_none_or(|bound| bound.is_above(number))
+        Bound::enclose(self.minimum.as_ref(), self.maximum.as_ref(), number)
     }
 
     fn allows(&self, number: &Decimal) -> bool {
@@ -141,12 +134,7 @@ impl NumberDemands<'_, '_> {
                 highest.minus(step)
             });
         }
-        let limit = SCAN
-            + self
-                .state
-                .excluded()
-                .map(|values| values.len())
-                .sum::<usize>();
+        let limit = SCAN + self.state.excluded_count();
         let up = std::iter::successors(Some(start.clone()), |it| Some(it.plus(step)))
             .take_while(|it| self.in_range(it));
         let down = std::iter::successors(Some(start.minus(step)), |it| Some(it.minus(step)));

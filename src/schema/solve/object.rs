@@ -18,12 +18,9 @@ type Members<'a> = OrderedMap<Key<'a>, Rc<Sample>>;
 
 impl<'a> State<'a> {
     pub(super) fn present_keys(&self) -> impl Iterator<Item = &Key<'a>> {
-        self.facts.iter().filter_map(|fact| {
-            if let Fact::Present(key, _) = fact {
-                Some(key)
-            } else {
-                None
-            }
+        self.facts.iter().filter_map(|fact| match fact {
+            Fact::Present(key, _) => Some(key),
+            _ => None,
         })
     }
 

@@ -137,9 +137,9 @@ impl<'a> Solver<'a> {
 
         let leaned_on = std::mem::replace(&mut self.leaned_on, outer_lean);
         if outcome.is_empty() && leaned_on < depth {
-            self.provisional[first_provisional..]
-                .values_mut()
-                .for_each(|depth| *depth = leaned_on.min(*depth));
+            for depth in self.provisional[first_provisional..].values_mut() {
+                *depth = leaned_on.min(*depth);
+            }
             self.provisional.insert(goal, leaned_on);
             self.leaned_on = outer_lean.min(leaned_on);
             return outcome;
@@ -262,7 +262,9 @@ impl<'a> Solver<'a> {
         terms.extend(state.goal.iter());
         if state.kinds == Kinds::STRING && state.is_finite() {
             // Each listed string is one that callers send, so no pattern is excused for rejecting it.
-            terms.iter_mut().for_each(|term| term.role = Reader::Formal);
+            for term in &mut terms {
+                term.role = Reader::Formal;
+            }
         }
         self.evaluate_all(&terms, value)
     }

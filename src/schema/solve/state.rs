@@ -22,11 +22,14 @@ pub enum Clause {
 }
 
 impl Clause {
+    pub fn is_callers(&self) -> bool {
+        matches!(self, Self::Term(term) if term.role == Reader::Caller)
+    }
+
     pub fn term(self) -> Option<Term> {
-        if let Self::Term(term) = self {
-            Some(term)
-        } else {
-            None
+        match self {
+            Self::Term(term) => Some(term),
+            Self::Matches(..) => None,
         }
     }
 }
@@ -183,28 +186,27 @@ impl<'a> State<'a> {
 
     /// The sizes that the facts and one count of every atom allow.
     pub fn sizes(&self, count: impl Fn(&Atom<'a>) -> Count) -> Count {
-        let chosen = self.facts.iter().filter_map(|fact| {
+        let mut sizes = Count::default();
+        for (_, atom) in &self.atoms {
+            sizes = sizes.and(count(atom));
+        }
+        for fact in &self.facts {
             if let Fact::Size(size) = fact {
-                Some(*size)
-            } else {
-                None
+                sizes = sizes.and(*size);
             }
-        });
-        self.atoms
-            .iter()
-            .map(|(_, atom)| count(atom))
-            .chain(chosen)
-            .fold(Count::default(), Count::and)
+        }
+        sizes
     }
 
     pub fn excluded(&self) -> impl Iterator<Item = &Rc<ValueSet<'a>>> {
-        self.facts.iter().filter_map(|fact| {
-            if let Fact::NotListed(values) = fact {
-                Some(values)
-            } else {
-                None
-            }
+        self.facts.iter().filter_map(|fact| match fact {
+            Fact::NotListed(values) => Some(values),
+            _ => None,
         })
+    }
+
+    pub fn excluded_count(&self) -> usize {
+        self.excluded().map(|values| values.len()).sum()
     }
 
     pub fn excludes(&self, value: &Value) -> bool {

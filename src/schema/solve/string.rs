@@ -94,7 +94,7 @@ impl<'a> Solver<'a> {
             let everyday = formats()
                 .flat_map(|format| format.everyday())
                 .chain(EVERYDAY);
-            let taken = state.excluded().map(|values| values.len()).sum::<usize>();
+            let taken = state.excluded_count();
             let candidates = everyday
                 .clone()
                 .map(|text| text.to_string())
@@ -120,9 +120,11 @@ impl<'a> Solver<'a> {
         let mut ignored = None;
         for (pattern, matches) in &wanted.patterns {
             match pattern.parts() {
-                Some(parts) if *matches => products
-                    .iter_mut()
-                    .for_each(|product| product.extend_from_slice(parts)),
+                Some(parts) if *matches => {
+                    for product in &mut products {
+                        product.extend_from_slice(parts);
+                    }
+                }
                 Some(parts) if products.len() * parts.len() <= 64 => {
                     let failing =
                         |product: &Vec<Requirement>, (automaton, accepts): &Requirement| {
@@ -141,7 +143,7 @@ impl<'a> Solver<'a> {
             .excluded()
             .flat_map(|values| values.values())
             .filter_map(|value| value.as_str());
-        self.spend(wanted.state.excluded().map(|values| values.len()).sum());
+        self.spend(wanted.state.excluded_count());
         let listed: Vec<&str> = listed
             .filter(|text| wanted.allows_unless_listed(text))
             .collect();

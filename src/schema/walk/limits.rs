@@ -102,6 +102,11 @@ pub fn max_items(atom: &Atom<'_>) -> u64 {
     }
 }
 
+fn only_in(own: &ValueSet<'_>, other: &ValueSet<'_>) -> Vec<Value> {
+    let entries = own.iter().filter(|(key, _)| !other.contains_key(*key));
+    entries.map(|(_, value)| Value::clone(value)).collect()
+}
+
 fn listed(values: &ValueSet<'_>) -> Written {
     Written::List(values.values().map(|value| Value::clone(value)).collect())
 }
@@ -167,15 +172,9 @@ impl<'a> Walk<'a> {
 
     fn rules(&mut self, pair: BeforeAfter<&Variant<'a>>, kinds: Kinds) -> Found {
         let mut found = Found::NOTHING;
-        let keyword = |arena: &Arena<'a>, id: Id| {
-            arena
-                .origin(id)
-                .and_then(|origin| origin.keyword)
-                .unwrap_or_default()
-        };
         let rules = pair.both().flat_map(|variant| &variant.rules);
         for name in rules
-            .map(|id| keyword(&self.solver.arena, *id))
+            .map(|id| self.solver.arena.keyword(*id))
             .collect::<OrderedSet<_>>()
         {
             let arena = &self.solver.arena;
@@ -183,7 +182,7 @@ impl<'a> Walk<'a> {
                 it.rules
                     .iter()
                     .copied()
-                    .filter(|id| keyword(arena, *id) == name)
+                    .filter(|id| arena.keyword(*id) == name)
                     .collect::<Vec<_>>()
             });
             let classes = named
@@ -227,28 +226,13 @@ impl<'a> Walk<'a> {
     ) -> Found {
         let lists = SIDES
             .map(|side| is_listed[side].then(|| self.accepted_values(&sides[side], side, kinds)));
-        let only_in = |side: When, other: &ValueSet<'a>| -> Vec<Value> {
-            let values = lists[side]
-                .iter()
-                .flatten()
-                .filter(|(identity, _)| !other.contains_key(*identity));
-            values
-                .map(|(_, value)| value.clone().into_owned())
-                .collect()
-        };
-        let edit = match &lists {
-            BeforeAfter {
-                before: Some(old),
-                after: Some(new),
-            } => SchemaEdit::Values {
-                removed: only_in(When::Before, new),
-                added: only_in(When::After, old),
-            },
-            _ => SchemaEdit::Limit(Limit::Enum),
-        };
-        if matches!(&edit, SchemaEdit::Values { removed, added } if removed.is_empty() && added.is_empty())
-        {
-            return Found::NOTHING;
+        let mut edit = SchemaEdit::Limit(Limit::Enum);
+        if let (Some(old), Some(new)) = (&lists.before, &lists.after) {
+            let (removed, added) = (only_in(old, new), only_in(new, old));
+            if removed.is_empty() && added.is_empty() {
+                return Found::NOTHING;
+            }
+            edit = SchemaEdit::Values { removed, added };
         }
         let effect = self.judge(WHOLE, kinds);
         let sources = self.anchors();

@@ -340,8 +340,7 @@ impl<'a> Walk<'a> {
                 (removed, Proof::Rule)
             }
             Unaccounted::Hidden(id, doubt) => {
-                let keyword = arena.origin(id).and_then(|it| it.keyword);
-                let edit = SchemaEdit::Rule(keyword.unwrap_or_default());
+                let edit = SchemaEdit::Rule(arena.keyword(id));
                 (note(edit, arena.source(id)), Proof::Unproven(doubt))
             }
             Unaccounted::Scattered(id) => {

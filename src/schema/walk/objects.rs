@@ -63,14 +63,12 @@ impl<'a> Walk<'a> {
         let successors: OrderedSet<&Key<'a>> = renames.values().copied().collect();
 
         self.frame().siblings = SIDES.map(|side| self.edited_siblings(&objects, side));
+        let is_field = |key: &Key<'a>| objects.fields.both().any(|it| it.contains_key(key));
         let mut found = Found::NOTHING;
-        for key in objects
-            .fields
-            .before
-            .keys()
-            .filter(|key| objects.fields.after.contains_key(*key))
-        {
-            found |= self.field(&objects, BeforeAfter::same(key));
+        for key in objects.fields.before.keys() {
+            if objects.fields.after.contains_key(key) {
+                found |= self.field(&objects, BeforeAfter::same(key));
+            }
         }
         for key in removed {
             found |= self.removed_field(&objects, key, renames.get(key).copied());
@@ -79,19 +77,14 @@ impl<'a> Walk<'a> {
             found |= self.added_field(&objects, key);
         }
         for (key, id) in &conditional.before {
-            if !objects.fields.both().any(|fields| fields.contains_key(key))
-                && !conditional.after.contains_key(key)
-            {
+            if !is_field(key) && !conditional.after.contains_key(key) {
                 found |= self.lost_field(key, &[*id]);
             }
         }
-        let undeclared = objects
-            .required
-            .both()
-            .flatten()
-            .filter(|key| !objects.fields.both().any(|it| it.contains_key(*key)));
-        for key in undeclared {
-            found |= self.requirement(&objects, BeforeAfter::same(key));
+        for key in objects.required.both().flatten() {
+            if !is_field(key) {
+                found |= self.requirement(&objects, BeforeAfter::same(key));
+            }
         }
         found |= self.other_keys(&objects);
         found
@@ -100,10 +93,8 @@ impl<'a> Walk<'a> {
     fn edited_siblings(&mut self, objects: &Objects<'_, 'a>, side: When) -> Vec<(Key<'a>, Id)> {
         let arena = &mut self.solver.arena;
         let edited = |key: &Key<'a>| {
-            let (own, other) = (
-                objects.fields[side].get(key)?,
-                objects.fields[side.other()].get(key)?,
-            );
+            let own = objects.fields[side].get(key)?;
+            let other = objects.fields[side.other()].get(key)?;
             let differs = !arena.are_alike(own, other);
             (differs || !objects.required[side].contains(key))
                 .then(|| (key.clone(), arena.add_all(other)))
@@ -194,32 +185,21 @@ impl<'a> Walk<'a> {
     }
 
     fn is_by_default(&self, objects: &Objects<'_, 'a>, keys: BeforeAfter<&Key<'a>>) -> bool {
-        SIDES.both().all(|side| {
-            objects.pair[*side]
-                .each()
-                .any(|atom| atom.required.contains_key(keys[*side]))
-        })
+        objects.pair.before.lists_as_required(keys.before)
+            && objects.pair.after.lists_as_required(keys.after)
     }
 
     fn requirement(&mut self, objects: &Objects<'_, 'a>, keys: BeforeAfter<&Key<'a>>) -> Found {
         let required = SIDES.map(|side| objects.required[side].contains(keys[side]));
         if required.before == required.after {
-            let is_listed = SIDES.map(|side| {
-                objects.pair[side]
-                    .each()
-                    .any(|it| it.required.contains_key(keys[side]))
-            });
-            if !is_listed.before && is_listed.after && keys.before == keys.after {
-                let facets = BeforeAfter::new(
-                    Id::ANY,
-                    self.all_of([Atom::default().requiring(keys.after.clone())]),
-                );
-                self.caution(
-                    SchemaEdit::Caution(CautionKind::RequiredDefault),
-                    objects,
-                    keys.after,
-                    facets,
-                );
+            let key = keys.after;
+            if !keys.differ()
+                && !objects.pair.before.lists_as_required(key)
+                && objects.pair.after.lists_as_required(key)
+            {
+                let edit = SchemaEdit::Caution(CautionKind::RequiredDefault);
+                let facets = BeforeAfter::new(Id::ANY, self.requiring(key));
+                self.caution(edit, objects, key, facets);
             }
             return Found::NOTHING;
         }
@@ -249,6 +229,10 @@ impl<'a> Walk<'a> {
         )
     }
 
+    fn requiring(&mut self, key: &Key<'a>) -> Id {
+        self.all_of([Atom::default().requiring(key.clone())])
+    }
+
     fn caution(
         &mut self,
         caution: SchemaEdit,
@@ -270,18 +254,13 @@ impl<'a> Walk<'a> {
         } else {
             Reader::Formal
         };
-        let schema = self
-            .solver
-            .arena
-            .add_all(&objects.pair[side].schemas_for(key, role));
-        let atom = Atom::default().with_property(key.clone(), schema);
-        self.solver
-            .arena
-            .add_atom(if objects.required[side].contains(key) {
-                atom.requiring(key.clone())
-            } else {
-                atom
-            })
+        let arena = &mut self.solver.arena;
+        let schema = arena.add_all(&objects.pair[side].schemas_for(key, role));
+        let mut atom = Atom::default().with_property(key.clone(), schema);
+        if objects.required[side].contains(key) {
+            atom = atom.requiring(key.clone());
+        }
+        arena.add_atom(atom)
     }
 
     fn added_field(&mut self, objects: &Objects<'_, 'a>, key: &Key<'a>) -> Found {
@@ -299,37 +278,21 @@ impl<'a> Walk<'a> {
                 self.all_of([Atom::default().with_property(key.clone(), Id::NEVER)]),
                 Id::ANY,
             );
-            self.caution(
-                SchemaEdit::Caution(CautionKind::ClosedResult),
-                objects,
-                key,
-                facets,
-            );
+            let edit = SchemaEdit::Caution(CautionKind::ClosedResult);
+            self.caution(edit, objects, key, facets);
         } else if self.flow == Flow::Input
             && !objects.required.after.contains(key)
-            && objects
-                .pair
-                .after
-                .each()
-                .any(|atom| atom.required.contains_key(key))
+            && objects.pair.after.lists_as_required(key)
         {
-            let facets = BeforeAfter::new(
-                Id::ANY,
-                self.all_of([Atom::default().requiring(key.clone())]),
-            );
+            let facets = BeforeAfter::new(Id::ANY, self.requiring(key));
             self.caution(SchemaEdit::AddedAsRequired, objects, key, facets);
         }
         let edit = SchemaEdit::FieldAdded {
             required: objects.required.after.contains(key),
         };
         let note = Note::new(edit, self.field_sources(objects, BeforeAfter::same(key))).at(key);
-        self.report(
-            note.quoting(BeforeAfter::new(
-                None,
-                self.declaration(objects.fields.after.get(key)),
-            )),
-            Some(effect),
-        )
+        let new = self.declaration(objects.fields.after.get(key));
+        self.report(note.quoting(BeforeAfter::new(None, new)), Some(effect))
     }
 
     fn removed_field(
@@ -360,22 +323,13 @@ impl<'a> Walk<'a> {
             let note = Note::new(SchemaEdit::FieldRemoved, sources)
                 .at(key)
                 .announced_by(deprecation);
-            return self.report(
-                note.quoting(BeforeAfter::new(
-                    self.declaration(objects.fields.before.get(key)),
-                    None,
-                )),
-                effect,
-            );
+            let old = self.declaration(objects.fields.before.get(key));
+            return self.report(note.quoting(BeforeAfter::new(old, None)), effect);
         };
-        let note = Note::new(
-            SchemaEdit::FieldRenamed {
-                to: successor.to_string(),
-            },
-            sources,
-        )
-        .at(key)
-        .announced_by(deprecation);
+        let to = successor.to_string();
+        let note = Note::new(SchemaEdit::FieldRenamed { to }, sources)
+            .at(key)
+            .announced_by(deprecation);
         let mut found = self.report(note, effect);
         found |= self.field(objects, BeforeAfter::new(key, successor));
         found
@@ -467,21 +421,15 @@ impl<'a> Walk<'a> {
         }
         // Fields have their own changes, so they are exempt here.
         let mut known = Atom::default();
-        known.properties.extend(
-            objects
-                .fields
-                .both()
-                .flat_map(|it| it.keys())
-                .map(|key| (key.clone(), Id::ANY)),
-        );
+        for (key, _) in objects.fields.both().flatten() {
+            known.properties.insert(key.clone(), Id::ANY);
+        }
         if edited.both().any(|patterns| !patterns.is_empty()) {
             found |= self.key_patterns(objects, &[edited.before, edited.after].concat(), &known);
         }
-        known.pattern_properties.extend(
-            patterns
-                .values()
-                .map(|pattern| ((*pattern).clone(), Id::ANY)),
-        );
+        for &pattern in patterns.values() {
+            known.pattern_properties.push((pattern.clone(), Id::ANY));
+        }
         if are_typed {
             found |= self.descend(Descent::Extras(Rc::new(known)), extras);
         } else if classes.differ() {
@@ -506,12 +454,7 @@ impl<'a> Walk<'a> {
         let arena = &mut self.solver.arena;
         let matching: Vec<Id> = edited
             .iter()
-            .map(|it| {
-                arena.add_atom(Atom {
-                    pattern: Some((*it).clone()),
-                    ..Atom::default()
-                })
-            })
+            .map(|it| arena.add_atom(Atom::matching(Rc::clone(it))))
             .collect();
         let matching = arena.add(Node::AnyOf(matching.into()));
         let others = arena.add(Node::Not(matching));

@@ -62,18 +62,13 @@ impl<'a> Walk<'a> {
 
         let mut found = Found::NOTHING;
         self.place_annotations(&views, &shapes);
-        let kinds = if same {
-            Kinds::ALL
-        } else {
-            self.types(&views, &shapes, &mut found)
-        };
+        let mut kinds = Kinds::ALL;
         if !same {
-            for variant in shapes
-                .before
-                .iter()
-                .filter(|it| !it.kinds.meets(kinds & (Kinds::ARRAY | Kinds::OBJECT)))
-            {
-                self.cover(variant, EditCoverage::Settled);
+            kinds = self.types(&views, &shapes, &mut found);
+            for variant in &shapes.before {
+                if !variant.kinds.meets(kinds & (Kinds::ARRAY | Kinds::OBJECT)) {
+                    self.cover(variant, EditCoverage::Settled);
+                }
             }
         }
         for group in [
@@ -87,13 +82,8 @@ impl<'a> Walk<'a> {
                 found |= self.group(&shapes, group & kinds, same);
             }
         }
-        if !same
-            && kinds.meets(Kinds::NULL)
-            && shapes
-                .both()
-                .flatten()
-                .any(|variant| !variant.rules.is_empty())
-        {
+        let has_rules = shapes.both().flatten().any(|it| !it.rules.is_empty());
+        if !same && kinds.meets(Kinds::NULL) && has_rules {
             found |= self.whole(Kinds::NULL, found);
         }
         if !found.changed {
@@ -205,11 +195,8 @@ impl<'a> Walk<'a> {
                 .collect::<Vec<_>>()
         });
         let is_union = sides.both().any(|side| side.len() > 1);
-        self.frame().ambiguous = is_union
-            || sides
-                .both()
-                .flatten()
-                .any(|variant| !variant.rules.is_empty());
+        let has_rules = sides.both().flatten().any(|it| !it.rules.is_empty());
+        self.frame().ambiguous = is_union || has_rules;
         let is_listed = sides
             .as_ref()
             .map(|side| side.iter().all(|variant| variant.listed().is_some()));
@@ -354,29 +341,22 @@ impl<'a> Walk<'a> {
         });
         let shown =
             SIDES.map(|at| on_side(at).and_then(|it| it.source(&self.solver.arena, "type")));
-        let edit = if side == When::Before {
-            SchemaEdit::VariantRemoved { alone }
-        } else {
-            SchemaEdit::VariantAdded { alone }
-        };
-        if side == When::Before {
-            let is_still_sent = is_covered && self.flow == Flow::Input;
-            self.cover(
-                variant,
-                if is_still_sent {
-                    EditCoverage::OwnFields
-                } else {
-                    EditCoverage::Settled
-                },
-            );
-        }
-        if is_covered && side == When::Before && self.flow == Flow::Input && kinds == Kinds::OBJECT
-        {
-            let lost = self.lost_arguments(variant, others);
-            if lost.broke {
-                return lost;
+        if side == When::Before && is_covered && self.flow == Flow::Input {
+            // Its values are still sent, so each of its fields must be accounted for.
+            self.cover(variant, EditCoverage::OwnFields);
+            if kinds == Kinds::OBJECT {
+                let lost = self.lost_arguments(variant, others);
+                if lost.broke {
+                    return lost;
+                }
             }
+        } else if side == When::Before {
+            self.cover(variant, EditCoverage::Settled);
         }
+        let edit = match side {
+            When::Before => SchemaEdit::VariantRemoved { alone },
+            When::After => SchemaEdit::VariantAdded { alone },
+        };
         self.report(Note::new(edit, sources).quoting(shown), effect)
     }
 
@@ -412,11 +392,10 @@ impl<'a> Walk<'a> {
         if found.broke || found.recurs_to < self.trail.len() {
             return Found::NOTHING;
         }
-        let facets = WHOLE;
         let effect = if found.changed {
-            self.breaks(facets, kinds).map(Effect::Breaking)
+            self.breaks(WHOLE, kinds).map(Effect::Breaking)
         } else {
-            self.judge(facets, kinds)
+            self.judge(WHOLE, kinds)
         };
         if effect.is_none() {
             return Found::NOTHING;

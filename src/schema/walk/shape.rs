@@ -65,11 +65,10 @@ fn expand<'a>(
         if all.len() == 1 || all.len() * branches.len() <= MAX_PRODUCT {
             *allowance = allowance.saturating_sub(branches.len());
             for branch in branches.iter() {
-                let mut inner = expand(arena, &[*branch], nesting - 1, allowance);
-                inner
-                    .iter_mut()
-                    .for_each(|variant| variant.branches.insert(0, *branch));
-                options.extend(inner);
+                for mut variant in expand(arena, &[*branch], nesting - 1, allowance) {
+                    variant.branches.insert(0, *branch);
+                    options.push(variant);
+                }
             }
         }
         let is_shape = |it: &Variant<'a>| {
@@ -79,7 +78,9 @@ fn expand<'a>(
                     .any(|atom| atom.has_properties || atom.children().any(|id| id != Id::ANY))
         };
         if !options.iter().any(is_shape) {
-            all.iter_mut().for_each(|variant| variant.rules.push(id));
+            for variant in &mut all {
+                variant.rules.push(id);
+            }
             continue;
         }
         let exclusive = matches!(arena.node(id), Node::OneOf(_));
@@ -168,6 +169,11 @@ impl<'a> Variant<'a> {
             .flat_map(|atom| atom.required_by(role))
             .cloned()
             .collect()
+    }
+
+    /// Whether `required` names the key, even if a default makes it optional.
+    pub fn lists_as_required(&self, key: &str) -> bool {
+        self.each().any(|atom| atom.required.contains_key(key))
     }
 
     /// The fields that have a list of values, such as a discriminator.
