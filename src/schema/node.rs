@@ -64,7 +64,7 @@ pub enum Reader {
     /// Stated, and declaring a key that was untyped rejects nothing.
     Server,
     /// Formal, but unknown keys are ignored.
-    Reader,
+    Client,
 }
 
 impl Reader {
@@ -73,7 +73,7 @@ impl Reader {
     }
 
     pub fn is_lenient(self) -> bool {
-        matches!(self, Self::Server | Self::Reader)
+        matches!(self, Self::Server | Self::Client)
     }
 }
 
@@ -199,7 +199,7 @@ impl<'a> Atom<'a> {
         if schemas.is_empty() {
             schemas.extend(
                 self.additional
-                    .filter(|id| role != Reader::Reader || *id != Id::NEVER),
+                    .filter(|id| role != Reader::Client || *id != Id::NEVER),
             );
         }
         Ok(schemas)

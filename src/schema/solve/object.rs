@@ -227,7 +227,7 @@ impl<'a> Solver<'a> {
 
         let additional = atom
             .additional
-            .filter(|id| term.role != Reader::Reader || *id != Id::NEVER)
+            .filter(|id| term.role != Reader::Client || *id != Id::NEVER)
             .unwrap_or_default();
         let limits_extras = !self.arena.classes_of([additional, atom.names]).is_empty()
             || !atom.pattern_properties.is_empty();

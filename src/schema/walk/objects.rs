@@ -250,7 +250,7 @@ impl<'a> Walk<'a> {
     /// All that one side says about one key.
     fn key_facet(&mut self, objects: &Objects<'_, 'a>, side: When, key: &Key<'a>) -> Id {
         let role = if self.flow == Flow::Output {
-            Reader::Reader
+            Reader::Client
         } else {
             Reader::Formal
         };

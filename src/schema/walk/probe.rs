@@ -70,7 +70,7 @@ impl<'a> Walk<'a> {
             Flow::Output => Question {
                 from: When::After,
                 accepted_as: Reader::Formal,
-                rejected_as: Reader::Reader,
+                rejected_as: Reader::Client,
                 spares_siblings: false,
             },
         };
