@@ -1,0 +1,228 @@
+//! One side of a server, ready to be started in a sandbox as often as need be.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::time::Duration;
+
+use crate::base::error::Result;
+use crate::base::paths;
+use crate::base::text::words;
+use crate::io::variables::{self, ALWAYS_SET, PLACEHOLDER};
+use crate::io::{console, files, net};
+use crate::live::capture_form;
+use crate::live::sandbox::{HomeFiles, Sandbox, Setup, View};
+use crate::live::secrets::is_secret_name;
+use crate::model::config::Declaration;
+use crate::model::rehearsal::RehearsalSettings;
+use crate::model::server::Server;
+use crate::rehearsal::{Credential, Exclusion, Start};
+use crate::traffic::ApiRequest;
+
+const START_TIMEOUT: Duration = Duration::from_secs(60);
+const SHOWN_REQUESTS: usize = 3;
+const MIN_CREDENTIAL_BYTES: usize = 8;
+const ADDRESS_WORDS: [&str; 4] = ["url", "uri", "endpoint", "base"];
+
+/// Where a side's files are.
+pub struct Premises<'p> {
+    pub checkout: &'p Path,
+    /// The root of the user's repository, where each side appears.
+    pub root: &'p Path,
+    /// The folder of the configuration, in `root`.
+    pub folder: &'p Path,
+    pub is_committed: &'p dyn Fn(&str) -> bool,
+}
+
+#[derive(Clone)]
+pub struct Stage {
+    view: View,
+    entry: Declaration,
+    settings: RehearsalSettings,
+}
+
+/// A server that runs, with its tools.
+pub struct Opened {
+    pub sandbox: Sandbox,
+    pub server: Server,
+}
+
+/// Why an entry cannot be rehearsed, if it cannot.
+pub fn exclusion(entry: &Declaration) -> Option<Exclusion> {
+    let is_elsewhere = |url: &String| {
+        url::Url::parse(&variables::written_part(url, "1")).is_ok_and(|url| !net::is_loopback(&url))
+    };
+    match entry
+        .command
+        .first()
+        .map(|program| paths::file_name(program))
+    {
+        None => Some(Exclusion::Remote),
+        Some("docker" | "podman") => Some(Exclusion::Container),
+        Some(_) if entry.url.as_ref().is_some_and(is_elsewhere) => Some(Exclusion::Remote),
+        Some(_) => None,
+    }
+}
+
+impl Stage {
+    pub fn new(
+        entry: &Declaration,
+        settings: &RehearsalSettings,
+        premises: &Premises<'_>,
+    ) -> Result<Self> {
+        let mut entry = entry.clone();
+        let folder = premises
+            .folder
+            .join(with_placeholders(entry.cwd.as_deref().unwrap_or_default()));
+        entry.cwd = Some(files::slashed(&folder));
+        entry.command = entry
+            .command
+            .iter()
+            .map(|word| settled_word(word, settings))
+            .collect();
+        let words = Vec::from_iter(entry.command.iter().map(|word| with_placeholders(word)));
+        let mut view = View::new(premises.checkout, premises.root, &words, &folder)?;
+        view.show_checkout(premises.checkout, premises.root, premises.is_committed);
+        Ok(Self {
+            view,
+            entry,
+            settings: settings.clone(),
+        })
+    }
+
+    pub fn also_show(&mut self, folder: &Path) {
+        self.view.shown.insert(folder.to_owned(), folder.to_owned());
+    }
+
+    fn setup(&self, home_files: HomeFiles) -> Setup {
+        let mut entry = self.entry.clone();
+        for text in entry
+            .env
+            .values_mut()
+            .chain(entry.headers.values_mut())
+            .chain(&mut entry.url)
+        {
+            *text = settled_word(text, &self.settings);
+        }
+        entry.env.extend(self.settings.env.clone());
+        if let Some(name) = entry.token_env.take() {
+            entry
+                .headers
+                .insert("Authorization".into(), format!("Bearer ${{{name}}}"));
+        }
+        let texts = entry.env.values_mut().chain(entry.headers.values_mut());
+        for text in texts.chain(&mut entry.command).chain(&mut entry.url) {
+            *text = with_placeholders(text);
+        }
+        entry.rehearsal = self.settings.clone();
+        Setup {
+            view: self.view.clone(),
+            entry,
+            home_files,
+        }
+    }
+
+    /// What it gets in place of each variable. Not all of these are keys.
+    pub fn given_values(&self) -> Vec<Credential> {
+        let mut values = BTreeMap::new();
+        for word in &self.entry.command {
+            variables::replace(word, |name, default| {
+                values
+                    .insert(name.to_owned(), placeholder(name, default))
+                    .unwrap_or_default()
+            });
+        }
+        values.extend(self.setup(HomeFiles::new()).entry.env);
+        values.retain(|_, value| value.len() >= MIN_CREDENTIAL_BYTES);
+        values
+            .into_iter()
+            .map(|(variable, value)| Credential { variable, value })
+            .collect()
+    }
+
+    /// The inner error has the cause, the requests that it sent, and the end of its log.
+    pub fn open_on(&self, home_files: HomeFiles) -> Result<Result<Opened, Vec<String>>> {
+        let (sandbox, Start { tools, traffic }) =
+            Sandbox::start(&self.setup(home_files), START_TIMEOUT)?;
+        let listed = tools
+            .and_then(|tools| capture_form::read(&tools).map_err(|error| vec![error.to_string()]));
+        Ok(listed
+            .map(|server| Opened { sandbox, server })
+            .map_err(|mut lines| {
+                let routes = traffic
+                    .requests
+                    .iter()
+                    .map(|request| format!("It sent {}", request.route));
+                let mut sent = Vec::from_iter(routes.take(SHOWN_REQUESTS));
+                sent.dedup();
+                sent.extend(
+                    traffic
+                        .closed_port
+                        .map(|port| format!("It tried the port {port}, where nothing answers")),
+                );
+                lines.splice(1..1, sent);
+                lines
+            }))
+    }
+
+    pub fn open(&self) -> Result<Result<Opened, Vec<String>>> {
+        self.open_on(HomeFiles::new())
+    }
+
+    /// Takes the variables and replies of `more` only if it does not start without them.
+    pub fn open_first(&mut self, more: &RehearsalSettings) -> Result<Result<Opened, Vec<String>>> {
+        let opened = self.open()?;
+        let helped = self.settings.helped_by(more);
+        // Many servers list nothing until they have their settings.
+        let has_tools = opened
+            .as_ref()
+            .is_ok_and(|opened| opened.server.tools().next().is_some());
+        if has_tools || helped == self.settings {
+            return Ok(opened);
+        }
+        self.settings = helped;
+        self.open()
+    }
+}
+
+/// Whether a value is a key, if the server sends it in this request.
+pub fn is_credential(given: &Credential, request: &ApiRequest) -> bool {
+    request.bearer_token() == Some(&given.value)
+        || (is_secret_name(&given.variable) && request.carries(&given.value))
+}
+
+/// `[server.rehearsal]` also sets the variables that a word refers to.
+fn settled_word(word: &str, settings: &RehearsalSettings) -> String {
+    variables::replace(word, |name, default| {
+        match (settings.env.get(name), default) {
+            (Some(value), _) => value.clone(),
+            (None, Some(default)) => format!("${{{name}:-{default}}}"),
+            (None, None) => format!("${{{name}}}"),
+        }
+    })
+}
+
+fn with_placeholders(text: &str) -> String {
+    variables::replace(text, placeholder)
+}
+
+/// Many servers parse an address before they start, so it must still be one.
+fn placeholder(name: &str, default: Option<&str>) -> String {
+    if ALWAYS_SET.contains(&name) {
+        return console::variable(name).unwrap_or_default();
+    }
+    if let Some(own) = default.filter(|default| !default.contains(PLACEHOLDER)) {
+        return own.to_owned();
+    }
+    let words = words(name);
+    let label = words.join("-");
+    match (
+        default.and_then(|default| default.split_once("://")),
+        words.last().map_or("", String::as_str),
+    ) {
+        (Some((scheme, _)), _) => format!("{scheme}://{label}.example.com"),
+        (None, last) if ADDRESS_WORDS.contains(&last) => format!("https://{label}.example.com"),
+        (None, "host" | "domain") => format!("{label}.example.com"),
+        (None, "email") => format!("{label}@example.com"),
+        (None, _) => format!("{PLACEHOLDER}-{label}"),
+    }
+}

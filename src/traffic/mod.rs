@@ -1,0 +1,7 @@
+//! What a server sends to a web API, and what the stand-in answers.
+
+mod replies;
+mod request;
+
+pub use self::replies::{LOGIN_TOKEN, Replies, ReplyKind};
+pub use self::request::{ApiRequest, Route};

@@ -1,0 +1,135 @@
+//! A request to a web API, and its normal form.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use percent_encoding::percent_decode_str;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use url::form_urlencoded;
+
+use crate::base::json;
+
+const LOGIN_PATHS: [&str; 4] = ["/token", "/access_token", "/login", "/authenticate"];
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct ApiRequest {
+    pub route: Route,
+    pub query: String,
+    pub headers: BTreeMap<String, String>,
+    /// Only its start, if it is long.
+    pub body: String,
+    pub was_refused: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Route {
+    pub method: String,
+    pub host: String,
+    /// Without percent escapes.
+    pub path: String,
+}
+
+impl fmt::Display for Route {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{} {}{}", self.method, self.host, self.path)
+    }
+}
+
+impl ApiRequest {
+    pub fn is_login(&self) -> bool {
+        let path = self.route.path.trim_end_matches('/');
+        let asks_for_token = self.body.contains("grant_type") || self.query.contains("grant_type");
+        asks_for_token
+            || (self.route.method == "POST" && LOGIN_PATHS.iter().any(|end| path.ends_with(end)))
+    }
+
+    fn header(&self, name: &str) -> &str {
+        self.headers.get(name).map_or("", String::as_str)
+    }
+
+    /// The parameters as `?NAME`, and the values in the body by their pointers. Their order is gone,
+    /// and so are the headers.
+    pub fn fields(&self) -> BTreeMap<String, String> {
+        let mut fields = BTreeMap::new();
+        add_pairs(&self.query, "?", &mut fields);
+        let kind = self.header("content-type");
+        if let Ok(value) = self.body.parse::<Value>() {
+            fields.extend(
+                json::leaves(&value)
+                    .into_iter()
+                    .map(|(pointer, leaf)| (pointer, json::identity(leaf))),
+            );
+        } else if kind.contains("form-urlencoded") {
+            add_pairs(&self.body, "/", &mut fields);
+        } else if let Some((_, boundary)) = kind.split_once("boundary=") {
+            fields.insert(
+                String::new(),
+                self.body.replace(boundary.trim_matches('"'), ""),
+            );
+        } else if !self.body.is_empty() {
+            fields.insert(String::new(), self.body.clone());
+        }
+        fields
+    }
+
+    /// Whether a text is anywhere in it, in any case and in the usual encodings.
+    pub fn carries(&self, text: &str) -> bool {
+        let sent = format!("{}\n{}\n{}", self.route, self.query, self.body);
+        let decoded = percent_decode_str(&sent).decode_utf8_lossy().to_lowercase();
+        if text.bytes().all(|byte| byte.is_ascii_digit()) {
+            // A clock or a nonce holds many numbers, so it must stand by itself.
+            let mut pieces =
+                decoded.split(|single: char| !single.is_alphanumeric() && single != '.');
+            return pieces.any(|piece| piece.split('.').next() == Some(text));
+        }
+        let lowered = text.to_lowercase();
+        let in_header = |value: &String| value.to_lowercase().contains(&lowered);
+        decoded.contains(&lowered)
+            || decoded.replace('+', " ").contains(&lowered)
+            || sent.contains(STANDARD.encode(text).trim_end_matches('='))
+            || self.headers.values().any(in_header)
+            || self.basic_login().is_some_and(|login| login.contains(text))
+    }
+
+    pub fn bearer_token(&self) -> Option<&str> {
+        self.header("authorization").strip_prefix("Bearer ")
+    }
+
+    fn basic_login(&self) -> Option<String> {
+        let encoded = self.header("authorization").strip_prefix("Basic ")?;
+        String::from_utf8(STANDARD.decode(encoded).ok()?).ok()
+    }
+}
+
+fn add_pairs(encoded: &str, lead: &str, fields: &mut BTreeMap<String, String>) {
+    let mut pairs = Vec::from_iter(form_urlencoded::parse(encoded.as_bytes()));
+    pairs.sort();
+    for (name, value) in pairs {
+        let values = fields.entry(format!("{lead}{name}")).or_default();
+        if !values.is_empty() {
+            values.push('&');
+        }
+        *values += &value;
+    }
+}
+
+impl fmt::Display for ApiRequest {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}", self.route)?;
+        if !self.query.is_empty() {
+            write!(
+                out,
+                "?{}",
+                percent_decode_str(&self.query).decode_utf8_lossy()
+            )?;
+        }
+        match self.body.parse::<Value>() {
+            Ok(value) => write!(out, " {value}"),
+            Err(_) if self.body.is_empty() => Ok(()),
+            Err(_) => write!(out, " {}", self.body),
+        }
+    }
+}
