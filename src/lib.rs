@@ -33,9 +33,11 @@ mod live;
 mod model;
 mod package;
 mod probe;
+mod rehearsal;
 mod render;
 mod schema;
 mod snapshot;
+mod traffic;
 
 pub use crate::api::{Snapshot, check, diff, lint, load};
 pub use crate::base::error::{Error, Result};

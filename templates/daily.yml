@@ -29,3 +29,10 @@ jobs:
           {{ line }}
 {%- endfor %}
 {%- endif %}
+{%- if is_rehearsed && is_packed %}
+{%- for line in sandbox_step.lines() %}
+      {{ line }}
+{%- endfor %}
+      - name: Compare fresh dependencies with the locked ones
+        run: mcp-evolution rehearse --packed --base-ref HEAD
+{%- endif %}

@@ -15,10 +15,21 @@ jobs:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
+{%- if is_rehearsed %}
+          fetch-depth: 2 # The rehearsal builds the base too.
+{%- endif %}
 {%- for line in steps.lines() %}
       {{ line }}
 {%- endfor %}
       - uses: {{ action }}/.github/actions/setup@v1
+{%- if is_rehearsed %}
+{%- for line in sandbox_step.lines() %}
+      {{ line }}
+{%- endfor %}
+      - name: Rehearse every tool
+        run: mcp-evolution rehearse --base-ref HEAD^1 --report mcp-rehearsal.json
+        continue-on-error: true # The last step reports what it found, and gives the verdict.
+{%- endif %}
       - name: Probe the server
         run: mcp-evolution probe{% if is_packed %} --packed{% endif %} --report mcp-probe.json
         continue-on-error: true # The last step reports what it found, and gives the verdict.
@@ -43,4 +54,10 @@ jobs:
       - uses: {{ action }}@v1
         if: {{ "${{ !cancelled() }}" }} # Also after a failed build, so that no earlier comment stands.
         with:
+{%- if is_rehearsed %}
+          probe-report: |
+            mcp-probe.json
+            mcp-rehearsal.json
+{%- else %}
           probe-report: mcp-probe.json
+{%- endif %}

@@ -1,6 +1,8 @@
 //! One thing on both sides of a change.
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize,
+)]
 pub struct BeforeAfter<T> {
     pub before: T,
     pub after: T,

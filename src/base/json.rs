@@ -167,3 +167,14 @@ pub fn visit<'v>(
         path.pop();
     }
 }
+
+/// Each scalar and each empty list or object in a value, with its pointer.
+pub fn leaves(value: &Value) -> Vec<(String, &Value)> {
+    let mut leaves = Vec::new();
+    visit(value, &mut Vec::new(), &mut |path, inner| {
+        if members(inner).next().is_none() && items(inner).next().is_none() {
+            leaves.push((pointer(path), inner));
+        }
+    });
+    leaves
+}

@@ -3,7 +3,19 @@
 use serde_json::Value;
 use strum::VariantArray;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, VariantArray)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    VariantArray,
+    serde::Serialize,
+    serde::Deserialize,
+)]
 pub enum JsonType {
     Object,
     Array,

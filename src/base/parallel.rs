@@ -77,3 +77,17 @@ pub fn side_by_side<T: Sync, R: Send>(
         })?;
     Ok(pool.install(|| items.par_iter().with_max_len(1).map(&work).collect()))
 }
+
+/// For two pieces of work that mostly wait. The second stays on this thread.
+pub fn beside<A: Send, B>(first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B) -> (A, B) {
+    std::thread::scope(|scope| {
+        let running = scope.spawn(first);
+        let own = second();
+        (
+            running
+                .join()
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            own,
+        )
+    })
+}

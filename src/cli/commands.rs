@@ -6,7 +6,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use super::ending::Ending;
 use super::{
-    ack, action, alias, check, diff, evaluate, explain, init, lint, optimize, probe, snapshot,
+    ack, action, alias, check, diff, evaluate, explain, init, lint, optimize, probe, rehearse,
+    snapshot,
 };
 use crate::eval::providers::EXAMPLE_MODEL;
 use crate::io::console::{note, print};
@@ -50,6 +51,12 @@ Examples:
   mcp-evolution check --base old.json --head new.json
   mcp-evolution check --base-ref v1.2.0 --fail-on-breaking false --format changelog")]
     Check(check::CheckCommand),
+    /// Call every tool in a sandbox, and compare what the base and the head do
+    #[command(after_help = "\
+Examples:
+  mcp-evolution rehearse
+  mcp-evolution rehearse --tool 'create_*' --verbose   # shows each call with its requests")]
+    Rehearse(rehearse::RehearseCommand),
     /// Classify the changes between two snapshots
     #[command(
         after_help = "Example:\n  git show main:mcp-tools.json | mcp-evolution diff - mcp-tools.json"
@@ -121,9 +128,14 @@ Examples:
 
 /// Runs the command line. It is public only for the binary, and no part of the API.
 pub fn main() -> ExitCode {
+    #[cfg(target_os = "linux")]
+    if let Some(code) = crate::live::sandbox::run_stage() {
+        return code;
+    }
     let (outcome, format) = match Cli::parse().command {
         AnyCommand::Init(command) => (command.run(), command.output.format()),
         AnyCommand::Check(command) => (command.run(), command.output.format()),
+        AnyCommand::Rehearse(command) => (command.run(), command.output.format()),
         AnyCommand::Diff(command) => (command.run(), command.output.format()),
         AnyCommand::Lint(command) => (command.run(), command.output.format()),
         AnyCommand::Ack(command) => (command.run(), command.output.format()),

@@ -14,6 +14,7 @@ mod init;
 mod lint;
 mod optimize;
 mod probe;
+mod rehearse;
 mod snapshot;
 mod targets;
 

@@ -6,6 +6,7 @@ use jiff::civil::Date;
 use serde::Serialize;
 use serde_json::Value;
 
+use super::behaviour::Behaviour;
 use super::dropped::DroppedCheck;
 use super::loss::Loss;
 use crate::base::before_after::BeforeAfter;
@@ -137,6 +138,7 @@ pub enum Edit {
     /// In what was recorded of a tool's results.
     ResultShape(Loss),
     CheckDropped(Box<DroppedCheck>),
+    Rehearsed(Box<Behaviour>),
     UiAddress(BeforeAfter<Option<Value>>),
     /// `count` of `of` arguments lost the same thing.
     Wiped {
@@ -235,6 +237,26 @@ impl Change {
             Edit::Added,
             Effect::Compatible,
         )
+    }
+
+    pub fn rehearsed(behaviour: Behaviour) -> Self {
+        let item = match behaviour.tool.as_str() {
+            "" => ItemId::server(),
+            tool => ItemId::new(Kind::Tool, tool),
+        };
+        let effect = if behaviour.deviation.is_break() {
+            Effect::Breaking(Proof::Rule)
+        } else {
+            Effect::Caution(None)
+        };
+        Self::new(item, Edit::Rehearsed(Box::new(behaviour)), effect)
+    }
+
+    pub fn behaviour(&self) -> Option<&Behaviour> {
+        match &self.edit {
+            Edit::Rehearsed(behaviour) => Some(behaviour),
+            _ => None,
+        }
     }
 
     pub fn difference(&self) -> Option<&Difference> {
@@ -356,6 +378,7 @@ impl Change {
             Edit::UiAddress(_) => return Topic::Caution(CautionKind::UiMoved),
             Edit::Wiped { .. } => return Topic::Caution(CautionKind::DefinitionsWiped),
             Edit::Restored { .. } => return Topic::Caution(CautionKind::SchemasRestored),
+            Edit::Rehearsed(behaviour) => return behaviour.deviation.topic(),
             Edit::ResultShape(_) => ResultChanged,
             Edit::CheckDropped(_) => CheckDropped,
             Edit::Aliased { alias, .. } if alias.to.is_some() => ToolRenamed,
@@ -440,6 +463,7 @@ impl Change {
             | Edit::Aliased { .. }
             | Edit::AliasRemoved { .. }
             | Edit::CheckDropped(_)
+            | Edit::Rehearsed(_)
             | Edit::Removed { .. }
             | Edit::Renamed { .. }
             | Edit::BaselineUnreadable(_) => Vec::new(),

@@ -22,6 +22,8 @@ pub enum Dropped {
     /// The probe now writes, so it is sent in one spelling and under one revision.
     Repeats,
     Record,
+    /// The entry no longer starts the server in a way that a sandbox can.
+    Rehearsal,
     /// The pointer at which a recorded shape now allows more.
     Keys(String),
     /// A setting turns down this rule of `probe`, which the server breaks.

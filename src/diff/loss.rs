@@ -7,7 +7,7 @@ use crate::base::json_type::JsonType;
 use crate::base::sentence::{Sentence, command, sentence};
 
 /// A pointer leads into the data, with `*` for any item of a list or a map.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub enum Loss {
     Key {
         pointer: String,

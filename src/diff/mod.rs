@@ -3,6 +3,7 @@
 mod alias_promises;
 pub mod alias_rows;
 mod aliased;
+mod behaviour;
 mod budget;
 mod capabilities;
 mod change;
@@ -22,6 +23,7 @@ mod templates;
 mod tools;
 mod wiped;
 
+pub use self::behaviour::{Behaviour, Breakage, Deviation, RequestChange, ResultDifference};
 pub use self::budget::Budget;
 pub use self::change::{
     BrokenAlias, Bump, Change, ChangeType, Edit, EditedValue, Lost, ShortNotice,

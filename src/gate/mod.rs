@@ -17,14 +17,15 @@ pub use self::facts::entry::{Affected, Entry, Excuse, Standing};
 pub use self::facts::inputs::{CallerFiles, Inputs, RecordedCall, RecordedCalls, Stop, Timeline};
 pub use self::facts::side::{Side, VersionFile, VersionedServer};
 pub use self::facts::verdict::{
-    Command, Comparison, EvaluationOutcome, Failure, SnapshotStatus, SnapshotSummary, Verdict,
+    Command, Comparison, EvaluationOutcome, Failure, SnapshotStatus, SnapshotSummary,
+    UnfinishedRun, Verdict,
 };
 pub use self::facts::version::{StatedVersion, VersionStep};
 pub use self::facts::warning::{EntryChange, Loosening, SkipReason, Warning};
 pub use self::freshness::{Freshness, freshness};
 pub use self::policy::combine::{Commits, combine};
 pub use self::policy::sides::{ConfigFile, Policy};
-pub use self::run::{check, diff, lint, open_entries};
+pub use self::run::{check, diff, lint, open_entries, rehearse};
 pub use self::snapshots::search::{Places, Search, Wanted, places};
 
 pub use self::facts::probe_report::ProbeReport;

@@ -11,7 +11,7 @@ use super::facts::version::VersionStep;
 use super::facts::warning::Warning;
 use super::findings::{ensemble, gathering, repairs, retirement, tolerated};
 use super::policy::sides;
-use super::standing::compare::{ComparedPair, compare};
+use super::standing::compare::{self, ComparedPair, compare};
 use super::standing::{excuses, steps};
 use crate::base::error::Result;
 use crate::diff::{Bump, ChangeType, Edit};
@@ -54,6 +54,38 @@ pub fn lint(
         verdict.snapshots.push(summary);
     }
     verdict.findings = sorted_findings(findings);
+    Ok(verdict)
+}
+
+/// Only what a rehearsal found, under the settings and the acknowledgments of `check`.
+pub fn rehearse(inputs: &Inputs) -> Result<Verdict> {
+    let mut verdict = Verdict {
+        command: Command::Rehearse,
+        comparison: inputs.comparison.clone(),
+        lets_breaks_pass: inputs.config.fail_on_breaking == Some(false),
+        ..Verdict::default()
+    };
+    compare::reject_rehearsals_without_snapshot(inputs)?;
+    // These would be about the changes that only `check` sees.
+    let mut warnings = Vec::new();
+    let mut entries = Vec::new();
+    for pair in &inputs.pairs {
+        let mut changes = compare::rehearsed_changes(pair, inputs);
+        changes.retain(|change| compare::change_counts(change, pair, &inputs.config));
+        let own = changes
+            .into_iter()
+            .map(|change| Entry::new(change, &pair.head.name));
+        let mut compared = ComparedPair {
+            pair,
+            entries: own.collect(),
+            is_refreshed: false,
+        };
+        excuses::apply_config(&mut compared, inputs, &mut warnings)?;
+        entries.extend(compared.entries);
+    }
+    excuses::apply_acknowledgments(entries.iter_mut(), inputs, &mut warnings)?;
+    verdict.entries = sorted_entries(entries);
+    inputs.probed.clone().add_to(&mut verdict);
     Ok(verdict)
 }
 

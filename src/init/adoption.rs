@@ -18,7 +18,7 @@ use crate::live::session::{Connection, Extent};
 use crate::model::config::Declaration;
 use crate::model::glob::Glob;
 use crate::model::server::Server;
-use crate::model::workflow::WorkflowStep;
+use crate::model::workflow::{self, WorkflowStep};
 use crate::probe::Wire;
 use crate::snapshot::varying;
 
@@ -45,6 +45,7 @@ pub struct Adoption {
     /// The variables that need a real value.
     pub needed: BTreeSet<String>,
     pub concerns: Vec<Concern>,
+    pub is_rehearsed: bool,
 }
 
 impl Adopter<'_> {
@@ -88,6 +89,7 @@ impl Adopter<'_> {
         }
         if !entry.vendor {
             (entry.version_file, entry.package) = (project.version_file, project.package);
+            entry.build = workflow::build_lines(&steps);
         }
         concerns.extend(
             project::formatter_advice(root, &entry.snapshot)
@@ -106,6 +108,7 @@ impl Adopter<'_> {
             steps,
             placeholders,
             concerns,
+            is_rehearsed: false,
         })
     }
 

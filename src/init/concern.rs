@@ -18,4 +18,8 @@ pub enum Concern {
     Formatter(String),
     Finding(Box<Finding>),
     NotProbed(Error),
+    /// The sandbox cannot be made here.
+    NotRehearsed(Error),
+    /// With the cause and the end of the log.
+    NoStartInSandbox(Vec<String>),
 }

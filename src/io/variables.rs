@@ -54,7 +54,8 @@ pub fn written_part(text: &str, filler: &str) -> String {
     replace(text, |_, default| default.unwrap_or(filler).to_owned())
 }
 
-fn replace(text: &str, mut with: impl FnMut(&str, Option<&str>) -> String) -> String {
+/// `with` gets the name and the default of each variable.
+pub fn replace(text: &str, mut with: impl FnMut(&str, Option<&str>) -> String) -> String {
     let each = |found: &Captures<'_>| with(&found[1], found.get(2).map(|default| default.as_str()));
     REFERENCE.replace_all(text, each).into_owned()
 }
@@ -111,4 +112,13 @@ pub fn brought(entry: &Declaration, values: &Values) -> Values {
 /// `${NAME}` for each `${NAME:-DEFAULT}`.
 pub fn without_defaults(text: &str) -> String {
     replace(text, |name, _| format!("${{{name}}}"))
+}
+
+/// Values that leave the variables of an entry as they are written.
+pub fn as_themselves(entry: &Declaration) -> Values {
+    let with_reference = |(name, default): (&str, Option<&str>)| match default {
+        Some(default) => (name.to_owned(), format!("${{{name}:-{default}}}")),
+        None => (name.to_owned(), format!("${{{name}}}")),
+    };
+    references(entry).into_iter().map(with_reference).collect()
 }

@@ -6,6 +6,7 @@ use clap::ValueEnum;
 use serde::Serialize;
 
 use super::glob::{Glob, ItemGlob, Selection};
+use super::rehearsal::RehearsalSettings;
 use super::role::{Role, Roles};
 use super::topic::Topic;
 use crate::base::text::{quoted, suggestion};
@@ -72,10 +73,15 @@ pub struct Declaration {
     pub package: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub package_command: Vec<String>,
+    /// Shell lines that make a clean checkout runnable.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub build: Vec<String>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub env: BTreeMap<String, String>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub headers: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "RehearsalSettings::is_empty")]
+    pub rehearsal: RehearsalSettings,
 }
 
 impl Declaration {

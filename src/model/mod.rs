@@ -10,6 +10,7 @@ pub mod glob;
 pub mod item;
 pub mod prefixes;
 pub mod probe;
+pub mod rehearsal;
 pub mod results;
 pub mod role;
 pub mod sdk;

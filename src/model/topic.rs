@@ -62,6 +62,18 @@ pub enum Category {
     ResultChanged,
     /// A probe, a recorded shape or a rule no longer checks what it did.
     CheckDropped,
+    /// A call that worked now fails, hangs or ends the server.
+    CallFails,
+    /// An argument's value no longer reaches the API.
+    ArgumentDropped,
+    /// A tool reports success when the API refuses.
+    RefusalSwallowed,
+    /// A result holds the key of the server.
+    CredentialExposed,
+    /// A read-only tool sends a request that writes.
+    ReadOnlyWrites,
+    /// The server does not start on the files that the base left.
+    OldDataFails,
 }
 
 /// An edit that the rules allow, and that has still broken real users.
@@ -82,6 +94,10 @@ pub enum CautionKind {
     UiMoved,
     /// Input schemas that held nothing but `$schema` are back.
     SchemasRestored,
+    /// A result differs on the same made-up reply.
+    ResultDiffers,
+    /// A tool sends another request to its API.
+    RequestChanged,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -120,6 +136,12 @@ impl Category {
             Self::AliasRemoved => "alias_removed",
             Self::ResultChanged => "result_changed",
             Self::CheckDropped => "check_dropped",
+            Self::CallFails => "call_fails",
+            Self::ArgumentDropped => "argument_dropped",
+            Self::RefusalSwallowed => "refusal_swallowed",
+            Self::CredentialExposed => "credential_exposed",
+            Self::ReadOnlyWrites => "read_only_writes",
+            Self::OldDataFails => "old_data_fails",
         }
     }
 }
@@ -135,6 +157,8 @@ impl CautionKind {
             Self::DefinitionsWiped => "definitions_wiped",
             Self::UiMoved => "ui_moved",
             Self::SchemasRestored => "schemas_restored",
+            Self::ResultDiffers => "result_differs",
+            Self::RequestChanged => "request_changed",
         }
     }
 }
@@ -156,6 +180,23 @@ impl Topic {
             Self::Category(category) => category.name(),
             Self::Caution(caution) => caution.name(),
         }
+    }
+
+    /// Whether a rehearsal may report it.
+    pub fn is_of_rehearsal(self) -> bool {
+        use Category::*;
+        matches!(
+            self,
+            Self::Category(
+                CallFails
+                    | ArgumentDropped
+                    | RefusalSwallowed
+                    | CredentialExposed
+                    | ReadOnlyWrites
+                    | OldDataFails
+                    | ResultChanged
+            ) | Self::Caution(CautionKind::ResultDiffers | CautionKind::RequestChanged)
+        )
     }
 
     /// Never empty.

@@ -29,6 +29,8 @@ pub struct Workflow {
     pub steps: Vec<WorkflowStep>,
     /// Whether a server is published.
     pub is_packed: bool,
+    /// Whether a server starts in the sandbox, or may well do so.
+    pub is_rehearsed: bool,
     /// The environment variables that the entries need a real value for.
     pub variables: Vec<String>,
     /// The names of the servers that are someone else's.
@@ -57,4 +59,27 @@ pub fn secret_name(variable: &str) -> String {
     } else {
         variable.to_owned()
     }
+}
+
+/// The steps that make a clean checkout runnable, as lines for its root. Those that set the runner
+/// up are left out, since these also run on a maintainer's machine.
+pub fn build_lines(steps: &[WorkflowStep]) -> Vec<String> {
+    let mut lines = Vec::new();
+    for step in steps {
+        let WorkflowStep::Shell { line, folder } = step else {
+            continue;
+        };
+        if line.contains("$GITHUB_") || line.starts_with("command -v ") {
+            continue;
+        }
+        // Only a runner is sure to have the short name.
+        let line = line
+            .strip_prefix("python ")
+            .map_or(line.clone(), |rest| format!("python3 {rest}"));
+        lines.push(match shlex::try_quote(folder) {
+            Ok(quoted) if !folder.is_empty() => format!("cd {quoted} && {line}"),
+            _ => line,
+        });
+    }
+    lines
 }

@@ -1,9 +1,6 @@
 //! Writes a first probes file for the read-only tools.
 
-use std::sync::LazyLock;
-
 use foldhash::{HashMap, HashSet};
-use regex_lite::Regex;
 use serde_json::{Map, Value};
 
 use super::placeholders;
@@ -12,6 +9,7 @@ use crate::base::text::{listing, printable};
 use crate::model::definition::Hint;
 use crate::model::item::Item;
 use crate::model::server::Server;
+use crate::schema::generate::example_in_description;
 use crate::schema::{Resolver, referee};
 
 const HEADER: &str = "\
@@ -192,20 +190,6 @@ fn arguments_for(tool: &Item, known: &KnownCalls) -> (Map<String, Value>, Option
         missing.push("its arguments".into());
     }
     (least, Some(Obstacle::MissingValues(missing)))
-}
-
-/// Such as `e.g., 'PROJ-123'`. It shows the form, and is seldom a real value.
-fn example_in_description(schema: &Value) -> Option<&str> {
-    static EXAMPLE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?i)(?:e\.g\.|example|such as)[,:]? *['"`]([^'"`]+)"#)
-            .expect("the pattern is valid")
-    });
-    Some(
-        EXAMPLE
-            .captures(schema["description"].as_str()?)?
-            .get(1)?
-            .as_str(),
-    )
 }
 
 fn example(schema: &Value) -> Option<&Value> {

@@ -5,7 +5,7 @@ mod arguments;
 mod clues;
 mod confirmations;
 mod coverage;
-mod data;
+pub mod data;
 mod declared;
 mod draft;
 mod examination;
@@ -40,5 +40,9 @@ pub use self::transcript::{
 };
 
 pub use self::clues::{CommandFile, Delivery};
+pub use self::coverage::AliasCheck;
 pub use self::rules::install_failed::{FailedStep, PackingStep};
+pub use self::rules::no_start::in_sandbox as no_start_in_sandbox;
+pub use self::samples::{merge as merge_shapes, shape_of};
+pub use self::settling::settled;
 pub use self::shipment::{Checkout, Shipment};

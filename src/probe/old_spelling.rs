@@ -89,7 +89,11 @@ impl<'a> OldSpellings<'a> {
 }
 
 fn both_spellings(chain: &Chain<'_>, old_arguments: Value, tool: &Item) -> BothSpellings {
-    let new = Request::of_tool(chain.target, chain.applied_to(&old_arguments), Some(tool));
+    let new = Request::of_tool(
+        chain.target,
+        chain.applied_to(&old_arguments),
+        Some(tool.definition.input()),
+    );
     let mut old = Request::of_tool(&chain.rows[0].tool, old_arguments, None);
     old.mirrored.clone_from(&new.mirrored);
     BothSpellings { old, new }

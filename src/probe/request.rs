@@ -21,7 +21,9 @@ impl Request {
         let name = &*call.item.name;
         let arguments = placeholders::filled(&call.arguments, saved);
         let (method, params) = match call.item.kind {
-            Kind::Tool => return Self::of_tool(name, arguments, tool),
+            Kind::Tool => {
+                return Self::of_tool(name, arguments, tool.map(|tool| tool.definition.input()));
+            }
             Kind::Prompt => {
                 // The arguments of a prompt are always text, and YAML reads `3` as a number.
                 let texts: Value = json::members(&arguments)
@@ -41,10 +43,10 @@ impl Request {
         }
     }
 
-    pub(super) fn of_tool(name: &str, arguments: Value, tool: Option<&Item>) -> Self {
+    pub fn of_tool(name: &str, arguments: Value, input_schema: Option<&Value>) -> Self {
         let mut mirrored = Vec::new();
-        if let Some(tool) = tool {
-            collect_mirrored(tool.definition.input(), &arguments, &mut mirrored);
+        if let Some(schema) = input_schema {
+            collect_mirrored(schema, &arguments, &mut mirrored);
         }
         Self {
             method: "tools/call",

@@ -62,12 +62,12 @@ pub fn annotations(contents: &Contents<'_>) -> Vec<Annotation> {
         current.partition(|finding| finding.is_in_caller() || finding.is_live());
     let mut quota = Quota::default();
     let mut annotations = Vec::new();
-    for error in &verdict.probe_errors {
+    for run in &verdict.unfinished {
         if quota.admits(Level::Error) {
             annotations.push(Annotation::general(
                 Level::Error,
-                "probe could not run",
-                error,
+                &format!("{} could not run", run.command),
+                &run.cause,
             ));
         }
     }

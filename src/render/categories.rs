@@ -166,7 +166,7 @@ fn of_category(category: Category) -> Explanation {
         ),
         Category::ResultChanged => explained(
             "The recorded shape of a result lost a key, a type, its JSON or a kind of block.",
-            "Always breaking. `probe --record` keeps these shapes in the snapshot. No schema promised them, and programs and prompts read them all the same.",
+            "Always breaking. `probe --record` keeps these shapes in the snapshot, and a rehearsal compares those of calls that send no request. No schema promised them, and programs and prompts read them all the same.",
             r#"{"id": 7, "name": "latte"} -> {"id": 7, "title": "latte"}"#,
             "return both keys for a while",
         ),
@@ -175,6 +175,42 @@ fn of_category(category: Category) -> Explanation {
             "It could hide any break, so it takes an acknowledgment. It needs no new version, and is left out of release notes.",
             "delete the probe that fails, or give it `fails: true`",
             "repair the server, or say why the probe goes with `mcp-evolution ack`",
+        ),
+        Category::CallFails => explained(
+            "In a rehearsal, a call that worked now fails.",
+            "At the base it succeeded, or sent all its values to the API. Now the server dies or hangs, or the call fails before any request. The text of a runtime's exception counts as failing.",
+            "client.drink(id), where the method is get_drink",
+            "client.get_drink(id)",
+        ),
+        Category::ArgumentDropped => explained(
+            "In a rehearsal, an argument's value no longer reaches the API.",
+            "The tool still takes it, so callers believe that it has an effect. An alias without its hook shows in this way too.",
+            r#"post("/orders", {drink})"#,
+            r#"post("/orders", {drink, note})"#,
+        ),
+        Category::RefusalSwallowed => explained(
+            "In a rehearsal, a tool reports success though the API refused.",
+            "The base reported an error. The model now tells its user that the job is done.",
+            r#"except ApiError: return "Cancelled""#,
+            r#"except ApiError: raise ToolError("Not cancelled")"#,
+        ),
+        Category::CredentialExposed => explained(
+            "In a rehearsal, a result newly holds the server's key.",
+            "The model reads it, and so does whoever keeps the conversation.",
+            r#"return {"request": request.headers}"#,
+            r#"return {"status": response.status}"#,
+        ),
+        Category::ReadOnlyWrites => explained(
+            "In a rehearsal, a read-only tool newly sends PUT, PATCH or DELETE.",
+            "Clients run such a tool without asking.",
+            "get_drink deletes a cached view",
+            "leave the request out, or drop readOnlyHint",
+        ),
+        Category::OldDataFails => explained(
+            "In a rehearsal, the server does not start on the files that the base left.",
+            "It starts in an empty home folder, which no user who upgrades has.",
+            r#"load(store)["orders"], where the file was a list"#,
+            "read both forms, or migrate the file",
         ),
         Category::ServerChanged => explained(
             "The capabilities or the instructions of the server changed.",
@@ -192,6 +228,18 @@ fn of_caution(caution: CautionKind) -> Explanation {
             "Clients validate results against the schema that they listed earlier. Until they list the tools again, they reject every result that has the new field.",
             r#"add "eta" to a closed output schema"#,
             r#"open the schema in one release, and add "eta" in the next"#,
+        ),
+        CautionKind::ResultDiffers => explained(
+            "In a rehearsal, a result differs on the same made-up reply.",
+            "It lost a key, has an empty list, or has another text. The reply is a guess, so this is no proof of a break.",
+            r#"{"drinks": [...]} -> {"drinks": []}"#,
+            "compare the result on a real reply",
+        ),
+        CautionKind::RequestChanged => explained(
+            "In a rehearsal, a tool sends another request to its API.",
+            "It has another method, host, path, parameter or body, or its key goes elsewhere. Only the API can say whether that works.",
+            "GET /v1/drinks -> GET /v1/drink",
+            "check the request against the API's reference",
         ),
         CautionKind::RequiredDefault => explained(
             "An argument with a default became `required`.",

@@ -8,6 +8,7 @@ use super::wording::{self, About, Example};
 use crate::base::before_after::BeforeAfter;
 use crate::base::ordered::grouped;
 use crate::base::sentence::{Sentence, sentence};
+use crate::base::text::{brief, clip};
 use crate::diff::{Change, ChangeType};
 use crate::gate::{Affected, Entry, Standing, ack};
 use crate::model::deprecation::Deprecation;
@@ -20,6 +21,8 @@ use crate::schema::{Doubt, Effect, Flow, Proof, SchemaEdit, Step, VariantLabel, 
 const MANY_FIELDS: usize = 5;
 /// Among how many witnesses the shortest is shown.
 const EXAMPLES_TRIED: usize = 20;
+const MAX_LINES: usize = 3;
+const MAX_LINE_CHARS: usize = 300;
 
 /// Entries that one sentence describes. There is at least one.
 pub struct EntryGroup<'v> {
@@ -191,7 +194,12 @@ impl<'v> EntryGroup<'v> {
 
     /// The items, or for an edit to many fields, each as `tool.field`.
     pub fn subjects(&self) -> IndexSet<String> {
-        self.entries().map(|entry| self.subject_of(entry)).collect()
+        let behaviours = self.entries().filter_map(|entry| entry.change.behaviour());
+        let further = behaviours.flat_map(|behaviour| behaviour.also.clone());
+        self.entries()
+            .map(|entry| self.subject_of(entry))
+            .chain(further)
+            .collect()
     }
 
     fn subject_of(&self, entry: &Entry) -> String {
@@ -264,6 +272,32 @@ impl<'v> EntryGroup<'v> {
                 wording::transition(&entry.change).texts,
             )
         })
+    }
+
+    /// For what a rehearsal found: the call, and what each side did with it.
+    pub fn rehearsed_lines(&self) -> Vec<(&'static str, String)> {
+        let Some(behaviour) = self.change().behaviour() else {
+            return Vec::new();
+        };
+        let mut lines = Vec::new();
+        if let Some(arguments) = &behaviour.call {
+            lines.push((
+                "call",
+                format!("{}({})", behaviour.tool, brief(arguments, MAX_LINE_CHARS)),
+            ));
+        }
+        for (label, evidence) in [
+            ("before", &behaviour.evidence.before),
+            ("now", &behaviour.evidence.after),
+        ] {
+            lines.extend(
+                evidence
+                    .iter()
+                    .take(MAX_LINES)
+                    .map(|line| (label, clip(line, MAX_LINE_CHARS).into_owned())),
+            );
+        }
+        lines
     }
 
     pub fn example(&self, limit: usize) -> Option<Example<'v>> {

@@ -15,6 +15,7 @@ mod markdown;
 pub mod optimization;
 mod output;
 pub mod probing;
+pub mod rehearsal;
 mod reports;
 mod sarif;
 mod sections;

@@ -11,7 +11,7 @@ use crate::base::error::Result;
 use crate::base::ordered::grouped;
 use crate::base::sentence::{Sentence, code, command, joined, sentence};
 use crate::base::text::{counted, listing, printable_lines};
-use crate::gate::Verdict;
+use crate::gate::{UnfinishedRun, Verdict};
 use crate::lint::Finding;
 use crate::model::config::Level;
 use crate::probe::{Concession, Coverage, DraftedProbes, Recording, SkipCause, SnapshotState};
@@ -34,8 +34,8 @@ pub(super) fn json(contents: &Contents<'_>) -> Result<String> {
         "reached": reached(&verdict.probed),
         "servers": verdict.probed,
     });
-    if !verdict.probe_errors.is_empty() {
-        report["error"] = verdict.probe_errors.join("\n").into();
+    if let Some(run) = verdict.unfinished.first() {
+        report["error"] = run.cause.as_str().into();
     }
     output::json(&report)
 }
@@ -59,10 +59,14 @@ pub(super) fn text(contents: &Contents<'_>, style: Style) -> String {
     )
 }
 
+pub(super) fn unfinished(run: &UnfinishedRun) -> String {
+    format!("{} could not run: {}", run.command, run.cause)
+}
+
 pub(super) fn coverage_lines(verdict: &Verdict, style: Style) -> String {
     let mut out = String::new();
-    for error in &verdict.probe_errors {
-        out += &format!("error: probe could not run: {}\n", safe(error));
+    for run in &verdict.unfinished {
+        out += &format!("error: {}\n", safe(unfinished(run)));
     }
     for server in &verdict.probed {
         for line in coverage(server, style.limit(LISTED_TOOLS)) {

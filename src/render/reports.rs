@@ -8,7 +8,7 @@ use super::contents::Contents;
 use super::output::{self, Format, WithOk};
 use super::style::Style;
 use super::views::{self, Caution, Change, Finding};
-use super::{changelog, probing, sarif, summary, text, wording};
+use super::{changelog, probing, rehearsal, sarif, summary, text, wording};
 use crate::base::error::{Error, Result};
 use crate::base::text::printable;
 use crate::base::tokens::TOKENIZER;
@@ -18,6 +18,7 @@ use crate::gate::{
     Affected, Command, Comparison, SnapshotStatus, SnapshotSummary, Verdict, VersionStep,
 };
 use crate::model::config::Level;
+use crate::rehearsal::Rehearsal;
 
 #[derive(Clone, Copy, Default)]
 pub struct Options<'o> {
@@ -30,7 +31,9 @@ pub struct Options<'o> {
 pub fn render(contents: &Contents<'_>, format: Format, options: Options<'_>) -> Result<String> {
     match (format, contents.verdict.command) {
         (Format::Json, _) => as_json(contents),
-        (Format::Text, Command::Check) => Ok(text::check(contents, options.style)),
+        (Format::Text, Command::Check | Command::Rehearse) => {
+            Ok(text::check(contents, options.style))
+        }
         (Format::Text, Command::Diff) => Ok(text::diff(contents, options.style)),
         (Format::Text, Command::Lint) => Ok(text::lint(contents, options.style)),
         (Format::Text, Command::Probe) => Ok(probing::text(contents, options.style)),
@@ -66,6 +69,7 @@ fn as_json(contents: &Contents<'_>) -> Result<String> {
             rest: Lint::of(contents),
         }),
         Command::Probe => probing::json(contents),
+        Command::Rehearse => rehearsal::json(contents.verdict, Report::of(contents)),
     }
 }
 
@@ -75,8 +79,8 @@ pub fn left_out(contents: &Contents<'_>, format: Format) -> Vec<String> {
         return Vec::new();
     }
     let mut notes = warning_texts(contents.verdict);
-    for error in &contents.verdict.probe_errors {
-        notes.push(format!("probe could not run: {}", printable(error)));
+    for run in &contents.verdict.unfinished {
+        notes.push(printable(&probing::unfinished(run)));
     }
     for step in contents.verdict.failed_versions() {
         notes.push(format!("{}: {}.", step.file, summary::version_fault(step)));
@@ -121,6 +125,8 @@ pub struct Report {
     affected_calls: Option<Affected>,
     #[serde(skip_serializing_if = "Option::is_none")]
     probe: Option<Value>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    rehearsals: Vec<Rehearsal>,
     #[serde(flatten)]
     comparison: Comparison,
     failures: Vec<String>,
@@ -148,6 +154,7 @@ impl Report {
             versions: verdict.versions.clone(),
             affected_calls: verdict.calls.clone(),
             probe: probe_json(verdict),
+            rehearsals: verdict.rehearsed.clone(),
             comparison: verdict.comparison.clone(),
             failures: failures
                 .map(|(failure, count)| summary::failure(verdict, *failure, *count))
@@ -166,11 +173,12 @@ impl Report {
 }
 
 fn probe_json(verdict: &Verdict) -> Option<Value> {
-    if verdict.probed.is_empty() && verdict.probe_errors.is_empty() {
+    if verdict.probed.is_empty() && verdict.unfinished.is_empty() {
         return None;
     }
     let reached = probing::reached(&verdict.probed);
-    Some(json!({"reached": reached, "servers": verdict.probed, "errors": verdict.probe_errors}))
+    let errors = Vec::from_iter(verdict.unfinished.iter().map(|run| &run.cause));
+    Some(json!({"reached": reached, "servers": verdict.probed, "errors": errors}))
 }
 
 fn snapshot_json(snapshot: &SnapshotSummary) -> Value {

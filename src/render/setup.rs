@@ -7,15 +7,16 @@ use serde_json::json;
 use super::diagnostics::diagnostics;
 use super::output::{self, Format};
 use super::style::{Style, safe_list};
-use super::{views, workflow};
+use super::{rehearsal, views, workflow};
 use crate::base::error::{Error, Result};
 use crate::base::text::{listing, printable_lines};
 use crate::init::concern::Concern;
 use crate::lint::Finding;
 use crate::model::config::{self, Declaration, Level};
 use crate::model::workflow::{Workflow, WorkflowStep, secret_name};
+use crate::rehearsal::Rehearsal;
 
-const HEADER: &str = "# `mcp-evolution snapshot` captures each server again. Only that, `probe` and `init` start one.";
+const HEADER: &str = "# `mcp-evolution snapshot` captures each server again. Only that, `probe`, `rehearse` and `init` start one.";
 const LISTED_NAMES: usize = 9;
 
 /// `earlier` is the text of a file that is there already.
@@ -47,6 +48,7 @@ pub struct SetupReport {
     /// The variables and headers whose values were written down.
     pub kept: Vec<String>,
     pub concerns: Vec<Concern>,
+    pub rehearsals: Vec<Rehearsal>,
     pub is_in_repository: bool,
     pub source: EntrySource,
 }
@@ -126,6 +128,14 @@ fn worded(concern: &Concern) -> Option<String> {
         Concern::NotProbed(error) => {
             format!("The workflow's probe could not be tried here: {error}")
         }
+        Concern::NotRehearsed(error) => {
+            format!("The workflow's rehearsal could not be tried here: {error}")
+        }
+        Concern::NoStartInSandbox(log) => format!(
+            "The server does not start in the sandbox, so the workflow has no rehearsal. Give it what it lacks under \
+             [server.rehearsal], try `mcp-evolution rehearse`, and run init again for the step.\n  | {}",
+            log.join("\n  | ")
+        ),
         Concern::Finding(_) => return None,
     })
 }
@@ -146,16 +156,23 @@ pub fn report(setup: &SetupReport, format: Format, style: Style) -> Result<Strin
             "vendors": setup.workflow.vendors,
             "warnings": setup.warnings(),
             "findings": Vec::from_iter(findings),
+            "rehearsals": setup.rehearsals,
             "workflowLacks": setup.workflow_lacks(),
         }));
     }
     let mut out = what_was_written(setup);
+    out.extend(
+        setup
+            .rehearsals
+            .iter()
+            .map(|first| rehearsal::summary(first, style)),
+    );
     for warning in setup.warnings() {
         out += &format!("warning: {warning}\n");
     }
     let mut ending = String::from(if setup.workflow.vendors.is_empty() {
         "\nAfter you change the server, run `mcp-evolution snapshot`, then `mcp-evolution check`.\n\
-         To test its calls too, run `mcp-evolution probe --draft`. Now commit these files:\n\n"
+         To compare what its tools do, run `mcp-evolution rehearse`. Now commit these files:\n\n"
     } else {
         "\nTo review an upgrade here, run `mcp-evolution snapshot`, then `mcp-evolution check`.\n\
          To hear only of the tools that you use, list them under `tools`. Now commit these files:\n\n"
@@ -166,6 +183,28 @@ pub fn report(setup: &SetupReport, format: Format, style: Style) -> Result<Strin
     );
     ending += "    git commit -m \"Gate changes to the MCP server\"\n";
     Ok(printable_lines(&out) + &forecast(setup, style) + &printable_lines(&ending))
+}
+
+/// `text` is that of the workflow at `path`.
+pub fn rehearsal_offer(path: &str, text: &str, build: &[String], format: Format) -> Result<String> {
+    let lacks = workflow::lacking_rehearsal(text);
+    if format == Format::Json {
+        return output::json(
+            &json!({"ok": true, "files": [], "build": build, "workflowLacks": lacks}),
+        );
+    }
+    let mut out = format!(
+        "This server is set up already, so nothing was written. To rehearse its tools, add this to {path}:\n\n"
+    );
+    out.extend(lacks.lines().map(|line| format!("    {line}\n")));
+    if !build.is_empty() {
+        out += &format!(
+            "\nAdd this to its entry in {}:\n\n    build = {}\n",
+            config::FILE,
+            toml::Value::from(build.to_vec())
+        );
+    }
+    Ok(printable_lines(&out))
 }
 
 fn what_was_written(setup: &SetupReport) -> String {

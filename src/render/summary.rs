@@ -9,6 +9,7 @@ use crate::gate::{
     Affected, Command, Excuse, Failure, SnapshotStatus, SnapshotSummary, Verdict, VersionStep,
 };
 use crate::model::item::Kind;
+use crate::rehearsal::BaseState;
 
 pub fn failure(verdict: &Verdict, failure: Failure, count: usize) -> String {
     let are_old_errors_counted = verdict.fails_on_old_findings || verdict.command == Command::Lint;
@@ -17,7 +18,7 @@ pub fn failure(verdict: &Verdict, failure: Failure, count: usize) -> String {
         Failure::Break => counted(count, "unacknowledged breaking change"),
         Failure::GatedChange => counted(count, "change") + " that the configuration makes an error",
         Failure::LiveError => counted(count, "error") + " of the running server",
-        Failure::UnfinishedProbe => counted(count, "probe run") + " without a verdict",
+        Failure::UnfinishedProbe => counted(count, "run") + " of the server without a verdict",
         Failure::LintError if are_old_errors_counted => counted(count, "lint error"),
         Failure::LintError => counted(count, "new lint error"),
         Failure::TokenBudget => counted(count, "exceeded token budget"),
@@ -72,6 +73,18 @@ fn why_it_passes(contents: &Contents<'_>) -> String {
             counted(breaks, "breaking change"),
             why_breaks_pass(contents)
         );
+    }
+    if verdict.command == Command::Rehearse {
+        let is_compared = verdict
+            .rehearsed
+            .iter()
+            .any(|server| server.base == BaseState::Compared && !server.reached.is_empty());
+        return if is_compared {
+            "no break in the tools that were reached"
+        } else {
+            "nothing was compared"
+        }
+        .into();
     }
     let changes = sections.all().count() - sections.count(None);
     let is_first_baseline =
@@ -192,4 +205,14 @@ pub fn omissions(verdict: &Verdict) -> Vec<String> {
         omissions.push(counted(verdict.ignored, "change") + " to items that do not count");
     }
     omissions
+}
+
+/// `ack` knows what a rehearsal found only from its report.
+pub fn ack_command(contents: &Contents<'_>) -> &'static str {
+    let mut open = contents.sections().open.changes();
+    if open.any(|change| change.behaviour().is_some()) {
+        "mcp-evolution ack --reason \"WHY\" --probe-report REHEARSAL_REPORT"
+    } else {
+        "mcp-evolution ack --reason \"WHY\""
+    }
 }

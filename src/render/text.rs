@@ -7,7 +7,7 @@ use super::diagnostics::diagnostics;
 use super::evaluation::review_text;
 use super::groups::EntryGroup;
 use super::style::{Style, Tone, safe, safe_list};
-use super::{probing, summary, upgrade, wording};
+use super::{probing, rehearsal, summary, upgrade, wording};
 use crate::base::text::{counted, listing};
 use crate::base::tokens::TOKENIZER;
 use crate::diff::ChangeType;
@@ -102,6 +102,7 @@ pub fn check(contents: &Contents<'_>, style: Style) -> String {
         );
     }
     out += &probing::coverage_lines(verdict, style);
+    out += &rehearsal::lines(verdict, style);
     out += &notes(verdict, style);
     out + &format!(
         "{}: {}.{}\n",
@@ -139,7 +140,8 @@ fn how_to_pass(contents: &Contents<'_>) -> String {
     }
     let file = safe(&contents.verdict.comparison.acknowledgment_file);
     out += &format!(
-        "If the change is intended, run `mcp-evolution ack --reason \"WHY\"`, or add to {file}:\n\n"
+        "If the change is intended, run `{}`, or add to {file}:\n\n",
+        summary::ack_command(contents)
     );
     out + &lines.join("\n") + "\n\n"
 }
@@ -270,6 +272,7 @@ fn details(group: &EntryGroup<'_>, style: Style) -> Vec<(&'static str, String)> 
         details.push(("reason", reason.to_string()));
     }
     if matches!(standing, Standing::Open | Standing::Caution) {
+        details.extend(group.rehearsed_lines());
         details.extend(evidence(group, style));
         details.extend(
             wording::alias_offer(group.change()).map(|offer| ("alias", format!("{offer}."))),

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::wording::{self, About};
 use crate::base::json;
 use crate::diff::{self, ChangeType, Edit};
-use crate::gate::{Affected, Command, Entry, Verdict};
+use crate::gate::{Affected, Entry, Verdict};
 use crate::lint::{self, Age};
 use crate::model::config::Level;
 use crate::model::item::Kind;
@@ -158,6 +158,10 @@ struct JsonOnlyKeys<'e> {
     #[serde(skip_serializing_if = "Option::is_none")]
     successor: Option<&'e str>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    call: Option<&'e serde_json::Value>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    also: &'e [String],
+    #[serde(skip_serializing_if = "Option::is_none")]
     sunset: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     affected_calls: Option<&'e Affected>,
@@ -203,6 +207,10 @@ impl Serialize for Source {
             before: texts.before,
             after: texts.after,
             successor,
+            call: change
+                .behaviour()
+                .and_then(|behaviour| behaviour.call.as_ref()),
+            also: change.behaviour().map_or(&[], |behaviour| &behaviour.also),
             sunset: deprecation
                 .and_then(|notice| notice.date())
                 .map(|date| date.to_string()),
@@ -288,7 +296,7 @@ pub fn changes_and_cautions(verdict: &Verdict) -> (Vec<Change>, Vec<Caution>) {
     for entry in &verdict.entries {
         let source = Source {
             entry: entry.clone(),
-            is_from_check: verdict.command == Command::Check,
+            is_from_check: verdict.command.is_gate(),
         };
         match source.as_change() {
             Some(change) => changes.push(change),

@@ -8,6 +8,12 @@ use crate::base::text::printable;
 use crate::model::workflow::{Workflow, WorkflowStep, secret_name};
 
 pub const ACTION: &str = "reaatech/mcp-evolution";
+/// The setting holds for the whole machine, so a self-hosted runner is left as it is.
+const SANDBOX_STEP: &str = "\
+- name: Allow the sandbox
+  if: runner.environment == 'github-hosted' && runner.os == 'Linux'
+  run: sudo sysctl -e -w kernel.apparmor_restrict_unprivileged_userns=0
+";
 
 #[derive(Template)]
 #[template(path = "workflow.yml", escape = "none")]
@@ -15,6 +21,8 @@ struct WorkflowFile {
     action: &'static str,
     steps: String,
     is_packed: bool,
+    is_rehearsed: bool,
+    sandbox_step: &'static str,
     secrets: Vec<String>,
     vendor_capture: Option<String>,
 }
@@ -25,6 +33,8 @@ struct DailyFile {
     action: &'static str,
     steps: String,
     is_packed: bool,
+    is_rehearsed: bool,
+    sandbox_step: &'static str,
     secrets: Vec<String>,
 }
 
@@ -33,6 +43,8 @@ pub fn daily_text(workflow: &Workflow) -> Result<String> {
         action: ACTION,
         steps: workflow.steps.iter().map(step_text).collect(),
         is_packed: workflow.is_packed,
+        is_rehearsed: workflow.is_rehearsed,
+        sandbox_step: SANDBOX_STEP,
         secrets: secret_lines(workflow),
     })
 }
@@ -42,6 +54,8 @@ pub fn text(workflow: &Workflow) -> Result<String> {
         action: ACTION,
         steps: workflow.steps.iter().map(step_text).collect(),
         is_packed: workflow.is_packed,
+        is_rehearsed: workflow.is_rehearsed,
+        sandbox_step: SANDBOX_STEP,
         vendor_capture: vendor_capture(workflow),
         secrets: secret_lines(workflow),
     })
@@ -92,6 +106,20 @@ pub fn lacking(workflow: &Workflow, existing: &str) -> String {
         lines += &format!(
             "# For {ACTION}, so that it comments after a failed build: if: ${{{{ !cancelled() }}}}\n"
         );
+    }
+    if workflow.is_rehearsed && !existing.contains(" rehearse ") {
+        lines += &lacking_rehearsal(existing);
+    }
+    lines
+}
+
+pub fn lacking_rehearsal(existing: &str) -> String {
+    let mut lines = format!(
+        "{SANDBOX_STEP}- run: mcp-evolution rehearse --base-ref HEAD^1 --report mcp-rehearsal.json\n  continue-on-error: true\n\
+         # A further line of probe-report, for {ACTION}: mcp-rehearsal.json\n"
+    );
+    if !existing.contains("fetch-depth") {
+        lines += "# Under with, for actions/checkout: fetch-depth: 2\n";
     }
     lines
 }

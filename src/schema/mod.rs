@@ -8,6 +8,7 @@ mod classes;
 mod difference;
 mod doubt;
 mod format;
+pub mod generate;
 mod inspect;
 mod kinds;
 mod link;

@@ -10,4 +10,4 @@ pub use self::comparison::{ComparisonFlags, DiffFlags, Gathered};
 pub use self::lint::LintFlags;
 pub use self::models::ModelFlags;
 pub use self::output::{EveryFormat, OutputFlags, TextOrJson, WithMarkdown, WithSarif};
-pub use self::server::ServerFlags;
+pub use self::server::{ServerFlags, seconds};

@@ -25,9 +25,10 @@ use crate::io::console::print;
 use crate::io::files;
 use crate::io::variables::{self, Values};
 use crate::live::interrupts::Interrupts;
+use crate::live::rehearsing;
 use crate::live::secrets::{EntryValue, Scrubber, Trust};
 use crate::model::config::{self, Config, Declaration, Level};
-use crate::model::workflow::Workflow;
+use crate::model::workflow::{self, Workflow};
 use crate::package::{EntryPoint, Manifest};
 use crate::render;
 use crate::render::setup::{self, EntrySource, SetupReport};
@@ -77,7 +78,11 @@ impl InitCommand {
         if own_addresses(&config.servers, &location.root).is_empty() {
             hand_usual_token_to_local_server(&mut entries);
         }
-        refuse_repeats(&entries, &config, location)?;
+        if let Err(repeat) = refuse_repeats(&entries, &config, location) {
+            return self
+                .offer_rehearsal(&entries, &config, location)
+                .unwrap_or(Err(repeat));
+        }
         let mut values = scrubber.values.clone();
         values.extend(named.iter().flat_map(|server| server.values.clone()));
 
@@ -90,11 +95,13 @@ impl InitCommand {
             on_wire: warn_of_concessions,
         };
         let mut adoptions = Vec::new();
+        let mut rehearsals = Vec::new();
         for (entry, server) in entries.into_iter().zip(&named) {
             let mut adoption = adopter
                 .adopt(entry)
                 .map_err(|error| blamed(error, server, &named))?;
             trial::probe(&adopter, &mut adoption, &config)?;
+            rehearsals.extend(trial::rehearse(&adopter, &mut adoption)?);
             if !config.servers.is_empty() {
                 add_new_lint_errors(&mut adoption, &config)?;
             }
@@ -106,6 +113,7 @@ impl InitCommand {
 
         let mut report = SetupReport {
             kept: scrubber.kept.iter().cloned().collect(),
+            rehearsals,
             is_in_repository: location.is_in_repository,
             source: match (&followed, &self.from) {
                 (Some(file), _) => EntrySource::Followed(location.shown(file.path())),
@@ -138,6 +146,38 @@ impl InitCommand {
             self.output.style(),
         )?)?;
         Ok(Ending::Passed)
+    }
+
+    /// For a server that an earlier release adopted. `None` if its workflow has the step already.
+    fn offer_rehearsal(
+        &self,
+        entries: &[Declaration],
+        config: &Config,
+        location: &WorkingPlace,
+    ) -> Option<Result<Ending>> {
+        let (path, text) = existing_workflow(location)?;
+        let mut own = entries
+            .iter()
+            .filter(|entry| rehearsing::exclusion(entry).is_none());
+        let entry = own.find(|entry| {
+            known_entry(entry, config).is_some_and(|known| !known.vendor && known.build.is_empty())
+        })?;
+        if text.contains(" rehearse ") {
+            return None;
+        }
+        let folder = location.root.join(entry.cwd.as_deref().unwrap_or_default());
+        let build = workflow::build_lines(
+            &project::survey(&entry.command, &folder, &location.root)
+                .ok()?
+                .steps,
+        );
+        let offer =
+            setup::rehearsal_offer(&location.shown(&path), &text, &build, self.output.format());
+        Some(
+            offer
+                .and_then(|offer| print(&offer))
+                .map(|()| Ending::Passed),
+        )
     }
 
     /// Each with its snapshot's path from the root.
@@ -322,7 +362,7 @@ fn variable(written: &str) -> Result<(String, String)> {
     Ok((name.to_owned(), value))
 }
 
-fn refuse_repeats(entries: &[Declaration], config: &Config, location: &WorkingPlace) -> Result<()> {
+fn known_entry<'c>(entry: &Declaration, config: &'c Config) -> Option<&'c Declaration> {
     // A placeholder that an earlier run wrote makes no other server.
     let start_of = |entry: &Declaration| {
         let texts = entry
@@ -334,11 +374,15 @@ fn refuse_repeats(entries: &[Declaration], config: &Config, location: &WorkingPl
             .chain(&entry.cwd);
         Vec::from_iter(texts.map(|text| variables::without_defaults(text)))
     };
+    config.servers.iter().find(|known| match known.from {
+        Some(_) => known.name == entry.name,
+        None => start_of(known) == start_of(entry),
+    })
+}
+
+fn refuse_repeats(entries: &[Declaration], config: &Config, location: &WorkingPlace) -> Result<()> {
     for entry in entries {
-        if let Some(known) = config.servers.iter().find(|known| match known.from {
-            Some(_) => known.name == entry.name,
-            None => start_of(known) == start_of(entry),
-        }) {
+        if let Some(known) = known_entry(entry, config) {
             let cause = format!(
                 "already has this server, with the snapshot {}. Run `mcp-evolution snapshot` to refresh that.",
                 known.snapshot
@@ -417,6 +461,7 @@ fn plan_files(
             workflow.add(step);
         }
         workflow.is_packed |= adoption.entry.package.is_some();
+        workflow.is_rehearsed |= adoption.is_rehearsed;
         needed.extend(adoption.needed);
         if adoption.entry.vendor {
             workflow.vendors.extend(adoption.entry.name.clone());

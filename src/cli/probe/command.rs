@@ -14,7 +14,7 @@ use crate::cli::flags::{OutputFlags, ServerFlags, WithSarif};
 use crate::cli::targets::{Choice, Target, Targets, as_one};
 use crate::diff::alias_rows::RowChecker;
 use crate::eval::Suite;
-use crate::gate::{self, ProbeReport, RecordedCalls, Verdict};
+use crate::gate::{self, ProbeReport, RecordedCalls, UnfinishedRun, Verdict};
 use crate::io::console::{note, print};
 use crate::io::recorded_calls::CallFiles;
 use crate::io::settings::Overrides;
@@ -101,7 +101,7 @@ impl ProbeCommand {
             files::write(path, &text)?;
         }
         let verdict = verdict?;
-        let is_unfinished = !verdict.probe_errors.is_empty();
+        let is_unfinished = !verdict.unfinished.is_empty();
         let ending = self.output.report(verdict, None)?;
         Ok(if is_unfinished {
             Ending::NoVerdict
@@ -191,7 +191,10 @@ impl ProbeCommand {
             if report.servers.is_empty() {
                 return Err(error);
             }
-            report.errors.push(error.to_string());
+            report.errors.push(UnfinishedRun {
+                command: "probe",
+                cause: error.to_string(),
+            });
         }
         if self.record && report.has_error() {
             note(render::probing::NOTHING_RECORDED);

@@ -8,10 +8,11 @@ use crate::cli::targets::Target;
 use crate::io::files;
 use crate::io::workspace::{Package, Workspace};
 use crate::lint::Finding;
-use crate::live::artefact::{self, InstalledCommand, Setback};
+use crate::live::artefact::{self, Installation, InstalledCommand, Setback};
 use crate::live::interrupts::Interrupts;
 use crate::live::probing::Prober;
-use crate::live::process::Launch;
+use crate::live::process::{Launch, Programs};
+use crate::live::secrets::Secrets;
 use crate::model::probe::Probe;
 use crate::package::ecosystem_of;
 use crate::probe::{Checkout, Conclusion, Shipment};
@@ -49,6 +50,16 @@ impl<'t> Shipping<'t> {
             workspace: Workspace::of(package)?,
             commands,
         }))
+    }
+
+    /// Only for `--packed`.
+    pub fn install(
+        &self,
+        programs: &mut Programs,
+        secrets: &Secrets,
+    ) -> Result<Installation, Setback> {
+        let (checkout, command) = self.commands.as_ref().ok_or_else(needs_command)?;
+        artefact::install(&self.workspace, checkout, command, programs, secrets)
     }
 
     pub fn examine(&self, plan: &Plan<'_>, prober: &mut Prober) -> Result<Conclusion> {

@@ -13,7 +13,7 @@ use serde_json::{Map, Value, json};
 use sha2::{Digest, Sha256};
 
 use crate::base::decimal::Decimal;
-use crate::diff::{BrokenAlias, Change, Dropped, Edit, Loss, Lost};
+use crate::diff::{BrokenAlias, Change, Deviation, Dropped, Edit, Loss, Lost};
 use crate::gate::facts::ack::FINGERPRINT_DIGITS;
 use crate::model::deprecation::Deprecation;
 use crate::model::item::Kind;
@@ -189,11 +189,17 @@ fn outcome(change: &Change) -> Value {
             Loss::Structured => json!("structured"),
             Loss::Everything => json!("everything"),
         },
+        // Without the evidence, which may hold a clock.
+        Edit::Rehearsed(behaviour) => match &behaviour.deviation {
+            Deviation::OldDataFails(_) => Value::Null,
+            other => json!(other),
+        },
         Edit::CheckDropped(check) => {
             let what = match &check.what {
                 Dropped::Probe => json!("probe"),
                 Dropped::Outcome { now_fails } => json!({"fails": now_fails}),
                 Dropped::Expectation(now) => json!({"expect": now}),
+                Dropped::Rehearsal => json!("rehearsal"),
                 Dropped::Record => json!("record"),
                 Dropped::Repeats => json!("repeats"),
                 Dropped::Keys(pointer) => json!({"keys": pointer}),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
-use super::verdict::{Command, Verdict};
+use super::verdict::{Command, UnfinishedRun, Verdict};
 use crate::base::document::Place;
 use crate::base::error::{Error, Result};
 use crate::base::sentence::Sentence;
@@ -16,13 +16,14 @@ use crate::lint::{Age, Finding, Site};
 use crate::model::config::Level;
 use crate::model::item::{ItemId, Kind};
 use crate::probe::{self, Coverage};
+use crate::rehearsal::Rehearsal;
 
 #[derive(Clone, Default)]
 pub struct ProbeReport {
     pub findings: Vec<Finding>,
     pub servers: Vec<Coverage>,
-    /// Why a run has no verdict.
-    pub errors: Vec<String>,
+    pub rehearsals: Vec<Rehearsal>,
+    pub errors: Vec<UnfinishedRun>,
 }
 
 #[derive(Deserialize)]
@@ -34,6 +35,8 @@ struct WrittenReport {
     reached: Option<serde::de::IgnoredAny>,
     #[serde(default)]
     servers: Vec<Coverage>,
+    /// Only `rehearse` writes this key.
+    rehearsals: Option<Vec<Rehearsal>>,
 }
 
 #[derive(Deserialize)]
@@ -71,7 +74,17 @@ impl ProbeReport {
             return Err(refusal("it does not say how many tools were reached"));
         }
         let mut has_error = written.error.is_some();
-        self.errors.extend(written.error);
+        let command = if written.rehearsals.is_some() {
+            "rehearse"
+        } else {
+            "probe"
+        };
+        self.errors
+            .extend(written.error.map(|cause| UnfinishedRun { command, cause }));
+        for rehearsal in written.rehearsals.into_iter().flatten() {
+            has_error |= !rehearsal.differences.is_empty() || rehearsal.is_given_up();
+            self.rehearsals.push(rehearsal);
+        }
         for finding in written.findings {
             let finding = finding.read(file).map_err(|cause| refusal(&cause))?;
             has_error |= finding.level == Level::Error;
@@ -105,7 +118,8 @@ impl ProbeReport {
             .findings
             .splice(0..0, self.findings.into_iter().map(Arc::new));
         verdict.probed = self.servers;
-        verdict.probe_errors = self.errors;
+        verdict.rehearsed = self.rehearsals;
+        verdict.unfinished = self.errors;
     }
 }
 

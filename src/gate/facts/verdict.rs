@@ -15,6 +15,7 @@ use crate::model::alias::Alias;
 use crate::model::config::Level;
 use crate::model::server::Server;
 use crate::probe::{Coverage, SnapshotState};
+use crate::rehearsal::Rehearsal;
 
 /// Whether it passes follows from its parts, by [`Verdict::failures`].
 #[derive(Clone, Debug, Default)]
@@ -32,8 +33,9 @@ pub struct Verdict {
     pub evaluation: EvaluationOutcome,
     /// What `probe` checked. Its findings are among the others.
     pub probed: Vec<Coverage>,
-    /// Why a run of `probe` has no verdict.
-    pub probe_errors: Vec<String>,
+    /// What `rehearse` reached. Its differences are among the entries.
+    pub rehearsed: Vec<Rehearsal>,
+    pub unfinished: Vec<UnfinishedRun>,
     /// The snapshots that may be stale, where the report has to say so.
     pub maybe_stale: Vec<String>,
     /// The recorded calls that any break hits, among all calls of known tools.
@@ -55,6 +57,21 @@ pub enum Command {
     Diff,
     Lint,
     Probe,
+    Rehearse,
+}
+
+impl Command {
+    /// Whether acknowledgments and settings decide what fails.
+    pub fn is_gate(self) -> bool {
+        matches!(self, Self::Check | Self::Rehearse)
+    }
+}
+
+/// A run of the server that has no verdict.
+#[derive(Clone, Debug)]
+pub struct UnfinishedRun {
+    pub command: &'static str,
+    pub cause: String,
 }
 
 /// What was compared.
@@ -160,7 +177,12 @@ impl Verdict {
     }
 
     pub fn has_confirmed(&self, alias: &Alias) -> bool {
-        let mut checks = self.probed.iter().flat_map(|server| &server.aliases);
+        let of_rehearsals = self.rehearsed.iter().flat_map(|server| &server.aliases);
+        let mut checks = self
+            .probed
+            .iter()
+            .flat_map(|server| &server.aliases)
+            .chain(of_rehearsals);
         checks.any(|check| {
             check.is_confirmed && check.tool == alias.tool && check.line == alias.place.line
         })
@@ -234,7 +256,7 @@ impl Verdict {
             (Failure::Break, breaks),
             (Failure::GatedChange, failing.count() - breaks),
             (Failure::LiveError, live),
-            (Failure::UnfinishedProbe, self.probe_errors.len()),
+            (Failure::UnfinishedProbe, self.unfinished.len()),
             (Failure::LintError, errors.count() - budgets - live),
             (Failure::TokenBudget, budgets),
             (Failure::Version, self.failed_versions().count()),
@@ -263,6 +285,10 @@ impl Verdict {
                 .warnings
                 .iter()
                 .any(|warning| matches!(warning, Warning::ServerWithoutEntry { .. }))
+            || self
+                .rehearsed
+                .iter()
+                .any(|server| !server.base.log().is_empty())
             || self.comparison.acknowledgments_edited
             || self.comparison.configuration_edited
             || self.snapshots.iter().any(is_new_or_gone)

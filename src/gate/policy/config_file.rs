@@ -284,8 +284,23 @@ fn checked(entry: &Declaration) -> Result<Declaration, String> {
                 .into(),
         );
     }
-    for glob in &entry.skip_resources {
+    for glob in entry.skip_resources.iter().chain(&entry.rehearsal.skip) {
         Glob::for_names(glob)?;
+    }
+    for reply in &entry.rehearsal.replies {
+        Glob::for_names(&reply.request)?;
+        if reply.request.contains("://") || !reply.request.contains([' ', '*']) {
+            return Err(format!(
+                "{} matches no request. Write it as in \"GET api.example.com/v1/me\".",
+                quoted(&reply.request)
+            ));
+        }
+        if reply
+            .status
+            .is_some_and(|status| !(200..600).contains(&status))
+        {
+            return Err("the status of a reply must be from 200 to 599.".into());
+        }
     }
     for path in &entry.skip_values {
         varying::skippable_path(path)?;

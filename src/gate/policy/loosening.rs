@@ -151,6 +151,9 @@ fn entry_changes(before: &Declaration, after: &Declaration) -> Vec<EntryChange> 
         token_env: _,
         env: _,
         headers: _,
+        // `rehearse` takes these from the base.
+        build: _,
+        rehearsal,
     } = after;
     let has_more =
         |now: &[String], earlier: &[String]| now.iter().any(|glob| !earlier.contains(glob));
@@ -168,6 +171,7 @@ fn entry_changes(before: &Declaration, after: &Declaration) -> Vec<EntryChange> 
     }
     if has_more(skip_resources, &before.skip_resources)
         || has_more(skip_values, &before.skip_values)
+        || has_more(&rehearsal.skip, &before.rehearsal.skip)
     {
         changes.push(EntryChange::LeavesOutMore);
     }

@@ -7,7 +7,7 @@ use crate::base::before_after::BeforeAfter;
 use crate::base::error::{Error, Result};
 use crate::base::text::{quoted, suggestion};
 use crate::diff::alias_rows::RowChecker;
-use crate::diff::{self, Budget, Change, Edit};
+use crate::diff::{self, Budget, Change, Dropped, DroppedCheck, Edit};
 use crate::gate::acknowledgments::fingerprint::fingerprint;
 use crate::gate::calls::tally::{CallFate, Tally};
 use crate::gate::facts::entry::{Affected, Entry};
@@ -18,6 +18,7 @@ use crate::gate::facts::warning::Warning;
 use crate::model::config::Config;
 use crate::model::item::{ItemId, Kind};
 use crate::model::server::Server;
+use crate::schema::{Effect, Proof};
 use crate::snapshot::alias_table;
 
 /// A pair with its entries.
@@ -33,6 +34,7 @@ pub fn compare<'i>(inputs: &'i Inputs, verdict: &mut Verdict) -> Result<Vec<Comp
     let config = &inputs.config;
     reject_unknown_tools(inputs)?;
     reject_rows_that_lead_nowhere(inputs.pairs.iter().map(|pair| &*pair.head))?;
+    reject_rehearsals_without_snapshot(inputs)?;
     verdict.warnings.clone_from(&inputs.warnings);
     let is_vendor = |pair: &Pair| config.is_vendor(&pair.head.name);
     verdict.has_only_vendors = !inputs.pairs.is_empty() && inputs.pairs.iter().all(is_vendor);
@@ -41,7 +43,8 @@ pub fn compare<'i>(inputs: &'i Inputs, verdict: &mut Verdict) -> Result<Vec<Comp
     let mut compared = Vec::new();
     let committed = inputs.pairs.iter().map(|pair| (pair, false));
     for (pair, is_refreshed) in committed.chain(inputs.refreshed.iter().map(|pair| (pair, true))) {
-        let changes = changes_of(pair, config, &mut budget)?;
+        let mut changes = changes_of(pair, config, &mut budget)?;
+        changes.extend(rehearsed_changes(pair, inputs));
         let entries = changes
             .into_iter()
             .map(|change| Entry::new(change, &pair.head.name))
@@ -71,6 +74,49 @@ pub fn compare<'i>(inputs: &'i Inputs, verdict: &mut Verdict) -> Result<Vec<Comp
         verdict.ignored += all - entries.len();
     }
     Ok(compared)
+}
+
+/// What a rehearsal found about the head of a pair.
+pub fn rehearsed_changes(pair: &Pair, inputs: &Inputs) -> Vec<Change> {
+    let mut changes = Vec::new();
+    for rehearsal in inputs
+        .probed
+        .rehearsals
+        .iter()
+        .filter(|each| each.snapshot == pair.head.name)
+    {
+        changes.extend(rehearsal.differences.iter().cloned().map(Change::rehearsed));
+        if rehearsal.is_given_up() {
+            let check = DroppedCheck {
+                what: Dropped::Rehearsal,
+                arguments: None,
+            };
+            changes.push(Change::new(
+                ItemId::server(),
+                Edit::CheckDropped(Box::new(check)),
+                Effect::Breaking(Proof::Rule),
+            ));
+        }
+    }
+    changes
+}
+
+/// What it found would be lost.
+pub fn reject_rehearsals_without_snapshot(inputs: &Inputs) -> Result<()> {
+    for rehearsal in &inputs.probed.rehearsals {
+        if !rehearsal.differences.is_empty()
+            && inputs
+                .pairs
+                .iter()
+                .all(|pair| pair.head.name != rehearsal.snapshot)
+        {
+            return Err(Error::io(
+                &rehearsal.snapshot,
+                "has differences in the rehearsal, and is not among the snapshots that are checked. Add it to them.",
+            ));
+        }
+    }
+    Ok(())
 }
 
 /// Of a snapshot in the workspace, only what the committed one does not show is reported.
@@ -117,7 +163,7 @@ pub fn item_counts(name: &str, pair: &Pair, config: &Config) -> bool {
         .any(|snapshot| config.counts_item(snapshot, name))
 }
 
-fn change_counts(change: &Change, pair: &Pair, config: &Config) -> bool {
+pub fn change_counts(change: &Change, pair: &Pair, config: &Config) -> bool {
     let new_name = change.at_head.as_ref().map(|at_head| &at_head.item.name);
     // What could not be read may hold any item.
     let is_unread_list =

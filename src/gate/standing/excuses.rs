@@ -115,7 +115,10 @@ pub fn apply_acknowledgments<'e>(
         .into_iter()
         .filter(|line| !old_places.contains(&line.place))
     {
-        warnings.push(Warning::IdleLine(line.place.clone()));
+        let needs_rehearsal = line.topics.iter().all(|topic| topic.is_of_rehearsal());
+        if !needs_rehearsal || !inputs.probed.rehearsals.is_empty() {
+            warnings.push(Warning::IdleLine(line.place.clone()));
+        }
     }
     let (relied_on, _) = spent.used_and_idle();
     for line in relied_on {

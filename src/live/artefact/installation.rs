@@ -22,7 +22,7 @@ pub struct Installation {
     pub launch: Launch,
     /// Each `prepublishOnly` that failed. What was built before is installed all the same.
     pub failed_scripts: Vec<FailedStep>,
-    home: PathBuf,
+    pub home: PathBuf,
     /// The copies that were packed, the server's own last.
     packages: Vec<Package>,
 }

@@ -8,7 +8,7 @@ mod python;
 mod runner;
 mod versions;
 
-pub use self::installation::install;
+pub use self::installation::{Installation, install};
 pub use self::installed_command::InstalledCommand;
 pub use self::runner::Setback;
 pub use self::versions::in_checkout as versions_in_checkout;

@@ -214,11 +214,16 @@ impl<'c> Session<'c> {
         self.request(method, params, &[], Repetition::Safe).await
     }
 
-    /// Opens as a client that is about to call tools does.
-    pub async fn open_for_calls(&mut self, era: Era) -> Result<(), Breakdown> {
+    /// From its next opening on.
+    pub fn promise_no_model(&mut self) {
         if self.abilities == Abilities::All {
             self.abilities = Abilities::WithoutSampling;
         }
+    }
+
+    /// Opens as a client that is about to call tools does.
+    pub async fn open_for_calls(&mut self, era: Era) -> Result<(), Breakdown> {
+        self.promise_no_model();
         // In the stateless era, each request says for itself what its client can do.
         let is_open =
             self.transport.is_some() && era == Era::Stateless && self.revision.era() == era;

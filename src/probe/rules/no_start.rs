@@ -1,7 +1,8 @@
 use super::call::where_the_log_is;
+use crate::base::document::Place;
 use crate::base::error::Error;
 use crate::base::sentence::{Sentence, command, sentence};
-use crate::lint::{Problem, Rule};
+use crate::lint::{Age, Finding, Problem, Rule, Site};
 use crate::model::config::Level;
 use crate::model::explanation::Explanation;
 use crate::probe::revision::Revision;
@@ -72,4 +73,27 @@ pub fn unreadable_lists(error: &Error) -> Problem {
     };
     let help = "Clients drop or confuse such items, and no call was sent. Correct the lists";
     Problem::new("", "What the server lists cannot be read", help).with_details(vec![cause])
+}
+
+/// `log` has the cause, the requests that the server sent, and the end of its standard error.
+pub fn in_sandbox(snapshot: &str, log: Vec<String>) -> Finding {
+    let help = sentence![
+        "There it has only its entry's variables, as placeholders. If it needs another value, add ",
+        command("env"),
+        " under ",
+        command("[server.rehearsal]"),
+        ". If it needs an answer to a request, add ",
+        command("[[server.rehearsal.replies]]")
+    ];
+    Finding {
+        rule: RULE,
+        level: Level::Error,
+        item: None,
+        pointer: String::new(),
+        message: "The server does not start in the sandbox of the rehearsal".into(),
+        help,
+        details: log,
+        site: Site::Line(Place::new(snapshot, 1)),
+        age: Age::New,
+    }
 }

@@ -2,7 +2,7 @@
 
 use super::layout::{Layout, Section};
 use crate::base::before_after::BeforeAfter;
-use crate::base::text::{brief, counted};
+use crate::base::text::{brief, capitalized, counted};
 use crate::gate::Verdict;
 use crate::model::topic::{Category, Topic};
 use crate::render::contents::Contents;
@@ -237,6 +237,9 @@ fn details(group: &EntryGroup<'_>, witness_chars: usize) -> String {
         details.push(before_and_after(texts, " → "));
     }
     details.extend(rewordings(group, " → "));
+    for (label, line) in group.rehearsed_lines() {
+        details.push(format!("{}: {}", capitalized(label), code(&line)));
+    }
     if let Some(example) = group.example(witness_chars) {
         details.push(evidence(&example, change.is_caution()));
     }
@@ -247,7 +250,7 @@ fn details(group: &EntryGroup<'_>, witness_chars: usize) -> String {
     }
     details.extend(wording::alias_offer(change).map(|offer| format!("{}.", prose(offer))));
     if let Some(advice) = group.advice() {
-        let label = if change.is_caution() {
+        let label = if change.is_caution() || change.behaviour().is_some() {
             ""
         } else if wording::needs_review(change) {
             "Next step: "

@@ -139,7 +139,7 @@ fn warnings(contents: &Contents<'_>) -> Section {
 }
 
 fn acknowledgment_lines(contents: &Contents<'_>) -> Option<Section> {
-    if contents.verdict.command != Command::Check || contents.verdict.lets_breaks_pass {
+    if !contents.verdict.command.is_gate() || contents.verdict.lets_breaks_pass {
         return None;
     }
     let title = "The lines to acknowledge by hand, with your own reason if you like";

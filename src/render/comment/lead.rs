@@ -10,8 +10,8 @@ use crate::diff::{Change, Edit};
 use crate::gate::{Command, Failure};
 use crate::model::item::Kind;
 use crate::render::contents::Contents;
-use crate::render::markdown::{code, code_list};
-use crate::render::{summary, wording};
+use crate::render::markdown::{code, code_list, prose};
+use crate::render::{rehearsal, summary, wording};
 use crate::schema::Flow;
 
 /// One or two paragraphs, or none.
@@ -25,6 +25,11 @@ pub fn lead(contents: &Contents<'_>) -> Vec<String> {
             "cannot merge yet"
         };
         sentences.push(format!("**This change {outcome}.**"));
+    }
+    for server in contents.verdict.rehearsed.iter().take(FEW_NAMES) {
+        sentences.extend(
+            rehearsal::missing_base(server).map(|sentence| format!("**{}.**", prose(sentence))),
+        );
     }
     sentences.extend(who_is_hit(contents));
     if let Some(calls) = &contents.verdict.calls
@@ -127,7 +132,7 @@ fn next_step(failure: Failure, contents: &Contents<'_>) -> String {
         Failure::LiveError => {
             "Fix what the running server got wrong. `mcp-evolution probe` shows it again.".into()
         }
-        Failure::UnfinishedProbe => "Fix what kept `mcp-evolution probe` from running.".into(),
+        Failure::UnfinishedProbe => "Fix what kept the server from being tried.".into(),
         Failure::LintError => "Fix the lint errors.".into(),
         Failure::TokenBudget => "Shorten the tools, or first merge a higher `token-budget`.".into(),
         Failure::Version => "Raise the version.".into(),
@@ -160,7 +165,8 @@ fn keep_or_acknowledge(contents: &Contents<'_>) -> String {
         );
     }
     format!(
-        "{step}. If the change is intended, run `mcp-evolution ack --reason \"WHY\"` and commit {}.",
+        "{step}. If the change is intended, run `{}` and commit {}.",
+        summary::ack_command(contents),
         code(file)
     )
 }

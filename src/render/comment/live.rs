@@ -7,7 +7,7 @@ use crate::gate::Verdict;
 use crate::lint::Finding;
 use crate::model::config::Level;
 use crate::render::markdown::{block, code, prose};
-use crate::render::probing;
+use crate::render::{probing, rehearsal};
 
 const MAX_DETAILS: usize = 21;
 const DETAIL_CHARS: usize = 160;
@@ -16,10 +16,11 @@ const LISTED_SERVERS: usize = 10;
 
 pub fn errors(verdict: &Verdict) -> Section {
     let mut rows = Vec::new();
-    for error in &verdict.probe_errors {
+    for run in &verdict.unfinished {
         rows.push(format!(
-            "`probe` could not run: {}",
-            prose(Sentence::with_backticks(error))
+            "`{}` could not run: {}",
+            run.command,
+            prose(Sentence::with_backticks(&run.cause))
         ));
     }
     rows.extend(
@@ -31,10 +32,15 @@ pub fn errors(verdict: &Verdict) -> Section {
 }
 
 pub fn warnings(verdict: &Verdict) -> Section {
-    let rows: Vec<String> = findings(verdict)
+    let mut rows: Vec<String> = findings(verdict)
         .filter(|finding| finding.level != Level::Error)
         .map(row)
         .collect();
+    for server in verdict.rehearsed.iter().take(LISTED_SERVERS) {
+        if let Some(missing) = rehearsal::missing_base(server) {
+            rows.push(format!("{}.{}", prose(missing), log(server.base.log())));
+        }
+    }
     Section::folded(
         counted(rows.len(), "warning") + " about the running server",
         Layout::Paragraphs,
@@ -51,6 +57,17 @@ pub fn coverage(verdict: &Verdict) -> Vec<String> {
             .map(prose);
         lines.push(Vec::from_iter(sentences).join(". ") + ".");
     }
+    for server in verdict.rehearsed.iter().take(LISTED_SERVERS) {
+        lines.push(
+            Vec::from_iter(
+                rehearsal::reach(server, LISTED_TOOLS)
+                    .into_iter()
+                    .map(prose),
+            )
+            .join(". ")
+                + ".",
+        );
+    }
     if verdict.probed.len() > LISTED_SERVERS {
         lines.push(format!(
             "Not shown: {}.",
@@ -65,20 +82,26 @@ fn findings(verdict: &Verdict) -> impl Iterator<Item = &Finding> {
 }
 
 fn row(finding: &Finding) -> String {
-    let mut row = format!(
-        "**{}** in {}: {}.<br>{}.",
+    format!(
+        "**{}** in {}: {}.<br>{}.{}",
         finding.rule.id,
         code(&finding.place().to_string()),
         prose(&finding.message),
-        prose(&finding.help)
-    );
+        prose(&finding.help),
+        log(&finding.details)
+    )
+}
+
+/// With the empty line before it.
+fn log(details: &[String]) -> String {
     let mut lines = Vec::new();
-    for line in finding.details.iter().take(MAX_DETAILS) {
+    for line in details.iter().take(MAX_DETAILS) {
         // Some tools look for comments in the raw text, code or not.
         lines.push(printable(&clip(line, DETAIL_CHARS)).replace("<!--", "<\\u0021--"));
     }
-    if !lines.is_empty() {
-        row += &format!("\n\n{}", block(&lines));
+    if lines.is_empty() {
+        String::new()
+    } else {
+        format!("\n\n{}", block(&lines))
     }
-    row
 }

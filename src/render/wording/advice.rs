@@ -39,6 +39,9 @@ pub fn advice(change: &Change, about: About) -> Option<Sentence> {
     if !change.is_breaking() && !change.is_caution() {
         return None;
     }
+    if let Some(behaviour) = change.behaviour() {
+        return Some(super::behaviour::advice(&behaviour.deviation).into());
+    }
     if let Edit::CheckDropped(check) = &change.edit {
         return Some(checks::advice(check));
     }
@@ -115,6 +118,7 @@ pub fn advice(change: &Change, about: About) -> Option<Sentence> {
         Edit::Added
         | Edit::Aliased { .. }
         | Edit::CheckDropped(_)
+        | Edit::Rehearsed(_)
         | Edit::FirstSchema
         | Edit::Deprecation
         | Edit::Prose(_)

@@ -28,6 +28,7 @@ pub fn dropped(check: &DroppedCheck) -> Sentence {
             with,
             " is now marked as writing, and so is sent only once"
         ],
+        Dropped::Rehearsal => "its entry can no longer be rehearsed".into(),
         Dropped::Record => sentence!["its result", with, " no longer has a recorded shape"],
         Dropped::Keys(pointer) if pointer.is_empty() => {
             sentence![
@@ -57,6 +58,9 @@ pub fn advice(check: &DroppedCheck) -> Sentence {
             "A change of that result would go unseen. Restore the shape, or run ",
             command("mcp-evolution probe --record")
         ],
+        Dropped::Rehearsal => {
+            "Give it a command that starts the server here, or acknowledge this".into()
+        }
         Dropped::Rule(_) => sentence![
             "Repair the server. If the base breaks the rule too, run ",
             command("mcp-evolution ack --probe-report FILE")

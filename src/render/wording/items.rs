@@ -85,6 +85,7 @@ fn bare_edit(change: &Change, about: About) -> Sentence {
         Edit::Aliased { alias, .. } => aliases::kept(alias),
         Edit::AliasRemoved { alias, how } => aliases::broken(alias, *how),
         Edit::ResultShape(loss) => sentence!["the result ", loss.predicate()],
+        Edit::Rehearsed(behaviour) => super::behaviour::deviation(&behaviour.deviation),
         Edit::CheckDropped(check) => super::checks::dropped(check),
         Edit::OutputSchema { now: true } => "an output schema was added".into(),
         Edit::OutputSchema { now: false } => "the output schema was removed".into(),

@@ -2,6 +2,7 @@
 
 mod advice;
 mod aliases;
+mod behaviour;
 mod checks;
 mod example;
 mod excerpt;

@@ -29,6 +29,13 @@ impl Transition {
 pub fn transition(change: &Change) -> Transition {
     match &change.edit {
         Edit::Schema(_, difference) => in_schema(difference),
+        Edit::Rehearsed(behaviour) => Transition {
+            texts: behaviour
+                .evidence
+                .as_ref()
+                .map(|lines| Some(lines.join("\n"))),
+            adds_to_sentence: false,
+        },
         Edit::Renamed { to } | Edit::Template { to } => {
             Transition::repeating(&change.item.name, to)
         }

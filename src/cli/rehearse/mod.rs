@@ -1,0 +1,6 @@
+//! `rehearse`.
+
+mod command;
+mod sides;
+
+pub use self::command::RehearseCommand;

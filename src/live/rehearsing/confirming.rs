@@ -1,0 +1,201 @@
+//! Sends the call behind each difference again, alone, to a fresh server on each side. What an
+//! earlier call left behind, or sent late, is then gone.
+
+use std::mem::discriminant;
+use std::time::Instant;
+
+use indexmap::IndexMap;
+
+use super::player::Pace;
+use super::stage::Stage;
+use crate::base::before_after::BeforeAfter;
+use crate::base::error::{Error, Result};
+use crate::base::parallel;
+use crate::diff::{Behaviour, Deviation};
+use crate::io::files;
+use crate::live::sandbox::{HomeFiles, Sandbox};
+use crate::rehearsal::{Aim, Credential, Duet, Record, Take, ToolRun, suspicions};
+
+/// How many calls are tried for one difference, before it counts as chance.
+const MAX_ATTEMPTS: usize = 3;
+const SHOWN_LOG_LINES: usize = 3;
+
+/// One tool of the base, in its three runs.
+pub struct ToolPair {
+    pub earlier: Vec<Take>,
+    pub base: ToolRun,
+    pub head: ToolRun,
+    pub is_read_only: bool,
+}
+
+impl ToolPair {
+    /// The calls that all three have played.
+    pub fn duets<'d>(&'d self, credentials: &'d [Credential]) -> Vec<Duet<'d>> {
+        let mut duets = Vec::<Duet<'d>>::new();
+        for ((earlier, base), head) in self
+            .earlier
+            .iter()
+            .zip(&self.base.takes)
+            .zip(&self.head.takes)
+        {
+            let plain = duets
+                .first()
+                .filter(|first| first.call.aim == Aim::Required);
+            duets.push(Duet {
+                call: &earlier.call,
+                earlier: &earlier.record,
+                base: &base.record,
+                head: &head.record,
+                plain: plain.map(|first| BeforeAfter::new(first.base, first.head)),
+                credentials,
+                is_read_only: self.is_read_only,
+            });
+        }
+        duets
+    }
+}
+
+struct Confirmer<'c> {
+    stages: BeforeAfter<&'c Stage>,
+    pace: &'c Pace,
+    deadline: Instant,
+}
+
+pub fn differences(
+    pairs: &[ToolPair],
+    credentials: &[Credential],
+    stages: BeforeAfter<&Stage>,
+    pace: &Pace,
+) -> Result<Vec<Behaviour>> {
+    let confirmer = Confirmer {
+        stages,
+        pace,
+        deadline: Instant::now() + pace.budget,
+    };
+    let mut found = Vec::new();
+    let mut cautions = IndexMap::<Deviation, Vec<Duet<'_>>>::new();
+    for pair in pairs {
+        let mut suspected = IndexMap::<Deviation, Vec<Duet<'_>>>::new();
+        for duet in pair.duets(credentials) {
+            for suspicion in suspicions(&duet) {
+                suspected.entry(suspicion.deviation).or_default().push(duet);
+            }
+        }
+        let breaks = confirmer.breaks(&suspected)?;
+        for (deviation, duets) in suspected {
+            if breaks.is_empty() && !deviation.is_break() {
+                cautions.entry(deviation).or_default().push(duets[0]);
+            }
+        }
+        found.extend(breaks);
+    }
+    for (deviation, duets) in cautions {
+        if Instant::now() < confirmer.deadline
+            && let Some(mut caution) = confirmer.confirmed(&deviation, &duets)?
+        {
+            let tools = duets.iter().map(|duet| duet.call.tool.clone());
+            caution.also = tools.filter(|tool| *tool != caution.tool).collect();
+            found.push(caution);
+        }
+    }
+    Ok(found)
+}
+
+impl Confirmer<'_> {
+    /// Of one tool.
+    fn breaks(&self, suspected: &IndexMap<Deviation, Vec<Duet<'_>>>) -> Result<Vec<Behaviour>> {
+        let mut breaks = Vec::<Behaviour>::new();
+        for (deviation, duets) in suspected {
+            if deviation.is_break()
+                && !breaks
+                    .iter()
+                    .any(|known| explains(&known.deviation, deviation))
+            {
+                breaks.extend(self.confirmed(deviation, duets)?);
+            }
+        }
+        Ok(breaks)
+    }
+
+    fn confirmed(&self, deviation: &Deviation, duets: &[Duet<'_>]) -> Result<Option<Behaviour>> {
+        for duet in duets.iter().take(MAX_ATTEMPTS) {
+            if Instant::now() > self.deadline {
+                return Err(Error::Unavailable(
+                    "there are more differences than can be confirmed in time. Look at some tools with --tool.".into(),
+                ));
+            }
+            self.pace.progress.inc(1);
+            // A slow machine must not look like a hang.
+            let alone = |stage| reopened(stage)?.call(duet.call, self.pace.timeout * 2);
+            let (base, head): (Result<Record>, Result<Record>) =
+                parallel::beside(|| alone(self.stages.before), || alone(self.stages.after));
+            let (base, head) = (base?, head?);
+            let fresh = Duet {
+                earlier: duet.base,
+                base: &base,
+                head: &head,
+                ..*duet
+            };
+            if let Some(again) = suspicions(&fresh)
+                .into_iter()
+                .find(|again| again.deviation == *deviation)
+            {
+                return Ok(Some(again.about(duet.call, duet.credentials)));
+            }
+        }
+        Ok(None)
+    }
+}
+
+/// Whether a tool's second break would only say the first again.
+fn explains(known: &Deviation, other: &Deviation) -> bool {
+    let is_inside = |inner: &str, outer: &str| {
+        inner
+            .strip_prefix(outer)
+            .is_some_and(|rest| rest.starts_with('.'))
+    };
+    match (known, other) {
+        (Deviation::CallFails(_, None), _) => true,
+        (Deviation::CallFails(_, Some(outer)), Deviation::CallFails(_, Some(inner))) => {
+            is_inside(inner, outer)
+        }
+        (Deviation::ArgumentDropped(outer), Deviation::ArgumentDropped(inner)) => {
+            is_inside(inner, outer)
+        }
+        (Deviation::ResultChanged(_), Deviation::ResultChanged(_)) => known == other,
+        _ => discriminant(known) == discriminant(other),
+    }
+}
+
+/// For a side that has started before.
+pub fn reopened(stage: &Stage) -> Result<Sandbox> {
+    let opened = stage.open()?.map_err(|lines| {
+        Error::Unavailable(format!(
+            "the server started once in the sandbox, and not again: {}",
+            lines.join("\n  | ")
+        ))
+    })?;
+    Ok(opened.sandbox)
+}
+
+/// The head starts in an empty home. Users have what the base left there.
+pub fn old_data(left: &HomeFiles, stages: BeforeAfter<&Stage>) -> Result<Option<Behaviour>> {
+    if left.is_empty() {
+        return Ok(None);
+    }
+    let Err(log) = stages.after.open_on(left.clone())? else {
+        return Ok(None);
+    };
+    // The made-up values may have left files that the base cannot open either.
+    if stages.before.open_on(left.clone())?.is_err() {
+        return Ok(None);
+    }
+    let end_of_log = log[log.len().saturating_sub(SHOWN_LOG_LINES)..].to_vec();
+    Ok(Some(Behaviour {
+        tool: String::new(),
+        also: Vec::new(),
+        deviation: Deviation::OldDataFails(left.keys().map(|path| files::slashed(path)).collect()),
+        call: None,
+        evidence: BeforeAfter::new(vec!["it starts".into()], end_of_log),
+    }))
+}

@@ -1,0 +1,159 @@
+//! The records of one call on both sides, with noise and telemetry told apart.
+
+use std::collections::BTreeSet;
+
+use super::calls::PlannedCall;
+use super::record::Record;
+use crate::base::before_after::BeforeAfter;
+use crate::diff::{Behaviour, Deviation};
+use crate::traffic::{ApiRequest, LOGIN_TOKEN, Route};
+
+const MAX_SHOWN_REQUESTS: usize = 3;
+
+/// A placeholder that stands for a key.
+#[derive(Clone)]
+pub struct Credential {
+    pub variable: String,
+    pub value: String,
+}
+
+/// One call, as both sides played it.
+#[derive(Clone, Copy)]
+pub struct Duet<'d> {
+    pub call: &'d PlannedCall,
+    /// Another run of the base. Whatever differs from it is noise.
+    pub earlier: &'d Record,
+    pub base: &'d Record,
+    pub head: &'d Record,
+    /// The call with only the required arguments.
+    pub plain: Option<BeforeAfter<&'d Record>>,
+    /// Those that the base has sent in any call.
+    pub credentials: &'d [Credential],
+    pub is_read_only: bool,
+}
+
+/// A difference that a fresh server on each side has yet to confirm.
+pub struct Suspicion {
+    pub deviation: Deviation,
+    pub evidence: BeforeAfter<Vec<String>>,
+}
+
+/// A route, or one field of a request with its value.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Fact {
+    pub route: Route,
+    pub field: Option<(String, String)>,
+}
+
+impl Suspicion {
+    pub fn about(self, call: &PlannedCall, credentials: &[Credential]) -> Behaviour {
+        let named = |line: String| {
+            let name_one = |line: String, each: &Credential| {
+                line.replace(&each.value, &format!("${{{}}}", each.variable))
+            };
+            credentials.iter().fold(line, name_one)
+        };
+        Behaviour {
+            tool: call.tool.clone(),
+            also: Vec::new(),
+            deviation: self.deviation,
+            call: Some(call.shown_arguments()),
+            evidence: self
+                .evidence
+                .map(|lines| lines.into_iter().map(named).collect()),
+        }
+    }
+}
+
+impl<'d> Duet<'d> {
+    fn is_signed(&self, request: &ApiRequest) -> bool {
+        request.carries(LOGIN_TOKEN)
+            || self
+                .credentials
+                .iter()
+                .any(|each| request.carries(&each.value))
+    }
+
+    /// The requests to the API itself. Where a key goes to some hosts, the others get telemetry and
+    /// update checks, unless the base's work went there.
+    pub fn to_api(&self, record: &'d Record) -> Vec<&'d ApiRequest> {
+        let signed = |record: &'d Record| record.work().filter(|request| self.is_signed(request));
+        let mut hosts = BTreeSet::from_iter(signed(self.base).map(|request| &request.route.host));
+        if hosts.is_empty() {
+            return record.work().collect();
+        }
+        hosts.extend(signed(record).map(|request| &request.route.host));
+        let is_to_api = |request: &&ApiRequest| hosts.contains(&request.route.host);
+        if record.work().any(|request| is_to_api(&request)) || !record.reports_success() {
+            return record.work().filter(is_to_api).collect();
+        }
+        record.work().collect()
+    }
+
+    pub fn facts(&self, record: &'d Record) -> BTreeSet<Fact> {
+        let mut facts = BTreeSet::new();
+        for request in self.to_api(record) {
+            for field in request.fields().into_iter().map(Some).chain([None]) {
+                facts.insert(Fact {
+                    route: request.route.clone(),
+                    field,
+                });
+            }
+        }
+        facts
+    }
+
+    /// What differs between the two runs of the base.
+    pub fn noise(&self) -> Vec<Fact> {
+        self.facts(self.base)
+            .symmetric_difference(&self.facts(self.earlier))
+            .cloned()
+            .collect()
+    }
+
+    pub fn by_requests(
+        &self,
+        deviation: Deviation,
+        requests: BeforeAfter<Vec<&ApiRequest>>,
+    ) -> Suspicion {
+        let lines = |requests: Vec<&ApiRequest>, record: &Record| {
+            if requests.is_empty() {
+                return vec![format!("no request; {}", self.call.outcome_line(record))];
+            }
+            let shown = requests.into_iter().take(MAX_SHOWN_REQUESTS);
+            shown
+                .map(|request| self.call.request_line(request))
+                .collect()
+        };
+        let evidence = BeforeAfter::new(
+            lines(requests.before, self.base),
+            lines(requests.after, self.head),
+        );
+        Suspicion {
+            deviation,
+            evidence,
+        }
+    }
+
+    pub fn by_outcomes(&self, deviation: Deviation) -> Suspicion {
+        let evidence = BeforeAfter::new(self.base, self.head)
+            .map(|record| vec![self.call.outcome_line(record)]);
+        Suspicion {
+            deviation,
+            evidence,
+        }
+    }
+}
+
+impl Fact {
+    /// Whether it stands where noise was seen: in that field, or in a path to that host.
+    pub fn is_like_any(&self, noise: &[Self]) -> bool {
+        noise.iter().any(|noisy| match (&noisy.field, &self.field) {
+            (None, _) => {
+                noisy.route.method == self.route.method && noisy.route.host == self.route.host
+            }
+            (Some((noisy_name, _)), Some((name, _))) => noisy_name == name,
+            (Some(_), None) => false,
+        })
+    }
+}
