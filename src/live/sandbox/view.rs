@@ -117,6 +117,13 @@ impl View {
         {
             view.show_installation_of(&in_project(above.join(".venv/bin/python")));
         }
+        let runtimes = view
+            .shown
+            .keys()
+            .filter(|path| !SYSTEM.iter().any(|system| path.starts_with(system)));
+        view.hidden = runtimes
+            .flat_map(|folder| private_files::beside_programs(folder, is_program))
+            .collect();
         Ok(view)
     }
 
@@ -186,7 +193,8 @@ impl View {
                 self.show(&path);
             }
             match path.read_link() {
-                Ok(target) => path = folder.join(target),
+                // A relative target starts from where the folder really is.
+                Ok(target) => path = folder.canonicalize().unwrap_or(folder.into()).join(target),
                 Err(_) => return,
             }
         }
