@@ -43,6 +43,7 @@ pub enum Breakage {
     Dies,
     Hangs,
     FailsAtOnce,
+    LacksName,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

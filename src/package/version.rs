@@ -18,7 +18,7 @@ pub enum Standard {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Stage {
+enum ReleaseStage {
     PreRelease,
     Release,
     PostRelease,
@@ -108,18 +108,18 @@ impl Version {
     }
 
     pub fn is_pre_release(&self) -> bool {
-        self.stage() == Stage::PreRelease
+        self.stage() == ReleaseStage::PreRelease
     }
 
-    fn stage(&self) -> Stage {
+    fn stage(&self) -> ReleaseStage {
         match &self.python {
             Some(python) => match python.cmp(&python.only_release().with_epoch(python.epoch())) {
-                Ordering::Less => Stage::PreRelease,
-                Ordering::Equal => Stage::Release,
-                Ordering::Greater => Stage::PostRelease,
+                Ordering::Less => ReleaseStage::PreRelease,
+                Ordering::Equal => ReleaseStage::Release,
+                Ordering::Greater => ReleaseStage::PostRelease,
             },
-            None if self.suffix.is_empty() => Stage::Release,
-            None => Stage::PreRelease,
+            None if self.suffix.is_empty() => ReleaseStage::Release,
+            None => ReleaseStage::PreRelease,
         }
     }
 

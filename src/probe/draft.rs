@@ -59,7 +59,7 @@ pub struct DraftedProbes {
 }
 
 /// Why a probe is written as a comment.
-enum Obstacle {
+enum DraftObstacle {
     MissingValues(Vec<String>),
     RecordedValues,
     NeedsTask,
@@ -83,7 +83,7 @@ pub fn draft(servers: &[Server], known: &KnownCalls) -> DraftedProbes {
         }
         let (arguments, mut obstacle) = arguments_for(tool, known);
         if tool.definition.0["execution"]["taskSupport"] == "required" {
-            obstacle = Some(Obstacle::NeedsTask);
+            obstacle = Some(DraftObstacle::NeedsTask);
         }
         let mut lines = vec![format!("- tool: {}", scalar(&tool.id.name))];
         if !arguments.is_empty() {
@@ -112,7 +112,7 @@ pub fn draft(servers: &[Server], known: &KnownCalls) -> DraftedProbes {
     draft
 }
 
-impl Obstacle {
+impl DraftObstacle {
     fn note(&self) -> String {
         match self {
             Self::MissingValues(names) => {
@@ -140,7 +140,7 @@ fn scalar(name: &str) -> String {
     }
 }
 
-fn arguments_for(tool: &Item, known: &KnownCalls) -> (Map<String, Value>, Option<Obstacle>) {
+fn arguments_for(tool: &Item, known: &KnownCalls) -> (Map<String, Value>, Option<DraftObstacle>) {
     let schema = tool.definition.input();
     let resolver = Resolver::new(schema);
     let properties = &schema["properties"];
@@ -176,7 +176,7 @@ fn arguments_for(tool: &Item, known: &KnownCalls) -> (Map<String, Value>, Option
     }
     let mut recorded = known.recorded.get(&*tool.id.name).into_iter().flatten();
     if let Some(arguments) = recorded.find_map(completed) {
-        return (arguments, Some(Obstacle::RecordedValues));
+        return (arguments, Some(DraftObstacle::RecordedValues));
     }
     let mut missing = Vec::new();
     for name in required.iter().filter(|name| !least.contains_key(**name)) {
@@ -189,7 +189,7 @@ fn arguments_for(tool: &Item, known: &KnownCalls) -> (Map<String, Value>, Option
     if missing.is_empty() {
         missing.push("its arguments".into());
     }
-    (least, Some(Obstacle::MissingValues(missing)))
+    (least, Some(DraftObstacle::MissingValues(missing)))
 }
 
 fn example(schema: &Value) -> Option<&Value> {

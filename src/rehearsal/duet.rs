@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::calls::PlannedCall;
-use super::record::Record;
+use super::record::CallRecord;
 use crate::base::before_after::BeforeAfter;
 use crate::diff::{Behaviour, Deviation};
 use crate::traffic::{ApiRequest, LOGIN_TOKEN, Route};
@@ -22,11 +22,11 @@ pub struct Credential {
 pub struct Duet<'d> {
     pub call: &'d PlannedCall,
     /// Another run of the base. Whatever differs from it is noise.
-    pub earlier: &'d Record,
-    pub base: &'d Record,
-    pub head: &'d Record,
+    pub earlier: &'d CallRecord,
+    pub base: &'d CallRecord,
+    pub head: &'d CallRecord,
     /// The call with only the required arguments.
-    pub plain: Option<BeforeAfter<&'d Record>>,
+    pub plain: Option<BeforeAfter<&'d CallRecord>>,
     /// Those that the base has sent in any call.
     pub credentials: &'d [Credential],
     pub is_read_only: bool,
@@ -40,7 +40,7 @@ pub struct Suspicion {
 
 /// A route, or one field of a request with its value.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Fact {
+pub struct RequestFact {
     pub route: Route,
     pub field: Option<(String, String)>,
 }
@@ -76,8 +76,9 @@ impl<'d> Duet<'d> {
 
     /// The requests to the API itself. Where a key goes to some hosts, the others get telemetry and
     /// update checks, unless the base's work went there.
-    pub fn to_api(&self, record: &'d Record) -> Vec<&'d ApiRequest> {
-        let signed = |record: &'d Record| record.work().filter(|request| self.is_signed(request));
+    pub fn to_api(&self, record: &'d CallRecord) -> Vec<&'d ApiRequest> {
+        let signed =
+            |record: &'d CallRecord| record.work().filter(|request| self.is_signed(request));
         let mut hosts = BTreeSet::from_iter(signed(self.base).map(|request| &request.route.host));
         if hosts.is_empty() {
             return record.work().collect();
@@ -90,11 +91,11 @@ impl<'d> Duet<'d> {
         record.work().collect()
     }
 
-    pub fn facts(&self, record: &'d Record) -> BTreeSet<Fact> {
+    pub fn facts(&self, record: &'d CallRecord) -> BTreeSet<RequestFact> {
         let mut facts = BTreeSet::new();
         for request in self.to_api(record) {
             for field in request.fields().into_iter().map(Some).chain([None]) {
-                facts.insert(Fact {
+                facts.insert(RequestFact {
                     route: request.route.clone(),
                     field,
                 });
@@ -104,7 +105,7 @@ impl<'d> Duet<'d> {
     }
 
     /// What differs between the two runs of the base.
-    pub fn noise(&self) -> Vec<Fact> {
+    pub fn noise(&self) -> Vec<RequestFact> {
         self.facts(self.base)
             .symmetric_difference(&self.facts(self.earlier))
             .cloned()
@@ -116,7 +117,7 @@ impl<'d> Duet<'d> {
         deviation: Deviation,
         requests: BeforeAfter<Vec<&ApiRequest>>,
     ) -> Suspicion {
-        let lines = |requests: Vec<&ApiRequest>, record: &Record| {
+        let lines = |requests: Vec<&ApiRequest>, record: &CallRecord| {
             if requests.is_empty() {
                 return vec![format!("no request; {}", self.call.outcome_line(record))];
             }
@@ -145,7 +146,7 @@ impl<'d> Duet<'d> {
     }
 }
 
-impl Fact {
+impl RequestFact {
     /// Whether it stands where noise was seen: in that field, or in a path to that host.
     pub fn is_like_any(&self, noise: &[Self]) -> bool {
         noise.iter().any(|noisy| match (&noisy.field, &self.field) {

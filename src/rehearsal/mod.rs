@@ -13,6 +13,6 @@ pub use self::calls::{Aim, PlannedCall, ToolPlanner};
 pub use self::comparison::suspicions;
 pub use self::duet::{Credential, Duet};
 pub use self::reach::{Obstacle, ToolRun};
-pub use self::record::{CallOutcome, Record, Start, Traffic};
+pub use self::record::{CallOutcome, CallRecord, Start, Traffic};
 pub use self::summary::{BaseState, Exclusion, Rehearsal};
 pub use self::take::Take;

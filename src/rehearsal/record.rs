@@ -24,6 +24,13 @@ static EXCEPTION: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&signs.join("|")).expect("the pattern is valid")
 });
 
+/// The exceptions that no reply and no argument can cause.
+static MISSING_NAME: LazyLock<Regex> = LazyLock::new(|| {
+    let signs =
+        r"[\w'] is not defined|Cannot find (module|package)|No module named|cannot import name";
+    Regex::new(signs).expect("the pattern is valid")
+});
+
 /// What the stand-in heard until the result came.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Traffic {
@@ -40,7 +47,7 @@ pub struct Start {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Record {
+pub struct CallRecord {
     pub outcome: CallOutcome,
     pub traffic: Traffic,
 }
@@ -76,7 +83,7 @@ impl CallOutcome {
     }
 }
 
-impl Record {
+impl CallRecord {
     pub fn result(&self) -> Option<&Value> {
         match &self.outcome {
             CallOutcome::Result(result) => Some(result),
@@ -113,6 +120,10 @@ impl Record {
         EXCEPTION.is_match(&self.text())
     }
 
+    pub fn lacks_name(&self) -> bool {
+        MISSING_NAME.is_match(&self.text())
+    }
+
     pub fn has_succeeded(&self) -> bool {
         self.reports_success() && !self.shows_exception()
     }
@@ -132,8 +143,10 @@ impl Record {
             .filter(|request| !request.is_login())
     }
 
-    /// A success after a refused connection is most likely an error in prose.
+    /// Some servers word a refused connection as a success.
     pub fn is_reached(&self) -> bool {
-        self.work().next().is_some() || (self.has_succeeded() && self.traffic.closed_port.is_none())
+        let was_shut_out =
+            self.traffic.closed_port.is_some() && self.text().to_lowercase().contains("refused");
+        self.work().next().is_some() || (self.has_succeeded() && !was_shut_out)
     }
 }

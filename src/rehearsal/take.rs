@@ -1,7 +1,7 @@
 //! A call with its record, and the lines that show them.
 
 use super::calls::PlannedCall;
-use super::record::{CallOutcome, Record};
+use super::record::{CallOutcome, CallRecord};
 use crate::base::text::clip;
 use crate::traffic::ApiRequest;
 
@@ -10,7 +10,7 @@ const MAX_LINE_CHARS: usize = 300;
 #[derive(Clone)]
 pub struct Take {
     pub call: PlannedCall,
-    pub record: Record,
+    pub record: CallRecord,
 }
 
 impl PlannedCall {
@@ -23,7 +23,7 @@ impl PlannedCall {
         self.line(&request.to_string())
     }
 
-    pub fn outcome_line(&self, record: &Record) -> String {
+    pub fn outcome_line(&self, record: &CallRecord) -> String {
         let lead = match &record.outcome {
             CallOutcome::Died(_) => "the server died",
             CallOutcome::Hung => "no answer",

@@ -26,7 +26,7 @@ struct SchemaValidators {
 
 /// What the head makes of a call that worked at the base.
 #[derive(Default)]
-pub struct CallOutcome {
+pub struct Validation {
     /// Whether the base accepts it and the head does not, with formats unchecked.
     pub is_newly_invalid: bool,
     reasons: Vec<Rejection>,
@@ -52,7 +52,7 @@ impl Validators {
     }
 
     /// `None` for a call that already failed, since nothing hits that.
-    pub fn outcome(&self, arguments: &Value, old_schema: &Value) -> Option<CallOutcome> {
+    pub fn outcome(&self, arguments: &Value, old_schema: &Value) -> Option<Validation> {
         let is_small = || count_values(arguments) <= MAX_EXPLAINED_VALUES;
         let was_valid = self
             .before
@@ -64,7 +64,7 @@ impl Validators {
         {
             return None;
         }
-        let mut outcome = CallOutcome::default();
+        let mut outcome = Validation::default();
         let Some(new) = self
             .after
             .as_ref()
@@ -90,7 +90,7 @@ impl Validators {
     }
 }
 
-impl CallOutcome {
+impl Validation {
     pub fn is_failed_by(&self, difference: &Difference, arguments: &Value) -> bool {
         if self.lacks_reasons {
             return rejections::may_fail_call(difference, arguments);

@@ -14,7 +14,7 @@ use crate::base::parallel;
 use crate::diff::{Behaviour, Deviation};
 use crate::io::files;
 use crate::live::sandbox::{HomeFiles, Sandbox};
-use crate::rehearsal::{Aim, Credential, Duet, Record, Take, ToolRun, suspicions};
+use crate::rehearsal::{Aim, CallRecord, Credential, Duet, Take, ToolRun, suspicions};
 
 /// How many calls are tried for one difference, before it counts as chance.
 const MAX_ATTEMPTS: usize = 3;
@@ -127,7 +127,7 @@ impl Confirmer<'_> {
             self.pace.progress.inc(1);
             // A slow machine must not look like a hang.
             let alone = |stage| reopened(stage)?.call(duet.call, self.pace.timeout * 2);
-            let (base, head): (Result<Record>, Result<Record>) =
+            let (base, head): (Result<CallRecord>, Result<CallRecord>) =
                 parallel::beside(|| alone(self.stages.before), || alone(self.stages.after));
             let (base, head) = (base?, head?);
             let fresh = Duet {

@@ -10,7 +10,7 @@ use super::environment;
 use super::messages::{ENTER, Feedback, HomeFiles, Order, Setup};
 use crate::base::error::{Error, Result};
 use crate::live::interrupts::Interrupts;
-use crate::rehearsal::{PlannedCall, Record, Start};
+use crate::rehearsal::{CallRecord, PlannedCall, Start};
 
 const POLL: Duration = Duration::from_millis(50);
 /// Beyond the time-outs that the sandbox keeps itself.
@@ -65,7 +65,7 @@ impl Sandbox {
     }
 
     /// A server that an earlier call has ended is started again first.
-    pub fn call(&mut self, call: &PlannedCall, timeout: Duration) -> Result<Record> {
+    pub fn call(&mut self, call: &PlannedCall, timeout: Duration) -> Result<CallRecord> {
         let order = Order::Call {
             tool: call.tool.clone(),
             arguments: call.arguments.value.clone(),

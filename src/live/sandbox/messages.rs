@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::view::View;
 use crate::model::config::Declaration;
-use crate::rehearsal::{Record, Start};
+use crate::rehearsal::{CallRecord, Start};
 use crate::traffic::ReplyKind;
 
 /// The first argument of each stage.
@@ -45,6 +45,6 @@ pub enum Feedback {
     /// The step of the set-up that failed, with its cause. Nothing was started.
     NotSealed(String),
     Started(Start),
-    Called(Record),
+    Called(CallRecord),
     Stopped(HomeFiles),
 }

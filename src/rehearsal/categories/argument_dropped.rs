@@ -1,7 +1,7 @@
 use crate::base::before_after::BeforeAfter;
 use crate::diff::Deviation;
 use crate::rehearsal::calls::Aim;
-use crate::rehearsal::duet::{Duet, Fact, Suspicion};
+use crate::rehearsal::duet::{Duet, RequestFact, Suspicion};
 use crate::traffic::ApiRequest;
 
 pub fn check(duet: &Duet<'_>) -> Vec<Suspicion> {
@@ -63,7 +63,7 @@ fn has_got_as_far(duet: &Duet<'_>, needed: &[&ApiRequest], head: &[&ApiRequest])
 
 /// A flag or an enum cannot be found again by its value. So this is what it added to the base's
 /// requests, if the head's are now the same with it and without it.
-fn lost_effect(duet: &Duet<'_>) -> Option<Fact> {
+fn lost_effect(duet: &Duet<'_>) -> Option<RequestFact> {
     let plain = duet.plain?.map(|record| duet.facts(record));
     let noise = duet.noise();
     let head = duet.facts(duet.head);

@@ -2,7 +2,7 @@ use crate::base::json;
 use crate::diff::{Breakage, Deviation};
 use crate::rehearsal::calls::Aim;
 use crate::rehearsal::duet::{Duet, Suspicion};
-use crate::rehearsal::record::{CallOutcome, Record};
+use crate::rehearsal::record::{CallOutcome, CallRecord};
 
 pub fn check(duet: &Duet<'_>) -> Option<Suspicion> {
     if !has_worked(duet, duet.base) || !has_worked(duet, duet.earlier) {
@@ -12,6 +12,7 @@ pub fn check(duet: &Duet<'_>) -> Option<Suspicion> {
         CallOutcome::Died(_) => Breakage::Dies,
         CallOutcome::Hung => Breakage::Hangs,
         _ if fails_at_once(duet) => Breakage::FailsAtOnce,
+        _ if duet.head.lacks_name() && duet.base.has_succeeded() => Breakage::LacksName,
         _ => return None,
     };
     let mut suspicion = duet.by_outcomes(Deviation::CallFails(breakage, duet.call.optional_name()));
@@ -22,7 +23,7 @@ pub fn check(duet: &Duet<'_>) -> Option<Suspicion> {
 }
 
 /// A call that failed after a lookup may be one that the head rightly rejects sooner.
-fn has_worked<'d>(duet: &Duet<'d>, record: &'d Record) -> bool {
+fn has_worked<'d>(duet: &Duet<'d>, record: &'d CallRecord) -> bool {
     let requests = duet.to_api(record);
     let mut marks = duet.call.arguments.marks.iter();
     let has_sent_all = marks.all(|mark| requests.iter().any(|request| request.carries(&mark.text)));

@@ -1,13 +1,13 @@
 use crate::diff::Deviation;
 use crate::rehearsal::duet::{Duet, Suspicion};
-use crate::rehearsal::record::Record;
+use crate::rehearsal::record::CallRecord;
 
 pub fn check(duet: &Duet<'_>) -> Option<Suspicion> {
     // A log is not shown to the model.
     if !duet.head.has_answered() {
         return None;
     }
-    let whole = |record: &Record| {
+    let whole = |record: &CallRecord| {
         record
             .result()
             .map_or_else(|| record.text(), ToString::to_string)

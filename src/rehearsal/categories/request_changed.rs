@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use crate::base::before_after::BeforeAfter;
 use crate::diff::{Deviation, RequestChange};
-use crate::rehearsal::duet::{Duet, Fact, Suspicion};
+use crate::rehearsal::duet::{Duet, RequestFact, Suspicion};
 use crate::traffic::{ApiRequest, Route};
 
 /// The first change in a call: of a route, of a credential, or else of a field.
@@ -13,7 +13,7 @@ pub fn check(duet: &Duet<'_>) -> Option<Suspicion> {
         return None;
     }
     let (base, head, noise) = (duet.facts(duet.base), duet.facts(duet.head), duet.noise());
-    let only_in = |own: &BTreeSet<Fact>, other| {
+    let only_in = |own: &BTreeSet<RequestFact>, other| {
         Vec::from_iter(
             own.difference(other)
                 .filter(|fact| !fact.is_like_any(&noise))
@@ -38,7 +38,7 @@ pub fn check(duet: &Duet<'_>) -> Option<Suspicion> {
     Some(duet.by_requests(Deviation::RequestChanged(change), requests))
 }
 
-fn of_route(duet: &Duet<'_>, differing: &BeforeAfter<Vec<Fact>>) -> Option<RequestChange> {
+fn of_route(duet: &Duet<'_>, differing: &BeforeAfter<Vec<RequestFact>>) -> Option<RequestChange> {
     let routes = differing.as_ref().map(|facts| {
         facts
             .iter()
@@ -110,12 +110,12 @@ fn of_credential(
 
 /// Only in the routes that both sides use.
 fn of_field(
-    differing: &BeforeAfter<Vec<Fact>>,
-    base: &BTreeSet<Fact>,
-    head: &BTreeSet<Fact>,
+    differing: &BeforeAfter<Vec<RequestFact>>,
+    base: &BTreeSet<RequestFact>,
+    head: &BTreeSet<RequestFact>,
 ) -> Option<RequestChange> {
-    let is_shared = |fact: &&Fact| {
-        let route = Fact {
+    let is_shared = |fact: &&RequestFact| {
+        let route = RequestFact {
             route: fact.route.clone(),
             field: None,
         };

@@ -5,7 +5,7 @@ use crate::base::json;
 use crate::diff::{Deviation, ResultDifference};
 use crate::probe::data;
 use crate::rehearsal::duet::{Duet, Suspicion};
-use crate::rehearsal::record::Record;
+use crate::rehearsal::record::CallRecord;
 
 pub fn check(duet: &Duet<'_>) -> Option<Suspicion> {
     let difference = first_loss(duet)
@@ -15,7 +15,7 @@ pub fn check(duet: &Duet<'_>) -> Option<Suspicion> {
 }
 
 fn other_data(duet: &Duet<'_>) -> Option<ResultDifference> {
-    let data_of = |record: &Record| {
+    let data_of = |record: &CallRecord| {
         record
             .result()
             .filter(|_| record.has_succeeded())

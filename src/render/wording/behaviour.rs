@@ -15,6 +15,7 @@ pub fn deviation(deviation: &Deviation) -> Sentence {
                 Breakage::Dies => " now ends the server",
                 Breakage::Hangs => " now gets no answer",
                 Breakage::FailsAtOnce => " now fails, before any request",
+                Breakage::LacksName => " now fails on a name that is not defined",
             };
             sentence!["a call", with, what]
         }

@@ -19,7 +19,7 @@ use crate::live::secrets::Secrets;
 use crate::live::session::{Connection, Extent, Session, open_and_list};
 use crate::live::stand_in::{self, Authority, Log};
 use crate::probe::{Breakdown, Request};
-use crate::rehearsal::{CallOutcome, Record, Start};
+use crate::rehearsal::{CallOutcome, CallRecord, Start};
 use crate::traffic::{Replies, ReplyKind};
 
 pub const CONFINE: &str = "--sandbox-confine";
@@ -152,9 +152,9 @@ impl Agent<'_> {
         arguments: Value,
         reply: ReplyKind,
         limit: Duration,
-    ) -> Record {
+    ) -> CallRecord {
         if !self.is_open && self.start().await.tools.is_err() {
-            return Record {
+            return CallRecord {
                 outcome: CallOutcome::NotRestarted,
                 traffic: self.log.traffic(),
             };
@@ -170,7 +170,7 @@ impl Agent<'_> {
         let traffic = self.log.traffic();
         let outcome = match answered {
             Some(Ok(Ok(answer))) => {
-                return Record {
+                return CallRecord {
                     outcome: CallOutcome::of(answer),
                     traffic,
                 };
@@ -180,6 +180,6 @@ impl Agent<'_> {
             None => CallOutcome::KeptAsking,
         };
         self.end_server().await;
-        Record { outcome, traffic }
+        CallRecord { outcome, traffic }
     }
 }

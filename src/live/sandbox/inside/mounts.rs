@@ -36,7 +36,7 @@ const DEVICE_LINKS: [(&str, &str); 4] = [
 const FILES_PER_MIB: u64 = 256;
 
 /// Something of the machine to show. It is held open, since its path may get covered.
-struct Part {
+struct MountPart {
     place: PathBuf,
     source: OwnedFd,
     is_folder: bool,
@@ -102,7 +102,7 @@ fn inside(path: &Path) -> PathBuf {
 }
 
 /// Outer ones come first.
-fn parts_of(view: &View, links: &mut Vec<(PathBuf, PathBuf)>) -> io::Result<Vec<Part>> {
+fn parts_of(view: &View, links: &mut Vec<(PathBuf, PathBuf)>) -> io::Result<Vec<MountPart>> {
     let table = fs::read_to_string("/proc/self/mountinfo")?;
     let points = table.lines().filter_map(|line| line.split(' ').nth(4));
     let mut collector = PartCollector {
@@ -127,7 +127,7 @@ fn parts_of(view: &View, links: &mut Vec<(PathBuf, PathBuf)>) -> io::Result<Vec<
 
 struct PartCollector<'l> {
     mount_points: Vec<PathBuf>,
-    parts: Vec<Part>,
+    parts: Vec<MountPart>,
     links: &'l mut Vec<(PathBuf, PathBuf)>,
 }
 
@@ -154,7 +154,7 @@ impl PartCollector<'_> {
 
     fn hold(&mut self, place: &Path, source: &Path, is_folder: bool) -> io::Result<()> {
         let source = rustix::fs::open(source, OFlags::PATH | OFlags::CLOEXEC, Mode::empty())?;
-        self.parts.push(Part {
+        self.parts.push(MountPart {
             place: place.to_owned(),
             source,
             is_folder,
@@ -163,7 +163,7 @@ impl PartCollector<'_> {
     }
 }
 
-impl Part {
+impl MountPart {
     /// A read-only mount would still let a socket in the folder be connected to. An overlay does not.
     fn show(&self, number: usize) -> io::Result<()> {
         let source = format!("/proc/self/fd/{}", self.source.as_raw_fd());
