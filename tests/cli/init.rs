@@ -60,7 +60,12 @@ fn steps(files: &[(&str, &str)], folder: &str, command: &str) -> (String, Sandbo
     let workflow: serde_json::Value = serde_saphyr::from_str(&project.read(WORKFLOW)).unwrap();
     let all = workflow["jobs"]["contract"]["steps"].as_array().unwrap();
     let mut lines = Vec::new();
-    for step in &all[1..all.len() - 3] {
+    let is_ours = |step: &serde_json::Value| {
+        step["uses"]
+            .as_str()
+            .is_some_and(|action| action.contains("/mcp-evolution/"))
+    };
+    for step in all[1..].iter().take_while(|step| !is_ours(step)) {
         let inputs = step["with"]
             .as_object()
             .and_then(|inputs| inputs.values().next());

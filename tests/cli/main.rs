@@ -36,6 +36,8 @@ mod probe_wire;
 mod processes;
 mod proof;
 mod python;
+#[cfg(target_os = "linux")]
+mod rehearse;
 mod released;
 mod reports;
 mod secrets;
