@@ -12,24 +12,43 @@ permissions:
 
 jobs:
   probe:
-    runs-on: ubuntu-latest
+    runs-on: {{ workflow.runner.unwrap_or("ubuntu-latest") }}
+{%- if workflow.runner.is_some() %}
+    defaults:
+      run:
+        shell: bash
+{%- endif %}
     steps:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
+{%- if workflow.is_published %}
+          fetch-depth: 0 # The published release is held to the snapshot at its tag.
+{%- endif %}
 {%- for line in steps.lines() %}
       {{ line }}
 {%- endfor %}
       - uses: {{ action }}/.github/actions/setup@v1
       - name: Probe the server
-        run: mcp-evolution probe{% if is_packed %} --packed{% endif %}
+        run: mcp-evolution probe{% if workflow.is_packed || workflow.has_dependencies %} --packed{% endif %}
 {%- if !secrets.is_empty() %}
         env:
 {%- for line in secrets %}
           {{ line }}
 {%- endfor %}
 {%- endif %}
-{%- if is_rehearsed && is_packed %}
+{%- if workflow.is_published %}
+      - name: Probe the newest release
+        if: {{ "${{ !cancelled() }}" }}
+        run: mcp-evolution probe --published
+{%- if !secrets.is_empty() %}
+        env:
+{%- for line in secrets %}
+          {{ line }}
+{%- endfor %}
+{%- endif %}
+{%- endif %}
+{%- if workflow.is_rehearsed && workflow.has_dependencies %}
 {%- for line in sandbox_step.lines() %}
       {{ line }}
 {%- endfor %}

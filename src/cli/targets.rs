@@ -27,6 +27,13 @@ pub struct Target {
     pub sharing_probes: Vec<PathBuf>,
     /// The folder that its entry names as `package`.
     pub package: Option<PathBuf>,
+    pub registry_file: Option<PathBuf>,
+    pub image: Option<PathBuf>,
+    /// Of its configuration.
+    pub folder: PathBuf,
+    /// Whether an earlier entry has the same package, and so stands for its listing.
+    pub is_further_mode: bool,
+    pub is_vendor: bool,
     pub aliases: PathBuf,
     pub is_declared: bool,
     pub omissions: Omissions,
@@ -53,6 +60,11 @@ impl Target {
             probes: entry.probes.as_ref().map(|file| folder.join(file)),
             sharing_probes: Vec::new(),
             package: entry.package.as_ref().map(|path| folder.join(path)),
+            registry_file: entry.registry_file.as_ref().map(|file| folder.join(file)),
+            image: entry.image.as_ref().map(|file| folder.join(file)),
+            folder: folder.to_owned(),
+            is_further_mode: false,
+            is_vendor: entry.vendor,
             aliases: aliases::path_on_disk(
                 &folder.join(&entry.snapshot),
                 entry.aliases.as_ref().map(|file| folder.join(file)),
@@ -205,6 +217,11 @@ impl Choice<'_> {
             match self.declared_target(entry, &folder) {
                 Ok(Some(target)) => targets.usable.push(Target {
                     path: self.snapshot.map_or(own_path, Path::to_owned),
+                    is_further_mode: config
+                        .servers
+                        .iter()
+                        .take_while(|other| other.snapshot != entry.snapshot)
+                        .any(|other| !other.vendor && other.package == entry.package),
                     sharing_probes: sharing_probes(entry, &config.servers, &folder),
                     refresh: self.refresh_command(&Declaration::default(), &Secrets::default()),
                     ..target

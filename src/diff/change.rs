@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::behaviour::Behaviour;
 use super::dropped::DroppedCheck;
 use super::loss::Loss;
+use super::start_change::StartChange;
 use crate::base::before_after::BeforeAfter;
 use crate::base::document::{Location, Place};
 use crate::base::error::Error;
@@ -139,6 +140,7 @@ pub enum Edit {
     ResultShape(Loss),
     CheckDropped(Box<DroppedCheck>),
     Rehearsed(Box<Behaviour>),
+    Start(StartChange),
     UiAddress(BeforeAfter<Option<Value>>),
     /// `count` of `of` arguments lost the same thing.
     Wiped {
@@ -379,6 +381,7 @@ impl Change {
             Edit::Wiped { .. } => return Topic::Caution(CautionKind::DefinitionsWiped),
             Edit::Restored { .. } => return Topic::Caution(CautionKind::SchemasRestored),
             Edit::Rehearsed(behaviour) => return behaviour.deviation.topic(),
+            Edit::Start(_) => StartChanged,
             Edit::ResultShape(_) => ResultChanged,
             Edit::CheckDropped(_) => CheckDropped,
             Edit::Aliased { alias, .. } if alias.to.is_some() => ToolRenamed,
@@ -464,6 +467,7 @@ impl Change {
             | Edit::AliasRemoved { .. }
             | Edit::CheckDropped(_)
             | Edit::Rehearsed(_)
+            | Edit::Start(_)
             | Edit::Removed { .. }
             | Edit::Renamed { .. }
             | Edit::BaselineUnreadable(_) => Vec::new(),

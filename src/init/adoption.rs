@@ -46,6 +46,8 @@ pub struct Adoption {
     pub needed: BTreeSet<String>,
     pub concerns: Vec<Concern>,
     pub is_rehearsed: bool,
+    pub has_dependencies: bool,
+    pub runner: Option<&'static str>,
 }
 
 impl Adopter<'_> {
@@ -109,6 +111,8 @@ impl Adopter<'_> {
             placeholders,
             concerns,
             is_rehearsed: false,
+            has_dependencies: project.has_dependencies && project.is_own,
+            runner: project.runner,
         })
     }
 

@@ -5,6 +5,7 @@ pub mod concern;
 pub mod consent;
 pub mod entry;
 pub mod following;
+pub mod listed;
 pub mod placeholders;
 pub mod project;
 pub mod writing;

@@ -11,7 +11,7 @@ use super::recorded_calls::{self, CallFiles};
 use super::revision::{GitRevision, Range};
 use super::settings::{self, Overrides};
 use super::tree::Tree;
-use super::{aliases, discovery, files, newcomers, probe_files};
+use super::{aliases, discovery, files, listings, newcomers, probe_files};
 use crate::base::before_after::BeforeAfter;
 use crate::base::error::{Error, Result};
 use crate::base::{encoding, parallel, paths};
@@ -186,6 +186,18 @@ impl Repository<'_> {
         }
         if let Some(error) = probe_files::attach(&mut sides, &trees, &policy.wanted)? {
             policy.warnings.push(Warning::MalformedAtBase(error));
+        }
+        listings::attach(&mut sides.before, &trees.before, &policy.wanted.before)?;
+        let malformed = listings::attach(&mut sides.after, &trees.after, &policy.wanted.after)?;
+        // Some other file may have that name.
+        let had_listing = sides
+            .before
+            .snapshots
+            .values()
+            .flatten()
+            .any(|server| server.start.listing.is_some());
+        if let (Some(error), true) = (malformed, had_listing) {
+            return Err(error);
         }
         sides.before.label = range
             .base

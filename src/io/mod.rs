@@ -10,6 +10,7 @@ pub mod files;
 pub mod gather;
 pub mod git;
 pub mod github;
+pub mod listings;
 pub mod net;
 mod newcomers;
 mod probe_files;

@@ -73,6 +73,9 @@ pub struct Declaration {
     pub package: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub package_command: Vec<String>,
+    pub registry_file: Option<String>,
+    /// A Dockerfile.
+    pub image: Option<String>,
     /// Shell lines that make a clean checkout runnable.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub build: Vec<String>,

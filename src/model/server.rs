@@ -9,6 +9,7 @@ use super::definition::Definition;
 use super::item::{Item, ItemId, Kind, Origin};
 use super::probe::Probe;
 use super::results::Results;
+use super::start::StartContract;
 use crate::base::document::{Document, Place};
 use crate::base::outline::Outline;
 
@@ -29,6 +30,8 @@ pub struct Server {
     /// From its probes file, where that was read.
     pub probes: Vec<Probe>,
     pub results: Results,
+    /// From its entry and its listing, where those were read.
+    pub start: StartContract,
 }
 
 /// A part of a snapshot that a comparison cannot look into.
@@ -61,6 +64,7 @@ impl Server {
             gaps: Vec::new(),
             aliases: Vec::new(),
             probes: Vec::new(),
+            start: StartContract::default(),
             results: Results::default(),
         }
     }

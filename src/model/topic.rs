@@ -74,6 +74,8 @@ pub enum Category {
     ReadOnlyWrites,
     /// The server does not start on the files that the base left.
     OldDataFails,
+    /// Starting the server takes something more, or one way to start it is gone.
+    StartChanged,
 }
 
 /// An edit that the rules allow, and that has still broken real users.
@@ -142,6 +144,7 @@ impl Category {
             Self::CredentialExposed => "credential_exposed",
             Self::ReadOnlyWrites => "read_only_writes",
             Self::OldDataFails => "old_data_fails",
+            Self::StartChanged => "start_changed",
         }
     }
 }

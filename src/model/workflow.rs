@@ -27,8 +27,13 @@ impl WorkflowStep {
 #[derive(Default)]
 pub struct Workflow {
     pub steps: Vec<WorkflowStep>,
-    /// Whether a server is published.
+    /// Whether a server has a package or an image.
     pub is_packed: bool,
+    pub is_published: bool,
+    /// Whether a server is a project of npm or Python, whose dependencies can be resolved afresh.
+    pub has_dependencies: bool,
+    /// For a server that does not run on Linux.
+    pub runner: Option<&'static str>,
     /// Whether a server starts in the sandbox, or may well do so.
     pub is_rehearsed: bool,
     /// The environment variables that the entries need a real value for.

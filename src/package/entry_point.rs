@@ -11,7 +11,9 @@ const PYTHON_PROGRAMS: [&str; 8] = [
 ];
 const SCRIPT_ENDINGS: [&str; 7] = [".js", ".mjs", ".cjs", ".ts", ".mts", ".cts", ".py"];
 /// The flags of runners that take a value, which could pass for the program.
-const FLAGS_WITH_VALUE: [&str; 17] = [
+const FLAGS_WITH_VALUE: [&str; 19] = [
+    "--extra",
+    "--group",
     "--import",
     "--require",
     "-r",
@@ -69,6 +71,37 @@ pub fn places_in(command: &[String]) -> Vec<&str> {
         .map(|pair| pair[1].as_str())
         .chain([entry_point.word])
         .filter(is_own)
+        .collect()
+}
+
+/// The extras of a Python package that a command asks for, as `--extra mcp` or `shop[mcp]` does.
+pub fn extras_in(command: &[String], manifest: &Manifest) -> Vec<String> {
+    let lead = &command[..command.len() - EntryPoint::of(command, manifest).arguments.len()];
+    let mut named = Vec::new();
+    for (position, word) in lead.iter().enumerate() {
+        if word == "--all-extras" {
+            return manifest.extras.clone();
+        }
+        let in_brackets = word
+            .split_once('[')
+            .and_then(|(_, rest)| rest.split(']').next());
+        let after_flag = lead
+            .get(position + 1)
+            .filter(|_| word == "--extra")
+            .map(String::as_str);
+        named.extend(
+            in_brackets
+                .or(after_flag)
+                .or(word.strip_prefix("--extra="))
+                .into_iter()
+                .flat_map(|list| list.split(',')),
+        );
+    }
+    manifest
+        .extras
+        .iter()
+        .filter(|extra| named.contains(&extra.as_str()))
+        .cloned()
         .collect()
 }
 

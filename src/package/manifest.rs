@@ -64,6 +64,12 @@ pub struct Manifest {
     pub dependencies: Vec<Dependency>,
     /// The names of those that only its developers get.
     pub development_dependencies: Vec<String>,
+    /// The names of its optional groups of dependencies.
+    pub extras: Vec<String>,
+    /// npm's names of the systems that it runs on. Empty for all.
+    pub systems: Vec<String>,
+    /// Where its source is, as far as it says.
+    pub repository: Option<String>,
     /// The names of npm scripts.
     pub scripts: Vec<String>,
     /// The globs of its workspace's members, if it is the root of one. `!` leaves some out.

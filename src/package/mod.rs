@@ -2,16 +2,18 @@
 
 mod entry_point;
 mod launcher;
+mod listed;
 mod locks;
 mod manifest;
 mod npm;
 mod python;
 pub mod version;
 
-pub use self::entry_point::{EntryPoint, ecosystem_of, places_in};
+pub use self::entry_point::{EntryPoint, ecosystem_of, extras_in, places_in};
 pub use self::locks::{Versions, locked_versions};
 pub use self::manifest::{Dependency, Ecosystem, Manifest};
 pub use self::npm::{read_npm, read_pnpm_members};
 pub use self::python::read_python;
 
 pub use self::launcher::naming_positions;
+pub use self::listed::{Answers, ListedStart, default_command, listed_command, listed_in};

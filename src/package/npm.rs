@@ -29,6 +29,11 @@ pub fn read_npm(file: &str, text: String) -> Result<Manifest> {
         is_private: value["private"] == true,
         development_dependencies: keys("devDependencies"),
         scripts: keys("scripts"),
+        systems: json::items(&value["os"]).map(json::as_text).collect(),
+        repository: value["repository"]["url"]
+            .as_str()
+            .or(value["repository"].as_str())
+            .map(str::to_owned),
         members: json::items(workspaces).map(json::as_text).collect(),
         manager: manager(&value),
         runtime: value["engines"]["node"].as_str().map(str::to_owned),

@@ -39,6 +39,11 @@ pub fn read_python(file: &str, text: &str) -> Result<Manifest> {
             .any(is_private),
         dependencies: project.dependencies(),
         members,
+        extras: project
+            .table_at("project.optional-dependencies")
+            .map(|(name, _)| name.to_owned())
+            .collect(),
+        systems: project.systems(),
         manager: toml_text::find(&project.root, "tool.poetry").map(|_| "poetry".to_owned()),
         runtime: project
             .text_at("project.requires-python")
@@ -94,6 +99,19 @@ impl<'t> Pyproject<'t> {
             .into_iter()
             .flatten()
             .map(|(key, node)| (key.get_ref().as_ref(), node))
+    }
+
+    fn systems(&self) -> Vec<String> {
+        let mut systems = Vec::new();
+        for classifier in self.texts_at("project.classifiers") {
+            match classifier.strip_prefix("Operating System :: ") {
+                Some(name) if name.starts_with("MacOS") => systems.push("darwin".into()),
+                Some(name) if name.starts_with("Microsoft") => systems.push("win32".into()),
+                Some(_) => return Vec::new(),
+                None => {}
+            }
+        }
+        systems
     }
 
     /// Poetry's `^3.11` is `>=3.11,<4` in the standard's spelling.

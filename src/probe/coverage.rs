@@ -8,6 +8,10 @@ pub struct Coverage {
     pub snapshot: String,
     /// The name of the package, if that was probed in place of the checkout.
     pub package: Option<String>,
+    pub artefact: ArtefactKind,
+    /// The listing and the Dockerfile by which it was started too.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub also_started: Vec<String>,
     pub snapshot_state: SnapshotState,
     /// The revisions under which it listed. Calls that write were sent under the first only.
     pub revisions: Vec<String>,
@@ -30,6 +34,19 @@ pub struct Coverage {
     pub tolerated: Vec<Tolerated>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub aliases: Vec<AliasCheck>,
+}
+
+/// What was started.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ArtefactKind {
+    /// The checkout, or its package if one is named.
+    #[default]
+    Local,
+    FreshDependencies,
+    /// With its version.
+    Published(String),
+    Unpublished,
 }
 
 /// A row of the alias table.

@@ -5,6 +5,7 @@ use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 use serde_json::Value;
 
+use super::conclusion::Conclusion;
 use super::confirmations::Confirmations;
 use super::coverage::{Coverage, ProbePlace, SkipCause, Skipped, SnapshotState, Tolerance};
 use super::findings::{Breach, Findings};
@@ -24,7 +25,6 @@ use super::{admission, arguments, data, samples};
 use crate::base::document::Place;
 use crate::base::error::{Error, Result};
 use crate::base::text::clip;
-use crate::lint::Finding;
 use crate::model::alias::Alias;
 use crate::model::config::Config;
 use crate::model::item::{Item, ItemId, Kind};
@@ -87,14 +87,6 @@ struct Judgment {
     data: Value,
     /// What a call that failed said or logged.
     complaint: String,
-}
-
-pub struct Conclusion {
-    pub findings: Vec<Finding>,
-    pub coverage: Coverage,
-    pub recording: Recording,
-    /// What the first calls that failed unexpectedly said or logged. These may be values of results.
-    pub complaints: Vec<String>,
 }
 
 impl<'s> Examination<'s> {
@@ -437,6 +429,7 @@ impl<'s> Examination<'s> {
         self.coverage.tolerated = self.findings.tolerated;
         Conclusion {
             recording,
+            has_break: staleness.is_some_and(|staleness| staleness.has_break),
             findings: self.findings.all,
             coverage: self.coverage,
             complaints: self.complaints,

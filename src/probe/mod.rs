@@ -3,6 +3,7 @@
 mod admission;
 mod arguments;
 mod clues;
+mod conclusion;
 mod confirmations;
 mod coverage;
 pub mod data;
@@ -23,9 +24,10 @@ mod shapes;
 mod shipment;
 mod transcript;
 
-pub use self::coverage::{Coverage, SkipCause, SnapshotState, Tolerance, Tolerated};
+pub use self::conclusion::Conclusion;
+pub use self::coverage::{ArtefactKind, Coverage, SkipCause, SnapshotState, Tolerance, Tolerated};
 pub use self::draft::{DraftedProbes, KnownCalls, draft};
-pub use self::examination::{Conclusion, Examination, Examinee, ReadyCall};
+pub use self::examination::{Examination, Examinee, ReadyCall};
 pub use self::file::parse;
 pub use self::findings::wire_findings;
 pub use self::old_spelling::{Control, OldCall};

@@ -70,6 +70,8 @@ pub enum Fault {
     RequestToClient,
     WrongContentType,
     NotUtf8,
+    /// A notification or a request before the answer to `initialize`.
+    TooEarly,
 }
 
 /// Of the envelope of any message, and of the parameters of a notification.

@@ -3,13 +3,14 @@
 use std::collections::BTreeSet;
 
 use super::clues::{self, Delivery};
-use super::examination::Conclusion;
+use super::conclusion::Conclusion;
 use super::rules::install_failed::{self, FailedStep};
-use super::rules::{config_for_probing, no_start, stale_snapshot, unbounded_sdk};
+use super::rules::{config_for_probing, listing_mismatch, no_start, stale_snapshot, unbounded_sdk};
 use crate::base::document::Place;
 use crate::base::sentence::sentence;
 use crate::lint::{Culprit, Finding, Problem, Rule, Site};
 use crate::model::config::{Config, Level};
+use crate::model::listing::Listing;
 use crate::package::version::{Standard, Version};
 use crate::package::{Ecosystem, Manifest, Versions};
 
@@ -86,12 +87,46 @@ impl Shipment<'_> {
         findings
     }
 
+    /// `marked` is the text in which the installed package must name its listing.
+    pub fn listing_findings(&self, listing: &Listing, marked: &str) -> Vec<Finding> {
+        let problems = listing_mismatch::check(listing, self.manifest, marked).into_iter();
+        problems
+            .filter_map(|problem| {
+                self.finding(
+                    &listing_mismatch::RULE,
+                    problem,
+                    Place::new(&listing.file, 1),
+                )
+            })
+            .collect()
+    }
+
     pub fn install_failure(&self, failed: FailedStep) -> Option<Finding> {
         self.finding(
             &install_failed::RULE,
             install_failed::problem(failed),
             Place::new(&self.manifest.file, 1),
         )
+    }
+
+    pub fn lists_no_tools(&self) -> Option<Finding> {
+        let problem = Problem::new("", "The server lists no tools", "");
+        self.finding(&no_start::RULE, problem, Place::new(&self.manifest.file, 1))
+    }
+
+    /// For the main error of a published release.
+    pub fn explain_release(&self, error: &mut Finding, version: &str, delivery: &Delivery) {
+        error.message = sentence![
+            "The published version ",
+            version,
+            " fails. ",
+            &error.message
+        ];
+        error.help =
+            "Everyone who installs it today gets this. Publish a release that works".into();
+        error.site = Site::Line(Place::new(&self.manifest.file, 1));
+        let found = clues::missing_parts(&error.details, delivery, self.manifest);
+        error.details.splice(0..0, found);
     }
 
     /// The finding to explain: the first error, unless the snapshot is stale, which may cause the others.

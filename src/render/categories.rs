@@ -212,6 +212,12 @@ fn of_category(category: Category) -> Explanation {
             r#"load(store)["orders"], where the file was a list"#,
             "read both forms, or migrate the file",
         ),
+        Category::StartChanged => explained(
+            "Starting the server takes something more, or one way to start it is gone.",
+            "Each user's configuration repeats the start. It is a break if server.json gains a required argument or variable, or loses a transport. It is a caution if only the entry's command gains a word, or its env a variable.",
+            "require the new variable TILL",
+            "give TILL a default",
+        ),
         Category::ServerChanged => explained(
             "The capabilities or the instructions of the server changed.",
             "Breaking when a capability is gone, since clients use what was declared. Instructions are a patch.",

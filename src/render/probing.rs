@@ -14,7 +14,9 @@ use crate::base::text::{counted, listing, printable_lines};
 use crate::gate::{UnfinishedRun, Verdict};
 use crate::lint::Finding;
 use crate::model::config::Level;
-use crate::probe::{Concession, Coverage, DraftedProbes, Recording, SkipCause, SnapshotState};
+use crate::probe::{
+    ArtefactKind, Concession, Coverage, DraftedProbes, Recording, SkipCause, SnapshotState,
+};
 
 const LISTED_KEYS: usize = 200;
 const LISTED_TOOLS: usize = 12;
@@ -47,7 +49,7 @@ pub(super) fn text(contents: &Contents<'_>, style: Style) -> String {
     if verdict
         .probed
         .iter()
-        .any(|server| server.probes_file.is_none())
+        .any(|server| server.probes_file.is_none() && server.artefact == ArtefactKind::Local)
     {
         out += "To call tools, write a probes file: mcp-evolution probe --draft\n";
     }
@@ -79,6 +81,12 @@ pub(super) fn coverage_lines(verdict: &Verdict, style: Style) -> String {
 /// A few sentences. `limit` is the most names in a list.
 pub(super) fn coverage(server: &Coverage, limit: usize) -> Vec<Sentence> {
     let mut lines = vec![what_was_checked(server)];
+    if !server.also_started.is_empty() {
+        lines.push(sentence![
+            "It was also started by ",
+            joined(server.also_started.iter().map(code), limit)
+        ]);
+    }
     for (cause, skipped) in grouped(server.skipped.iter(), |skipped| skipped.cause) {
         let places = skipped
             .iter()
@@ -149,9 +157,20 @@ pub(super) fn coverage(server: &Coverage, limit: usize) -> Vec<Sentence> {
 }
 
 fn what_was_checked(server: &Coverage) -> Sentence {
-    let subject = match &server.package {
-        Some(name) => sentence!["The installed package ", code(name)],
-        None => sentence!["The server"],
+    let subject = match (&server.artefact, &server.package) {
+        (ArtefactKind::Unpublished, _) => {
+            return sentence![
+                "The project of ",
+                code(&server.snapshot),
+                " has published nothing, so nothing was started"
+            ];
+        }
+        (ArtefactKind::Published(version), Some(name)) => {
+            sentence!["The published package ", code(format!("{name} {version}"))]
+        }
+        (ArtefactKind::FreshDependencies, _) => sentence!["The server, on fresh dependencies,"],
+        (_, Some(name)) => sentence!["The installed package ", code(name)],
+        (_, None) => sentence!["The server"],
     };
     let snapshot = code(&server.snapshot);
     if server.revisions.is_empty() {

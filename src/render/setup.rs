@@ -49,6 +49,8 @@ pub struct SetupReport {
     pub kept: Vec<String>,
     pub concerns: Vec<Concern>,
     pub rehearsals: Vec<Rehearsal>,
+    /// The listing and the Dockerfile by which the workflow starts a server too.
+    pub also_started: Vec<String>,
     pub is_in_repository: bool,
     pub source: EntrySource,
 }
@@ -224,6 +226,17 @@ fn what_was_written(setup: &SetupReport) -> String {
         if !lacks.is_empty() {
             out += "A daily workflow needs the same steps and variables.\n";
         }
+    }
+    if !setup.also_started.is_empty() {
+        out += &format!(
+            "The workflow also starts the server by {}, as its users do.\n",
+            listing(&setup.also_started, usize::MAX)
+        );
+    }
+    if let Some(runner) = setup.workflow.runner {
+        out += &format!(
+            "The package does not run on Linux, so the workflow runs on {runner}, without a rehearsal.\n"
+        );
     }
     if !setup.placeholders.is_empty() {
         let names = listing(&setup.placeholders, usize::MAX);

@@ -17,11 +17,10 @@ const SANDBOX_STEP: &str = "\
 
 #[derive(Template)]
 #[template(path = "workflow.yml", escape = "none")]
-struct WorkflowFile {
+struct WorkflowFile<'w> {
     action: &'static str,
     steps: String,
-    is_packed: bool,
-    is_rehearsed: bool,
+    workflow: &'w Workflow,
     sandbox_step: &'static str,
     secrets: Vec<String>,
     vendor_capture: Option<String>,
@@ -29,11 +28,10 @@ struct WorkflowFile {
 
 #[derive(Template)]
 #[template(path = "daily.yml", escape = "none")]
-struct DailyFile {
+struct DailyFile<'w> {
     action: &'static str,
     steps: String,
-    is_packed: bool,
-    is_rehearsed: bool,
+    workflow: &'w Workflow,
     sandbox_step: &'static str,
     secrets: Vec<String>,
 }
@@ -42,8 +40,7 @@ pub fn daily_text(workflow: &Workflow) -> Result<String> {
     fill(&DailyFile {
         action: ACTION,
         steps: workflow.steps.iter().map(step_text).collect(),
-        is_packed: workflow.is_packed,
-        is_rehearsed: workflow.is_rehearsed,
+        workflow,
         sandbox_step: SANDBOX_STEP,
         secrets: secret_lines(workflow),
     })
@@ -53,8 +50,7 @@ pub fn text(workflow: &Workflow) -> Result<String> {
     fill(&WorkflowFile {
         action: ACTION,
         steps: workflow.steps.iter().map(step_text).collect(),
-        is_packed: workflow.is_packed,
-        is_rehearsed: workflow.is_rehearsed,
+        workflow,
         sandbox_step: SANDBOX_STEP,
         vendor_capture: vendor_capture(workflow),
         secrets: secret_lines(workflow),

@@ -102,10 +102,7 @@ fn what_cannot_be_packed_is_no_fault_of_the_server() {
     };
     run(&with_package("go.mod", "module a"))
         .says("only npm and Python")
-        .says("docker run -i");
-    run(&with_package("package.json", "{}"))
-        .says("installs no command")
-        .says("package-command");
+        .says("its Dockerfile with `image`");
     let two = json!({"name": "c", "bin": {"a": "a.js", "b": "b.js"}});
     run(&with_package("package.json", &two.to_string())).says("installs a and b");
     let pnpm = json!({"name": "c", "bin": "c.js", "packageManager": "pnpm@10.0.0"});

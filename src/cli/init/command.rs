@@ -18,6 +18,7 @@ use crate::init::concern::Concern;
 use crate::init::consent::Consent;
 use crate::init::entry::{WorkingPlace, needs_starting};
 use crate::init::following::FollowedFile;
+use crate::init::listed;
 use crate::init::project;
 use crate::init::writing::{PlannedFile, write_all};
 use crate::io::client_file::{self, ClientServer};
@@ -39,7 +40,6 @@ const WORKFLOW: &str = ".github/workflows/mcp-evolution.yml";
 const DAILY_WORKFLOW: &str = ".github/workflows/mcp-evolution-daily.yml";
 
 #[derive(Args)]
-#[command(group = clap::ArgGroup::new("source").required(true).multiple(true).args(["url", "command", "from"]))]
 pub struct InitCommand {
     /// Take the servers from a client's file, such as .mcp.json or .vscode/mcp.json
     #[arg(long, value_name = "FILE", conflicts_with_all = ["url", "command"])]
@@ -102,6 +102,13 @@ impl InitCommand {
                 .map_err(|error| blamed(error, server, &named))?;
             trial::probe(&adopter, &mut adoption, &config)?;
             rehearsals.extend(trial::rehearse(&adopter, &mut adoption)?);
+            if config.servers.is_empty()
+                && named.len() == 1
+                && !adoption.entry.vendor
+                && !adoption.entry.command.is_empty()
+            {
+                adoption.entry.image = listed::image(location);
+            }
             if !config.servers.is_empty() {
                 add_new_lint_errors(&mut adoption, &config)?;
             }
@@ -266,7 +273,10 @@ impl InitCommand {
     /// The one that the command line names, or all in the client's file.
     fn listed_servers(&self, location: &WorkingPlace) -> Result<Vec<ClientServer>> {
         let Some(path) = &self.from else {
-            let entry = self.connection.declaration()?.unwrap_or_default();
+            let entry = match self.connection.declaration()? {
+                Some(typed) => typed,
+                None => self.connection.with_omissions(listed::entry(location)?),
+            };
             if entry.command.is_empty() && !self.env.is_empty() {
                 return Err(Error::Usage("--env is for a server that a command starts. For --url, pass --header or --token-env.".into()));
             }
@@ -460,7 +470,17 @@ fn plan_files(
         for step in adoption.steps {
             workflow.add(step);
         }
-        workflow.is_packed |= adoption.entry.package.is_some();
+        let entry = &adoption.entry;
+        workflow.is_packed |= entry.package.is_some() || entry.image.is_some();
+        workflow.is_published |= entry.package.is_some();
+        workflow.has_dependencies |= adoption.has_dependencies;
+        workflow.runner = workflow.runner.or(adoption.runner);
+        if entry.package.is_some() {
+            report
+                .also_started
+                .extend(listed::listing(location).map(|listing| listing.file));
+        }
+        report.also_started.extend(entry.image.clone());
         workflow.is_rehearsed |= adoption.is_rehearsed;
         needed.extend(adoption.needed);
         if adoption.entry.vendor {
@@ -470,6 +490,7 @@ fn plan_files(
         report.concerns.extend(adoption.concerns);
         entries.push(adoption.entry);
     }
+    workflow.is_rehearsed &= workflow.runner.is_none();
     workflow.variables = needed.into_iter().collect();
     match existing_workflow(location) {
         Some((path, text)) => report.kept_workflow = Some((location.shown(&path), text)),

@@ -7,7 +7,8 @@ use clap::Args;
 use indexmap::IndexMap;
 
 use super::plan::{Plan, text_with_shapes};
-use super::shipping::Shipping;
+use super::shipping::{Edition, Shipping};
+use super::{release, ways};
 use crate::base::error::{Error, Result};
 use crate::cli::ending::Ending;
 use crate::cli::flags::{OutputFlags, ServerFlags, WithSarif};
@@ -39,9 +40,12 @@ pub struct ProbeCommand {
     /// The snapshot to compare with; it also picks a [[server]] [default: mcp-tools.json, or each entry's own]
     #[arg(long, value_name = "FILE")]
     snapshot: Option<PathBuf>,
-    /// Pack the project, install that in an empty folder, and probe it there
+    /// Probe what a release would give users: the installed package, its listing and its image
     #[arg(long)]
     packed: bool,
+    /// Probe the newest release from its registry, and call nothing
+    #[arg(long, conflicts_with_all = ["packed", "record", "draft"])]
+    published: bool,
     /// Write the shapes of the results into the snapshot
     #[arg(long)]
     record: bool,
@@ -147,13 +151,17 @@ impl ProbeCommand {
         let config = self.choice().config_for(&targets.usable)?;
         let mut failures = targets.failures.clone();
         // Where some entries name a package, the others have none.
-        let guesses_package =
-            self.packed && targets.usable.iter().all(|target| target.package.is_none());
+        let guesses_package = targets.usable.iter().all(|target| target.package.is_none());
+        let edition = match (self.packed, self.published) {
+            (true, _) => Edition::Packed,
+            (_, true) => Edition::Published,
+            _ => Edition::Checkout,
+        };
         let mut plans = Vec::new();
         for target in &targets.usable {
             let planned = self
                 .plan(target, &config)
-                .and_then(|plan| Ok((plan, Shipping::of(target, self.packed, guesses_package)?)));
+                .and_then(|plan| Ok((plan, Shipping::of(target, edition, guesses_package)?)));
             match planned {
                 Ok(planned) => plans.push(planned),
                 Err(error) => failures.push(targets.blamed(error, &target.path)),
@@ -171,10 +179,18 @@ impl ProbeCommand {
         for (plan, shipping) in &plans {
             let concluded = match shipping {
                 Some(shipping) => shipping.examine(plan, &mut prober),
+                None if self.published => Ok(release::none(plan)),
                 None => plan.examine(&plan.target.connection, &mut prober),
             };
             match concluded {
-                Ok(conclusion) => {
+                Ok(mut conclusion) => {
+                    if let Some(file) = plan.target.image.as_ref().filter(|_| self.packed)
+                        && let Err(error) =
+                            ways::add_image(&mut conclusion, plan, file, &mut prober)
+                        && !Interrupts::came()
+                    {
+                        failures.push(error);
+                    }
                     report.findings.extend(conclusion.findings);
                     report.servers.push(conclusion.coverage);
                     recordings.push((plan, conclusion.recording));

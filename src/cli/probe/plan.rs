@@ -48,6 +48,33 @@ impl Plan<'_> {
         })
     }
 
+    /// For another start of the same server.
+    pub fn without_writes(&self) -> Self {
+        Self {
+            probes: self
+                .probes
+                .iter()
+                .filter(|probe| !probe.writes)
+                .cloned()
+                .collect(),
+            aliases: self.aliases.clone(),
+            ..self.without_calls(self.saved.clone())
+        }
+    }
+
+    pub fn without_calls(&self, saved: Option<Server>) -> Self {
+        Self {
+            is_recording: false,
+            has_all_probes: false,
+            snapshot: self.snapshot.clone(),
+            saved,
+            probes_file: None,
+            probes: Vec::new(),
+            aliases: Vec::new(),
+            ..*self
+        }
+    }
+
     pub fn examine(&self, connection: &Connection, prober: &mut Prober) -> Result<Conclusion> {
         let connection = connection.beside(self.saved.as_ref());
         let secrets = connection.secrets.keys();
@@ -106,6 +133,7 @@ impl Plan<'_> {
         }
         Ok(Some(Staleness {
             changes: render::snapshot::differences(&freshness),
+            has_break: freshness.changes.breaking_count() > 0,
             if_own,
             if_used: freshness.unused_items,
             refresh: self.target.refresh.clone(),

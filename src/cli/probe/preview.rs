@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::plan::Plan;
-use super::shipping::Shipping;
+use super::shipping::{Edition, Shipping};
 use crate::base::error::Result;
 use crate::cli::targets::Target;
 use crate::lint::Finding;
@@ -35,7 +35,12 @@ pub fn findings_without_calls(
         shows_answers: false,
     })?;
     prober.programs.limit_to(timeout);
-    let conclusion = match Shipping::of(target, true, false)? {
+    let edition = if target.package.is_some() {
+        Edition::Packed
+    } else {
+        Edition::Checkout
+    };
+    let conclusion = match Shipping::of(target, edition, false)? {
         Some(shipping) => shipping.examine(&plan, &mut prober)?,
         None => plan.examine(&target.connection, &mut prober)?,
     };

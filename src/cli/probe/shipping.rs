@@ -1,65 +1,95 @@
-//! Probes a server that has a package: as users get it, with `--packed`.
+//! Probes a server as its users get it: packed, on fresh dependencies, or as it is published.
 
 use std::path::Path;
 
 use super::plan::Plan;
+use super::{release, ways};
 use crate::base::error::{Error, Result};
 use crate::cli::targets::Target;
 use crate::io::files;
-use crate::io::workspace::{Package, Workspace};
-use crate::lint::Finding;
-use crate::live::artefact::{self, Installation, InstalledCommand, Setback};
+use crate::io::workspace::{Package, Workspace, real_folder};
+use crate::live::artefact::{self, Artefact, Installation, InstalledCommand, Setback};
 use crate::live::interrupts::Interrupts;
 use crate::live::probing::Prober;
 use crate::live::process::{Launch, Programs};
 use crate::live::secrets::Secrets;
 use crate::model::probe::Probe;
-use crate::package::ecosystem_of;
-use crate::probe::{Checkout, Conclusion, Shipment};
+use crate::package::{Ecosystem, Manifest, ecosystem_of};
+use crate::probe::{ArtefactKind, Checkout, Conclusion, Shipment};
+
+/// What `probe` is asked to start.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Edition {
+    Checkout,
+    Packed,
+    Published,
+}
 
 pub struct Shipping<'t> {
     workspace: Workspace,
-    /// How the checkout starts, and how the package does. `None` without `--packed`.
-    commands: Option<(&'t Launch, InstalledCommand)>,
+    /// With how the checkout starts. `None` if that is what is probed.
+    artefact: Option<(Artefact, &'t Launch)>,
 }
 
 impl<'t> Shipping<'t> {
-    /// `None` for a server without a package.
-    pub fn of(target: &'t Target, is_packed: bool, guesses_package: bool) -> Result<Option<Self>> {
+    /// `None` for a server without a project that could be installed. `guesses_package` says that
+    /// no entry names one.
+    pub fn of(target: &'t Target, edition: Edition, guesses_package: bool) -> Result<Option<Self>> {
         let launch = target.connection.launch();
-        let package = match (&target.package, launch) {
-            (Some(folder), _) if is_packed => Some(named_package(folder, launch)?),
-            (Some(folder), _) => named_package(folder, launch).ok(),
-            (None, Some(launch)) if guesses_package => Some(guessed_package(launch)?),
-            (None, None) if guesses_package => return Err(needs_command()),
-            (None, _) => None,
+        let named = target
+            .package
+            .as_ref()
+            .map(|folder| named_package(folder, launch));
+        if edition == Edition::Checkout {
+            let workspace = named.and_then(Result::ok).map(Workspace::of).transpose()?;
+            return Ok(workspace.map(|workspace| Self {
+                workspace,
+                artefact: None,
+            }));
+        }
+        let is_needed = named.is_some()
+            || (guesses_package && target.image.is_none() && edition == Edition::Packed);
+        let Some(launch) = launch else {
+            return if is_needed {
+                Err(needs_command())
+            } else {
+                Ok(None)
+            };
         };
-        let Some(package) = package else {
+        let Some(package) = named.map_or_else(|| project_of(launch), |named| named.map(Some))?
+        else {
+            return if is_needed {
+                Err(cannot_pack(&launch.folder))
+            } else {
+                Ok(None)
+            };
+        };
+        let written = &target.connection.package_command;
+        let has_command = !package.manifest.commands.is_empty() || !written.is_empty();
+        let artefact = if target.package.is_some() || (guesses_package && has_command) {
+            let command = InstalledCommand::of(written, launch, &package.manifest)?;
+            match edition {
+                Edition::Published => Artefact::Published(command),
+                _ => Artefact::Package(command),
+            }
+        } else if edition == Edition::Packed && !target.is_vendor {
+            Artefact::FreshDependencies
+        } else {
             return Ok(None);
         };
-        let mut commands = None;
-        if is_packed {
-            let launch = launch.ok_or_else(needs_command)?;
-            let written = &target.connection.package_command;
-            commands = Some((
-                launch,
-                InstalledCommand::of(written, launch, &package.manifest)?,
-            ));
-        }
         Ok(Some(Self {
             workspace: Workspace::of(package)?,
-            commands,
+            artefact: Some((artefact, launch)),
         }))
     }
 
-    /// Only for `--packed`.
     pub fn install(
         &self,
         programs: &mut Programs,
         secrets: &Secrets,
     ) -> Result<Installation, Setback> {
-        let (checkout, command) = self.commands.as_ref().ok_or_else(needs_command)?;
-        artefact::install(&self.workspace, checkout, command, programs, secrets)
+        let (artefact, checkout) = self.artefact.as_ref().ok_or_else(needs_command)?;
+        artefact.install(&self.workspace, checkout, programs, secrets)
     }
 
     pub fn examine(&self, plan: &Plan<'_>, prober: &mut Prober) -> Result<Conclusion> {
@@ -70,80 +100,113 @@ impl<'t> Shipping<'t> {
             in_checkout: artefact::versions_in_checkout(&self.workspace, connection.launch()),
             config: plan.config,
         };
-        let mut conclusion = match &self.commands {
-            Some((checkout, command)) => {
-                self.examine_package(plan, &shipment, (checkout, command), prober)?
-            }
+        let mut conclusion = match &self.artefact {
+            Some((artefact, _)) => self.examine_artefact(artefact, plan, &shipment, prober)?,
             None => plan.examine(connection, prober)?,
         };
-        let siblings = self.workspace.siblings()?;
-        let manifests: Vec<_> = siblings.iter().map(|sibling| &sibling.manifest).collect();
-        conclusion.findings.extend(shipment.findings(&manifests));
+        if matches!(self.artefact, None | Some((Artefact::Package(_), _))) {
+            let siblings = self.workspace.siblings()?;
+            let manifests: Vec<_> = siblings.iter().map(|sibling| &sibling.manifest).collect();
+            conclusion.findings.extend(shipment.findings(&manifests));
+        }
         Ok(conclusion)
     }
 
-    fn examine_package(
+    fn examine_artefact(
         &self,
+        artefact: &Artefact,
         plan: &Plan<'_>,
         shipment: &Shipment<'_>,
-        (checkout, command): (&Launch, &InstalledCommand),
         prober: &mut Prober,
     ) -> Result<Conclusion> {
-        let connection = &plan.target.connection;
-        let mut conclusion;
-        match artefact::install(
-            &self.workspace,
-            checkout,
-            command,
-            &mut prober.programs,
-            &connection.secrets,
-        ) {
-            Err(Setback::NoVerdict(error)) => return Err(error),
-            Err(Setback::Failed(step)) => {
-                conclusion = plan.skip();
-                conclusion.findings.extend(shipment.install_failure(step));
-            }
-            Ok(installation) => {
-                conclusion =
-                    plan.examine(&connection.started_by(installation.launch.clone()), prober)?;
-                if let Some(error) = Shipment::main_error(&mut conclusion.findings) {
-                    let state = try_checkout(plan, error, prober)?;
-                    shipment.explain(
-                        error,
-                        &conclusion.complaints,
-                        &installation.delivery(command),
-                        state,
-                    );
+        let mut conclusion =
+            match self.install(&mut prober.programs, &plan.target.connection.secrets) {
+                Err(Setback::NoVerdict(error)) => return Err(error),
+                Err(Setback::Unpublished) => return Ok(release::none(plan)),
+                Err(Setback::Failed(step)) => {
+                    let mut conclusion = plan.skip();
+                    conclusion.findings.extend(shipment.install_failure(step));
+                    conclusion
                 }
-                for failed in installation.failed_scripts {
-                    conclusion.findings.extend(shipment.install_failure(failed));
+                Ok(installation) if matches!(artefact, Artefact::Published(_)) => {
+                    release::examine(plan, &installation, shipment, prober)?
                 }
+                Ok(installation) => {
+                    let mut conclusion = examine_installed(plan, &installation, shipment, prober)?;
+                    if let Artefact::Package(_) = artefact {
+                        ways::add_listing(
+                            &mut conclusion,
+                            plan,
+                            &installation,
+                            &self.workspace.package,
+                            shipment,
+                            prober,
+                        )?;
+                    }
+                    conclusion
+                }
+            };
+        match artefact {
+            Artefact::FreshDependencies => {
+                conclusion.coverage.artefact = ArtefactKind::FreshDependencies
             }
+            _ => conclusion.coverage.package = Some(shipment.manifest.name.clone()),
         }
-        conclusion.coverage.package = Some(shipment.manifest.name.clone());
         Ok(conclusion)
     }
 }
 
-/// A call that writes is never sent twice, so its fault cannot be tried there.
-fn try_checkout(plan: &Plan<'_>, error: &Finding, prober: &mut Prober) -> Result<Checkout> {
-    let mut probes = Vec::new();
-    if !Shipment::shows_without_calls(error) {
-        probes.extend(plan.probes.iter().filter(|probe| !probe.writes).cloned());
+fn examine_installed(
+    plan: &Plan<'_>,
+    installation: &Installation,
+    shipment: &Shipment<'_>,
+    prober: &mut Prober,
+) -> Result<Conclusion> {
+    let mut conclusion = plan.examine(
+        &plan
+            .target
+            .connection
+            .started_by(installation.launch.clone()),
+        prober,
+    )?;
+    let mut state = try_checkout(plan, &mut conclusion, prober)?;
+    if state == Checkout::Works && conclusion.only_adds() {
+        conclusion.take_additions_as_note();
+        state = try_checkout(plan, &mut conclusion, prober)?;
     }
-    let retrial = Plan {
-        is_recording: false,
-        has_all_probes: false,
-        snapshot: plan.snapshot.clone(),
-        saved: plan.saved.clone(),
-        probes_file: None,
-        probes,
-        aliases: plan.aliases.clone(),
-        ..*plan
+    if let Some(error) = Shipment::main_error(&mut conclusion.findings) {
+        shipment.explain(
+            error,
+            &conclusion.complaints,
+            &installation.delivery(),
+            state,
+        );
+    }
+    for failed in &installation.failed_scripts {
+        conclusion
+            .findings
+            .extend(shipment.install_failure(failed.clone()));
+    }
+    Ok(conclusion)
+}
+
+/// Whether the checkout has the main error too. A call that writes is never sent twice, so its
+/// fault cannot be tried there.
+fn try_checkout(
+    plan: &Plan<'_>,
+    conclusion: &mut Conclusion,
+    prober: &mut Prober,
+) -> Result<Checkout> {
+    let Some(error) = Shipment::main_error(&mut conclusion.findings) else {
+        return Ok(Checkout::NotTried);
     };
     let is_of_write = |probe: &Probe| probe.writes && Some(&probe.call.item) == error.item.as_ref();
     if Interrupts::came() || plan.probes.iter().any(is_of_write) {
         return Ok(Checkout::NotTried);
+    }
+    let mut retrial = plan.without_writes();
+    if Shipment::shows_without_calls(error) {
+        retrial.probes.clear();
     }
     Ok(Checkout::beside(
         error,
@@ -160,9 +223,8 @@ fn needs_command() -> Error {
 fn cannot_pack(folder: &Path) -> Error {
     Error::io(
         Path::new(".").join(files::name_of(folder)),
-        "cannot be packed: --packed knows only npm and Python projects, with a package.json or a pyproject.toml. \
-         Name that folder with `package` in the [[server]], or leave --packed out. To probe an image, give the entry \
-         the command `docker run -i --rm IMAGE`.",
+        "cannot be packed: --packed knows only npm and Python projects, and images. Name the folder of the \
+         package.json or pyproject.toml with `package` in the [[server]], or its Dockerfile with `image`, or leave --packed out.",
     )
 }
 
@@ -174,6 +236,22 @@ fn named_package(folder: &Path, launch: Option<&Launch>) -> Result<Package> {
     }
 }
 
-fn guessed_package(launch: &Launch) -> Result<Package> {
-    Package::started_by(&launch.words, &launch.folder)?.ok_or_else(|| cannot_pack(&launch.folder))
+/// A script's project may be no more than a list of requirements.
+fn project_of(launch: &Launch) -> Result<Option<Package>> {
+    if let Some(package) = Package::started_by(&launch.words, &launch.folder)? {
+        return Ok(Some(package));
+    }
+    let requirements = launch.folder.join("requirements.txt");
+    if ecosystem_of(&launch.words) != Some(Ecosystem::Python) || !requirements.exists() {
+        return Ok(None);
+    }
+    let manifest = Manifest {
+        ecosystem: Ecosystem::Python,
+        file: files::name_of(&requirements),
+        ..Manifest::default()
+    };
+    Ok(Some(Package {
+        folder: real_folder(&launch.folder)?,
+        manifest,
+    }))
 }

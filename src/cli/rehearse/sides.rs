@@ -7,7 +7,7 @@ use std::rc::Rc;
 use crate::base::before_after::BeforeAfter;
 use crate::base::error::{Error, Result};
 use crate::base::paths;
-use crate::cli::probe::Shipping;
+use crate::cli::probe::{Edition, Shipping};
 use crate::cli::targets::Target;
 use crate::gate::Inputs;
 use crate::io::git::History;
@@ -157,7 +157,9 @@ impl<'s> Sides<'s> {
         };
         let mut stage = Stage::new(&entry, cast.settings(), &premises)?;
         if let Some(installation) = &installation {
-            stage.also_show(&installation.home);
+            stage.also_show(installation.folder(), &|path| {
+                self.committed.contains(path.trim_start_matches("copy/"))
+            });
         }
         Ok((stage, installation))
     }
@@ -216,14 +218,14 @@ fn install(
         ..entry.clone()
     };
     let target = Target::declared(&unfilled, folder, &variables::as_themselves(entry))?;
-    let Some(shipping) = Shipping::of(&target, true, guesses_package)? else {
+    let Some(shipping) = Shipping::of(&target, Edition::Packed, guesses_package)? else {
         return Ok(None);
     };
     let installation = match shipping.install(programs, &Secrets::of(entry, entry, &Values::new()))
     {
         Ok(installation) => installation,
         Err(Setback::NoVerdict(error)) => return Err(error),
-        Err(Setback::Failed(_)) => {
+        Err(Setback::Failed(_) | Setback::Unpublished) => {
             return Err(Error::Unavailable(
                 "the package does not install. `mcp-evolution probe --packed` says why.".into(),
             ));

@@ -189,6 +189,7 @@ fn outcome(change: &Change) -> Value {
             Loss::Structured => json!("structured"),
             Loss::Everything => json!("everything"),
         },
+        Edit::Start(change) => json!(change),
         // Without the evidence, which may hold a clock.
         Edit::Rehearsed(behaviour) => match &behaviour.deviation {
             Deviation::OldDataFails(_) => Value::Null,

@@ -119,6 +119,7 @@ pub enum EntryChange {
     BecomesVendor,
     OtherProbes,
     OtherPackage,
+    OtherWayToStart,
     LeavesOutMore,
     OtherVersionFile,
 }

@@ -136,6 +136,8 @@ fn entry_changes(before: &Declaration, after: &Declaration) -> Vec<EntryChange> 
         probes,
         package,
         package_command,
+        registry_file,
+        image,
         skip_resources,
         skip_values,
         version_file,
@@ -168,6 +170,11 @@ fn entry_changes(before: &Declaration, after: &Declaration) -> Vec<EntryChange> 
         && (*package != before.package || *package_command != before.package_command)
     {
         changes.push(EntryChange::OtherPackage);
+    }
+    let drops =
+        |now: &Option<String>, earlier: &Option<String>| earlier.is_some() && now != earlier;
+    if drops(image, &before.image) || *registry_file != before.registry_file {
+        changes.push(EntryChange::OtherWayToStart);
     }
     if has_more(skip_resources, &before.skip_resources)
         || has_more(skip_values, &before.skip_values)

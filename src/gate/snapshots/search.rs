@@ -46,6 +46,8 @@ impl Wanted {
                 aliases: from_root(&server.aliases),
                 from: from_root(&server.from),
                 probes: from_root(&server.probes),
+                package: from_root(&server.package),
+                registry_file: from_root(&server.registry_file),
                 ..server.clone()
             });
         }

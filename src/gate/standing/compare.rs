@@ -146,6 +146,15 @@ fn changes_of(pair: &Pair, config: &Config, budget: &mut Budget) -> Result<Vec<C
     if let Some(base) = pair.base_server() {
         changes.extend(diff(BeforeAfter::new(base, &pair.head))?);
     }
+    if let Some(base) = pair
+        .base_server()
+        .filter(|_| !config.is_vendor(&pair.head.name))
+    {
+        changes.extend(diff::start_changes(BeforeAfter::new(
+            &base.start,
+            &pair.head.start,
+        )));
+    }
     for before in &pair.taken_over {
         let ids: HashSet<&ItemId> = before.listed().map(|item| &item.id).collect();
         let after = pair.head.part(|id| ids.contains(id));

@@ -8,6 +8,7 @@ use super::site::{StartSite, shell_word, text_of};
 use crate::base::paths;
 use crate::io::workspace::{Manager, Workspace};
 use crate::model::workflow::WorkflowStep;
+use crate::package::{Manifest, extras_in};
 
 const SETUP_UV: WorkflowStep = WorkflowStep::Action {
     name: "astral-sh/setup-uv@v7",
@@ -44,7 +45,10 @@ pub fn steps(site: &StartSite<'_>, workspace: Option<&Workspace>) -> Vec<Workflo
     if workspace.manager == Manager::Poetry || site.program() == "poetry" {
         with_poetry(site, workspace)
     } else if workspace.manager == Manager::Uv || is_run_by_uv || needs_uv {
-        let mut steps = vec![SETUP_UV, site.shell("uv sync", &package.folder)];
+        let mut steps = vec![
+            SETUP_UV,
+            site.shell(sync_line(site, &package.manifest), &package.folder),
+        ];
         if !is_run_by_uv {
             steps.extend(put_on_path(site, &root.folder));
         }
@@ -52,6 +56,13 @@ pub fn steps(site: &StartSite<'_>, workspace: Option<&Workspace>) -> Vec<Workflo
     } else {
         with_pip(site, Some(workspace))
     }
+}
+
+fn sync_line(site: &StartSite<'_>, manifest: &Manifest) -> String {
+    let extras = extras_in(site.command, manifest);
+    extras.iter().fold("uv sync".into(), |line, extra| {
+        format!("{line} --extra {}", shell_word(extra))
+    })
 }
 
 /// `uv run` uses the environment that it finds, and a script may name its own dependencies.

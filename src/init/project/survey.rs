@@ -27,6 +27,10 @@ pub struct Project {
     pub version_file: Option<String>,
     /// The folder of its package, if that is published.
     pub package: Option<String>,
+    /// Whether a manifest or a list of requirements names its dependencies.
+    pub has_dependencies: bool,
+    /// If its package does not run on Linux.
+    pub runner: Option<&'static str>,
 }
 
 /// `folder` is where the command starts.
@@ -147,6 +151,8 @@ fn of_package(site: &StartSite<'_>, package: Package) -> Result<Project> {
         Some(folder.join(manifest.ecosystem.manifest_file())),
     );
     project.is_own |= manifest.commands.contains_key(site.program());
+    project.has_dependencies = package::ecosystem_of(site.command).is_some();
+    project.runner = runner_for(manifest);
     let entry_point = EntryPoint::of(site.command, manifest);
     let installs_server = match entry_point.installed_name(manifest) {
         Some(name) => !is_unrelated_script(site, entry_point.word, &manifest.commands[name]),
@@ -270,6 +276,26 @@ fn own(site: &StartSite<'_>, steps: Vec<WorkflowStep>, manifest: Option<PathBuf>
         is_own: !runs_code_from_elsewhere(site),
         version_file: version_file.map(|path| site.path_from_root(&path)),
         package: None,
+        has_dependencies: package::ecosystem_of(site.command) == Some(Ecosystem::Python)
+            && site.folder.join("requirements.txt").exists(),
+        runner: None,
+    }
+}
+
+/// That of this system, where the server has just started.
+fn runner_for(manifest: &Manifest) -> Option<&'static str> {
+    let lists = |system: &str| manifest.systems.iter().any(|listed| listed == system);
+    let takes_linux = lists("linux")
+        || (!lists("!linux")
+            && manifest
+                .systems
+                .iter()
+                .all(|listed| listed.starts_with('!')));
+    match std::env::consts::OS {
+        _ if takes_linux => None,
+        "macos" => Some("macos-latest"),
+        "windows" => Some("windows-latest"),
+        _ => None,
     }
 }
 

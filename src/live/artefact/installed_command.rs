@@ -1,21 +1,24 @@
 //! The command that starts an installed package, made from the one that starts its checkout.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::copy::link;
 use crate::base::error::{Error, Result};
 use crate::base::text::listing;
 use crate::live::process::Launch;
-use crate::package::{EntryPoint, Manifest};
+use crate::package::{EntryPoint, Manifest, extras_in};
 
 /// A `package-command` may start with one of these, which no package installs.
 const RUNTIMES: [&str; 7] = ["node", "npx", "npm", "bun", "deno", "uv", "uvx"];
 /// Through these, the checkout's modules would stand in for those that the package lacks.
-const MODULE_PATHS: [&str; 3] = ["NODE_PATH", "PYTHONPATH", "VIRTUAL_ENV"];
+pub(super) const MODULE_PATHS: [&str; 3] = ["NODE_PATH", "PYTHONPATH", "VIRTUAL_ENV"];
 
+#[derive(Clone)]
 pub struct InstalledCommand {
     pub name: String,
-    arguments: Vec<String>,
+    pub extras: Vec<String>,
+    pub arguments: Vec<String>,
     /// How many of the first arguments say what to run, as `main.js` does after `node`.
     leading: usize,
 }
@@ -37,6 +40,7 @@ impl InstalledCommand {
         if let Some((name, arguments)) = written.split_first() {
             return Ok(Self {
                 name: name.clone(),
+                extras: extras_in(&checkout.words, manifest),
                 arguments: arguments.to_vec(),
                 leading: arguments.len() - EntryPoint::of(written, manifest).arguments.len(),
             });
@@ -54,6 +58,7 @@ impl InstalledCommand {
         };
         Ok(Self {
             name: name.to_owned(),
+            extras: extras_in(&checkout.words, manifest),
             arguments: entry_point.arguments.to_vec(),
             leading: 0,
         })
@@ -91,28 +96,13 @@ impl InstalledCommand {
         for value in env.values_mut() {
             *value = paths.kept(value);
         }
-        let inherited = env
-            .get("PATH")
-            .map(Into::into)
-            .or(std::env::var_os("PATH"))
-            .unwrap_or_default();
-        // `npx` and `uv run` put the checkout's development tools there, which users lack.
-        let is_of_checkout = |folder: &PathBuf| {
-            folder.ends_with("node_modules/.bin")
-                || folder
-                    .canonicalize()
-                    .is_ok_and(|real| real.starts_with(places.repository))
-        };
-        let mut folders = vec![places.commands.to_owned()];
-        folders.extend(std::env::split_paths(&inherited).filter(|folder| !is_of_checkout(folder)));
-        if let Ok(joined) = std::env::join_paths(folders) {
-            env.insert("PATH".to_owned(), joined.to_string_lossy().into_owned());
-        }
+        put_first_on_path(places.commands, places.repository, &mut env);
         Launch {
             words,
             env,
             folder: places.home.to_owned(),
             inheritance: checkout.inheritance,
+            clean_up: Vec::new(),
         }
     }
 }
@@ -162,5 +152,30 @@ impl CheckoutPaths<'_> {
         // A plain word such as `serve` may be a folder only by chance. With a link, it works as either.
         _ = link(&path, &self.places.home.join(value));
         value.to_owned()
+    }
+}
+
+/// The folders of the checkout leave it.
+pub(super) fn put_first_on_path(
+    commands: &Path,
+    repository: &Path,
+    env: &mut BTreeMap<String, String>,
+) {
+    let inherited = env
+        .get("PATH")
+        .map(Into::into)
+        .or(std::env::var_os("PATH"))
+        .unwrap_or_default();
+    // `npx` and `uv run` put the checkout's development tools there, which users lack.
+    let is_of_checkout = |folder: &PathBuf| {
+        folder.ends_with("node_modules/.bin")
+            || folder
+                .canonicalize()
+                .is_ok_and(|real| real.starts_with(repository))
+    };
+    let mut folders = vec![commands.to_owned()];
+    folders.extend(std::env::split_paths(&inherited).filter(|folder| !is_of_checkout(folder)));
+    if let Ok(joined) = std::env::join_paths(folders) {
+        env.insert("PATH".to_owned(), joined.to_string_lossy().into_owned());
     }
 }

@@ -23,13 +23,23 @@ pub fn install(
         pack(runner, workspace.manager, package, &destination)?;
         tarballs.extend(with_ending(&destination, ".tgz"));
     }
+    install_in(runner, workspace, &tarballs, home)
+}
+
+/// Returns the folder of the installed commands.
+pub fn install_in(
+    runner: &mut Runner<'_>,
+    workspace: &Workspace,
+    wanted: &[String],
+    home: &Path,
+) -> Result<PathBuf, Setback> {
     files::create(&home.join("package.json"), "{\"private\": true}\n")?;
     files::create(
         &home.join(".npmrc"),
         &registry_settings(&workspace.root.folder)?,
     )?;
     let mut words = vec!["npm", "install", "--omit=dev", "--no-audit", "--no-fund"];
-    words.extend(tarballs.iter().map(String::as_str));
+    words.extend(wanted.iter().map(String::as_str));
     runner.run(PackingStep::Install, &words, home)?;
     Ok(home.join("node_modules/.bin"))
 }

@@ -7,29 +7,78 @@ use super::runner::{Runner, Setback};
 use crate::base::error::Error;
 use crate::io::workspace::{Package, up_to_repository};
 use crate::live::process::Launch;
+use crate::package::Manifest;
 use crate::probe::PackingStep;
 
 pub const ENVIRONMENT: &str = ".venv";
-const COMMANDS: &str = if cfg!(windows) { "Scripts" } else { "bin" };
+pub const COMMANDS: &str = if cfg!(windows) { "Scripts" } else { "bin" };
 const USUAL_PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
 
-/// `packages` are in the copy, the server's own last. Returns the folder of the installed commands.
+/// A new environment.
+pub struct Environment {
+    pub commands: PathBuf,
+    python: String,
+    has_uv: bool,
+}
+
+impl Environment {
+    pub fn create(
+        runner: &mut Runner<'_>,
+        checkout: &Launch,
+        manifest: &Manifest,
+        home: &Path,
+    ) -> Result<Self, Error> {
+        let commands = home.join(ENVIRONMENT).join(COMMANDS);
+        let has_uv = runner
+            .try_run(&["uv", "--version"], home)?
+            .is_some_and(|run| run.has_succeeded);
+        create_environment(
+            runner,
+            has_uv,
+            own_python(checkout),
+            manifest.runtime.clone(),
+            home,
+        )?;
+        Ok(Self {
+            python: commands.join("python").display().to_string(),
+            commands,
+            has_uv,
+        })
+    }
+
+    pub fn install(
+        &self,
+        runner: &mut Runner<'_>,
+        wanted: &[String],
+        folder: &Path,
+    ) -> Result<(), Setback> {
+        let mut words = if self.has_uv {
+            vec!["uv", "pip", "install", "--python", &self.python]
+        } else {
+            vec![&self.python, "-m", "pip", "install", "--no-compile"]
+        };
+        words.extend(wanted.iter().map(String::as_str));
+        runner.run(PackingStep::Install, &words, folder)
+    }
+}
+
+pub fn with_extras(requirement: &str, extras: &[String]) -> String {
+    if extras.is_empty() {
+        requirement.to_owned()
+    } else {
+        format!("{requirement}[{}]", extras.join(","))
+    }
+}
+
+/// `packages` are in the copy, the server's own last. `extras` are of that one.
 pub fn install(
     runner: &mut Runner<'_>,
-    checkout: &Launch,
+    environment: &Environment,
     packages: &[Package],
+    extras: &[String],
     home: &Path,
-) -> Result<PathBuf, Setback> {
-    let commands = home.join(ENVIRONMENT).join(COMMANDS);
-    let python = commands.join("python").display().to_string();
-    let has_uv = runner
-        .try_run(&["uv", "--version"], home)?
-        .is_some_and(|run| run.has_succeeded);
-    let required = packages
-        .last()
-        .and_then(|package| package.manifest.runtime.clone());
-    create_environment(runner, has_uv, own_python(checkout), required, home)?;
-
+) -> Result<(), Setback> {
+    let (python, has_uv) = (environment.python.clone(), environment.has_uv);
     let wheels = runner.scratch.join("wheels");
     let destination = wheels.display().to_string();
     let mut build = vec![
@@ -65,15 +114,21 @@ pub fn install(
             if has_uv { &package.folder } else { &tools },
         )?;
     }
-    let mut words = if has_uv {
-        vec!["uv", "pip", "install", "--python", &python]
-    } else {
-        vec![&python, "-m", "pip", "install", "--no-compile"]
-    };
-    let wheels = with_ending(&wheels, ".whl");
-    words.extend(wheels.iter().map(String::as_str));
-    runner.run(PackingStep::Install, &words, home)?;
-    Ok(commands)
+    let mut wheels = with_ending(&wheels, ".whl");
+    let own_start = packages
+        .last()
+        .map(|own| own.manifest.name.replace('-', "_") + "-")
+        .unwrap_or_default();
+    for wheel in &mut wheels {
+        if Path::new(wheel).file_name().is_some_and(|name| {
+            name.to_string_lossy()
+                .to_lowercase()
+                .starts_with(&own_start)
+        }) {
+            *wheel = with_extras(wheel, extras);
+        }
+    }
+    environment.install(runner, &wheels, home)
 }
 
 /// A release builds its wheel from the source distribution, so what that lacks, the wheel lacks too.

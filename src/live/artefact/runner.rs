@@ -15,7 +15,9 @@ use crate::probe::{FailedStep, PackingStep};
 const TIMEOUT: Duration = Duration::from_secs(15 * 60);
 const PIP_LOG: &str = "pip.log";
 /// Unless the user has set them.
-const DEFAULT_SETTINGS: [(&str, &str); 8] = [
+const DEFAULT_SETTINGS: [(&str, &str); 9] = [
+    // In CI, Yarn refuses to write a lock file.
+    ("YARN_ENABLE_IMMUTABLE_INSTALLS", "false"),
     // By default, npm waits over a minute for a registry that is down.
     ("npm_config_fetch_retry_mintimeout", "1000"),
     ("npm_config_fetch_retry_maxtimeout", "3000"),
@@ -58,6 +60,8 @@ const NETWORK_SIGNS: [&str; 23] = [
 pub enum Setback {
     /// The package is at fault.
     Failed(FailedStep),
+    /// The registry has no package of this project.
+    Unpublished,
     /// Something else is.
     NoVerdict(Error),
 }
@@ -92,6 +96,7 @@ impl Runner<'_> {
                 env,
                 folder: folder.to_owned(),
                 inheritance: Inheritance::WithoutGit,
+                clean_up: Vec::new(),
             },
             self.secrets,
             TIMEOUT,

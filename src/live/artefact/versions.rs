@@ -85,3 +85,15 @@ pub fn in_environment(environment: &Path) -> Versions {
     }
     versions
 }
+
+/// The file that holds the README of an installed Python package.
+pub fn metadata_of(name: &str, site_packages: &Path) -> Option<PathBuf> {
+    let is_its_own = |path: &PathBuf| {
+        let folder = name_of(path);
+        let stem = folder
+            .strip_suffix(".dist-info")
+            .and_then(|stem| stem.rsplit_once('-'));
+        stem.is_some_and(|(own, _)| Ecosystem::Python.normalized(own) == name)
+    };
+    Some(entries(site_packages).find(is_its_own)?.join("METADATA"))
+}

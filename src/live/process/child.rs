@@ -6,12 +6,12 @@ use std::path::Path;
 use std::process::Stdio;
 
 use tokio::process::{Child, ChildStdin, ChildStdout, Command};
-use tokio::time::{Instant, sleep};
+use tokio::time::{Instant, sleep, timeout};
 
 use super::launch::Launch;
 use super::logs::{Logs, last_lines};
 use super::orphans::{MARK, Running};
-use super::pace::{Farewell, GRACE, LAST_WORDS};
+use super::pace::{CLEAN_UP, Farewell, GRACE, LAST_WORDS};
 #[cfg(unix)]
 use super::unix as system;
 #[cfg(windows)]
@@ -33,6 +33,7 @@ pub struct Process {
     running: Running,
     /// Until when it may run, once its input has been closed.
     deadline: Option<Instant>,
+    clean_up: Vec<String>,
 }
 
 /// How a program other than a server ended.
@@ -62,6 +63,7 @@ impl Process {
             idle_input: None,
             running,
             deadline: None,
+            clean_up: launch.clean_up.clone(),
         };
         Ok((process, input, output))
     }
@@ -124,6 +126,12 @@ impl Process {
             .await;
         let status = waited.and_then(Result::ok);
         system::end_all(self.id, &mut self.child, deadline).await;
+        if let Ok(mut cleaner) = spawn(&Launch {
+            words: self.clean_up,
+            ..Launch::default()
+        }) {
+            _ = timeout(CLEAN_UP, cleaner.wait()).await;
+        }
         self.running.end(deadline).await;
         Aftermath {
             exit: status.map(|status| status.to_string()),
@@ -140,6 +148,7 @@ fn spawn(launch: &Launch) -> Result<Child, String> {
         env,
         folder,
         inheritance,
+        clean_up: _,
     } = launch;
     let (program, arguments) = words.split_first().ok_or("no command was given")?;
     let folder =

@@ -4,8 +4,9 @@ use std::ffi::OsString;
 
 use crate::live::secrets::has_password;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub enum Inheritance {
+    #[default]
     All,
     /// For a build in a copy of the repository. Under a git hook, it would otherwise work on the original.
     WithoutGit,

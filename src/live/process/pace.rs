@@ -11,6 +11,7 @@ use crate::live::interrupts::Interrupts;
 pub const GRACE: Duration = Duration::from_secs(2);
 /// For the last output of a process that has ended, whose children may hold its pipes open.
 pub const LAST_WORDS: Duration = Duration::from_millis(250);
+pub const CLEAN_UP: Duration = Duration::from_secs(20);
 #[cfg(unix)]
 pub const POLL: Duration = Duration::from_millis(10);
 

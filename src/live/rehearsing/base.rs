@@ -130,6 +130,7 @@ impl BaseCheckout {
             env: self.variables.clone(),
             folder: folder.to_owned(),
             inheritance: Inheritance::WithoutGit,
+            clean_up: Vec::new(),
         };
         Ok(match programs.run(&launch, secrets, TIMEOUT)? {
             Some(run) if run.has_succeeded => None,

@@ -89,8 +89,9 @@ impl Stage {
         })
     }
 
-    pub fn also_show(&mut self, folder: &Path) {
-        self.view.shown.insert(folder.to_owned(), folder.to_owned());
+    /// For a folder that holds a copy of the checkout, with its private files.
+    pub fn also_show(&mut self, folder: &Path, is_committed: &dyn Fn(&str) -> bool) {
+        self.view.show_checkout(folder, folder, is_committed);
     }
 
     fn setup(&self, home_files: HomeFiles) -> Setup {

@@ -13,6 +13,7 @@ use crate::live::process::{Inheritance, Launch};
 use crate::live::secrets::{PublicText, Secrets, environment};
 use crate::model::config::Declaration;
 use crate::model::server::Server;
+use crate::package::ListedStart;
 
 const OTHER_VALUE: &str = "other-value";
 
@@ -97,6 +98,13 @@ impl Connection {
         }
     }
 
+    pub fn url(&self) -> Option<&Url> {
+        match &self.target {
+            Address::Stdio(_) => None,
+            Address::Http { endpoint, .. } => Some(&endpoint.url),
+        }
+    }
+
     /// The address that it takes, if it is started here and listens there.
     pub fn own_address(&self) -> Option<String> {
         match &self.target {
@@ -116,6 +124,31 @@ impl Connection {
             Address::Http { launch, .. } => *launch = Some(other),
         }
         connection
+    }
+
+    /// The same server, as a listing starts it. A variable that it does not name is not there.
+    pub fn as_listed(&self, launch: Launch, start: &ListedStart) -> Result<Self> {
+        let mut connection = self.clone();
+        connection.target = match &start.url {
+            None => Address::Stdio(launch),
+            Some(url) => {
+                let mut headers = headers(&Declaration {
+                    headers: start.headers.clone(),
+                    ..Declaration::default()
+                })?;
+                if let Address::Http { endpoint, .. } = &self.target {
+                    headers.extend(endpoint.headers.clone());
+                }
+                Address::Http {
+                    endpoint: Endpoint {
+                        url: address(url)?,
+                        headers,
+                    },
+                    launch: Some(launch),
+                }
+            }
+        };
+        Ok(connection)
     }
 
     /// The same server, of which nothing is hidden that its snapshot already says.
@@ -178,6 +211,7 @@ impl Connection {
             words: filled.command.clone(),
             env: filled.env.clone(),
             inheritance,
+            clean_up: Vec::new(),
         });
         let target = match (&filled.url, launch) {
             (Some(url), launch) => {

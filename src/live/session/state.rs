@@ -39,6 +39,8 @@ pub struct Session<'c> {
     /// Whether the process was asked to open, and is still free to do so in either era.
     is_unbound: bool,
     has_called: bool,
+    /// Whether the server sent a message of its own while it was being opened.
+    has_spoken_early: bool,
     last_id: u64,
     /// The requests that were given up on, and whose answers may still come.
     abandoned: Vec<u64>,
@@ -66,6 +68,7 @@ impl<'c> Session<'c> {
             abilities: Abilities::All,
             is_unbound: false,
             has_called: false,
+            has_spoken_early: false,
             last_id: 0,
             abandoned: Vec::new(),
         }
@@ -374,10 +377,15 @@ impl<'c> Session<'c> {
                 .excerpt(&json::as_text(method), MAX_STRAY_CHARS);
             self.wire
                 .add(probe::message_violations(&message, &method, self.revision));
+            self.has_spoken_early |= pending
+                .is_some_and(|pending| ["server/discover", "initialize"].contains(&pending.method));
             if message.get("id").is_some() {
                 self.send_one_way(&client::reply_to(&message)).await?;
             }
             return Ok(None);
+        }
+        if self.has_spoken_early && pending.is_some_and(|pending| pending.method == "initialize") {
+            self.note(Fault::TooEarly);
         }
         // Some servers send a number back as text.
         let id: Option<u64> = json::as_text(&message["id"]).parse().ok();

@@ -24,6 +24,8 @@ pub enum PackingStep {
     BesideBuild,
     Pack,
     Install,
+    /// Of a project that is no package.
+    Resolve,
 }
 
 #[derive(Clone)]
@@ -46,6 +48,10 @@ pub fn problem(failed: FailedStep) -> Problem {
         PackingStep::Pack => (
             " could not pack the project",
             "It cannot be published. Fix what the end of the log shows",
+        ),
+        PackingStep::Resolve => (
+            " could not install the dependencies without the lock file",
+            "Their next update will fail too. Fix what the end of the log shows",
         ),
         PackingStep::Install => (
             " could not install the package in an empty folder",

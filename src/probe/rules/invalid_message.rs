@@ -1,6 +1,6 @@
 use super::call::{literal, name_of};
 use crate::base::ordered::grouped;
-use crate::base::sentence::{Sentence, sentence};
+use crate::base::sentence::{Sentence, command, sentence};
 use crate::lint::{Problem, Rule};
 use crate::model::config::Level;
 use crate::model::explanation::Explanation;
@@ -46,6 +46,10 @@ pub fn causes(violations: &[Violation]) -> Vec<Vec<&Violation>> {
 /// `probe` is the call that the messages answer, if they answer one.
 pub fn problem(cause: &[&Violation], probe: Option<&Probe>) -> Problem {
     let first = cause[0];
+    if first.fault == Fault::TooEarly {
+        let help = "Most clients bear with that, and strict ones give up. Wait for the handshake";
+        return Problem::new("", message(first, None), help).at_level(Level::Warning);
+    }
     let help = match first.fault {
         Fault::AnsweredNotification => {
             "Strict clients hang up. Send nothing for a message without an id".into()
@@ -118,6 +122,10 @@ fn message(violation: &Violation, probe: Option<&Probe>) -> Sentence {
         Fault::WrongContentType => {
             "The server answers with a Content-Type that MCP does not use".into()
         }
+        Fault::TooEarly => sentence![
+            "The server sends a message before it has answered ",
+            command("initialize")
+        ],
         Fault::NotUtf8 => "The server sent a message that is not UTF-8".into(),
         Fault::AnsweredNotification => "The server answered a notification".into(),
         Fault::UnaskedAnswer => {

@@ -5,6 +5,7 @@ mod call;
 pub mod install_failed;
 pub mod invalid_message;
 pub mod large_result;
+pub mod listing_mismatch;
 pub mod no_answer;
 pub mod no_start;
 pub mod result_changed;
@@ -32,6 +33,7 @@ pub static RULES: &[&Rule] = &[
     &result_changed::RULE,
     &alias_broken::RULE,
     &install_failed::RULE,
+    &listing_mismatch::RULE,
     &large_result::RULE,
     &unbounded_sdk::RULE,
     &undeclared_argument::RULE,

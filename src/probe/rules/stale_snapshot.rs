@@ -28,6 +28,7 @@ const MAX_CHANGES: usize = 20;
 pub struct Staleness {
     /// In words, one a line. Empty if the snapshot is fresh.
     pub changes: Vec<String>,
+    pub has_break: bool,
     /// For a vendor's server, the changes that would count if it were one's own.
     pub if_own: Vec<String>,
     /// For a vendor's server, the items that would make the snapshot stale if they were in use.

@@ -73,6 +73,10 @@ pub fn advice(change: &Change, about: About) -> Option<Sentence> {
             "Stop calling it, and drop it from allow-lists and prompts".into()
         }
         Edit::Removed { .. } => "Stop asking for it".into(),
+        Edit::Start(_) if change.is_caution() => {
+            "If the server needs this, every user's configuration breaks. Give it a default".into()
+        }
+        Edit::Start(_) => "Change how your client starts the server".into(),
         Edit::Renamed { to } => {
             sentence![verb, named(to), " instead of ", named(&change.item.name)]
         }

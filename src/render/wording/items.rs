@@ -8,7 +8,7 @@ use super::phrases::{self, About, Number};
 use crate::base::before_after::BeforeAfter;
 use crate::base::sentence::{Sentence, joined, named, sentence, shown};
 use crate::base::text::{MAX_NAME_CHARS, counted};
-use crate::diff::{Change, Edit, EditedValue, Lost, ShortNotice};
+use crate::diff::{Change, Edit, EditedValue, Lost, ShortNotice, StartChange};
 use crate::gate::Excuse;
 use crate::model::definition::{Audience, Hint};
 use crate::schema::{Effect, Proof};
@@ -86,6 +86,18 @@ fn bare_edit(change: &Change, about: About) -> Sentence {
         Edit::AliasRemoved { alias, how } => aliases::broken(alias, *how),
         Edit::ResultShape(loss) => sentence!["the result ", loss.predicate()],
         Edit::Rehearsed(behaviour) => super::behaviour::deviation(&behaviour.deviation),
+        Edit::Start(StartChange::NowRequired(label)) => {
+            sentence!["its listing now requires ", named(label)]
+        }
+        Edit::Start(StartChange::WayLost(way)) => {
+            sentence!["its listing no longer offers ", named(way)]
+        }
+        Edit::Start(StartChange::NewWords(words)) => {
+            sentence!["its command now also has ", named(&words.join(" "))]
+        }
+        Edit::Start(StartChange::NewVariable(name)) => {
+            sentence!["its entry now also sets ", named(name)]
+        }
         Edit::CheckDropped(check) => super::checks::dropped(check),
         Edit::OutputSchema { now: true } => "an output schema was added".into(),
         Edit::OutputSchema { now: false } => "the output schema was removed".into(),

@@ -187,6 +187,9 @@ fn loosened(loosening: &Loosening) -> Sentence {
                 EntryChange::BecomesVendor => "makes a vendor's server of ",
                 EntryChange::OtherProbes => "names other probes for ",
                 EntryChange::OtherPackage => "drops or changes the package of ",
+                EntryChange::OtherWayToStart => {
+                    "drops or changes the image or the registry-file of "
+                }
                 EntryChange::LeavesOutMore => "leaves more out of ",
                 EntryChange::OtherVersionFile => "drops or changes the version-file of ",
             };
