@@ -96,7 +96,10 @@ fn may_hold_key(path: &Path) -> bool {
         .to_string_lossy()
         .into_owned();
     parts.retain(|single| single != '.');
-    DATA_ENDINGS.contains(&&*ending) && parts.split(std::path::MAIN_SEPARATOR).any(is_secret_name)
+    DATA_ENDINGS.contains(&&*ending)
+        && parts
+            .split(std::path::MAIN_SEPARATOR)
+            .any(|part| is_secret_name(part) || part.strip_suffix('s').is_some_and(is_secret_name))
 }
 
 #[cfg(test)]
