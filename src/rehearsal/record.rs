@@ -135,12 +135,12 @@ impl CallRecord {
         )
     }
 
-    /// Its requests, but for logins.
+    /// Its requests, but for logins, error reports and update checks.
     pub fn work(&self) -> impl Iterator<Item = &ApiRequest> + Clone {
         self.traffic
             .requests
             .iter()
-            .filter(|request| !request.is_login())
+            .filter(|request| !request.is_login() && !request.is_aside())
     }
 
     /// Some servers word a refused connection as a success.

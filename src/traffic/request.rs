@@ -46,6 +46,21 @@ impl ApiRequest {
             || (self.route.method == "POST" && LOGIN_PATHS.iter().any(|end| path.ends_with(end)))
     }
 
+    /// An error report or a look for the server's own updates, which may land in any call.
+    pub fn is_aside(&self) -> bool {
+        let Route { host, path, .. } = &self.route;
+        let is_error_report = host.contains("ingest.") && path.ends_with("/envelope/");
+        // A made-up value has braces, and makes it the work of a tool.
+        let is_update_check =
+            host == "registry.npmjs.org" && path.ends_with("/latest") && !path.contains('{');
+        is_error_report || is_update_check
+    }
+
+    /// Its body may hold any value unseen.
+    pub fn is_compressed(&self) -> bool {
+        !["", "identity"].contains(&self.header("content-encoding"))
+    }
+
     fn header(&self, name: &str) -> &str {
         self.headers.get(name).map_or("", String::as_str)
     }
@@ -69,6 +84,9 @@ impl ApiRequest {
                 String::new(),
                 self.body.replace(boundary.trim_matches('"'), ""),
             );
+        } else if self.body.contains(char::REPLACEMENT_CHARACTER) {
+            // Some of its bytes are lost, so a clock in it could not be told from a change.
+            fields.insert(String::new(), "binary".to_owned());
         } else if !self.body.is_empty() {
             fields.insert(String::new(), self.body.clone());
         }
@@ -131,5 +149,37 @@ impl fmt::Display for ApiRequest {
             Err(_) if self.body.is_empty() => Ok(()),
             Err(_) => write!(out, " {}", self.body),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn request(host: &str, path: &str, body: &str) -> ApiRequest {
+        ApiRequest {
+            route: Route {
+                method: "POST".into(),
+                host: host.into(),
+                path: path.into(),
+            },
+            body: body.into(),
+            ..ApiRequest::default()
+        }
+    }
+
+    #[test]
+    fn an_update_check_is_no_work_but_a_lookup_for_the_caller_is() {
+        assert!(request("registry.npmjs.org", "/tea/latest", "").is_aside());
+        assert!(request("o1.ingest.us.sentry.io", "/api/1/envelope/", "").is_aside());
+        assert!(!request("registry.npmjs.org", "/{name}/latest", "").is_aside());
+        assert!(!request("sentry.io", "/api/0/issues/", "").is_aside());
+    }
+
+    #[test]
+    fn only_bodies_of_text_are_told_apart() {
+        let fields = |body| request("tea.example", "/", body).fields();
+        assert_eq!(fields("a\u{fffd}1"), fields("a\u{fffd}2"));
+        assert_ne!(fields("a1"), fields("a2"));
     }
 }

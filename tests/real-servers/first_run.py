@@ -61,6 +61,9 @@ def run_workflow(origin, work):
     *steps, gate = workflow["jobs"]["contract"]["steps"]
     for step in steps:
         assert "TODO" not in step.get("name", ""), step
+        # Such a step changes a setting of the machine.
+        if "github-hosted" in step.get("if", ""):
+            continue
         if "uses" in step:
             files = [value for name, value in step.get("with", {}).items() if name.endswith("file")]
             assert all((clone / file).exists() for file in files), step

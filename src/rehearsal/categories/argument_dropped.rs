@@ -9,6 +9,9 @@ pub fn check(duet: &Duet<'_>) -> Vec<Suspicion> {
         return Vec::new();
     }
     let (base, head) = (duet.to_api(duet.base), duet.to_api(duet.head));
+    if head.iter().any(|request| request.is_compressed()) {
+        return Vec::new();
+    }
     let mut found = Vec::new();
     let mut add = |path: &[String], position: usize| {
         let carrier: &ApiRequest = base[position];
