@@ -76,7 +76,7 @@ impl<'d> Duet<'d> {
 
     /// The requests to the API itself. Where a key goes to some hosts, the others get telemetry and
     /// update checks, unless the base's work went there.
-    pub fn to_api(&self, record: &'d CallRecord) -> Vec<&'d ApiRequest> {
+    pub fn api_requests(&self, record: &'d CallRecord) -> Vec<&'d ApiRequest> {
         let signed =
             |record: &'d CallRecord| record.work().filter(|request| self.is_signed(request));
         let mut hosts = BTreeSet::from_iter(signed(self.base).map(|request| &request.route.host));
@@ -93,7 +93,7 @@ impl<'d> Duet<'d> {
 
     pub fn facts(&self, record: &'d CallRecord) -> BTreeSet<RequestFact> {
         let mut facts = BTreeSet::new();
-        for request in self.to_api(record) {
+        for request in self.api_requests(record) {
             for field in request.fields().into_iter().map(Some).chain([None]) {
                 facts.insert(RequestFact {
                     route: request.route.clone(),

@@ -8,7 +8,7 @@ pub fn check(duet: &Duet<'_>) -> Vec<Suspicion> {
     if !duet.head.has_answered() {
         return Vec::new();
     }
-    let (base, head) = (duet.to_api(duet.base), duet.to_api(duet.head));
+    let (base, head) = (duet.api_requests(duet.base), duet.api_requests(duet.head));
     if head.iter().any(|request| request.is_compressed()) {
         return Vec::new();
     }

@@ -16,7 +16,7 @@ pub fn check(duet: &Duet<'_>) -> Option<Suspicion> {
         _ => return None,
     };
     let mut suspicion = duet.by_outcomes(Deviation::CallFails(breakage, duet.call.optional_name()));
-    if let Some(request) = duet.to_api(duet.base).first() {
+    if let Some(request) = duet.api_requests(duet.base).first() {
         suspicion.evidence.before = vec![duet.call.request_line(request)];
     }
     Some(suspicion)
@@ -24,7 +24,7 @@ pub fn check(duet: &Duet<'_>) -> Option<Suspicion> {
 
 /// A call that failed after a lookup may be one that the head rightly rejects sooner.
 fn has_worked<'d>(duet: &Duet<'d>, record: &'d CallRecord) -> bool {
-    let requests = duet.to_api(record);
+    let requests = duet.api_requests(record);
     let mut marks = duet.call.arguments.marks.iter();
     let has_sent_all = marks.all(|mark| requests.iter().any(|request| request.carries(&mark.text)));
     record.has_succeeded() || (!requests.is_empty() && has_sent_all)
@@ -33,7 +33,7 @@ fn has_worked<'d>(duet: &Duet<'d>, record: &'d CallRecord) -> bool {
 /// An error that follows a request may come from the made-up reply.
 fn fails_at_once(duet: &Duet<'_>) -> bool {
     let head = duet.head;
-    let has_sent = !duet.to_api(head).is_empty()
+    let has_sent = !duet.api_requests(head).is_empty()
         || head
             .traffic
             .requests
@@ -44,7 +44,7 @@ fn fails_at_once(duet: &Duet<'_>) -> bool {
     }
     // Some servers word every error as a success. Marking one as an error breaks nothing.
     let was_same_error =
-        duet.to_api(duet.base).is_empty() && is_in(&duet.base.text(), &head.text());
+        duet.api_requests(duet.base).is_empty() && is_in(&duet.base.text(), &head.text());
     head.shows_exception() || !(was_same_error || quotes_value_under_test(duet))
 }
 

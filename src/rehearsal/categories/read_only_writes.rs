@@ -17,7 +17,7 @@ pub fn check(duet: &Duet<'_>) -> Option<Suspicion> {
             && !at_base.any(|known| known.route.method == *method)
     };
     let write = duet.head.work().find(is_new_write)?;
-    let requests = BeforeAfter::new(duet.to_api(duet.base), vec![write]);
+    let requests = BeforeAfter::new(duet.api_requests(duet.base), vec![write]);
     Some(duet.by_requests(
         Deviation::ReadOnlyWrites(write.route.method.clone()),
         requests,

@@ -4,7 +4,7 @@ use crate::rehearsal::duet::{Duet, Suspicion};
 pub fn check(duet: &Duet<'_>) -> Option<Suspicion> {
     // An answer from a cache is no swallowed refusal.
     let was_refused = |record| {
-        duet.to_api(record)
+        duet.api_requests(record)
             .iter()
             .any(|request| request.was_refused)
     };

@@ -7,7 +7,8 @@ use crate::traffic::{ApiRequest, Route};
 
 /// The first change in a call: of a route, of a credential, or else of a field.
 pub fn check(duet: &Duet<'_>) -> Option<Suspicion> {
-    let mut requests = BeforeAfter::new(duet.base, duet.head).map(|record| duet.to_api(record));
+    let mut requests =
+        BeforeAfter::new(duet.base, duet.head).map(|record| duet.api_requests(record));
     // What a local tool newly sends is telemetry, and a head that fails at once is no matter of requests.
     if requests.before.is_empty() || (requests.after.is_empty() && !duet.head.has_succeeded()) {
         return None;
