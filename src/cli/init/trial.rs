@@ -17,6 +17,8 @@ use crate::model::config::Config;
 use crate::rehearsal::{BaseState, Rehearsal};
 
 const CALL_TIMEOUT: Duration = Duration::from_secs(5);
+/// Shorter than in a rehearsal, since the server has just started outside and a person is waiting.
+const START_TIMEOUT: Duration = Duration::from_secs(20);
 
 pub fn probe(adopter: &Adopter<'_>, adoption: &mut Adoption, config: &Config) -> Result<()> {
     let values = placeholders::without_real(&adoption.placeholders, adopter.values);
@@ -60,7 +62,8 @@ pub fn rehearse(adopter: &Adopter<'_>, adoption: &mut Adoption) -> Result<Option
         folder: &place.root,
         is_committed: &|path| place.is_committed(&place.root.join(path)),
     };
-    let outcome = Stage::new(entry, &entry.rehearsal, &premises).and_then(|stage| {
+    let outcome = Stage::new(entry, &entry.rehearsal, &premises).and_then(|mut stage| {
+        stage.start_timeout = START_TIMEOUT;
         parallel::deep(|| rehearsing::rehearse(Err(BaseState::Absent), stage, &script))?
     });
     pace.progress.finish_and_clear();

@@ -35,6 +35,7 @@ pub struct Premises<'p> {
 
 #[derive(Clone)]
 pub struct Stage {
+    pub start_timeout: Duration,
     view: View,
     entry: Declaration,
     settings: RehearsalSettings,
@@ -83,6 +84,7 @@ impl Stage {
         let mut view = View::new(premises.checkout, premises.root, &words, &folder)?;
         view.show_checkout(premises.checkout, premises.root, premises.is_committed);
         Ok(Self {
+            start_timeout: START_TIMEOUT,
             view,
             entry,
             settings: settings.clone(),
@@ -143,7 +145,7 @@ impl Stage {
     /// The inner error has the cause, the requests that it sent, and the end of its log.
     pub fn open_on(&self, home_files: HomeFiles) -> Result<Result<Opened, Vec<String>>> {
         let (sandbox, Start { tools, traffic }) =
-            Sandbox::start(&self.setup(home_files), START_TIMEOUT)?;
+            Sandbox::start(&self.setup(home_files), self.start_timeout)?;
         let listed = tools
             .and_then(|tools| capture_form::read(&tools).map_err(|error| vec![error.to_string()]));
         Ok(listed
