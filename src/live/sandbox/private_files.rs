@@ -87,19 +87,20 @@ fn may_hold_key(path: &Path) -> bool {
     let is_known = WITH_TOKENS.contains(&&*name)
         || KEY_BEGINNINGS.iter().any(|start| name.starts_with(start))
         || KEY_ENDINGS.contains(&&*ending);
-    if is_known || (name.contains(".local.") && DATA_ENDINGS.contains(&&*ending)) {
-        return true;
+    let is_data = DATA_ENDINGS.contains(&&*ending);
+    is_known || (is_data && (name.contains(".local.") || names_a_secret(path)))
+}
+
+/// Whether the file, or a folder above it, has a name such as `token` or `.secrets`.
+fn names_a_secret(path: &Path) -> bool {
+    for part in path.with_extension("").iter() {
+        let name = part.to_string_lossy().replace('.', "");
+        let singular = name.strip_suffix('s');
+        if is_secret_name(&name) || singular.is_some_and(is_secret_name) {
+            return true;
+        }
     }
-    let mut parts = path
-        .with_extension("")
-        .into_os_string()
-        .to_string_lossy()
-        .into_owned();
-    parts.retain(|single| single != '.');
-    DATA_ENDINGS.contains(&&*ending)
-        && parts
-            .split(std::path::MAIN_SEPARATOR)
-            .any(|part| is_secret_name(part) || part.strip_suffix('s').is_some_and(is_secret_name))
+    false
 }
 
 #[cfg(test)]
