@@ -62,10 +62,6 @@ pub struct Change {
     pub short_notice: Option<ShortNotice>,
     /// The SDKs that lose a URI, where others would not.
     pub lost_under: Vec<Sdk>,
-    /// The lint rule that the edit satisfies, and that the base did not.
-    pub repairs: Option<&'static str>,
-    /// Whether the server is someone else's, so that the reader cannot undo the change.
-    pub is_vendors: bool,
     /// `None` for what is gone.
     pub at_head: Option<AtHead>,
 }
@@ -193,8 +189,6 @@ impl Change {
             deprecation: BeforeAfter::default(),
             short_notice: None,
             lost_under: Vec::new(),
-            repairs: None,
-            is_vendors: false,
             at_head: None,
         }
     }
@@ -309,7 +303,6 @@ impl Change {
     /// Whether it is a break that a row of the alias table could undo.
     pub fn is_aliasable(&self) -> bool {
         self.is_breaking()
-            && !self.is_vendors
             && self.item.kind == Kind::Tool
             && self.renamed_to().is_some()
             && self.flow() != Some(Flow::Output)
@@ -493,10 +486,10 @@ pub fn schema_key(flow: Flow) -> &'static str {
 
 impl Bump {
     pub(crate) fn of<'c>(changes: impl IntoIterator<Item = &'c Change>) -> Self {
-        let own = changes
+        let seen_by_callers = changes
             .into_iter()
-            .filter(|change| !change.is_vendors && !change.is_dropped_check());
-        match own.filter_map(Change::change_type).max() {
+            .filter(|change| !change.is_dropped_check());
+        match seen_by_callers.filter_map(Change::change_type).max() {
             None => Self::None,
             Some(ChangeType::Patch) => Self::Patch,
             Some(ChangeType::NonBreaking) => Self::Minor,

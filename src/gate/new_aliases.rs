@@ -48,7 +48,7 @@ pub fn add_aliases(inputs: &mut Inputs, request: &AliasRequest) -> Result<Aliasi
     let mut remaining = open_beside_sound_rows(inputs)?;
     for _ in 0..MAX_ROUNDS {
         let mut has_added = false;
-        for entry in remaining.iter().filter(|entry| entry.change.is_aliasable()) {
+        for entry in remaining.iter().filter(|entry| entry.is_aliasable()) {
             has_added |= add_for_entry(inputs, entry, request);
         }
         if !has_added {

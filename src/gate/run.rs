@@ -3,13 +3,13 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use super::facts::entry::Entry;
+use super::facts::entry::{Entry, owed_bump};
 use super::facts::inputs::{CallerFiles, Inputs, Release};
 use super::facts::pair::Baseline;
 use super::facts::verdict::{Command, SnapshotStatus, SnapshotSummary, Verdict, is_budget};
 use super::facts::version::VersionStep;
 use super::facts::warning::Warning;
-use super::findings::{ensemble, gathering, repairs, retirement, tolerated};
+use super::findings::{ensemble, gathering, retirement, tolerated};
 use super::policy::sides;
 use super::standing::compare::{self, ComparedPair, compare};
 use super::standing::{excuses, steps};
@@ -72,9 +72,7 @@ pub fn rehearse(inputs: &Inputs) -> Result<Verdict> {
     for pair in &inputs.pairs {
         let mut changes = compare::rehearsed_changes(pair, inputs);
         changes.retain(|change| compare::change_counts(change, pair, &inputs.config));
-        let own = changes
-            .into_iter()
-            .map(|change| Entry::new(change, &pair.head.name));
+        let own = changes.into_iter().map(|change| Entry::new(change, pair));
         let mut compared = ComparedPair {
             pair,
             entries: own.collect(),
@@ -98,7 +96,7 @@ pub fn check(inputs: &Inputs) -> Result<Verdict> {
         fails_on_old_findings: config.lint_mode() == LintMode::All,
         ..Verdict::default()
     };
-    let mut compared = judged_changes(inputs, &mut verdict)?;
+    let compared = judged_changes(inputs, &mut verdict)?;
     // Before the first baseline, there is no break that an edit could excuse.
     let waits_for_base = inputs
         .of_each_side
@@ -108,7 +106,7 @@ pub fn check(inputs: &Inputs) -> Result<Verdict> {
         verdict.warnings.push(Warning::ConfigurationEdited);
     }
 
-    let mut findings = lint_findings(&mut compared, inputs, &mut verdict)?;
+    let mut findings = lint_findings(&compared, inputs, &mut verdict)?;
     for each in &compared {
         findings.extend(tolerated::findings(each, inputs));
     }
@@ -141,7 +139,7 @@ pub fn check(inputs: &Inputs) -> Result<Verdict> {
 
 /// Also gives `verdict` the summary of each snapshot.
 fn lint_findings(
-    compared: &mut [ComparedPair<'_>],
+    compared: &[ComparedPair<'_>],
     inputs: &Inputs,
     verdict: &mut Verdict,
 ) -> Result<Vec<Finding>> {
@@ -151,11 +149,10 @@ fn lint_findings(
         ..sides.before.clone()
     });
     let mut findings = Vec::new();
-    for each in compared.iter_mut() {
+    for each in compared {
         let summary = summarize(each, config)?;
         let tokens = summary.cost.total();
         let mut own = gathering::of_pair(each, tokens, inputs, config)?;
-        repairs::mark(each, &own, config)?;
         // A new server comes with its settings.
         if let (Some(at_base), Some(base_tokens)) = (&at_base, summary.base_tokens) {
             let mut stricter = gathering::of_pair(each, tokens, inputs, at_base)?;
@@ -243,7 +240,7 @@ fn summarize(compared: &ComparedPair<'_>, config: &Config) -> Result<SnapshotSum
         Baseline::Moved(base) => SnapshotStatus::MovedFrom(base.name.clone()),
         Baseline::Deleted(_) => SnapshotStatus::Removed,
     };
-    summary.bump = Bump::of(entries.iter().map(|entry| &entry.change));
+    summary.bump = owed_bump(entries.iter());
     if let Some(base) = pair.base_server() {
         summary.base_tokens = Some(summary.cost.reusing(&pair.head, base)?.total());
     }

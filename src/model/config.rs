@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::glob::{Glob, ItemGlob, Selection};
 use super::rehearsal::RehearsalSettings;
-use super::role::{Role, Roles};
+use super::role::{Owner, Role, Roles};
 use super::topic::Topic;
 use crate::base::text::{quoted, suggestion};
 
@@ -91,7 +91,11 @@ impl Declaration {
     pub fn role(&self) -> Role {
         Role {
             name: self.name.clone(),
-            is_vendor: self.vendor,
+            owner: if self.vendor {
+                Owner::Vendor
+            } else {
+                Owner::Maintainer
+            },
         }
     }
 }
@@ -212,8 +216,15 @@ impl Config {
         self.rename_threshold.unwrap_or(DEFAULT_RENAME_THRESHOLD)
     }
 
+    pub(crate) fn owner(&self, snapshot: &str) -> Owner {
+        self.roles
+            .get(snapshot)
+            .map(|role| role.owner)
+            .unwrap_or_default()
+    }
+
     pub(crate) fn is_vendor(&self, snapshot: &str) -> bool {
-        self.roles.get(snapshot).is_some_and(|role| role.is_vendor)
+        self.owner(snapshot) == Owner::Vendor
     }
 
     /// The name that clients put before the tools of a snapshot.

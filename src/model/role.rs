@@ -6,8 +6,16 @@ use std::collections::BTreeMap;
 pub struct Role {
     /// What the users of clients call it.
     pub name: Option<String>,
-    /// Whether it is someone else's.
-    pub is_vendor: bool,
+    pub owner: Owner,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Owner {
+    /// Whoever reads the report can undo a change, and owes callers a version for it.
+    #[default]
+    Maintainer,
+    /// Someone else's server. Whoever reads the report is one of its callers.
+    Vendor,
 }
 
 /// By snapshot.

@@ -125,7 +125,7 @@ fn of_change(entry: &Entry, level: Level) -> Annotation {
         wording::description(change, About::One)
     );
     message += &reworded_lines(change);
-    if let Some(advice) = wording::migration(change) {
+    if let Some(advice) = wording::migration(entry) {
         message += &format!("\n{advice}.");
     }
     Annotation {

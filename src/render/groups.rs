@@ -38,7 +38,6 @@ struct Statement<'v> {
     change_type: Option<ChangeType>,
     standing: &'v Standing,
     doubt: Option<&'v Doubt>,
-    repairs: Option<&'static str>,
     deprecation: &'v BeforeAfter<Option<Deprecation>>,
     edit: StatedEdit<'v>,
 }
@@ -68,7 +67,6 @@ impl<'v> Statement<'v> {
                 Effect::Breaking(Proof::Unproven(doubt)) => Some(doubt),
                 _ => None,
             },
-            repairs: change.repairs,
             deprecation: &change.deprecation,
             edit: StatedEdit::of(change),
         }
@@ -235,7 +233,7 @@ impl<'v> EntryGroup<'v> {
     }
 
     pub fn advice(&self) -> Option<Sentence> {
-        wording::advice(self.change(), self.about).map(|advice| sentence![advice, "."])
+        wording::advice(self.first(), self.about).map(|advice| sentence![advice, "."])
     }
 
     /// What was written, where that says more than the sentence and is the same for all entries.

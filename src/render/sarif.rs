@@ -106,7 +106,7 @@ fn of_change(entry: &Entry, level: Level) -> Alert {
         Standing::Acknowledged { reason, .. } => format!("Acknowledged: {reason}"),
         Standing::Allowed(excuse) => wording::excuse(*excuse),
         Standing::Open | Standing::Caution | Standing::Plain => {
-            wording::migration(change).unwrap_or_default().to_string()
+            wording::migration(entry).unwrap_or_default().to_string()
         }
     };
     let topic = change.topic();

@@ -1,7 +1,7 @@
 //! The entries of a verdict, grouped once by where they stand. Every format reads these.
 
 use super::groups::{self, EntryGroup};
-use crate::diff::{Change, ChangeType, Edit};
+use crate::diff::{ChangeType, Edit};
 use crate::gate::{Entry, Standing, Verdict};
 
 pub struct Sections<'v> {
@@ -35,8 +35,8 @@ impl<'v> Gated<'v> {
     }
 
     /// One for each group.
-    pub fn changes(&self) -> impl Iterator<Item = &Change> {
-        self.all().map(|group| group.change())
+    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.all().map(EntryGroup::first)
     }
 }
 

@@ -209,7 +209,11 @@ pub fn omissions(verdict: &Verdict) -> Vec<String> {
 
 /// `ack` knows what a rehearsal found only from its report.
 pub fn ack_command(contents: &Contents<'_>) -> &'static str {
-    let mut open = contents.sections().open.changes();
+    let mut open = contents
+        .sections()
+        .open
+        .entries()
+        .map(|entry| &entry.change);
     if open.any(|change| change.behaviour().is_some()) {
         "mcp-evolution ack --reason \"WHY\" --probe-report REHEARSAL_REPORT"
     } else {

@@ -133,7 +133,7 @@ fn how_to_pass(contents: &Contents<'_>) -> String {
     if lines.is_empty() || contents.verdict.lets_breaks_pass {
         return out;
     }
-    let mut open = contents.sections().open.changes();
+    let mut open = contents.sections().open.entries();
     if open.any(wording::is_unannounced) {
         out +=
             "To remove something gently, deprecate it first: `mcp-evolution explain deprecated`.\n";
@@ -275,7 +275,7 @@ fn details(group: &EntryGroup<'_>, style: Style) -> Vec<(&'static str, String)> 
         details.extend(group.rehearsed_lines());
         details.extend(evidence(group, style));
         details.extend(
-            wording::alias_offer(group.change()).map(|offer| ("alias", format!("{offer}."))),
+            wording::alias_offer(group.first()).map(|offer| ("alias", format!("{offer}."))),
         );
         details.extend(group.advice().map(|advice| ("advice", advice.to_string())));
         details.extend(

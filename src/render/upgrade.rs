@@ -42,7 +42,7 @@ impl News {
 /// One sentence for each server and kind of news.
 pub fn news(verdict: &Verdict) -> Vec<Sentence> {
     let mut names = IndexMap::<(News, &str), IndexSet<&str>>::new();
-    for entry in verdict.entries().filter(|entry| entry.change.is_vendors) {
+    for entry in verdict.entries().filter(|entry| entry.is_vendors()) {
         if let Some(news) = News::of(&entry.change) {
             names
                 .entry((news, &entry.snapshot))

@@ -252,7 +252,7 @@ impl Source {
             Effect::Breaking(Proof::Unproven(_)) => Some(Evidence::Unproven),
             Effect::Cosmetic | Effect::Compatible | Effect::Caution(_) => None,
         };
-        let migration = wording::migration(change).map(|advice| Migration {
+        let migration = wording::migration(&self.entry).map(|advice| Migration {
             suggestion: advice.to_string(),
             automated: change.renamed_to().is_some(),
         });
@@ -280,7 +280,7 @@ impl Source {
             tool_name: change.item.name.to_string(),
             path: change.path(),
             description: wording::description(change, About::One).to_string(),
-            advice: wording::migration(change).map(|advice| advice.to_string()),
+            advice: wording::migration(&self.entry).map(|advice| advice.to_string()),
             witness: witness(change),
             acknowledged: self.acknowledged(),
             snapshot: self.snapshot(),

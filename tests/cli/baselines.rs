@@ -38,7 +38,7 @@ fn restoring_wiped_schemas_is_one_caution() {
 }
 
 #[test]
-fn a_break_says_which_finding_it_repairs_and_lint_names_a_harmless_repair() {
+fn lint_names_the_repair_that_breaks_nobody() {
     let tools = |list: Value, maximum: u32| {
         json!([tool(
             "read",
@@ -58,11 +58,7 @@ fn a_break_says_which_finding_it_repairs_and_lint_names_a_harmless_repair() {
         tools(json!({"type": "array", "items": {"type": "string"}}), 5),
     );
     let run = repository.run("check --json").exits(1);
-    let repairs = run
-        .column("changes", "description")
-        .into_iter()
-        .map(|text| text.to_string().contains("array-without-items"));
-    assert_eq!(repairs.collect::<Vec<_>>(), [true, false]);
+    assert_eq!(run.column("changes", "type"), ["breaking", "breaking"]);
 }
 
 #[test]

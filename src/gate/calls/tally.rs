@@ -14,6 +14,7 @@ use crate::diff::alias_rows::chain_since_base;
 use crate::diff::{Change, Edit, is_first_schema};
 use crate::gate::facts::entry::{Affected, Entry};
 use crate::gate::facts::inputs::RecordedCall;
+use crate::gate::facts::pair::Pair;
 use crate::model::alias::{Alias, Chain};
 use crate::model::item::{Item, Kind};
 use crate::model::server::Server;
@@ -174,7 +175,7 @@ impl<'s> Tally<'s> {
     }
 
     /// Gives each break its count, and adds one for each tool with calls that nothing explains.
-    pub fn finish(self, entries: &mut Vec<Entry>, snapshot: &str) {
+    pub fn finish(self, entries: &mut Vec<Entry>, pair: &Pair) {
         for CountedBreak { position, affected } in self.broken_aliases {
             entries[position].affected = Some(affected);
         }
@@ -198,7 +199,7 @@ impl<'s> Tally<'s> {
                 });
                 entries.push(Entry {
                     affected,
-                    ..Entry::new(change, snapshot)
+                    ..Entry::new(change, pair)
                 });
             }
         }

@@ -1,16 +1,19 @@
 //! A change, with what the policy makes of it.
 
 use jiff::civil::Date;
-
-use crate::base::document::Place;
-use crate::diff::{Change, Edit};
 use serde::Serialize;
+
+use super::pair::Pair;
+use crate::base::document::Place;
+use crate::diff::{Bump, Change, Edit};
+use crate::model::role::Owner;
 
 #[derive(Clone, Debug)]
 pub struct Entry {
     pub change: Change,
     /// The snapshot at the head.
     pub snapshot: String,
+    pub owner: Owner,
     pub standing: Standing,
     /// The recorded calls that it would fail.
     pub affected: Option<Affected>,
@@ -93,17 +96,27 @@ impl Standing {
 }
 
 impl Entry {
-    pub fn new(change: Change, snapshot: &str) -> Self {
+    pub fn new(change: Change, pair: &Pair) -> Self {
         Self {
             standing: Standing::of(&change),
             change,
-            snapshot: snapshot.to_owned(),
+            snapshot: pair.head.name.clone(),
+            owner: pair.owner,
             affected: None,
         }
     }
 
     pub fn is_open(&self) -> bool {
         self.standing == Standing::Open
+    }
+
+    pub fn is_vendors(&self) -> bool {
+        self.owner == Owner::Vendor
+    }
+
+    /// Whether the reader could undo it with a row of the alias table.
+    pub fn is_aliasable(&self) -> bool {
+        !self.is_vendors() && self.change.is_aliasable()
     }
 
     /// Its file and line at the head. What is gone has only its snapshot.
@@ -117,6 +130,13 @@ impl Entry {
         }
     }
 }
+
+/// The version step that the maintainer owes for these entries.
+pub fn owed_bump<'e>(entries: impl Iterator<Item = &'e Entry>) -> Bump {
+    let own = entries.filter(|entry| !entry.is_vendors());
+    Bump::of(own.map(|entry| &entry.change))
+}
+
 /// How many recorded calls something would fail.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Affected {

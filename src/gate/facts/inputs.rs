@@ -46,8 +46,12 @@ pub struct Inputs {
 impl Inputs {
     /// For one server, with nothing but a configuration.
     pub fn of_servers(servers: BeforeAfter<Arc<Server>>, config: Config) -> Self {
+        let pair = Pair {
+            owner: config.owner(&servers.after.name),
+            ..Pair::new(Baseline::InPlace(servers.before), servers.after)
+        };
         Self {
-            pairs: vec![Pair::of(servers)],
+            pairs: vec![pair],
             config,
             ..Self::default()
         }

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::base::before_after::BeforeAfter;
 use crate::base::error::Error;
+use crate::model::role::Owner;
 use crate::model::sdk::Sdk;
 use crate::model::server::Server;
 
@@ -12,6 +12,7 @@ pub struct Pair {
     pub base: Baseline,
     /// Without items where the snapshot was deleted.
     pub head: Arc<Server>,
+    pub owner: Owner,
     /// The items that it took over from other snapshots, as they were there.
     pub taken_over: Vec<Server>,
     /// The SDKs that its `[[server]]` entry leaves open.
@@ -30,14 +31,11 @@ pub enum Baseline {
 }
 
 impl Pair {
-    pub fn of(servers: BeforeAfter<Arc<Server>>) -> Self {
-        Self::new(Baseline::InPlace(servers.before), servers.after)
-    }
-
     pub(in crate::gate) fn new(base: Baseline, head: Arc<Server>) -> Self {
         Self {
             base,
             head,
+            owner: Owner::Maintainer,
             taken_over: Vec::new(),
             possible_sdks: Sdk::ALL.to_vec(),
         }

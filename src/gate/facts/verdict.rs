@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldhash::HashSet;
 use serde::Serialize;
 
-use super::entry::{Affected, Entry, Standing};
+use super::entry::{Affected, Entry, Standing, owed_bump};
 use super::version::VersionStep;
 use super::warning::Warning;
 use crate::base::error::Result;
@@ -173,7 +173,7 @@ impl Verdict {
     }
 
     pub fn bump(&self) -> Bump {
-        Bump::of(self.entries().map(|entry| &entry.change))
+        owed_bump(self.entries())
     }
 
     pub fn has_confirmed(&self, alias: &Alias) -> bool {

@@ -3,6 +3,5 @@
 pub mod ensemble;
 pub mod gathering;
 pub mod novelty;
-pub mod repairs;
 pub mod retirement;
 pub mod tolerated;

@@ -26,9 +26,7 @@ pub fn add_entries(compared: &mut ComparedPair<'_>, inputs: &Inputs) {
             arguments: None,
         };
         let change = Change::by_rule(ItemId::server(), Edit::CheckDropped(Box::new(check)));
-        compared
-            .entries
-            .push(Entry::new(change, &compared.pair.head.name));
+        compared.entries.push(Entry::new(change, compared.pair));
     }
 }
 

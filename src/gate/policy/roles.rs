@@ -4,24 +4,33 @@ use crate::gate::facts::inputs::Inputs;
 use crate::gate::facts::pair::{Baseline, Pair};
 use crate::model::config::Config;
 use crate::model::glob::{Glob, Selection};
+use crate::model::role::Owner;
 
 pub fn settle(inputs: &mut Inputs) {
-    if let Some(sides) = &inputs.of_each_side {
-        for pair in &inputs.pairs {
-            if let Some(role) = inputs.config.roles.get_mut(&pair.head.name) {
-                role.is_vendor &= was_vendor(pair, &sides.before);
-            }
+    for pair in &mut inputs.pairs {
+        let Some(role) = inputs.config.roles.get_mut(&pair.head.name) else {
+            continue;
+        };
+        if let Some(sides) = &inputs.of_each_side
+            && !was_vendor(pair, &sides.before)
+        {
+            role.owner = Owner::Maintainer;
         }
+        pair.owner = role.owner;
     }
-    let config = &inputs.config;
-    if config.roles.values().all(|role| !role.is_vendor) {
+    if inputs
+        .config
+        .roles
+        .values()
+        .all(|role| role.owner == Owner::Maintainer)
+    {
         return;
     }
     let own = Vec::from_iter(
         inputs
             .pairs
             .iter()
-            .filter(|pair| !config.is_vendor(&pair.head.name)),
+            .filter(|pair| pair.owner == Owner::Maintainer),
     );
     let config = &mut inputs.config;
     for tools in config.tools.iter_mut().chain(&mut config.tools_at_base) {

@@ -17,6 +17,7 @@ use crate::gate::facts::verdict::Verdict;
 use crate::gate::facts::warning::Warning;
 use crate::model::config::Config;
 use crate::model::item::{ItemId, Kind};
+use crate::model::role::Owner;
 use crate::model::server::Server;
 use crate::schema::{Effect, Proof};
 use crate::snapshot::alias_table;
@@ -36,7 +37,7 @@ pub fn compare<'i>(inputs: &'i Inputs, verdict: &mut Verdict) -> Result<Vec<Comp
     reject_rows_that_lead_nowhere(inputs.pairs.iter().map(|pair| &*pair.head))?;
     reject_rehearsals_without_snapshot(inputs)?;
     verdict.warnings.clone_from(&inputs.warnings);
-    let is_vendor = |pair: &Pair| config.is_vendor(&pair.head.name);
+    let is_vendor = |pair: &Pair| pair.owner == Owner::Vendor;
     verdict.has_only_vendors = !inputs.pairs.is_empty() && inputs.pairs.iter().all(is_vendor);
 
     let mut budget = Budget::new();
@@ -47,7 +48,7 @@ pub fn compare<'i>(inputs: &'i Inputs, verdict: &mut Verdict) -> Result<Vec<Comp
         changes.extend(rehearsed_changes(pair, inputs));
         let entries = changes
             .into_iter()
-            .map(|change| Entry::new(change, &pair.head.name))
+            .map(|change| Entry::new(change, pair))
             .collect();
         compared.push(ComparedPair {
             pair,
@@ -146,9 +147,8 @@ fn changes_of(pair: &Pair, config: &Config, budget: &mut Budget) -> Result<Vec<C
     if let Some(base) = pair.base_server() {
         changes.extend(diff(BeforeAfter::new(base, &pair.head))?);
     }
-    if let Some(base) = pair
-        .base_server()
-        .filter(|_| !config.is_vendor(&pair.head.name))
+    if let Some(base) = pair.base_server()
+        && pair.owner == Owner::Maintainer
     {
         changes.extend(diff::start_changes(BeforeAfter::new(
             &base.start,
@@ -159,9 +159,6 @@ fn changes_of(pair: &Pair, config: &Config, budget: &mut Budget) -> Result<Vec<C
         let ids: HashSet<&ItemId> = before.listed().map(|item| &item.id).collect();
         let after = pair.head.part(|id| ids.contains(id));
         changes.extend(diff(BeforeAfter::new(before, &after))?);
-    }
-    for change in &mut changes {
-        change.is_vendors = config.is_vendor(&pair.head.name);
     }
     Ok(changes)
 }
@@ -178,10 +175,10 @@ pub fn change_counts(change: &Change, pair: &Pair, config: &Config) -> bool {
     let is_unread_list =
         change.item.kind == Kind::Server && matches!(change.edit, Edit::Opaque { .. });
     // The model is offered a new tool, whether or not anyone has asked for it.
-    let is_new_offer = change.is_vendors && change.is_new_tool();
+    let is_new_offer = pair.owner == Owner::Vendor && change.is_new_tool();
     // It also reads a vendor's instructions, whichever tools are in use.
     let is_instruction =
-        change.is_vendors && change.item.kind == Kind::Server && change.is_rewording();
+        pair.owner == Owner::Vendor && change.item.kind == Kind::Server && change.is_rewording();
     change.is_unreadable_baseline()
         || is_instruction
         || is_new_offer
@@ -281,7 +278,7 @@ fn count_calls(
         }
     })?;
     for (tally, each) in tallies {
-        tally.finish(&mut each.entries, &each.pair.head.name);
+        tally.finish(&mut each.entries, each.pair);
     }
     Ok(total)
 }

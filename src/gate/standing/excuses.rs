@@ -11,6 +11,7 @@ use crate::gate::facts::entry::{Entry, Excuse, Standing};
 use crate::gate::facts::inputs::Inputs;
 use crate::gate::facts::warning::Warning;
 use crate::model::config::Treatment;
+use crate::model::role::Owner;
 
 pub fn apply_config(
     compared: &mut ComparedPair<'_>,
@@ -32,7 +33,7 @@ pub fn apply_config(
         .of_each_side
         .as_ref()
         .map_or(config, |sides| &sides.after);
-    let lacks_policy = at_head.deprecation_days.is_none() && !config.is_vendor(&pair.head.name);
+    let lacks_policy = at_head.deprecation_days.is_none() && pair.owner == Owner::Maintainer;
     let mut is_warned = warnings
         .iter()
         .any(|warning| matches!(warning, Warning::NoDeprecationPolicy));

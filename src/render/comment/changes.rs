@@ -248,7 +248,7 @@ fn details(group: &EntryGroup<'_>, witness_chars: usize) -> String {
     {
         details.push(format!("It hits {}.", prose(summary::hits(&affected))));
     }
-    details.extend(wording::alias_offer(change).map(|offer| format!("{}.", prose(offer))));
+    details.extend(wording::alias_offer(group.first()).map(|offer| format!("{}.", prose(offer))));
     if let Some(advice) = group.advice() {
         let label = if change.is_caution() || change.behaviour().is_some() {
             ""

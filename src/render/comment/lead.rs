@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 use super::changes::FEW_NAMES;
 use crate::base::text::{counted, listing};
 use crate::diff::{Change, Edit};
-use crate::gate::{Command, Failure};
+use crate::gate::{Command, Entry, Failure};
 use crate::model::item::Kind;
 use crate::render::contents::Contents;
 use crate::render::markdown::{code, code_list, prose};
@@ -146,10 +146,10 @@ fn next_step(failure: Failure, contents: &Contents<'_>) -> String {
 fn keep_or_acknowledge(contents: &Contents<'_>) -> String {
     let open = &contents.sections().open;
     let mut step = String::from("Keep what worked");
-    if open.changes().any(Change::is_aliasable) {
+    if open.entries().any(Entry::is_aliasable) {
         step += " (for a rename, run `mcp-evolution alias`)";
     }
-    if open.changes().any(wording::is_unannounced) {
+    if open.entries().any(wording::is_unannounced) {
         step += ", and deprecate it before you remove it";
     }
     let comparison = &contents.verdict.comparison;
@@ -157,7 +157,7 @@ fn keep_or_acknowledge(contents: &Contents<'_>) -> String {
         .acknowledgment_folder
         .as_ref()
         .unwrap_or(&comparison.acknowledgment_file);
-    if open.changes().all(|change| change.is_vendors) {
+    if open.entries().all(Entry::is_vendors) {
         return format!(
             "Keep the old version, or update what uses these tools. Then run `mcp-evolution snapshot` and \
              `mcp-evolution ack --reason \"WHY\"`, and commit the snapshot and {}.",

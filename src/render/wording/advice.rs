@@ -6,6 +6,7 @@ use super::shape::requirement;
 use super::{aliases, checks};
 use crate::base::sentence::{Sentence, named, sentence};
 use crate::diff::{Change, Edit};
+use crate::gate::Entry;
 use crate::model::definition::{Audience, Hint};
 use crate::model::item::Kind;
 use crate::model::topic::CautionKind;
@@ -19,23 +20,25 @@ pub fn needs_review(change: &Change) -> bool {
 }
 
 /// Whether a deprecation could have prepared callers for it.
-pub fn is_unannounced(change: &Change) -> bool {
-    change.is_departure() && change.deprecation.before.is_none() && !change.is_vendors
+pub fn is_unannounced(entry: &Entry) -> bool {
+    let change = &entry.change;
+    change.is_departure() && change.deprecation.before.is_none() && !entry.is_vendors()
 }
 
 /// The advice, and for a removal also the gentler way. It stands alone in JSON and in alerts.
-pub fn migration(change: &Change) -> Option<Sentence> {
-    let mut advice = advice(change, About::One)?;
-    if let Some(offer) = aliases::offer(change) {
+pub fn migration(entry: &Entry) -> Option<Sentence> {
+    let mut advice = advice(entry, About::One)?;
+    if let Some(offer) = aliases::offer(entry) {
         advice = sentence![offer, ". Otherwise, for callers: ", advice];
     }
-    if is_unannounced(change) && change.renamed_to().is_none() {
+    if is_unannounced(entry) && entry.change.renamed_to().is_none() {
         advice.push(". Maintainers can deprecate it first, and remove it in a later release");
     }
     Some(advice)
 }
 
-pub fn advice(change: &Change, about: About) -> Option<Sentence> {
+pub fn advice(entry: &Entry, about: About) -> Option<Sentence> {
+    let change = &entry.change;
     if !change.is_breaking() && !change.is_caution() {
         return None;
     }
@@ -45,7 +48,7 @@ pub fn advice(change: &Change, about: About) -> Option<Sentence> {
     if let Edit::CheckDropped(check) = &change.edit {
         return Some(checks::advice(check));
     }
-    if change.is_vendors
+    if entry.is_vendors()
         && let Some(advice) = for_consumer(change)
     {
         return Some(advice.into());

@@ -3,7 +3,7 @@
 use crate::base::sentence::{Sentence, code, command, joined, named, sentence, shown};
 use crate::base::text::{MAX_NAME_CHARS, counted};
 use crate::diff::{BrokenAlias, Change, Edit};
-use crate::gate::{Retirement, RetirementCause, Verdict};
+use crate::gate::{Entry, Retirement, RetirementCause, Verdict};
 use crate::model::alias::Alias;
 
 const LISTED: usize = 5;
@@ -66,8 +66,8 @@ pub fn broken(alias: &Alias, how: BrokenAlias) -> Sentence {
 }
 
 /// For the maintainer, before any advice to callers.
-pub fn offer(change: &Change) -> Option<Sentence> {
-    change.is_aliasable().then(|| {
+pub fn offer(entry: &Entry) -> Option<Sentence> {
+    entry.is_aliasable().then(|| {
         sentence![
             "To keep the old name working, run ",
             command("mcp-evolution alias")

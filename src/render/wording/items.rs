@@ -23,9 +23,6 @@ pub fn description(change: &Change, about: About) -> Sentence {
     if let Effect::Breaking(Proof::Unproven(doubt)) = &change.effect {
         description.push(format!(". Compatibility is unproven: {doubt}"));
     }
-    if let Some(rule) = change.repairs {
-        description.push(sentence![". It repairs the lint finding ", named(rule)]);
-    }
     description
 }
 
