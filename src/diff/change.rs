@@ -79,7 +79,7 @@ pub struct AtHead {
 #[derive(Clone, Debug)]
 pub enum Edit {
     Added,
-    /// The successor took over its job, or serves its URIs.
+    /// The successor is the one that its deprecation named, or that serves its URIs.
     Removed {
         successor: Option<String>,
     },

@@ -19,7 +19,6 @@ mod results;
 mod servers;
 mod start;
 mod start_change;
-mod successors;
 mod template_pairs;
 mod templates;
 mod tools;

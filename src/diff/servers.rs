@@ -2,6 +2,8 @@
 
 use std::cmp::Reverse;
 
+use std::cell::LazyCell;
+
 use foldhash::HashSet;
 
 use super::alias_rows::{RowChecker, chain_since_base};
@@ -9,7 +11,6 @@ use super::aliased::AliasedTool;
 use super::budget::{Budget, ItemChanges};
 use super::change::{Change, Edit};
 use super::matching::Matching;
-use super::successors::Successors;
 use super::{alias_promises, capabilities, checks, common, prompts, resources, tools, wiped};
 use crate::base::before_after::BeforeAfter;
 use crate::base::error::Result;
@@ -17,7 +18,8 @@ use crate::base::parallel;
 use crate::base::similarity::Renaming;
 use crate::base::text::words;
 use crate::model::alias::{Alias, Chain};
-use crate::model::item::{Item, Kind};
+use crate::model::deprecation::Deprecation;
+use crate::model::item::{Item, ItemId, Kind};
 use crate::model::sdk::Sdk;
 use crate::model::server::Server;
 use crate::schema::{Allowance, Effect, Proof};
@@ -66,15 +68,16 @@ pub fn changes(
         changes.extend(tool.in_old_spelling(found, *is_continuation));
     }
 
-    if !tools.removed.is_empty() || !prompts.removed.is_empty() {
-        let successors = Successors::new(&tools.added, &edited, head);
-        for item in tools.removed.iter().chain(&prompts.removed) {
-            changes.push(Change::removal(
-                item,
-                successors.of(item),
-                Effect::Breaking(Proof::Rule),
-            ));
-        }
+    let at_head = LazyCell::new(|| HashSet::from_iter(head.listed().map(|item| &item.id)));
+    for item in tools.removed.iter().chain(&prompts.removed) {
+        let successor = Deprecation::of(&item.definition.0)
+            .and_then(|notice| notice.successor)
+            .filter(|name| at_head.contains(&ItemId::new(item.id.kind, name)));
+        changes.push(Change::removal(
+            item,
+            successor,
+            Effect::Breaking(Proof::Rule),
+        ));
     }
     for item in tools
         .added

@@ -237,17 +237,26 @@ fn a_reworded_value_is_reported_at_its_field() {
 }
 
 #[test]
-fn a_removed_tool_names_the_one_that_took_over_its_job() {
-    let old = json!([tool("list_issues", json!({"page": {"type": "integer"}}))]);
-    let with_action = json!({"name": "issues", "inputSchema": {"properties": {"action": {"enum": ["list", "close"]}}}});
-    let described = |text: &str| with(tool("tracker", json!({})), json!({"description": text}));
-    for (new, successor) in [
-        (with_action, json!("issues")),
-        (described("Replaces list_issues."), json!("tracker")),
-        (described("Call list_issues first."), Value::Null),
+fn a_removed_tool_names_the_successor_of_its_deprecation() {
+    let old = with(
+        tool("list_issues", json!({"page": {"type": "integer"}})),
+        json!({"description": "DEPRECATED: use find_tickets instead."}),
+    );
+    for (new, advice) in [
+        ("find_tickets", "Call `find_tickets` instead"),
+        ("tracker", "Stop calling it"),
     ] {
-        let run = diff(old.clone(), json!([new])).exits(1);
+        let run = diff(json!([old]), json!([tool(new, json!({}))])).exits(1);
         assert_eq!(run.column("changes", "category")[0], "tool_removed");
-        assert_eq!(run.column("changes", "successor")[0], successor);
+        assert_eq!(run.column("changes", "successor")[0], "find_tickets");
+        let migration = &run.column("changes", "migration")[0];
+        assert!(
+            migration["suggestion"]
+                .as_str()
+                .unwrap()
+                .replace('"', "`")
+                .starts_with(advice),
+            "{migration}"
+        );
     }
 }
