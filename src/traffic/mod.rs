@@ -1,5 +1,6 @@
 //! What a server sends to a web API, and what the stand-in answers.
 
+mod graphql;
 mod replies;
 mod request;
 

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::graphql;
 use super::request::ApiRequest;
 use crate::model::glob::Glob;
 use crate::model::rehearsal::GivenReply;
@@ -68,7 +69,9 @@ impl Replies {
             }),
             ReplyKind::EmptyList => json!([]),
             ReplyKind::CommonKeys => common_keys(),
-            ReplyKind::EmptyObject | ReplyKind::Refusal => json!({}),
+            ReplyKind::EmptyObject | ReplyKind::Refusal => {
+                graphql::reply_to(request).unwrap_or(json!({}))
+            }
         };
         (200, body)
     }

@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::private_files;
+use super::private_files::{self, is_program};
 use crate::base::error::{Error, Result};
 
 const SYSTEM: [&str; 9] = [
@@ -122,19 +122,19 @@ impl View {
             .keys()
             .filter(|path| !SYSTEM.iter().any(|system| path.starts_with(system)));
         view.hidden = runtimes
-            .flat_map(|folder| private_files::beside_programs(folder, is_program))
+            .flat_map(|folder| private_files::beside_programs(folder))
             .collect();
         Ok(view)
     }
 
-    /// A checkout at `place`, without the files that hold keys. `is_committed` says which files every clone has too.
+    /// A checkout at `place`, without its private files. `is_public` says which files are shown in any case.
     pub fn show_checkout(
         &mut self,
         checkout: &Path,
         place: &Path,
-        is_committed: impl Fn(&str) -> bool,
+        is_public: impl Fn(&str) -> bool,
     ) {
-        let private = private_files::in_checkout(checkout, is_committed);
+        let private = private_files::in_checkout(checkout, is_public);
         // What was built there names its own path.
         for folder in [checkout, place] {
             self.shown.retain(|path, _| !path.starts_with(folder));
@@ -238,13 +238,4 @@ fn search_path() -> impl Iterator<Item = PathBuf> {
 /// `~/.local` has a `bin` and a `lib` too, and much else.
 fn is_installation(prefix: &Path) -> bool {
     prefix.join("lib").is_dir() && !prefix.ends_with(".local")
-}
-
-fn is_program(path: &Path) -> bool {
-    #[cfg(unix)]
-    return path.metadata().is_ok_and(|file| {
-        file.is_file() && std::os::unix::fs::MetadataExt::mode(&file) & 0o111 != 0
-    });
-    #[cfg(not(unix))]
-    path.is_file()
 }

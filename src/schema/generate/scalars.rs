@@ -23,9 +23,11 @@ const CONSTRAINTS: [&str; 10] = [
     "multipleOf",
     "not",
 ];
-const MAX_NAME_CHARS: usize = 10;
+const MAX_NAME_CHARS: usize = 12;
 const MIN_TELLING_CHARS: usize = 4;
 const MAX_VARIED_CHARS: usize = 40;
+/// A date with one of these in its name must come after the others.
+const ENDING_WORDS: [&str; 6] = ["end", "to", "until", "before", "due", "max"];
 
 pub struct Scalar {
     pub value: Value,
@@ -87,7 +89,8 @@ impl<'p> Seed<'p> {
     pub fn string(&self, flat: &Value) -> Scalar {
         let word = self.word();
         let digits = self.between(100_000, 999_999);
-        let mut candidates = Vec::from_iter(self.of_its_kind(flat));
+        let mut candidates =
+            Vec::from_iter(self.of_its_kind(flat).or_else(|| self.as_described(flat)));
         candidates.push(Scalar::traced(word.as_str(), &word));
         candidates.push(Scalar::traced(digits.to_string(), digits));
         let Some(validator) = validator_of(flat) else {
@@ -113,11 +116,20 @@ impl<'p> Seed<'p> {
 
     /// By its format, or else by the last word of its name.
     fn of_its_kind(&self, flat: &Value) -> Option<Scalar> {
-        let last_word = words(self.name).pop().unwrap_or_default();
+        let words = words(self.name);
+        let last_word = words.last().map_or("", String::as_str);
         let word = self.word();
         // A date is often sent on in another form, so it has no trace.
-        let date = format!("2025-03-{}", self.between(10, 28));
-        Some(match flat["format"].as_str().unwrap_or(&last_word) {
+        // Handlers refuse a date in the past more often than one in the future.
+        let is_end = words
+            .iter()
+            .any(|word| ENDING_WORDS.contains(&word.as_str()));
+        let date = format!(
+            "2037-{}-{}",
+            if is_end { "04" } else { "03" },
+            self.between(10, 28)
+        );
+        Some(match flat["format"].as_str().unwrap_or(last_word) {
             "uri" | "url" | "urls" | "iri" => {
                 Scalar::traced(format!("https://{word}.example.com/"), word)
             }
@@ -129,9 +141,31 @@ impl<'p> Seed<'p> {
             }
             "date" => Scalar::plain(date),
             "date-time" => Scalar::plain(format!("{date}T10:00:00Z")),
+            "time" if flat.get("format").is_none() => Scalar::plain(format!("{date}T10:00:00Z")),
             "timezone" => Scalar::plain("Europe/Berlin"),
             _ => return None,
         })
+    }
+
+    /// A handler parses such a text before it sends anything.
+    fn as_described(&self, flat: &Value) -> Option<Scalar> {
+        let description = flat["description"].as_str()?;
+        let says = |wanted: &str| {
+            description
+                .split(|single: char| !single.is_alphabetic())
+                .any(|word| word == wanted)
+        };
+        let word = self.word();
+        let text = if says("JSON") && says("array") {
+            json!([{"key": word}]).to_string()
+        } else if says("JSON") {
+            json!({"key": word}).to_string()
+        } else if says("ARN") {
+            format!("arn:aws:iam::123456789012:policy/{word}")
+        } else {
+            return None;
+        };
+        Some(Scalar::traced(text, word))
     }
 
     /// The solver's strings are all alike, as `0000` is. Each character that the schema leaves free gets another.

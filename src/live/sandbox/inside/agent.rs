@@ -167,7 +167,10 @@ impl Agent<'_> {
             answered = timeout(limit, self.session.call(&request)) => Some(answered),
             () = self.log.overflowed() => None,
         };
-        let traffic = self.log.traffic();
+        let mut traffic = self.log.traffic();
+        // The note of a refused connection may be ready, and not yet read.
+        tokio::task::yield_now().await;
+        traffic.closed_port = self.log.traffic().closed_port;
         let outcome = match answered {
             Some(Ok(Ok(answer))) => {
                 return CallRecord {

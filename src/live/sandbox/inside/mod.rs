@@ -1,6 +1,7 @@
 //! The stages that run in the namespaces.
 
 mod agent;
+mod filter;
 mod home;
 mod limits;
 mod mounts;

@@ -13,7 +13,7 @@ use rustix::process::{Signal, getgid, getuid, set_parent_process_death_signal, s
 use rustix::thread::{CapabilitiesSecureBits, set_capabilities_secure_bits, set_no_new_privs};
 
 use super::agent::{self, CONFINE};
-use super::limits;
+use super::{filter, limits};
 use crate::live::sandbox::messages::{ENTER, Feedback};
 
 const ACT: &str = "--sandbox-act";
@@ -103,5 +103,6 @@ fn give_up_privileges() -> io::Result<()> {
     set_capabilities_secure_bits(
         CapabilitiesSecureBits::NO_ROOT | CapabilitiesSecureBits::NO_ROOT_LOCKED,
     )?;
-    Ok(set_no_new_privs(true)?)
+    set_no_new_privs(true)?;
+    filter::apply_to_self()
 }
