@@ -1,7 +1,9 @@
-"""A tiny MCP server without dependencies. Try `mcp-evolution probe` in this folder."""
+"""A tiny MCP server without dependencies. Its orders go to a web API. Try `mcp-evolution probe` in this folder."""
 
 import json
+import os
 import sys
+import urllib.request
 from typing import Any
 
 Json = dict[str, Any]
@@ -12,6 +14,7 @@ BY_ID: Json = {
     "properties": {"drink_id": {"type": "string", "description": "The drink, from search_menu"}},
     "required": ["drink_id"],
 }
+NOTE: Json = {"type": "string", "description": "A wish for the barista"}
 TOOLS: list[Json] = [
     {
         "name": "search_menu",
@@ -32,7 +35,11 @@ TOOLS: list[Json] = [
         "outputSchema": {"type": "object", "properties": {"cents": {"type": "integer"}}, "required": ["cents"]},
         "annotations": {"readOnlyHint": True},
     },
-    {"name": "create_order", "description": "Orders one drink. Fails for an unknown drink.", "inputSchema": BY_ID},
+    {
+        "name": "create_order",
+        "description": "Orders one drink. Fails for an unknown drink.",
+        "inputSchema": BY_ID | {"properties": BY_ID["properties"] | {"note": NOTE}},
+    },
 ]
 
 
@@ -40,7 +47,20 @@ def text(words: str) -> Json:
     return {"content": [{"type": "text", "text": words}]}
 
 
+def create_order(arguments: Json) -> Json:
+    order = {"drink": arguments["drink_id"], "note": arguments.get("note")}
+    headers = {"Authorization": f"Bearer {os.environ.get('COFFEE_KEY')}", "Content-Type": "application/json"}
+    request = urllib.request.Request("https://api.coffee.example/v1/orders", json.dumps(order).encode(), headers)
+    try:
+        urllib.request.urlopen(request, timeout=10).close()
+    except OSError as error:
+        return text(f"The order was not placed: {error}") | {"isError": True}
+    return text("It is on its way.")
+
+
 def call(name: str, arguments: Json) -> Json:
+    if name == "create_order":
+        return create_order(arguments)
     if name == "search_menu":
         found = [drink for drink in DRINKS if arguments.get("query", "") in drink["name"]]
         drinks = [{"id": drink["id"], "name": drink["name"]} for drink in found]
@@ -48,10 +68,8 @@ def call(name: str, arguments: Json) -> Json:
     drink = next((drink for drink in DRINKS if drink["id"] == arguments.get("drink_id")), None)
     if drink is None:
         return text("No such drink. Take an id from search_menu.") | {"isError": True}
-    if name == "get_price":
-        price = {"cents": drink["cents"]}
-        return text(json.dumps(price)) | {"structuredContent": price}
-    return text(f"One {drink['name']} is on its way.")
+    price = {"cents": drink["cents"]}
+    return text(json.dumps(price)) | {"structuredContent": price}
 
 
 def answer(method: str, params: Json) -> Json:

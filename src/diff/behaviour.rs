@@ -52,6 +52,7 @@ pub enum ResultDifference {
     /// Each has a pointer into the data.
     EmptyList(String),
     OtherValue(String),
+    Fails,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -88,5 +89,12 @@ impl Deviation {
 
     pub fn is_break(&self) -> bool {
         matches!(self.topic(), Topic::Category(_))
+    }
+}
+
+impl Behaviour {
+    pub fn tells_of_failure(&self) -> bool {
+        self.deviation.is_break()
+            || self.deviation == Deviation::ResultDiffers(ResultDifference::Fails)
     }
 }

@@ -118,6 +118,12 @@ pub fn check(inputs: &Inputs) -> Result<Verdict> {
             .map(Box::new)
             .map(Warning::Retirement),
     );
+    if !entries.is_empty() {
+        // A rehearsal or a listing has shown a change after all.
+        verdict
+            .warnings
+            .retain(|warning| !matches!(warning, Warning::SameSnapshots));
+    }
     verdict.entries = sorted_entries(entries);
     verdict.findings = sorted_findings(findings);
 

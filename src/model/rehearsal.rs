@@ -12,6 +12,8 @@ pub struct RehearsalSettings {
     pub env: BTreeMap<String, String>,
     /// Globs of the tools that are not called.
     pub skip: Vec<String>,
+    /// Globs of files that git ignores and the server needs, from the root of the repository.
+    pub show: Vec<String>,
     pub replies: Vec<GivenReply>,
 }
 

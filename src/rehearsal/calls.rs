@@ -32,6 +32,17 @@ pub enum Aim {
     Refusal,
 }
 
+impl Aim {
+    /// Whether its call is that of `other`, with one more optional argument in it.
+    pub fn adds_to(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Optional(_), Self::Required) => true,
+            (Self::Optional(inner), Self::Optional(outer)) => inner.starts_with(outer),
+            _ => false,
+        }
+    }
+}
+
 pub struct ToolPlanner<'t> {
     tool: &'t Item,
     generator: Generator<'t>,

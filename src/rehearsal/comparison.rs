@@ -21,6 +21,9 @@ pub fn suspicions(duet: &Duet<'_>) -> Vec<Suspicion> {
     found.extend(categories::argument_dropped::check(duet));
     found.extend(categories::result_changed::check(duet));
     if found.is_empty() {
+        found.extend(categories::result_differs::new_failure(duet));
+    }
+    if found.is_empty() {
         found.extend(categories::request_changed::check(duet));
     }
     if found.is_empty() {

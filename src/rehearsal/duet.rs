@@ -25,8 +25,14 @@ pub struct Duet<'d> {
     pub earlier: &'d CallRecord,
     pub base: &'d CallRecord,
     pub head: &'d CallRecord,
-    /// The call with only the required arguments.
+    /// Another run of the head, which shows the clocks and nonces that only it sends.
+    pub earlier_head: Option<&'d CallRecord>,
+    /// The same call without the optional argument under test.
     pub plain: Option<BeforeAfter<&'d CallRecord>>,
+    /// What the base came to while the API refused.
+    pub refused: Option<&'d CallRecord>,
+    /// Where each side sent requests while it started.
+    pub at_start: BeforeAfter<&'d [Route]>,
     /// Those that the base has sent in any call.
     pub credentials: &'d [Credential],
     pub is_read_only: bool,
@@ -66,7 +72,7 @@ impl Suspicion {
 }
 
 impl<'d> Duet<'d> {
-    fn is_signed(&self, request: &ApiRequest) -> bool {
+    pub fn is_signed(&self, request: &ApiRequest) -> bool {
         request.carries(LOGIN_TOKEN)
             || self
                 .credentials
@@ -104,12 +110,29 @@ impl<'d> Duet<'d> {
         facts
     }
 
-    /// What differs between the two runs of the base.
+    /// What differs between two runs of one side.
     pub fn noise(&self) -> Vec<RequestFact> {
-        self.facts(self.base)
-            .symmetric_difference(&self.facts(self.earlier))
-            .cloned()
-            .collect()
+        let between = |one, other| {
+            let (one, other) = (self.facts(one), self.facts(other));
+            Vec::from_iter(one.symmetric_difference(&other).cloned())
+        };
+        let mut noise = between(self.base, self.earlier);
+        if let Some(earlier) = self.earlier_head {
+            let of_head = between(self.head, earlier);
+            // A lookup that only a fresh head sends is no nonce.
+            let is_steady = |route: &Route| {
+                !of_head
+                    .iter()
+                    .any(|fact| fact.field.is_none() && fact.route == *route)
+            };
+            noise.extend(
+                of_head
+                    .iter()
+                    .filter(|fact| is_steady(&fact.route))
+                    .cloned(),
+            );
+        }
+        noise
     }
 
     pub fn by_requests(

@@ -11,24 +11,24 @@ use crate::traffic::ApiRequest;
 
 const MAX_RESULT_BYTES: usize = 256 << 10;
 
-/// How JavaScript, Python and Go word a fault of the program itself. Handlers often pass it on as a success.
-static EXCEPTION: LazyLock<Regex> = LazyLock::new(|| {
-    let signs = [
-        r"\w is not (defined|a function|iterable|a constructor)",
-        r"Cannot (read|set) propert|Cannot destructure|Cannot find (module|package)|before initialization",
-        r"' is not defined|(object|module '[\w.]+') has no attribute|object is not (callable|subscriptable|iterable)",
-        r"unexpected keyword argument|required (positional|keyword-only) argument|positional arguments? but",
-        r"cannot access local variable|referenced before assignment|No module named|cannot import name",
-        r"Traceback \(most recent call last\)|runtime error: ",
-    ];
-    Regex::new(&signs.join("|")).expect("the pattern is valid")
-});
-
-/// The exceptions that no reply and no argument can cause.
+/// How JavaScript and Python word the exceptions that no reply and no argument can cause.
 static MISSING_NAME: LazyLock<Regex> = LazyLock::new(|| {
     let signs =
         r"[\w'] is not defined|Cannot find (module|package)|No module named|cannot import name";
     Regex::new(signs).expect("the pattern is valid")
+});
+
+/// How they and Go word any other fault of the program itself. Handlers often pass it on as a success.
+static EXCEPTION: LazyLock<Regex> = LazyLock::new(|| {
+    let signs = [
+        r"\w is not (a function|iterable|a constructor)",
+        r"Cannot (read|set) propert|Cannot destructure|before initialization",
+        r"(object|module '[\w.]+') has no attribute|object is not (callable|subscriptable|iterable)",
+        r"unexpected keyword argument|required (positional|keyword-only) argument|positional arguments? but",
+        r"cannot access local variable|referenced before assignment",
+        r"Traceback \(most recent call last\)|runtime error: ",
+    ];
+    Regex::new(&signs.join("|")).expect("the pattern is valid")
 });
 
 /// What the stand-in heard until the result came.
@@ -117,7 +117,7 @@ impl CallRecord {
     }
 
     pub fn shows_exception(&self) -> bool {
-        EXCEPTION.is_match(&self.text())
+        self.lacks_name() || EXCEPTION.is_match(&self.text())
     }
 
     pub fn lacks_name(&self) -> bool {
@@ -141,6 +141,10 @@ impl CallRecord {
             .requests
             .iter()
             .filter(|request| !request.is_login() && !request.is_aside())
+    }
+
+    pub fn has_only_logged_in(&self) -> bool {
+        self.work().next().is_none() && self.traffic.requests.iter().any(ApiRequest::is_login)
     }
 
     /// Some servers word a refused connection as a success.

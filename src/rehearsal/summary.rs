@@ -64,10 +64,9 @@ impl Rehearsal {
     pub fn add_reach(&mut self, runs: &[ToolRun]) {
         for run in runs {
             let tool = run.tool.clone();
-            let is_reported = self
-                .differences
-                .iter()
-                .any(|each| each.tool == tool && each.deviation.is_break());
+            let is_reported = self.differences.iter().any(|each| {
+                each.tells_of_failure() && (each.tool == tool || each.also.contains(&tool))
+            });
             if !is_reported && let Some(take) = run.first_fault() {
                 self.old_faults.push(OldFault {
                     tool: tool.clone(),

@@ -215,7 +215,8 @@ pub fn ack_command(contents: &Contents<'_>) -> &'static str {
         .entries()
         .map(|entry| &entry.change);
     if open.any(|change| change.behaviour().is_some()) {
-        "mcp-evolution ack --reason \"WHY\" --probe-report REHEARSAL_REPORT"
+        "mcp-evolution rehearse --report mcp-rehearsal.json; \
+         mcp-evolution ack --reason \"WHY\" --probe-report mcp-rehearsal.json"
     } else {
         "mcp-evolution ack --reason \"WHY\""
     }

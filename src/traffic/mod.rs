@@ -5,4 +5,4 @@ mod replies;
 mod request;
 
 pub use self::replies::{LOGIN_TOKEN, Replies, ReplyKind};
-pub use self::request::{ApiRequest, Route};
+pub use self::request::{ApiRequest, EMPTY_OBJECT, Route};

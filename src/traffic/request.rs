@@ -12,6 +12,8 @@ use url::form_urlencoded;
 
 use crate::base::json;
 
+/// The value of a field that is `{}`.
+pub const EMPTY_OBJECT: &str = "={}";
 const LOGIN_PATHS: [&str; 4] = ["/token", "/access_token", "/login", "/authenticate"];
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -65,30 +67,53 @@ impl ApiRequest {
         self.headers.get(name).map_or("", String::as_str)
     }
 
-    /// The parameters as `?NAME`, and the values in the body by their pointers. Their order is gone,
-    /// and so are the headers.
+    /// The parameters as `?NAME`, and the values in the body by their pointers, with `*` for an item
+    /// of a list. All order is gone, also that of `a,b`, and so are the headers.
     pub fn fields(&self) -> BTreeMap<String, String> {
+        let mut lists = BTreeMap::<String, Vec<String>>::new();
+        for (name, value) in self.written_fields() {
+            let pieces = value.trim_matches('"').split(',').map(str::to_owned);
+            lists.entry(name).or_default().extend(pieces);
+        }
         let mut fields = BTreeMap::new();
-        add_pairs(&self.query, "?", &mut fields);
+        for (name, mut values) in lists {
+            values.sort();
+            fields.insert(name, values.join(","));
+        }
+        fields
+    }
+
+    fn written_fields(&self) -> Vec<(String, String)> {
+        let mut fields = pairs(&self.query, "?");
         let kind = self.header("content-type");
         if let Ok(value) = self.body.parse::<Value>() {
-            fields.extend(
-                json::leaves(&value)
-                    .into_iter()
-                    .map(|(pointer, leaf)| (pointer, json::identity(leaf))),
-            );
+            for (pointer, leaf) in json::leaves(&value) {
+                let steps = pointer.split('/').map(|step| {
+                    if step.parse::<usize>().is_ok() {
+                        "*"
+                    } else {
+                        step
+                    }
+                });
+                // A number that became a text is another request.
+                let kind = if leaf.is_string() { "" } else { "=" };
+                fields.push((
+                    Vec::from_iter(steps).join("/"),
+                    format!("{kind}{}", json::identity(leaf)),
+                ));
+            }
         } else if kind.contains("form-urlencoded") {
-            add_pairs(&self.body, "/", &mut fields);
+            fields.extend(pairs(&self.body, "/"));
         } else if let Some((_, boundary)) = kind.split_once("boundary=") {
-            fields.insert(
+            fields.push((
                 String::new(),
                 self.body.replace(boundary.trim_matches('"'), ""),
-            );
+            ));
         } else if self.body.contains(char::REPLACEMENT_CHARACTER) {
             // Some of its bytes are lost, so a clock in it could not be told from a change.
-            fields.insert(String::new(), "binary".to_owned());
+            fields.push((String::new(), "binary".to_owned()));
         } else if !self.body.is_empty() {
-            fields.insert(String::new(), self.body.clone());
+            fields.push((String::new(), self.body.clone()));
         }
         fields
     }
@@ -122,16 +147,10 @@ impl ApiRequest {
     }
 }
 
-fn add_pairs(encoded: &str, lead: &str, fields: &mut BTreeMap<String, String>) {
-    let mut pairs = Vec::from_iter(form_urlencoded::parse(encoded.as_bytes()));
-    pairs.sort();
-    for (name, value) in pairs {
-        let values = fields.entry(format!("{lead}{name}")).or_default();
-        if !values.is_empty() {
-            values.push('&');
-        }
-        *values += &value;
-    }
+fn pairs(encoded: &str, lead: &str) -> Vec<(String, String)> {
+    form_urlencoded::parse(encoded.as_bytes())
+        .map(|(name, value)| (format!("{lead}{name}"), value.into_owned()))
+        .collect()
 }
 
 impl fmt::Display for ApiRequest {
@@ -174,6 +193,16 @@ mod tests {
         assert!(request("o1.ingest.us.sentry.io", "/api/1/envelope/", "").is_aside());
         assert!(!request("registry.npmjs.org", "/{name}/latest", "").is_aside());
         assert!(!request("sentry.io", "/api/0/issues/", "").is_aside());
+    }
+
+    #[test]
+    fn order_is_no_difference_but_a_type_is() {
+        let fields = |body| request("tea.example", "/", body).fields();
+        assert_eq!(
+            fields(r#"{"a": [1, 2], "b": "x,y"}"#),
+            fields(r#"{"b": "y,x", "a": [2, 1]}"#)
+        );
+        assert_ne!(fields(r#"{"a": 1}"#), fields(r#"{"a": "1"}"#));
     }
 
     #[test]

@@ -160,18 +160,13 @@ impl RehearseCommand {
             budget: BUDGET,
             progress: console::progress_bar("{spinner} {pos} calls {wide_msg}", 0),
         };
-        let skipped = cast
-            .settings()
-            .skip
-            .iter()
-            .map(|glob| Glob::for_names(glob).map_err(Error::Usage));
         let script = Script {
             more: &cast.at_head.rehearsal,
             probes: cast
                 .servers
                 .map(|server| server.map_or(&[][..], |server| &server.probes)),
             aliases: cast.servers.after.map_or(&[], |server| &server.aliases),
-            skipped: skipped.collect::<Result<_>>()?,
+            skipped: rehearsing::globs(&cast.settings().skip)?,
             picked: &self.tool,
             pace: &pace,
         };

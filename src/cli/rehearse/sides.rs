@@ -49,9 +49,11 @@ pub struct Cast<'s> {
 }
 
 impl Cast<'_> {
-    /// Those of the base, so that a change cannot excuse itself.
-    pub fn settings(&self) -> &RehearsalSettings {
-        &self.at_base.unwrap_or(&self.at_head).rehearsal
+    /// Those of the base, so that a change cannot excuse itself. To show a file excuses nothing.
+    pub fn settings(&self) -> RehearsalSettings {
+        let mut settings = self.at_base.unwrap_or(&self.at_head).rehearsal.clone();
+        settings.show.extend(self.at_head.rehearsal.show.clone());
+        settings
     }
 }
 
@@ -155,11 +157,9 @@ impl<'s> Sides<'s> {
             folder: &folder,
             is_committed: &|path| self.committed.contains(path),
         };
-        let mut stage = Stage::new(&entry, cast.settings(), &premises)?;
+        let mut stage = Stage::new(&entry, &cast.settings(), &premises)?;
         if let Some(installation) = &installation {
-            stage.also_show(installation.folder(), &|path| {
-                self.committed.contains(path.trim_start_matches("copy/"))
-            });
+            stage.also_show(installation.folder(), premises.is_committed)?;
         }
         Ok((stage, installation))
     }
@@ -178,30 +178,38 @@ impl<'s> Sides<'s> {
                 &secrets,
             )?),
         };
-        let has_own_lines = !written.build.is_empty();
-        let lines = if has_own_lines {
-            &written.build
-        } else {
-            &cast.at_head.build
+        let stage_of = |checkout: &BaseCheckout| {
+            let entry = match client_file::followed(written, &checkout.folder.join(&self.folder)) {
+                Ok((entry, _)) => checkout.on_own_programs(entry, &self.folder),
+                Err(error) => return Ok(Err(BaseState::NotStarted(vec![error.to_string()]))),
+            };
+            let premises = Premises {
+                checkout: &checkout.folder,
+                root: &self.root,
+                folder: &self.root.join(&self.folder),
+                is_committed: &|path| self.committed.contains(path),
+            };
+            Stage::new(&entry, &cast.settings(), &premises).map(Ok)
         };
-        let failure = checkout.build(lines, &self.folder, &mut self.programs, &secrets)?;
-        let mut entry = match client_file::followed(written, &checkout.folder.join(&self.folder)) {
-            Ok((entry, _)) => entry,
-            Err(error) => return Ok(Err(BaseState::NotStarted(vec![error.to_string()]))),
+        let if_it_starts = |checkout: &BaseCheckout| -> Result<Option<Stage>> {
+            let Ok(stage) = stage_of(checkout)? else {
+                return Ok(None);
+            };
+            let starts = stage.clone().open_first(&cast.at_head.rehearsal)?.is_ok();
+            Ok(starts.then_some(stage))
         };
-        entry.command = checkout.own_command(&entry.command);
-        let premises = Premises {
-            checkout: &checkout.folder,
-            root: &self.root,
-            folder: &self.root.join(&self.folder),
-            is_committed: &|path| self.committed.contains(path),
-        };
-        let stage = Stage::new(&entry, cast.settings(), &premises)?;
-        Ok(match failure {
-            // A change must not be rid of the base by adding a line that fails there.
-            Some(log) if has_own_lines || stage.open()?.is_err() => Err(BaseState::NotBuilt(log)),
-            _ => Ok(stage),
-        })
+        let mut lines = &written.build;
+        if lines.is_empty() && !cast.at_head.build.is_empty() {
+            // A change must not get to rewrite or delete a base that needs no build.
+            if let Some(stage) = if_it_starts(checkout)? {
+                return Ok(Ok(stage));
+            }
+            lines = &cast.at_head.build;
+        }
+        match checkout.build(lines, &self.folder, &mut self.programs, &secrets)? {
+            Some(log) => Ok(if_it_starts(checkout)?.ok_or(BaseState::NotBuilt(log))),
+            None => stage_of(checkout),
+        }
     }
 }
 

@@ -120,6 +120,8 @@ pub enum EntryChange {
     OtherProbes,
     OtherPackage,
     OtherWayToStart,
+    /// A line that fails leaves later rehearsals without a base.
+    OtherBuild,
     LeavesOutMore,
     OtherVersionFile,
 }

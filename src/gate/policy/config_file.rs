@@ -284,7 +284,14 @@ fn checked(entry: &Declaration) -> Result<Declaration, String> {
                 .into(),
         );
     }
-    for glob in entry.skip_resources.iter().chain(&entry.rehearsal.skip) {
+    for glob in [
+        &entry.skip_resources,
+        &entry.rehearsal.skip,
+        &entry.rehearsal.show,
+    ]
+    .into_iter()
+    .flatten()
+    {
         Glob::for_names(glob)?;
     }
     for reply in &entry.rehearsal.replies {

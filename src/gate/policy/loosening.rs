@@ -153,8 +153,7 @@ fn entry_changes(before: &Declaration, after: &Declaration) -> Vec<EntryChange> 
         token_env: _,
         env: _,
         headers: _,
-        // `rehearse` takes these from the base.
-        build: _,
+        build,
         rehearsal,
     } = after;
     let has_more =
@@ -181,6 +180,9 @@ fn entry_changes(before: &Declaration, after: &Declaration) -> Vec<EntryChange> 
         || has_more(&rehearsal.skip, &before.rehearsal.skip)
     {
         changes.push(EntryChange::LeavesOutMore);
+    }
+    if !before.build.is_empty() && *build != before.build {
+        changes.push(EntryChange::OtherBuild);
     }
     if before.version_file.is_some() && *version_file != before.version_file {
         changes.push(EntryChange::OtherVersionFile);

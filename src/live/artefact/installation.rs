@@ -11,7 +11,7 @@ use super::{fresh, node, published, python, versions};
 use crate::base::error::Error;
 use crate::io::files;
 use crate::io::workspace::{Package, Workspace, up_to_repository};
-use crate::live::process::{Inheritance, Launch, Programs};
+use crate::live::process::{Inheritance, Launch, Programs, shared_clone};
 use crate::live::secrets::Secrets;
 use crate::package::Ecosystem;
 use crate::probe::{CommandFile, Delivery, FailedStep};
@@ -185,18 +185,7 @@ fn copy_packages(workspace: &Workspace, runner: &mut Runner<'_>) -> Result<Dupli
 /// failure here is none.
 fn share_history(repository: &Path, copy: &Path, runner: &mut Runner<'_>) -> Result<(), Error> {
     let (from, to) = (repository.display().to_string(), copy.display().to_string());
-    let cloned = runner.try_run(
-        &[
-            "git",
-            "clone",
-            "--quiet",
-            "--shared",
-            "--no-checkout",
-            &from,
-            &to,
-        ],
-        runner.scratch,
-    )?;
+    let cloned = runner.try_run(&shared_clone(&from, &to), runner.scratch)?;
     if cloned.is_some_and(|run| run.has_succeeded) {
         runner.try_run(
             &["git", "--git-dir=.git", "remote", "remove", "origin"],

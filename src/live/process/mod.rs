@@ -16,4 +16,4 @@ pub use self::child::{Process, ProgramRun};
 pub use self::environment::Inheritance;
 pub use self::launch::Launch;
 pub use self::pace::Farewell;
-pub use self::programs::Programs;
+pub use self::programs::{Programs, shared_clone};

@@ -65,3 +65,16 @@ impl Programs {
         outcome
     }
 }
+
+/// The command for a clone without files. It borrows the objects of `from`, and leaves no trace there.
+pub fn shared_clone<'w>(from: &'w str, to: &'w str) -> [&'w str; 7] {
+    [
+        "git",
+        "clone",
+        "--quiet",
+        "--shared",
+        "--no-checkout",
+        from,
+        to,
+    ]
+}

@@ -9,13 +9,20 @@ use tempfile::TempDir;
 
 use crate::base::error::{Error, Result};
 use crate::io::files;
-use crate::live::process::{Inheritance, Launch, Programs};
+use crate::live::process::{Inheritance, Launch, Programs, shared_clone};
 use crate::live::secrets::Secrets;
+use crate::model::config::Declaration;
 
 const TIMEOUT: Duration = Duration::from_secs(20 * 60);
-/// These may lead into the user's checkout, whose environment the base's build must not change.
-const NAMING_FOLDERS: [&str; 3] = ["PATH", "VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT"];
-
+/// The base's build must not install into the environment that the user has activated.
+const DEACTIVATE: &str = "unset VIRTUAL_ENV UV_PROJECT_ENVIRONMENT CONDA_PREFIX";
+/// Takes each submodule from the user's checkout at `$0`, if it is there, since a private one needs a login.
+const SUBMODULES: &str = r#"
+git config --file .gitmodules --get-regexp '\.path$' | while read -r key path; do
+  if [ -e "$0/$path/.git" ]; then git config "${key%.path}.url" "$0/$path"; fi
+done
+git -c protocol.file.allow=always submodule --quiet update --init --recursive
+"#;
 const INSTALLED: &str = ".installed";
 
 /// Dropping it deletes it.
@@ -45,16 +52,8 @@ impl BaseCheckout {
             built: BTreeMap::new(),
         };
         let (from, to) = (files::slashed(root), files::slashed(&checkout.folder));
-        // A clone leaves no trace in the user's repository, and builds find their tags in it.
-        let clone = [
-            "git",
-            "clone",
-            "--quiet",
-            "--shared",
-            "--no-checkout",
-            &from,
-            &to,
-        ];
+        // Builds find their tags in a clone.
+        let clone = shared_clone(&from, &to);
         // A shallow clone hands over only the commits that its branches lead to.
         let fetch = [
             "git",
@@ -75,6 +74,15 @@ impl BaseCheckout {
                 )));
             }
         }
+        if checkout.folder.join(".gitmodules").exists() {
+            // If the server needs one that is missing, its build or its start says so.
+            checkout.run(
+                &["sh", "-c", SUBMODULES, &from],
+                &checkout.folder,
+                programs,
+                secrets,
+            )?;
+        }
         Ok(checkout)
     }
 
@@ -92,7 +100,7 @@ impl BaseCheckout {
         let mut failure = None;
         for line in lines {
             if let Some(log) = self.run(
-                &["sh", "-ec", line],
+                &["sh", "-ec", &format!("{DEACTIVATE}; {line}")],
                 &self.folder.join(folder),
                 programs,
                 secrets,
@@ -105,16 +113,31 @@ impl BaseCheckout {
         Ok(failure)
     }
 
-    /// With the base's own build of its program, if that was installed.
-    pub fn own_command(&self, command: &[String]) -> Vec<String> {
-        let mut command = command.to_vec();
-        if let Some(program) = command.first_mut().filter(|program| !program.contains('/')) {
-            let own = self.folder.join(INSTALLED).join("bin").join(&program);
-            if own.exists() {
+    /// With the program and the Python environment that the base's build made, in place of those on
+    /// the user's `PATH`. `folder` is that of the configuration, from the root.
+    pub fn on_own_programs(&self, mut entry: Declaration, folder: &Path) -> Declaration {
+        let start = folder.join(entry.cwd.as_deref().unwrap_or_default());
+        let mut environments = start
+            .ancestors()
+            .map(|above| self.folder.join(above).join(".venv"));
+        let environment = environments.find(|path| path.starts_with(&self.folder) && path.is_dir());
+        if let Some(environment) = &environment {
+            entry
+                .env
+                .insert("VIRTUAL_ENV".into(), files::slashed(environment));
+        }
+        if let Some(program) = entry
+            .command
+            .first_mut()
+            .filter(|program| !program.contains('/'))
+        {
+            let prefixes = environment.into_iter().chain([self.folder.join(INSTALLED)]);
+            let mut candidates = prefixes.map(|prefix| prefix.join("bin").join(&program));
+            if let Some(own) = candidates.find(|path| path.exists()) {
                 *program = files::slashed(&own);
             }
         }
-        command
+        entry
     }
 
     /// Returns the end of its log if it fails.
@@ -149,20 +172,14 @@ fn variables_for(root: &Path, checkout: &Path) -> BTreeMap<String, String> {
     let installed = checkout.join(INSTALLED);
     variables.insert("CARGO_INSTALL_ROOT".into(), files::slashed(&installed));
     variables.insert("GOBIN".into(), files::slashed(&installed.join("bin")));
-    for name in NAMING_FOLDERS {
-        let Some(value) = env::var_os(name) else {
-            continue;
-        };
-        let moved = env::split_paths(&value).map(|folder| {
-            folder
-                .strip_prefix(root)
-                .map_or(folder.clone(), |rest| checkout.join(rest))
-        });
-        variables.extend(
-            env::join_paths(moved)
-                .ok()
-                .and_then(|value| Some((name.into(), value.into_string().ok()?))),
-        );
+    // A folder of the user's checkout on `PATH` stands for the same folder of the base.
+    let mut search_path = Vec::new();
+    for folder in env::split_paths(&env::var_os("PATH").unwrap_or_default()) {
+        match folder.strip_prefix(root) {
+            Ok(rest) => search_path.push(files::slashed(&checkout.join(rest))),
+            Err(_) => search_path.push(files::slashed(&folder)),
+        }
     }
+    variables.insert("PATH".into(), search_path.join(":"));
     variables
 }

@@ -6,15 +6,16 @@ use std::time::Instant;
 
 use indexmap::IndexMap;
 
-use super::player::Pace;
-use super::stage::Stage;
+use super::player::{Pace, call_past_login};
+use super::stage::{Opened, Stage};
 use crate::base::before_after::BeforeAfter;
 use crate::base::error::{Error, Result};
 use crate::base::parallel;
 use crate::diff::{Behaviour, Deviation};
 use crate::io::files;
-use crate::live::sandbox::{HomeFiles, Sandbox};
-use crate::rehearsal::{Aim, CallRecord, Credential, Duet, Take, ToolRun, suspicions};
+use crate::live::sandbox::HomeFiles;
+use crate::rehearsal::{Aim, CallRecord, Credential, Duet, PlannedCall, Take, ToolRun, suspicions};
+use crate::traffic::Route;
 
 /// How many calls are tried for one difference, before it counts as chance.
 const MAX_ATTEMPTS: usize = 3;
@@ -32,27 +33,41 @@ impl ToolPair {
     /// The calls that all three have played.
     pub fn duets<'d>(&'d self, credentials: &'d [Credential]) -> Vec<Duet<'d>> {
         let mut duets = Vec::<Duet<'d>>::new();
-        for ((earlier, base), head) in self
+        let refused = self
+            .earlier
+            .iter()
+            .find(|take| take.call.aim == Aim::Refusal);
+        let takes = self
             .earlier
             .iter()
             .zip(&self.base.takes)
-            .zip(&self.head.takes)
-        {
+            .zip(&self.head.takes);
+        for ((earlier, base), head) in takes {
+            // Outer arguments come first, so the last of these is the nearest.
             let plain = duets
-                .first()
-                .filter(|first| first.call.aim == Aim::Required);
+                .iter()
+                .rfind(|other| earlier.call.aim.adds_to(&other.call.aim));
             duets.push(Duet {
                 call: &earlier.call,
                 earlier: &earlier.record,
                 base: &base.record,
                 head: &head.record,
-                plain: plain.map(|first| BeforeAfter::new(first.base, first.head)),
+                earlier_head: None,
+                plain: plain.map(|plain| BeforeAfter::new(plain.base, plain.head)),
+                refused: refused.map(|take| &take.record),
+                at_start: BeforeAfter::default(),
                 credentials,
                 is_read_only: self.is_read_only,
             });
         }
         duets
     }
+}
+
+/// One call to a fresh server.
+struct Solo {
+    record: CallRecord,
+    at_start: Vec<Route>,
 }
 
 struct Confirmer<'c> {
@@ -81,6 +96,7 @@ pub fn differences(
                 suspected.entry(suspicion.deviation).or_default().push(duet);
             }
         }
+        suspected.sort_by_cached_key(|deviation, _| depth(deviation));
         let breaks = confirmer.breaks(&suspected)?;
         for (deviation, duets) in suspected {
             if breaks.is_empty() && !deviation.is_break() {
@@ -125,15 +141,16 @@ impl Confirmer<'_> {
                 ));
             }
             self.pace.progress.inc(1);
-            // A slow machine must not look like a hang.
-            let alone = |stage| reopened(stage)?.call(duet.call, self.pace.timeout * 2);
-            let (base, head): (Result<CallRecord>, Result<CallRecord>) =
+            let alone = |stage| self.solo(stage, duet.call);
+            let (base, head) =
                 parallel::beside(|| alone(self.stages.before), || alone(self.stages.after));
             let (base, head) = (base?, head?);
             let fresh = Duet {
                 earlier: duet.base,
-                base: &base,
-                head: &head,
+                base: &base.record,
+                head: &head.record,
+                earlier_head: Some(duet.head),
+                at_start: BeforeAfter::new(&base.at_start, &head.at_start),
                 ..*duet
             };
             if let Some(again) = suspicions(&fresh)
@@ -144,6 +161,28 @@ impl Confirmer<'_> {
             }
         }
         Ok(None)
+    }
+
+    fn solo(&self, stage: &Stage, call: &PlannedCall) -> Result<Solo> {
+        let Opened {
+            mut sandbox,
+            routes,
+            ..
+        } = reopened(stage)?;
+        // A slow machine must not look like a hang.
+        let record = call_past_login(&mut sandbox, call, self.pace.timeout * 2)?;
+        Ok(Solo {
+            record,
+            at_start: routes,
+        })
+    }
+}
+
+/// An object comes before what is in it, since its loss explains theirs.
+fn depth(deviation: &Deviation) -> usize {
+    match deviation {
+        Deviation::ArgumentDropped(name) => name.matches('.').count(),
+        _ => 0,
     }
 }
 
@@ -168,14 +207,13 @@ fn explains(known: &Deviation, other: &Deviation) -> bool {
 }
 
 /// For a side that has started before.
-pub fn reopened(stage: &Stage) -> Result<Sandbox> {
-    let opened = stage.open()?.map_err(|lines| {
+pub fn reopened(stage: &Stage) -> Result<Opened> {
+    stage.open()?.map_err(|lines| {
         Error::Unavailable(format!(
             "the server started once in the sandbox, and not again: {}",
             lines.join("\n  | ")
         ))
-    })?;
-    Ok(opened.sandbox)
+    })
 }
 
 /// The head starts in an empty home. Users have what the base left there.

@@ -10,4 +10,4 @@ mod stage;
 pub use self::base::BaseCheckout;
 pub use self::player::Pace;
 pub use self::run::{Script, rehearse};
-pub use self::stage::{Premises, Stage, exclusion};
+pub use self::stage::{Premises, Stage, exclusion, globs};

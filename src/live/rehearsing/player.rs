@@ -9,7 +9,9 @@ use crate::base::json;
 use crate::base::text::printable;
 use crate::live::sandbox::Sandbox;
 use crate::model::probe::Probe;
-use crate::rehearsal::{CallOutcome, Obstacle, PlannedCall, Take, ToolPlanner, ToolRun};
+use crate::rehearsal::{
+    CallOutcome, CallRecord, Obstacle, PlannedCall, Take, ToolPlanner, ToolRun,
+};
 use crate::schema::generate::ValueSource;
 use crate::traffic::ReplyKind;
 
@@ -26,6 +28,20 @@ pub struct Player<'p> {
     pub sandbox: Sandbox,
     pace: &'p Pace,
     deadline: Instant,
+}
+
+/// A call that only logs in and fails is sent again. If it then fails without a new login, the
+/// made-up reply to that was not the cause.
+pub fn call_past_login(
+    sandbox: &mut Sandbox,
+    call: &PlannedCall,
+    timeout: Duration,
+) -> Result<CallRecord> {
+    let record = sandbox.call(call, timeout)?;
+    if record.has_only_logged_in() && record.has_answered() && !record.has_succeeded() {
+        return sandbox.call(call, timeout);
+    }
+    Ok(record)
 }
 
 impl<'p> Player<'p> {
@@ -45,7 +61,7 @@ impl<'p> Player<'p> {
         self.pace.progress.set_message(printable(&call.tool));
         self.pace.progress.inc(1);
         Ok(Take {
-            record: self.sandbox.call(&call, self.pace.timeout)?,
+            record: call_past_login(&mut self.sandbox, &call, self.pace.timeout)?,
             call,
         })
     }

@@ -55,7 +55,9 @@ pub fn rehearse(
     mut head: Stage,
     script: &Script<'_>,
 ) -> Result<Result<Performance, Vec<String>>> {
-    let Opened { sandbox, server } = match head.open_first(script.more)? {
+    let Opened {
+        sandbox, server, ..
+    } = match head.open_first(script.more)? {
         Ok(opened) => opened,
         Err(lines) => return Ok(Err(lines)),
     };
@@ -130,7 +132,9 @@ impl Script<'_> {
 }
 
 fn try_base(mut stage: Stage, script: &Script<'_>) -> Result<Result<Reference, Vec<String>>> {
-    let Opened { sandbox, server } = match stage.open_first(script.more)? {
+    let Opened {
+        sandbox, server, ..
+    } = match stage.open_first(script.more)? {
         Ok(opened) => opened,
         Err(lines) => return Ok(Err(lines)),
     };
@@ -196,7 +200,7 @@ fn play_both(
     let (stage, pace) = (&reference.stage, script.pace);
     let (base_played, head_played) = parallel::beside(
         move || {
-            let mut base = Player::new(confirming::reopened(stage)?, pace);
+            let mut base = Player::new(confirming::reopened(stage)?.sandbox, pace);
             base_parts
                 .into_iter()
                 .try_for_each(|(run, calls)| base.play(run, calls))

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Duration;
 
-use crate::base::error::Result;
+use indexmap::IndexSet;
+
+use crate::base::error::{Error, Result};
 use crate::base::paths;
 use crate::base::text::words;
 use crate::io::variables::{self, ALWAYS_SET, PLACEHOLDER};
@@ -13,10 +15,11 @@ use crate::live::capture_form;
 use crate::live::sandbox::{HomeFiles, Sandbox, Setup, View};
 use crate::live::secrets::is_secret_name;
 use crate::model::config::Declaration;
+use crate::model::glob::Glob;
 use crate::model::rehearsal::RehearsalSettings;
 use crate::model::server::Server;
-use crate::rehearsal::{Credential, Exclusion, Start};
-use crate::traffic::ApiRequest;
+use crate::rehearsal::{Credential, Exclusion, Start, Traffic};
+use crate::traffic::{ApiRequest, Route};
 
 const START_TIMEOUT: Duration = Duration::from_secs(60);
 const SHOWN_REQUESTS: usize = 3;
@@ -45,6 +48,8 @@ pub struct Stage {
 pub struct Opened {
     pub sandbox: Sandbox,
     pub server: Server,
+    /// Where it sent requests while it started.
+    pub routes: Vec<Route>,
 }
 
 /// Why an entry cannot be rehearsed, if it cannot.
@@ -82,7 +87,10 @@ impl Stage {
             .collect();
         let words = Vec::from_iter(entry.command.iter().map(|word| with_placeholders(word)));
         let mut view = View::new(premises.checkout, premises.root, &words, &folder)?;
-        view.show_checkout(premises.checkout, premises.root, premises.is_committed);
+        let shown = globs(&settings.show)?;
+        view.show_checkout(premises.checkout, premises.root, |path| {
+            (premises.is_committed)(path) || shown.iter().any(|glob| glob.matches(path))
+        });
         Ok(Self {
             start_timeout: START_TIMEOUT,
             view,
@@ -91,9 +99,14 @@ impl Stage {
         })
     }
 
-    /// For a folder that holds a copy of the checkout, with its private files.
-    pub fn also_show(&mut self, folder: &Path, is_committed: &dyn Fn(&str) -> bool) {
-        self.view.show_checkout(folder, folder, is_committed);
+    /// For the folder of an installation, which has the checkout in `copy`.
+    pub fn also_show(&mut self, folder: &Path, is_committed: &dyn Fn(&str) -> bool) -> Result<()> {
+        let shown = globs(&self.settings.show)?;
+        self.view.show_checkout(folder, folder, |path| {
+            let path = path.trim_start_matches("copy/");
+            is_committed(path) || shown.iter().any(|glob| glob.matches(path))
+        });
+        Ok(())
     }
 
     fn setup(&self, home_files: HomeFiles) -> Setup {
@@ -148,23 +161,46 @@ impl Stage {
             Sandbox::start(&self.setup(home_files), self.start_timeout)?;
         let listed = tools
             .and_then(|tools| capture_form::read(&tools).map_err(|error| vec![error.to_string()]));
-        Ok(listed
-            .map(|server| Opened { sandbox, server })
-            .map_err(|mut lines| {
-                let routes = traffic
+        Ok(match listed {
+            Ok(server) => Ok(Opened {
+                sandbox,
+                server,
+                routes: traffic
                     .requests
-                    .iter()
-                    .map(|request| format!("It sent {}", request.route));
-                let mut sent = Vec::from_iter(routes.take(SHOWN_REQUESTS));
-                sent.dedup();
-                sent.extend(
-                    traffic
-                        .closed_port
-                        .map(|port| format!("It tried the port {port}, where nothing answers")),
-                );
-                lines.splice(1..1, sent);
-                lines
-            }))
+                    .into_iter()
+                    .map(|request| request.route)
+                    .collect(),
+            }),
+            Err(mut lines) => {
+                let clues = self.clues(&traffic, &lines);
+                lines.splice(1..1, clues);
+                Err(lines)
+            }
+        })
+    }
+
+    /// What a server that did not start may have lacked.
+    fn clues(&self, traffic: &Traffic, log: &[String]) -> Vec<String> {
+        let mut clues = Vec::new();
+        for request in traffic.requests.iter().take(SHOWN_REQUESTS) {
+            clues.push(format!("It sent {}", request.route));
+        }
+        if let Some(port) = traffic.closed_port {
+            clues.push(format!("It tried the port {port}, where nothing answers"));
+        }
+        for name in self
+            .view
+            .hidden
+            .iter()
+            .filter_map(|path| path.file_name()?.to_str())
+        {
+            if log.iter().any(|line| line.contains(name)) {
+                clues.push(format!(
+                    "The sandbox hides {name}. If it holds no key, add its path to `show` under [server.rehearsal]"
+                ));
+            }
+        }
+        IndexSet::<String>::from_iter(clues).into_iter().collect()
     }
 
     pub fn open(&self) -> Result<Result<Opened, Vec<String>>> {
@@ -185,6 +221,13 @@ impl Stage {
         self.settings = helped;
         self.open()
     }
+}
+
+pub fn globs(texts: &[String]) -> Result<Vec<Glob>> {
+    texts
+        .iter()
+        .map(|text| Glob::for_names(text).map_err(Error::Usage))
+        .collect()
 }
 
 /// Whether a value is a key, if the server sends it in this request.

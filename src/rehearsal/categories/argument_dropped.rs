@@ -2,66 +2,132 @@ use crate::base::before_after::BeforeAfter;
 use crate::diff::Deviation;
 use crate::rehearsal::calls::Aim;
 use crate::rehearsal::duet::{Duet, RequestFact, Suspicion};
+use crate::rehearsal::record::CallRecord;
 use crate::traffic::ApiRequest;
 
+/// An argument that reached the base's API.
+struct Delivery<'d> {
+    path: &'d [String],
+    /// Of the first request that had it.
+    position: usize,
+    is_lost: bool,
+}
+
 pub fn check(duet: &Duet<'_>) -> Vec<Suspicion> {
-    if !duet.head.has_answered() {
-        return Vec::new();
-    }
     let (base, head) = (duet.api_requests(duet.base), duet.api_requests(duet.head));
-    if head.iter().any(|request| request.is_compressed()) {
+    if !duet.head.has_answered() || head.iter().any(|request| request.is_compressed()) {
         return Vec::new();
     }
+    let deliveries = deliveries(duet, &base, &head);
     let mut found = Vec::new();
-    let mut add = |path: &[String], position: usize| {
-        let carrier: &ApiRequest = base[position];
-        if has_got_as_far(duet, &base[..=position], &head) {
-            let mut now = head.clone();
-            if head.iter().any(|request| request.route == carrier.route) {
-                now.retain(|request| request.route == carrier.route);
-            }
-            found.push(duet.by_requests(
-                Deviation::ArgumentDropped(path.join(".")),
-                BeforeAfter::new(vec![carrier], now),
-            ));
+    for lost in deliveries.iter().filter(|delivery| delivery.is_lost) {
+        let carrier = base[lost.position];
+        if !has_got_as_far(duet, &base[..=lost.position], &head)
+            || was_telemetry(duet, carrier, &head)
+        {
+            continue;
         }
-    };
-    let mut is_traced = false;
+        let mut now = head.clone();
+        if head.iter().any(|request| request.route == carrier.route) {
+            now.retain(|request| request.route == carrier.route);
+        }
+        let name = outermost_loss(lost.path, &deliveries).join(".");
+        found.push(duet.by_requests(
+            Deviation::ArgumentDropped(name),
+            BeforeAfter::new(vec![carrier], now),
+        ));
+    }
+    found
+}
+
+fn deliveries<'d>(
+    duet: &Duet<'d>,
+    base: &[&ApiRequest],
+    head: &[&ApiRequest],
+) -> Vec<Delivery<'d>> {
+    let mut deliveries = Vec::new();
     for mark in &duet.call.arguments.marks {
         let carries = |request: &ApiRequest| request.carries(&mark.text);
-        let Some(position) = base.iter().position(|request| carries(request)) else {
-            continue;
-        };
-        is_traced |= matches!(&duet.call.aim, Aim::Optional(path) if mark.path.starts_with(path));
-        if duet.earlier.work().any(carries) && !head.iter().any(|request| carries(request)) {
-            add(&mark.path, position);
+        if let Some(position) = base.iter().position(|request| carries(request)) {
+            deliveries.push(Delivery {
+                path: &mark.path,
+                position,
+                is_lost: duet.earlier.work().any(carries)
+                    && !head.iter().any(|request| carries(request)),
+            });
         }
     }
-    if let (Aim::Optional(path), false) = (&duet.call.aim, is_traced)
+    if let Aim::Optional(path) = &duet.call.aim
+        && !deliveries
+            .iter()
+            .any(|traced| traced.path.starts_with(path))
         && let Some(effect) = lost_effect(duet)
         && let Some(position) = base
             .iter()
             .position(|request| request.route == effect.route)
     {
-        add(path, position);
+        deliveries.push(Delivery {
+            path,
+            position,
+            is_lost: true,
+        });
     }
-    found
+    deliveries
+}
+
+/// An object that lost all of its several values is one loss.
+fn outermost_loss<'p>(path: &'p [String], deliveries: &[Delivery<'_>]) -> &'p [String] {
+    for length in 1..path.len() {
+        let inside = Vec::from_iter(
+            deliveries
+                .iter()
+                .filter(|each| each.path.starts_with(&path[..length])),
+        );
+        if inside.iter().all(|each| each.is_lost) && inside.iter().any(|each| each.path != path) {
+            return &path[..length];
+        }
+    }
+    path
 }
 
 /// The head may have stopped at a made-up reply, before the request that would have had the value.
 /// `needed` are the base's requests up to that one.
 fn has_got_as_far(duet: &Duet<'_>, needed: &[&ApiRequest], head: &[&ApiRequest]) -> bool {
-    let method = needed.last().map(|request| &request.route.method);
+    let Some(carrier) = needed.last().map(|request| &request.route) else {
+        return false;
+    };
     let count = |requests: &[&ApiRequest]| {
         requests
             .iter()
-            .filter(|request| Some(&request.route.method) == method)
+            .filter(|request| request.route.method == carrier.method)
             .count()
     };
-    let is_known =
-        |request: &&ApiRequest| duet.base.work().any(|known| known.route == request.route);
-    let has_sent_nothing_new = head.iter().all(is_known);
-    count(head) >= count(needed) || (has_sent_nothing_new && duet.head.has_succeeded())
+    // Such as PATCH in place of PUT. A GET may be a lookup that comes first.
+    let has_other_method = head.iter().any(|ApiRequest { route, .. }| {
+        route.method != "GET" && (&route.host, &route.path) == (&carrier.host, &carrier.path)
+    });
+    count(head) >= count(needed)
+        || (duet.head.has_succeeded() && (has_nothing_new(duet, head) || has_other_method))
+}
+
+fn has_nothing_new(duet: &Duet<'_>, head: &[&ApiRequest]) -> bool {
+    head.iter()
+        .all(|request| duet.base.work().any(|known| known.route == request.route))
+}
+
+/// Whether the head gives the same result with no request to that host, which had no part in the
+/// base's: another host did the work, or a refusal went unnoticed.
+fn was_telemetry(duet: &Duet<'_>, carrier: &ApiRequest, head: &[&ApiRequest]) -> bool {
+    let is_host_gone = head
+        .iter()
+        .all(|request| request.route.host != carrier.route.host);
+    if !is_host_gone || duet.base.text() != duet.head.text() {
+        return false;
+    }
+    if head.is_empty() {
+        return duet.refused.is_some_and(CallRecord::has_succeeded) && !duet.is_signed(carrier);
+    }
+    has_nothing_new(duet, head)
 }
 
 /// A flag or an enum cannot be found again by its value. So this is what it added to the base's

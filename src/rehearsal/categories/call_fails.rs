@@ -33,12 +33,7 @@ fn has_worked<'d>(duet: &Duet<'d>, record: &'d CallRecord) -> bool {
 /// An error that follows a request may come from the made-up reply.
 fn fails_at_once(duet: &Duet<'_>) -> bool {
     let head = duet.head;
-    let has_sent = !duet.api_requests(head).is_empty()
-        || head
-            .traffic
-            .requests
-            .iter()
-            .any(|request| request.is_login());
+    let has_sent = !duet.api_requests(head).is_empty() || head.has_only_logged_in();
     if has_sent || head.has_succeeded() || !head.has_answered() || duet.call.aim == Aim::Refusal {
         return false;
     }

@@ -3,7 +3,7 @@ use std::collections::BTreeSet;
 use crate::base::before_after::BeforeAfter;
 use crate::diff::{Deviation, RequestChange};
 use crate::rehearsal::duet::{Duet, RequestFact, Suspicion};
-use crate::traffic::{ApiRequest, Route};
+use crate::traffic::{ApiRequest, EMPTY_OBJECT, Route};
 
 /// The first change in a call: of a route, of a credential, or else of a field.
 pub fn check(duet: &Duet<'_>) -> Option<Suspicion> {
@@ -14,14 +14,17 @@ pub fn check(duet: &Duet<'_>) -> Option<Suspicion> {
         return None;
     }
     let (base, head, noise) = (duet.facts(duet.base), duet.facts(duet.head), duet.noise());
-    let only_in = |own: &BTreeSet<RequestFact>, other| {
-        Vec::from_iter(
-            own.difference(other)
-                .filter(|fact| !fact.is_like_any(&noise))
-                .cloned(),
-        )
+    // A lookup may have moved from the call to the start, or back.
+    let only_in = |own: &BTreeSet<RequestFact>, other, other_start: &[Route]| {
+        let mut facts = Vec::from_iter(own.difference(other).cloned());
+        facts.retain(|fact| !fact.is_like_any(&noise));
+        facts.retain(|fact| fact.field.is_some() || !other_start.contains(&fact.route));
+        facts
     };
-    let differing = BeforeAfter::new(only_in(&base, &head), only_in(&head, &base));
+    let differing = BeforeAfter::new(
+        only_in(&base, &head, duet.at_start.after),
+        only_in(&head, &base, duet.at_start.before),
+    );
     let change = of_route(duet, &differing)
         .or_else(|| of_credential(duet, &requests))
         .or_else(|| of_field(&differing, &base, &head))?;
@@ -122,23 +125,25 @@ fn of_field(
         };
         base.contains(&route) && head.contains(&route)
     };
-    let names = differing.as_ref().map(|facts| {
+    let changed = differing.as_ref().map(|facts| {
         let fields = facts
             .iter()
             .filter(is_shared)
-            .filter_map(|fact| fact.field.clone());
+            .filter_map(|fact| fact.field.as_ref());
         // An empty body that gets a key, or loses its last, is said by that key.
-        BTreeSet::from_iter(
-            fields
-                .filter(|(_, value)| value != "{}")
-                .map(|(name, _)| name),
-        )
+        let telling = fields.filter(|(_, value)| value != EMPTY_OBJECT);
+        BTreeSet::from_iter(telling.map(|(name, _)| name))
     });
-    match (names.before.first(), names.after.first()) {
-        (Some(name), _) if names.after.contains(name) => {
-            Some(RequestChange::FieldChanged(name.clone()))
-        }
-        (Some(name), _) => Some(RequestChange::FieldLost(name.clone())),
-        (None, name) => name.cloned().map(RequestChange::FieldGained),
+    let lacks = |side: &BTreeSet<RequestFact>, name: &String| {
+        let mut fields = side.iter().filter_map(|fact| fact.field.as_ref());
+        fields.all(|(own, _)| own != name)
+    };
+    if let Some(name) = changed.before.iter().find(|name| lacks(head, name)) {
+        return Some(RequestChange::FieldLost((*name).clone()));
     }
+    if let Some(name) = changed.after.iter().find(|name| lacks(base, name)) {
+        return Some(RequestChange::FieldGained((*name).clone()));
+    }
+    let name = changed.before.first().or(changed.after.first())?;
+    Some(RequestChange::FieldChanged((*name).clone()))
 }

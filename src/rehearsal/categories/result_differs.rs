@@ -14,6 +14,15 @@ pub fn check(duet: &Duet<'_>) -> Option<Suspicion> {
     Some(duet.by_outcomes(Deviation::ResultDiffers(difference)))
 }
 
+/// A failure that a made-up reply or value may have caused, and that is no deliberate check of the reply.
+pub fn new_failure(duet: &Duet<'_>) -> Option<Suspicion> {
+    let has_worked = duet.base.has_succeeded() && duet.earlier.has_succeeded();
+    let is_at_once = duet.head.traffic.requests.is_empty() && duet.base.work().next().is_some();
+    let fails = duet.head.shows_exception() || (is_at_once && !duet.head.has_succeeded());
+    (has_worked && fails)
+        .then(|| duet.by_outcomes(Deviation::ResultDiffers(ResultDifference::Fails)))
+}
+
 fn other_data(duet: &Duet<'_>) -> Option<ResultDifference> {
     let data_of = |record: &CallRecord| {
         record

@@ -48,6 +48,9 @@ fn result(difference: &ResultDifference) -> Sentence {
         ResultDifference::Lost(loss) => sentence![loss.predicate(), ", on a made-up reply"],
         ResultDifference::EmptyList(pointer) => sentence!["now has an empty list", at(pointer)],
         ResultDifference::OtherValue(pointer) => sentence!["has another text", at(pointer)],
+        ResultDifference::Fails => {
+            "is now an error, perhaps only on a made-up value or reply".into()
+        }
     }
 }
 

@@ -190,6 +190,7 @@ fn loosened(loosening: &Loosening) -> Sentence {
                 EntryChange::OtherWayToStart => {
                     "drops or changes the image or the registry-file of "
                 }
+                EntryChange::OtherBuild => "changes how later rehearsals build the base of ",
                 EntryChange::LeavesOutMore => "leaves more out of ",
                 EntryChange::OtherVersionFile => "drops or changes the version-file of ",
             };
