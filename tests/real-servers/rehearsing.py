@@ -9,6 +9,7 @@ import time
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 BINARY = sys.argv[1]
 WORD = "".join(sys.argv[2:])
@@ -24,10 +25,13 @@ class Server:
     rehearsal: str = ""
 
 
-SUPABASE_SCHEMA = """[[server.rehearsal.replies]]
-request = "GET supabase.com/docs/api/graphql*"
-json = { data = { schema = "type Query { id: ID }" } }
-"""
+class Fault(NamedTuple):
+    expected: str  # TOOL CATEGORY [ARGUMENT]
+    file: str
+    old: str
+    new: str  # It replaces the first occurrence.
+
+
 # At any other address it takes the API for a self-hosted one, whose tools survive fresh dependencies.
 ATLASSIAN_CLOUD = """[server.rehearsal]
 env = { JIRA_URL = "https://shop.atlassian.net", CONFLUENCE_URL = "https://shop.atlassian.net/wiki" }
@@ -36,7 +40,7 @@ SERVERS = {
     "notion": Server("@notionhq/notion-mcp-server", "NOTION_TOKEN"),
     "gitlab": Server("@zereight/mcp-gitlab", "GITLAB_PERSONAL_ACCESS_TOKEN"),
     "firecrawl": Server("firecrawl-mcp", "FIRECRAWL_API_KEY"),
-    "supabase": Server("@supabase/mcp-server-supabase", "SUPABASE_ACCESS_TOKEN", rehearsal=SUPABASE_SCHEMA),
+    "supabase": Server("@supabase/mcp-server-supabase", "SUPABASE_ACCESS_TOKEN"),
     "atlassian": Server(
         "mcp-atlassian",
         "JIRA_URL JIRA_USERNAME JIRA_API_TOKEN CONFLUENCE_URL CONFLUENCE_USERNAME CONFLUENCE_API_TOKEN",
@@ -79,7 +83,8 @@ def install(name, release):
     return folder
 
 
-def configuration(name, folder):
+def configuration(name, folder, is_bare):
+    """A bare one has only placeholder variables."""
     server = SERVERS[name]
     if server.on_pypi:
         command = [folder / "bin" / server.package]
@@ -90,7 +95,7 @@ def configuration(name, folder):
     variables = ", ".join(f'{key} = "${{{key}}}"' for key in server.variables.split())
     return (
         f'[[server]]\nsnapshot = "mcp-tools.json"\ncommand = {json.dumps([*map(str, command), *server.arguments])}\n'
-        f"env = {{ {variables} }}\n{server.rehearsal}"
+        f"env = {{ {variables} }}\n{'' if is_bare else server.rehearsal}"
     )
 
 
@@ -102,7 +107,7 @@ def rehearse(name, base, head, *flags):
 
         def declare(release):
             (root / "mcp-tools.json").write_text("[]\n")
-            (root / "mcp-evolution.toml").write_text(configuration(name, release))
+            (root / "mcp-evolution.toml").write_text(configuration(name, release, is_bare=not base))
 
         if base:
             declare(base)
@@ -170,22 +175,22 @@ def plant(name, release, faults):
 
     if SERVERS[name].on_pypi:
         replace(f"bin/{SERVERS[name].package}", str(original), str(copy))
-    for _, pattern, old, new in faults:
-        replace(pattern, old, new)
+    for fault in faults:
+        replace(fault.file, fault.old, fault.new)
     found = report(name, original, copy)
     shutil.rmtree(copy)
     if WORD:
         show(found)
     caught = 0
-    for fault, *_ in faults:
-        tool, category, *argument = fault.split()
+    for fault in faults:
+        tool, category, *argument = fault.expected.split()
         if any(
             (change["toolName"], change["category"]) == (tool, category) and "".join(argument) in change["description"]
             for change in found["breaks"]
         ):
             caught += 1
         else:
-            print(f"  missed: {fault}")
+            print(f"  missed: {fault.expected}")
     print(f"planted {name}: {caught} of {len(faults)} caught in {found['seconds']:.1f} s", flush=True)
     return caught
 
@@ -203,46 +208,51 @@ NOTE = "args.issue_iid, args.discussion_id, args.body, args.created_at);"
 LEAK = ".catch((error) => { throw new Error(`${error.message} with ${ctx.airtableService.apiKey}`); });"
 TOUCH = "await ctx.airtableService.updateTable(args.baseId, 'log', {}).catch(() => {}); const schema ="
 
-# "TOOL CATEGORY [ARGUMENT]", the file, a text, and what replaces its first occurrence.
 FAULTS = {
     ("airtable", "1.14.0"): [
-        ("create_comment argument_dropped parentCommentId", airtable("create-comment"), ", args.parentCommentId", ""),
-        ("create_field argument_dropped", airtable("create-field"), "args.nested.field", "args.nested.feild"),
-        ("create_record call_fails", airtable("create-record"), ".createRecord(", ".createRecords("),
-        ("create_table argument_dropped description", airtable("create-table"), "args.description", "args.summary"),
-        ("delete_records refusal_swallowed", airtable("delete-records"), "recordIds);", "recordIds).catch(() => []);"),
-        ("describe_table call_fails", airtable("describe-table"), "schema.tables.find", "schema.tabels.find"),
-        (
+        Fault(
+            "create_comment argument_dropped parentCommentId", airtable("create-comment"), ", args.parentCommentId", ""
+        ),
+        Fault("create_field argument_dropped", airtable("create-field"), "args.nested.field", "args.nested.feild"),
+        Fault("create_record call_fails", airtable("create-record"), ".createRecord(", ".createRecords("),
+        Fault(
+            "create_table argument_dropped description", airtable("create-table"), "args.description", "args.summary"
+        ),
+        Fault(
+            "delete_records refusal_swallowed", airtable("delete-records"), "recordIds);", "recordIds).catch(() => []);"
+        ),
+        Fault("describe_table call_fails", airtable("describe-table"), "schema.tables.find", "schema.tabels.find"),
+        Fault(
             "get_record read_only_writes",
             airtable("airtableService"),
             "`, AirtableRecordSchema);",
             "`, AirtableRecordSchema, { method: 'DELETE' });",
         ),
-        (
+        Fault(
             "list_bases refusal_swallowed",
             airtable("list-bases"),
             "listBases()",
             "listBases().catch(() => ({ bases: [] }))",
         ),
-        ("list_comments argument_dropped pageSize", airtable("list-comments"), "args.pageSize", "args.page_size"),
-        ("list_records argument_dropped view", airtable("list-records"), "view: args.view,", ""),
-        (
+        Fault("list_comments argument_dropped pageSize", airtable("list-comments"), "args.pageSize", "args.page_size"),
+        Fault("list_records argument_dropped view", airtable("list-records"), "view: args.view,", ""),
+        Fault(
             "list_records argument_dropped direction",
             airtable("airtableService"),
             "if (sortOption.direction)",
             "if (sortOption.order)",
         ),
-        ("list_tables read_only_writes", airtable("list-tables"), "const schema =", TOUCH),
-        ("search_records argument_dropped view", airtable("search-records"), ", args.view", ""),
-        ("update_field argument_dropped name", airtable("update-field"), "name: args.name,", ""),
-        ("update_records argument_dropped fields", airtable("update-records"), "r.fields", "r.field"),
-        (
+        Fault("list_tables read_only_writes", airtable("list-tables"), "const schema =", TOUCH),
+        Fault("search_records argument_dropped view", airtable("search-records"), ", args.view", ""),
+        Fault("update_field argument_dropped name", airtable("update-field"), "name: args.name,", ""),
+        Fault("update_records argument_dropped fields", airtable("update-records"), "r.fields", "r.field"),
+        Fault(
             "update_table credential_exposed",
             airtable("update-table"),
             "args.description });",
             "args.description })" + LEAK,
         ),
-        (
+        Fault(
             "upload_attachment argument_dropped filename",
             airtable("upload-attachment"),
             "args.filename",
@@ -250,44 +260,46 @@ FAULTS = {
         ),
     ],
     ("tavily", "0.2.22"): [
-        ("tavily_search argument_dropped start_date", TAVILY, "start_date: args.start_date,", ""),
-        ("tavily_search argument_dropped include_images", TAVILY, "params.include_images", "params.includeImages"),
-        ("tavily_search argument_dropped time_range", TAVILY, "args.time_range", "args.timeRange"),
-        ("tavily_extract argument_dropped urls", TAVILY, "urls: args.urls", "urls: args.url"),
-        ("tavily_crawl argument_dropped max_depth", TAVILY, "max_depth: args.max_depth,", ""),
-        ("tavily_crawl call_fails", TAVILY, "formatCrawlResults(crawlResponse)", "formatCrawlResults(crawlResult)"),
-        (
+        Fault("tavily_search argument_dropped start_date", TAVILY, "start_date: args.start_date,", ""),
+        Fault("tavily_search argument_dropped include_images", TAVILY, "params.include_images", "params.includeImages"),
+        Fault("tavily_search argument_dropped time_range", TAVILY, "args.time_range", "args.timeRange"),
+        Fault("tavily_extract argument_dropped urls", TAVILY, "urls: args.urls", "urls: args.url"),
+        Fault("tavily_crawl argument_dropped max_depth", TAVILY, "max_depth: args.max_depth,", ""),
+        Fault(
+            "tavily_crawl call_fails", TAVILY, "formatCrawlResults(crawlResponse)", "formatCrawlResults(crawlResult)"
+        ),
+        Fault(
             "tavily_map credential_exposed",
             TAVILY,
             "formatMapResults(mapResponse)",
             "formatMapResults(mapResponse) + API_KEY",
         ),
-        ("tavily_research argument_dropped model", TAVILY, "model: args.model", "model: args.mode"),
+        Fault("tavily_research argument_dropped model", TAVILY, "model: args.model", "model: args.mode"),
     ],
     ("iam", "1.1.2"): [
-        ("list_users argument_dropped path_prefix", IAM, "kwargs['PathPrefix'] = path_prefix", "pass"),
-        ("list_roles call_fails", IAM, "iam.list_roles(", "iam.list_role("),
-        ("list_policies argument_dropped only_attached", IAM, "'OnlyAttached': only_attached, ", ""),
-        (
+        Fault("list_users argument_dropped path_prefix", IAM, "kwargs['PathPrefix'] = path_prefix", "pass"),
+        Fault("list_roles call_fails", IAM, "iam.list_roles(", "iam.list_role("),
+        Fault("list_policies argument_dropped only_attached", IAM, "'OnlyAttached': only_attached, ", ""),
+        Fault(
             "attach_user_policy call_fails",
             IAM,
             "attach_user_policy(UserName=user_name, PolicyArn=policy_arn)",
             "attach_user_policy(UserName=user_name, PolicyARN=policy_arn)",
         ),
-        (
+        Fault(
             "delete_access_key argument_dropped user_name",
             IAM,
             "UserName=user_name, AccessKeyId=access_key_id",
             "AccessKeyId=access_key_id",
         ),
-        ("create_group argument_dropped path", IAM, "GroupName=group_name, Path=path", "GroupName=group_name"),
-        (
+        Fault("create_group argument_dropped path", IAM, "GroupName=group_name, Path=path", "GroupName=group_name"),
+        Fault(
             "create_user argument_dropped permissions_boundary",
             IAM,
             "kwargs['PermissionsBoundary'] = permissions_boundary",
             "pass",
         ),
-        (
+        Fault(
             "get_group call_fails",
             IAM,
             "group_response = iam.get_group(GroupName=group_name)",
@@ -295,33 +307,33 @@ FAULTS = {
         ),
     ],
     ("gitlab", "3.5.3"): [
-        (
+        Fault(
             "create_issue_note credential_exposed",
             GITLAB,
             NOTE,
             NOTE + " note.key = process.env.GITLAB_PERSONAL_ACCESS_TOKEN;",
         ),
-        ("create_issue_note argument_dropped created_at", GITLAB, NOTE, NOTE.replace("created_at", "createdAt")),
-        (
+        Fault("create_issue_note argument_dropped created_at", GITLAB, NOTE, NOTE.replace("created_at", "createdAt")),
+        Fault(
             "create_merge_request_thread argument_dropped position",
             GITLAB,
             "iid, body, position, created_at);",
             "iid, body, undefined, created_at);",
         ),
-        (
+        Fault(
             "resolve_merge_request_thread refusal_swallowed",
             GITLAB,
             "discussion_id, resolved);",
             "discussion_id, resolved).catch(() => {});",
         ),
-        ("discover_tools result_changed", GITLAB_TOOLS + "registry.js", "toolCount:", "tool_count:"),
-        (
+        Fault("discover_tools result_changed", GITLAB_TOOLS + "registry.js", "toolCount:", "tool_count:"),
+        Fault(
             "list_branches call_fails",
             GITLAB_TOOLS + "branches.js",
             "ListBranchesSchema.parse(",
             "ListBranchesSchema.prase(",
         ),
-        (
+        Fault(
             "get_file_blame read_only_writes",
             GITLAB_TOOLS + "commits.js",
             BLAME,

@@ -6,6 +6,10 @@ pub mod http;
 pub mod live;
 pub mod mcp;
 pub mod provider;
+#[cfg(target_os = "linux")]
+pub mod stage;
+#[cfg(target_os = "linux")]
+pub mod wrapper;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
