@@ -38,6 +38,8 @@ mod proof;
 mod python;
 #[cfg(target_os = "linux")]
 mod rehearse;
+#[cfg(target_os = "linux")]
+mod rehearse_sandbox;
 mod released;
 mod reports;
 mod secrets;
