@@ -1,25 +1,41 @@
-# The gate for a Node server. The comment also says if the server does not start, or if its snapshot is stale.
+# What `init -- node build/index.js` writes for an npm package.
 name: MCP contract
 
-on: [pull_request, merge_group]
+on:
+  pull_request:
+  merge_group:
 
 permissions:
   contents: read
   pull-requests: write
 
 jobs:
-  tools:
+  contract:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
+          fetch-depth: 2 # The rehearsal builds the base too.
       - uses: actions/setup-node@v6
         with:
-          node-version: 24
-      - run: npm ci && npm run build
-      - run: npx --yes mcp-evolution@1 probe --report probe.json -- node build/server.js
-        continue-on-error: true # The next step gives the verdict.
+          node-version: "24"
+          package-manager-cache: false
+      - run: npm ci
+      - run: npm run build
+      - uses: reaatech/mcp-evolution/.github/actions/setup@v1
+      - name: Allow the sandbox
+        if: runner.environment == 'github-hosted' && runner.os == 'Linux'
+        run: sudo sysctl -e -w kernel.apparmor_restrict_unprivileged_userns=0
+      - name: Rehearse every tool
+        run: mcp-evolution rehearse --base-ref HEAD^1 --report mcp-rehearsal.json
+        continue-on-error: true # The last step reports what it found, and gives the verdict.
+      - name: Probe the server
+        run: mcp-evolution probe --packed --report mcp-probe.json
+        continue-on-error: true # The last step reports what it found, and gives the verdict.
       - uses: reaatech/mcp-evolution@v1
+        if: ${{ !cancelled() }} # Also after a failed build, so that no earlier comment stands.
         with:
-          probe-report: probe.json
+          probe-report: |
+            mcp-probe.json
+            mcp-rehearsal.json

@@ -19,6 +19,9 @@ jobs:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
+      - run: npm ci && npm run build
+      - uses: reaatech/mcp-evolution/.github/actions/setup@v1
+      - run: mcp-evolution snapshot --check # The Action itself cannot see a stale snapshot.
       - uses: reaatech/mcp-evolution@v1
         with:
           client: anthropic,openai,gemini

@@ -1,11 +1,9 @@
-# For a team that uses other people's servers: reviews each new version in .mcp.json. `init --from` writes this.
-name: Review MCP upgrades
+# What `init --from .mcp.json` writes for someone else's server. It reviews each new version in that file.
+name: MCP contract
 
 on:
   pull_request:
   merge_group:
-  schedule:
-    - cron: "17 5 * * *" # A dependency's new release can break the server without any pull request.
 
 permissions:
   contents: read
@@ -23,13 +21,14 @@ jobs:
           node-version: "24"
           package-manager-cache: false
       - uses: reaatech/mcp-evolution/.github/actions/setup@v1
-      - name: Probe the servers
+      - name: Probe the server
         run: mcp-evolution probe --report mcp-probe.json
         continue-on-error: true # The last step reports what it found, and gives the verdict.
       # This step and the probe start other people's code, at the versions that the pull request names.
       - name: Capture what other people's servers list now
-        run: mcp-evolution snapshot --server memory --server browser
+        run: mcp-evolution snapshot --server memory
         continue-on-error: true # The probe has already reported a server that does not start.
       - uses: reaatech/mcp-evolution@v1
+        if: ${{ !cancelled() }} # Also after a failed build, so that no earlier comment stands.
         with:
           probe-report: mcp-probe.json
