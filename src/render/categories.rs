@@ -237,7 +237,7 @@ fn of_caution(caution: CautionKind) -> Explanation {
         ),
         CautionKind::ResultDiffers => explained(
             "In a rehearsal, a result differs on the same made-up reply.",
-            "It lost a key, has an empty list, or has another text. The reply is a guess, so this is no proof of a break.",
+            "It lost a key, has an empty list or another text, or is now an error. The reply is a guess, so this is no proof of a break.",
             r#"{"drinks": [...]} -> {"drinks": []}"#,
             "compare the result on a real reply",
         ),

@@ -1,9 +1,10 @@
-"""Runs `init` in a project of each kind, and then its workflow in a clean clone. Usage: first_run.py BINARY [WORD]
+"""Runs `init` in a project of each kind, and then its workflow in a shallow clone. Usage: first_run.py BINARY [WORD]
 
 The shell steps run as they are. A setup action only puts an installed program on PATH, in whatever version that is.
 """
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -36,7 +37,7 @@ def run_workflow(origin, work):
     clone, home = work / "clone", work / "home"
     shutil.rmtree(clone, ignore_errors=True)
     home.mkdir(exist_ok=True)
-    subprocess.run(["git", "clone", "--quiet", origin, clone], check=True)
+    subprocess.run(["git", "clone", "--quiet", "--depth", "2", origin.as_uri(), clone], check=True)
     environment = {name: value for name, value in os.environ.items() if name.startswith(KEPT_VARIABLES)} | {
         "CI": "true",
         "HOME": str(home),
@@ -100,6 +101,7 @@ def try_project(name, project):
         project.commit(root)
         passed, comment = run_workflow(root, work)
         assert not passed and "stale-snapshot" in comment and "from 100 to 50" in comment, f"{name}\n{comment}"
+        assert re.search(r"The rehearsal of \S+ reached (\d+) of \1 tools?\.", comment), f"{name}\n{comment}"
 
         project.shell(root, project.build)
         project.shell(root, f"{BINARY} snapshot")
