@@ -10,7 +10,7 @@ use crate::io::workspace::{Package, up_to_repository};
 use crate::io::{files, listings};
 use crate::model::config::Declaration;
 use crate::model::listing::{FILE, ListedPackage, Listing};
-use crate::package::{Answers, Ecosystem, ListedStart, listed_command, listed_in};
+use crate::package::{Answers, Ecosystem, ListedStart, listed_command, listed_extras, listed_in};
 
 const MAX_DEPTH: usize = 4;
 
@@ -66,6 +66,7 @@ fn from_checkout(
             words: &[],
             env: &BTreeMap::new(),
             otherwise: &as_variable,
+            is_thorough: false,
         },
     );
     let folder = place.shown(&place.path_inside(&package.folder)?);
@@ -78,10 +79,17 @@ fn from_checkout(
                 files::slashed(&file).trim_start_matches("./").to_owned(),
             ]
         }
-        Ecosystem::Python if folder == "." => ["uv", "run", name].map(str::to_owned).into(),
-        Ecosystem::Python => ["uv", "run", "--directory", &folder, name]
-            .map(str::to_owned)
-            .into(),
+        Ecosystem::Python => {
+            let mut words = vec!["uv".to_owned(), "run".to_owned()];
+            if folder != "." {
+                words.extend(["--directory".to_owned(), folder]);
+            }
+            for extra in listed_extras(listed, &package.manifest) {
+                words.extend(["--extra".to_owned(), extra]);
+            }
+            words.push(name.to_owned());
+            words
+        }
     };
     command.extend(start.arguments);
     let mut env = start.env;

@@ -1,5 +1,6 @@
 //! Finds and reads the `server.json` of a server.
 
+use std::cell::LazyCell;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -12,7 +13,7 @@ use crate::gate::{Side, Wanted};
 use crate::model::config::Declaration;
 use crate::model::listing::{FILE, Listing};
 use crate::model::start::{StartContract, StartLine};
-use crate::package::{EntryPoint, Manifest, listed_in};
+use crate::package::{self, Ecosystem, EntryPoint, Manifest, listed_in};
 
 const MAX_DEPTH: usize = 4;
 
@@ -65,6 +66,7 @@ pub fn of_package(package: &Package) -> Result<Option<Listing>> {
 /// Gives each snapshot of a side how its server is started. Returns the error of a listing that is malformed.
 pub fn attach(side: &mut Side, tree: &Tree, wanted: &Wanted) -> Result<Option<Error>> {
     let mut malformed = None;
+    let elsewhere = LazyCell::new(|| all_in(tree));
     for (name, server) in &mut side.snapshots {
         let entry = wanted.entry_of(name);
         let listing = match in_tree(name, entry, tree) {
@@ -74,6 +76,16 @@ pub fn attach(side: &mut Side, tree: &Tree, wanted: &Wanted) -> Result<Option<Er
             }
             read => read?,
         };
+        let listing = listing.or_else(|| {
+            let folder = entry?.package.as_deref().unwrap_or_default();
+            let manifests = manifests_in(folder, tree);
+            let lists_one = |listing: &&Listing| {
+                manifests
+                    .iter()
+                    .any(|manifest| listed_in(listing, manifest).next().is_some())
+            };
+            elsewhere.iter().find(lists_one).cloned()
+        });
         let line = entry
             .filter(|entry| !entry.command.is_empty())
             .map(|entry| StartLine {
@@ -106,4 +118,32 @@ fn in_tree(snapshot: &str, entry: Option<&Declaration>, tree: &Tree) -> Result<O
         }
     }
     Ok(None)
+}
+
+/// As deep as `of_package` looks.
+fn all_in(tree: &Tree) -> Vec<Listing> {
+    let mut listings = Vec::new();
+    for path in tree.paths() {
+        if paths::file_name(&path) == FILE
+            && path.split('/').count() <= MAX_DEPTH
+            && let Ok(Some(bytes)) = tree.read(&path)
+            && let Ok(listing) = parse(&path, &bytes)
+        {
+            listings.extend(listing);
+        }
+    }
+    listings
+}
+
+fn manifests_in(folder: &str, tree: &Tree) -> Vec<Manifest> {
+    let mut manifests = Vec::new();
+    for ecosystem in [Ecosystem::Npm, Ecosystem::Python] {
+        if let Some(path) = paths::normalized(folder, ecosystem.manifest_file())
+            && let Ok(Some(bytes)) = tree.read(&path)
+            && let Ok(text) = encoding::decode(&path, &bytes)
+        {
+            manifests.extend(package::read(ecosystem, &path, text.into()).ok());
+        }
+    }
+    manifests
 }

@@ -71,10 +71,7 @@ impl Package {
             return Ok(None);
         };
         let name = files::name_of(path.strip_prefix(".").unwrap_or(&path));
-        let manifest = match ecosystem {
-            Ecosystem::Npm => package::read_npm(&name, text)?,
-            Ecosystem::Python => package::read_python(&name, &text)?,
-        };
+        let manifest = package::read(ecosystem, &name, text)?;
         Ok(Some(Self {
             folder: real_folder(folder)?,
             manifest,

@@ -53,6 +53,17 @@ impl Listing {
         json::items(&self.value["packages"]).map(ListedPackage)
     }
 
+    /// The headers without which a hosted server cannot be used.
+    pub fn required_headers(&self) -> BTreeSet<&str> {
+        let headers =
+            json::items(&self.value["remotes"]).flat_map(|remote| json::items(&remote["headers"]));
+        headers
+            .map(ListedInput)
+            .filter(|header| header.is_required())
+            .map(ListedInput::label)
+            .collect()
+    }
+
     /// Such as `npm over stdio`.
     pub fn ways(&self) -> BTreeSet<String> {
         let remote =
@@ -70,9 +81,12 @@ impl<'l> ListedPackage<'l> {
     }
 
     pub fn registry(self) -> &'l str {
-        field(self.0, "registryType")
-            .as_str()
-            .unwrap_or(self.text("registryName"))
+        let written = field(self.0, "registryType").as_str();
+        match written.unwrap_or(self.text("registryName")) {
+            // Older files call it so.
+            "docker" => "oci",
+            other => other,
+        }
     }
 
     pub fn identifier(self) -> &'l str {
@@ -102,15 +116,25 @@ impl<'l> ListedPackage<'l> {
         json::items(&self.0["transport"]["headers"]).map(ListedInput)
     }
 
-    /// The labels of the arguments and variables that every user must have.
-    pub fn required(self) -> BTreeSet<&'l str> {
+    /// What every user must give. A positional argument is known by its place among those.
+    pub fn required(self) -> Vec<ListedInput<'l>> {
         let inputs = self
             .inputs("packageArguments")
             .chain(self.inputs("environmentVariables"));
         inputs
+            .chain(self.headers())
             .filter(|input| input.is_required())
-            .map(ListedInput::label)
             .collect()
+    }
+
+    /// The words that go to the runner, such as `--from` and `shop[mcp]`.
+    pub fn runtime_words(self) -> Vec<String> {
+        let mut words = Vec::new();
+        for input in self.inputs("runtimeArguments") {
+            words.extend(input.name().map(str::to_owned));
+            words.extend(input.fixed(str::to_owned).or(input.default()));
+        }
+        words
     }
 }
 

@@ -7,7 +7,7 @@ use crate::base::paths;
 use crate::model::listing::{ListedInput, ListedPackage, Listing};
 
 /// With exactly what the listing names.
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 pub struct ListedStart {
     pub arguments: Vec<String>,
     pub env: BTreeMap<String, String>,
@@ -22,6 +22,8 @@ pub struct Answers<'a> {
     pub env: &'a BTreeMap<String, String>,
     /// For what is required and not among them, by its label.
     pub otherwise: &'a dyn Fn(&str) -> String,
+    /// Whether they also fill in what is optional.
+    pub is_thorough: bool,
 }
 
 impl Ecosystem {
@@ -71,6 +73,19 @@ pub fn listed_command<'m>(listed: ListedPackage<'_>, manifest: &'m Manifest) -> 
         .or_else(|| default_command(manifest))
 }
 
+/// Those that its identifier or the runner's arguments name, as in `--from shop[mcp]`.
+pub fn listed_extras(listed: ListedPackage<'_>, manifest: &Manifest) -> Vec<String> {
+    let mut words = listed.runtime_words();
+    words.push(listed.identifier().to_owned());
+    let in_brackets = words
+        .iter()
+        .filter_map(|word| word.split_once('[')?.1.split(']').next());
+    let named = Vec::from_iter(in_brackets.flat_map(|list| list.split(',')).map(str::trim));
+    let mut extras = manifest.extras.clone();
+    extras.retain(|extra| named.contains(&extra.as_str()));
+    extras
+}
+
 impl ListedStart {
     pub fn of(listed: ListedPackage<'_>, answers: &Answers<'_>) -> Self {
         let mut start = Self::default();
@@ -87,7 +102,7 @@ impl ListedStart {
                 .is_some_and(|flag| answers.words.iter().any(|word| word == flag))
                 && given.is_none();
             if let (Some(flag), true) = (input.name(), input.is_switch() || is_given_switch) {
-                let is_on = is_given_switch
+                let is_on = (is_given_switch && answers.is_thorough)
                     || input.is_required()
                     || answers
                         .value(input, None)
@@ -123,6 +138,27 @@ impl ListedStart {
             .map(|url| by_label.iter().fold(url.to_owned(), filled));
         start
     }
+
+    /// The flags and the names of the variables that it has and `other` lacks. No value, which may be a key.
+    pub fn beyond(&self, other: &Self) -> Vec<&str> {
+        let flags = self
+            .arguments
+            .iter()
+            .filter(|word| word.starts_with('-') && !other.arguments.contains(word));
+        let variables = self
+            .env
+            .iter()
+            .filter(|(name, value)| other.env.get(*name) != Some(value));
+        let mut labels = Vec::from_iter(
+            flags
+                .chain(variables.map(|(name, _)| name))
+                .map(String::as_str),
+        );
+        if labels.is_empty() {
+            labels.push("an argument");
+        }
+        labels
+    }
 }
 
 impl Answers<'_> {
@@ -136,7 +172,9 @@ impl Answers<'_> {
         let needed = || input.is_required().then(|| (self.otherwise)(input.label()));
         input
             .fixed(asked)
-            .or(given.map(str::to_owned))
+            .or(given
+                .filter(|_| self.is_thorough || input.is_required())
+                .map(str::to_owned))
             .or(input.default())
             .or_else(needed)
     }

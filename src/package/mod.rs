@@ -16,4 +16,16 @@ pub use self::npm::{read_npm, read_pnpm_members};
 pub use self::python::read_python;
 
 pub use self::launcher::naming_positions;
-pub use self::listed::{Answers, ListedStart, default_command, listed_command, listed_in};
+pub use self::listed::{
+    Answers, ListedStart, default_command, listed_command, listed_extras, listed_in,
+};
+
+use crate::base::error::Result;
+
+/// `name` stands for the file in errors.
+pub fn read(ecosystem: Ecosystem, name: &str, text: String) -> Result<Manifest> {
+    match ecosystem {
+        Ecosystem::Npm => read_npm(name, text),
+        Ecosystem::Python => read_python(name, &text),
+    }
+}

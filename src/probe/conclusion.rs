@@ -43,7 +43,9 @@ impl Conclusion {
         let known = self.findings.clone();
         for mut finding in other.findings {
             let is_same = |earlier: &Finding| {
-                earlier.rule.id == finding.rule.id && earlier.item == finding.item
+                earlier.rule.id == finding.rule.id
+                    && earlier.item == finding.item
+                    && earlier.level >= finding.level
             };
             if !known.iter().any(is_same) {
                 finding.message = sentence!["As ", file, " starts it: ", &finding.message];

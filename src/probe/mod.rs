@@ -35,7 +35,7 @@ pub use self::protocol::{Fault, Violation, message_violations, result_violations
 pub use self::request::Request;
 pub use self::revision::{Era, Revision};
 pub use self::rules::alias_broken::Symptom;
-pub use self::rules::{RULES, Staleness, config_for_probing};
+pub use self::rules::{RULES, Staleness, config_for_probing, listing_mismatch};
 pub use self::shapes::Recording;
 pub use self::transcript::{
     Aftermath, Answer, Breakdown, Concession, Exchange, Opening, RpcError, Wire,

@@ -89,16 +89,8 @@ impl Shipment<'_> {
 
     /// `marked` is the text in which the installed package must name its listing.
     pub fn listing_findings(&self, listing: &Listing, marked: &str) -> Vec<Finding> {
-        let problems = listing_mismatch::check(listing, self.manifest, marked).into_iter();
-        problems
-            .filter_map(|problem| {
-                self.finding(
-                    &listing_mismatch::RULE,
-                    problem,
-                    Place::new(&listing.file, 1),
-                )
-            })
-            .collect()
+        let problems = listing_mismatch::check(listing, self.manifest, marked);
+        listing_mismatch::findings(problems, listing, self.snapshot, self.config)
     }
 
     pub fn install_failure(&self, failed: FailedStep) -> Option<Finding> {
@@ -127,6 +119,12 @@ impl Shipment<'_> {
         error.site = Site::Line(Place::new(&self.manifest.file, 1));
         let found = clues::missing_parts(&error.details, delivery, self.manifest);
         error.details.splice(0..0, found);
+    }
+
+    pub fn excuse_for_lack_of_keys(error: &mut Finding) {
+        error.level = Level::Warning;
+        error.message = sentence!["The release was not checked. ", &error.message];
+        error.help = "A release gets placeholders for keys and no variable but those of `env`, and the checkout does not work so either".into();
     }
 
     /// The finding to explain: the first error, unless the snapshot is stale, which may cause the others.

@@ -56,7 +56,10 @@ pub(super) fn text(contents: &Contents<'_>, style: Style) -> String {
     out + &format!(
         "{}: {}, {}.\n",
         style.verdict(contents.passed),
-        counted(verdict.count_findings(Level::Error), "error"),
+        counted(
+            verdict.count_findings(Level::Error) + verdict.unfinished.len(),
+            "error"
+        ),
         counted(verdict.count_findings(Level::Warning), "warning")
     )
 }
@@ -68,7 +71,12 @@ pub(super) fn unfinished(run: &UnfinishedRun) -> String {
 pub(super) fn coverage_lines(verdict: &Verdict, style: Style) -> String {
     let mut out = String::new();
     for run in &verdict.unfinished {
-        out += &format!("error: {}\n", safe(unfinished(run)));
+        let text = unfinished(run);
+        let mut lines = text.lines();
+        out += &format!("error: {}\n", safe(lines.next().unwrap_or_default()));
+        for line in lines {
+            out += &format!("  | {}\n", safe(line.trim_start_matches([' ', '|'])));
+        }
     }
     for server in &verdict.probed {
         for line in coverage(server, style.limit(LISTED_TOOLS)) {
@@ -180,9 +188,11 @@ fn what_was_checked(server: &Coverage) -> Sentence {
             snapshot
         ];
     }
+    let is_published = matches!(server.artefact, ArtefactKind::Published(_));
     let comparison = match server.snapshot_state {
         SnapshotState::Fresh => " matches ",
         SnapshotState::Stale => " differs from ",
+        SnapshotState::NotCompared if is_published => " answers, and no tag of that version has ",
         SnapshotState::NotCompared => " answers, and has no snapshot at ",
     };
     sentence![

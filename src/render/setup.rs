@@ -51,6 +51,7 @@ pub struct SetupReport {
     pub rehearsals: Vec<Rehearsal>,
     /// The listing and the Dockerfile by which the workflow starts a server too.
     pub also_started: Vec<String>,
+    pub has_image: bool,
     pub is_in_repository: bool,
     pub source: EntrySource,
 }
@@ -232,6 +233,9 @@ fn what_was_written(setup: &SetupReport) -> String {
             "The workflow also starts the server by {}, as its users do.\n",
             listing(&setup.also_started, usize::MAX)
         );
+    }
+    if setup.has_image {
+        out += "The image was not built here. To try it before you commit, run `mcp-evolution probe --packed`.\n";
     }
     if let Some(runner) = setup.workflow.runner {
         out += &format!(

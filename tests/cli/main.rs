@@ -31,6 +31,8 @@ mod probe_package;
 mod probe_reports;
 mod probe_shapes;
 #[cfg(unix)]
+mod probe_ways;
+#[cfg(unix)]
 mod probe_wire;
 #[cfg(unix)]
 mod processes;
@@ -45,6 +47,7 @@ mod reports;
 mod secrets;
 #[cfg(unix)]
 mod slips;
+mod start;
 mod steps;
 mod support;
 mod vendors;

@@ -338,27 +338,3 @@ fn a_date_that_may_be_the_sunset_holds_a_removal_back() {
     repository.run("check --today 2027-02-28").exits(1);
     repository.run("check --today 2027-03-01").exits(0);
 }
-
-#[test]
-fn a_listing_that_gains_a_required_variable_breaks_the_start() {
-    let listing = |variables: serde_json::Value| {
-        json!({"name": "io.github.tea/tea", "description": "Tea", "version": "1.0.0", "packages": [{
-            "registryType": "npm", "identifier": "tea", "version": "1.0.0",
-            "transport": {"type": "stdio"}, "environmentVariables": variables,
-        }]})
-    };
-    let entry = "[[server]]\nsnapshot = \"mcp-tools.json\"\ncommand = [\"tea\"]\nregistry-file = \"server.json\"\n";
-    let sandbox = Sandbox::configured(entry, search(1));
-    sandbox.json("server.json", listing(json!([]))).commit();
-    sandbox.json("server.json", listing(json!([{"name": "TEA_CUP"}])));
-    sandbox.run("check --base-ref HEAD").exits(0);
-    sandbox.json(
-        "server.json",
-        listing(json!([{"name": "TEA_CUP", "isRequired": true}])),
-    );
-    sandbox
-        .run("check --base-ref HEAD")
-        .exits(1)
-        .says("start_changed")
-        .says("TEA_CUP");
-}

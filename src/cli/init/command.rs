@@ -99,7 +99,7 @@ impl InitCommand {
         for (entry, server) in entries.into_iter().zip(&named) {
             let mut adoption = adopter
                 .adopt(entry)
-                .map_err(|error| blamed(error, server, &named))?;
+                .map_err(|error| self.with_source(blamed(error, server, &named)))?;
             trial::probe(&adopter, &mut adoption, &config)?;
             rehearsals.extend(trial::rehearse(&adopter, &mut adoption)?);
             if config.servers.is_empty()
@@ -268,6 +268,18 @@ impl InitCommand {
             consent.refuse_waiting(file)?;
         }
         Ok(scrubbed)
+    }
+
+    /// Nobody typed a start that comes from `server.json`, so the error must say where it is from.
+    fn with_source(&self, error: Error) -> Error {
+        let is_listed = self.from.is_none() && matches!(self.connection.declaration(), Ok(None));
+        match error {
+            Error::Unavailable(cause) if is_listed => Error::Unavailable(format!(
+                "{cause}\nThis start comes from server.json. Build the project, add what the file omits with --env, or \
+                 pass the command after --."
+            )),
+            other => other,
+        }
     }
 
     /// The one that the command line names, or all in the client's file.
@@ -481,6 +493,7 @@ fn plan_files(
                 .extend(listed::listing(location).map(|listing| listing.file));
         }
         report.also_started.extend(entry.image.clone());
+        report.has_image |= entry.image.is_some();
         workflow.is_rehearsed |= adoption.is_rehearsed;
         needed.extend(adoption.needed);
         if adoption.entry.vendor {

@@ -138,7 +138,7 @@ impl<'t> Shipping<'t> {
                             &mut conclusion,
                             plan,
                             &installation,
-                            &self.workspace.package,
+                            &self.workspace,
                             shipment,
                             prober,
                         )?;

@@ -4,68 +4,157 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::plan::Plan;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::io::variables::PLACEHOLDER;
-use crate::io::workspace::Package;
+use crate::io::workspace::{Package, Workspace};
 use crate::io::{console, files, listings, net};
-use crate::live::artefact::{Image, Installation};
+use crate::lint::Problem;
+use crate::live::artefact::{Artefact, Image, Installation, Setback};
 use crate::live::probing::Prober;
 use crate::live::process::{Inheritance, Launch};
 use crate::model::listing::{FILE, ListedPackage, Listing};
-use crate::package::{Answers, EntryPoint, ListedStart, Manifest, listed_command, listed_in};
-use crate::probe::{Conclusion, Shipment};
+use crate::package::{
+    Answers, EntryPoint, ListedStart, Manifest, listed_command, listed_extras, listed_in,
+};
+use crate::probe::{Conclusion, Shipment, listing_mismatch};
 
 pub fn add_listing(
     conclusion: &mut Conclusion,
     plan: &Plan<'_>,
     installation: &Installation,
-    package: &Package,
+    workspace: &Workspace,
     shipment: &Shipment<'_>,
     prober: &mut Prober,
 ) -> Result<()> {
-    let listing = match &plan.target.registry_file {
-        Some(path) => Some(listings::read(path)?),
-        None if plan.target.is_further_mode => None,
-        None => listings::of_package(package)?,
-    };
-    let Some(listing) = listing else {
+    let Some(listing) = listing_of_package(plan, &workspace.package)? else {
         return Ok(());
     };
+    let manifest = &workspace.package.manifest;
     let mismatches = shipment.listing_findings(&listing, &installation.mark_of_ownership());
-    let own = &installation.launch;
+    let mut problems = Vec::new();
     // What keeps the package from starting would only show again.
     let has_started = conclusion.has_started();
-    for listed in listed_in(&listing, &package.manifest) {
-        let start = start_of(listed, &own.words[1..], &own.env);
-        let (Some(command), true) = (
-            listed_command(listed, &package.manifest),
-            has_started && is_startable(listed, &start),
-        ) else {
+    for listed in listed_in(&listing, manifest).filter(|_| has_started) {
+        let Some(command) = listed_command(listed, manifest) else {
             continue;
         };
+        let other = with_listed_extras(listed, plan, installation, workspace, prober)?;
+        let installed = other.as_ref().unwrap_or(installation);
+        if let Some(found) = start_package(listed, command, installed, plan, prober, &mut problems)?
+        {
+            conclusion.add_way(&listing.file, found);
+        }
+    }
+    conclusion.findings.extend(mismatches);
+    add_problems(conclusion, plan, &listing, problems);
+    Ok(())
+}
+
+fn listing_of_package(plan: &Plan<'_>, package: &Package) -> Result<Option<Listing>> {
+    match &plan.target.registry_file {
+        Some(path) => listings::read(path).map(Some),
+        None if plan.target.is_further_mode => Ok(None),
+        None => listings::of_package(package),
+    }
+}
+
+/// An installation of its own, if the listing has other extras than the entry.
+fn with_listed_extras(
+    listed: ListedPackage<'_>,
+    plan: &Plan<'_>,
+    installation: &Installation,
+    workspace: &Workspace,
+    prober: &mut Prober,
+) -> Result<Option<Installation>> {
+    let connection = &plan.target.connection;
+    let (Some(own), Some(checkout)) = (&installation.command, connection.launch()) else {
+        return Ok(None);
+    };
+    let extras = listed_extras(listed, &workspace.package.manifest);
+    // What `--with` adds may be the same packages.
+    let adds_packages = listed
+        .runtime_words()
+        .iter()
+        .any(|word| word.starts_with("--with"));
+    if extras == own.extras || adds_packages {
+        return Ok(None);
+    }
+    let mut command = own.clone();
+    command.extras = extras;
+    match Artefact::Package(command).install(
+        workspace,
+        checkout,
+        &mut prober.programs,
+        &connection.secrets,
+    ) {
+        Ok(other) => Ok(Some(other)),
+        Err(Setback::NoVerdict(error)) => Err(error),
+        Err(Setback::Failed(_) | Setback::Unpublished) => Err(Error::Unavailable(format!(
+            "the package does not install with the extras that {FILE} names. Correct them."
+        ))),
+    }
+}
+
+/// `None` if there is no way to.
+fn start_package(
+    listed: ListedPackage<'_>,
+    command: &str,
+    installation: &Installation,
+    plan: &Plan<'_>,
+    prober: &mut Prober,
+    problems: &mut Vec<Problem>,
+) -> Result<Option<Conclusion>> {
+    let own = &installation.launch;
+    let connection_of = |start: &ListedStart| {
         let mut launch = Launch {
-            words: [
-                vec![installation.commands.join(command).display().to_string()],
-                start.arguments.clone(),
-            ]
-            .concat(),
+            words: vec![installation.commands.join(command).display().to_string()],
             env: start.env.clone(),
             inheritance: Inheritance::Ordinary,
             ..own.clone()
         };
-        launch.env.extend(
-            own.env
-                .get_key_value("PATH")
-                .map(|(name, folders)| (name.clone(), folders.clone())),
-        );
-        let mut found = plan
-            .without_writes()
-            .examine(&plan.target.connection.as_listed(launch, &start)?, prober)?;
-        name_omissions(&mut found, plan, &start);
-        conclusion.add_way(&listing.file, found);
+        launch.words.extend(start.arguments.clone());
+        if let Some(folders) = own.env.get("PATH") {
+            launch.env.insert("PATH".into(), folders.clone());
+        }
+        plan.target.connection.as_listed(launch, start)
+    };
+    let start = start_of(listed, &own.words[1..], &own.env, true);
+    if !is_startable(listed, &start) {
+        problems.push(listing_mismatch::not_started(listed));
+        return Ok(None);
     }
-    conclusion.findings.extend(mismatches);
-    Ok(())
+    let mut found = plan
+        .without_writes()
+        .examine(&connection_of(&start)?, prober)?;
+    name_omissions(&mut found, plan, &start);
+
+    let bare = start_of(listed, &own.words[1..], &own.env, false);
+    if found.has_started() && bare != start && is_startable(listed, &bare) {
+        let without = plan
+            .without_calls(None)
+            .examine(&connection_of(&bare)?, prober)?;
+        if !without.has_started() {
+            problems.push(listing_mismatch::needs_optional(&start.beyond(&bare)));
+        }
+    }
+    Ok(Some(found))
+}
+
+fn add_problems(
+    conclusion: &mut Conclusion,
+    plan: &Plan<'_>,
+    listing: &Listing,
+    problems: Vec<Problem>,
+) {
+    for finding in listing_mismatch::findings(problems, listing, &plan.snapshot, plan.config) {
+        if conclusion
+            .findings
+            .iter()
+            .all(|known| known.message != finding.message)
+        {
+            conclusion.findings.push(finding);
+        }
+    }
 }
 
 /// A user fills in what the entry or the environment has.
@@ -73,16 +162,16 @@ fn start_of(
     listed: ListedPackage<'_>,
     words: &[String],
     env: &BTreeMap<String, String>,
+    is_thorough: bool,
 ) -> ListedStart {
     let otherwise = |label: &str| console::variable(label).unwrap_or(PLACEHOLDER.into());
-    ListedStart::of(
-        listed,
-        &Answers {
-            words,
-            env,
-            otherwise: &otherwise,
-        },
-    )
+    let answers = Answers {
+        words,
+        env,
+        otherwise: &otherwise,
+        is_thorough,
+    };
+    ListedStart::of(listed, &answers)
 }
 
 /// An address that is not this machine's would be answered by another server.
@@ -91,18 +180,11 @@ fn is_startable(listed: ListedPackage<'_>, start: &ListedStart) -> bool {
         .url
         .as_deref()
         .and_then(|url| url::Url::parse(url).ok());
-    let is_startable = match listed.transport() {
+    match listed.transport() {
         "stdio" => true,
         "streamable-http" => url.is_some_and(|url| net::is_loopback(&url)),
         _ => false,
-    };
-    if !is_startable {
-        console::warn(&format!(
-            "{FILE} lists {}, which was not started. Only stdio, and Streamable HTTP on loopback, can be.",
-            listed.way()
-        ));
     }
-    is_startable
 }
 
 fn name_omissions(found: &mut Conclusion, plan: &Plan<'_>, start: &ListedStart) {
@@ -152,35 +234,87 @@ pub fn add_image(
         &mut prober.programs,
         &connection.secrets,
     )?;
-    let mut checkout = connection.launch().cloned().unwrap_or_default();
-    let listing = listing_of_image(plan, file)?;
-    let mut start = ListedStart {
-        url: connection.url().map(ToString::to_string),
-        ..ListedStart::default()
-    };
-    if let Some(listed) = listing
-        .iter()
-        .flat_map(Listing::packages)
-        .find(|listed| listed.registry() == "oci")
-    {
-        start = start_of(
-            listed,
-            EntryPoint::of(&checkout.words, &Manifest::default()).arguments,
-            &checkout.env,
-        );
-        checkout.env.clone_from(&start.env);
-        if !is_startable(listed, &start) {
+    let checkout = connection.launch().cloned().unwrap_or_default();
+    let mut starts = Vec::new();
+    if let Some(listing) = listing_of_image(plan, file)? {
+        let mut problems = listing_mismatch::of_listing_alone(&listing);
+        let words = EntryPoint::of(&checkout.words, &Manifest::default()).arguments;
+        for listed in listing
+            .packages()
+            .filter(|listed| listed.registry() == "oci")
+        {
+            let mut start = start_of(listed, words, &checkout.env, true);
+            start
+                .env
+                .extend(variables_for_engine(listed, &checkout.env));
+            if is_startable(listed, &start) {
+                starts.push(start);
+            } else {
+                problems.push(listing_mismatch::not_started(listed));
+            }
+        }
+        add_problems(conclusion, plan, &listing, problems);
+        if starts.is_empty() && listing.packages().any(|listed| listed.registry() == "oci") {
             return Ok(());
         }
     }
+    if starts.is_empty() {
+        let mut env = checkout.env;
+        env.retain(|name, value| !is_about_this_machine(name, value));
+        starts.push(ListedStart {
+            url: connection.url().map(ToString::to_string),
+            env,
+            ..ListedStart::default()
+        });
+    }
+    for start in starts {
+        let found = start_image(&image, &start, plan, prober)?;
+        conclusion.add_way(&files::name_of(file), found);
+    }
+    Ok(())
+}
+
+/// What the listing passes with `-e`.
+fn variables_for_engine(
+    listed: ListedPackage<'_>,
+    known: &BTreeMap<String, String>,
+) -> Vec<(String, String)> {
+    let mut variables = Vec::new();
+    for pair in listed.runtime_words().windows(2) {
+        if ["-e", "--env"].contains(&pair[0].as_str()) {
+            match pair[1].split_once('=') {
+                Some((name, value)) => variables.push((name.to_owned(), value.to_owned())),
+                None => variables.extend(
+                    known
+                        .get(&pair[1])
+                        .map(|value| (pair[1].clone(), value.clone())),
+                ),
+            }
+        }
+    }
+    variables
+}
+
+/// Such a variable would replace the one that the image has for itself.
+fn is_about_this_machine(name: &str, value: &str) -> bool {
+    ["PATH", "NODE_PATH", "PYTHONPATH", "VIRTUAL_ENV"].contains(&name)
+        || ["127.0.0.1", "localhost"].contains(&value)
+}
+
+fn start_image(
+    image: &Image,
+    start: &ListedStart,
+    plan: &Plan<'_>,
+    prober: &mut Prober,
+) -> Result<Conclusion> {
     let port = start
         .url
         .as_deref()
         .and_then(|url| url::Url::parse(url).ok()?.port_or_known_default());
-    let launch = image.launch(&checkout, &start.arguments, port);
+    let launch = image.launch(&start.env, &start.arguments, port);
     let mut found = plan
         .without_writes()
-        .examine(&connection.as_listed(launch, &start)?, prober)?;
+        .examine(&plan.target.connection.as_listed(launch, start)?, prober)?;
     if port.is_some()
         && !found.has_started()
         && let Some(error) = Shipment::main_error(&mut found.findings)
@@ -192,8 +326,7 @@ pub fn add_image(
     }
     // Its dependencies were resolved while it was built.
     found.take_additions_as_note();
-    conclusion.add_way(&files::name_of(file), found);
-    Ok(())
+    Ok(found)
 }
 
 fn listing_of_image(plan: &Plan<'_>, file: &Path) -> Result<Option<Listing>> {

@@ -1,5 +1,6 @@
 //! Builds an image with docker or podman, and says how to run it.
 
+use std::collections::BTreeMap;
 use std::env;
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -12,6 +13,13 @@ use crate::live::process::{Launch, Programs};
 use crate::live::secrets::Secrets;
 
 const TIMEOUT: Duration = Duration::from_secs(30 * 60);
+const MANIFESTS: [&str; 5] = [
+    "package.json",
+    "pyproject.toml",
+    "requirements.txt",
+    "go.mod",
+    "Cargo.toml",
+];
 const ENGINES: [&str; 2] = ["docker", "podman"];
 
 /// Dropping it removes the image.
@@ -65,16 +73,24 @@ impl Image {
         let cause = failure.unwrap_or(
             "it needs docker or podman. Install one, or take `image` out of the entry.".into(),
         );
-        Err(Error::io(file, format!("was not tried, since {cause}")))
+        Err(Error::Unavailable(format!(
+            "{} was not tried, since {cause}",
+            files::name_of(file)
+        )))
     }
 
-    /// The variables of `checkout` go in by their names, so that no value shows among the words.
+    /// The variables go in by their names, so that no value shows among the words.
     /// With a `port`, the server is asked there from outside.
-    pub fn launch(&self, checkout: &Launch, arguments: &[String], port: Option<u16>) -> Launch {
+    pub fn launch(
+        &self,
+        env: &BTreeMap<String, String>,
+        arguments: &[String],
+        port: Option<u16>,
+    ) -> Launch {
         let mut words = [self.engine, "run", "--rm", "-i", "--name", &self.name]
             .map(str::to_owned)
             .to_vec();
-        for name in checkout.env.keys() {
+        for name in env.keys() {
             words.extend(["-e".into(), name.clone()]);
         }
         if let Some(port) = port {
@@ -84,7 +100,7 @@ impl Image {
         words.extend_from_slice(arguments);
         Launch {
             words,
-            env: checkout.env.clone(),
+            env: env.clone(),
             clean_up: [self.engine, "rm", "-f", &self.name]
                 .map(str::to_owned)
                 .into(),
@@ -109,17 +125,28 @@ fn is_installed(program: &str) -> bool {
         .any(|folder| folder.join(&file).is_file())
 }
 
-/// The Dockerfile's own folder, unless it copies something that only `folder` has, as in a monorepo.
+/// The Dockerfile's own folder if that is a project which has all that it copies, and else `folder`.
 fn context_of<'p>(file: &'p Path, folder: &'p Path) -> Result<&'p Path> {
     let own = file.parent().unwrap_or(folder);
-    let text = files::read_existing_text(file)?;
-    let copies = text
-        .lines()
-        .filter_map(|line| line.strip_prefix("COPY "))
-        .filter(|rest| !rest.contains("--from"));
-    let mut sources =
-        copies.filter_map(|rest| rest.split_whitespace().find(|word| !word.starts_with("--")));
-    let needs_root =
-        sources.any(|source| !own.join(source).exists() && folder.join(source).exists());
-    Ok(if needs_root { folder } else { own })
+    let is_project = MANIFESTS.iter().any(|name| own.join(name).exists());
+    for line in files::read_existing_text(file)?.lines() {
+        let Some(rest) = line
+            .strip_prefix("COPY ")
+            .filter(|rest| !rest.contains("--from"))
+        else {
+            continue;
+        };
+        let Some(source) = rest.split_whitespace().find(|word| !word.starts_with("--")) else {
+            continue;
+        };
+        let needs_root = if source.trim_end_matches('/') == "." || source.contains('*') {
+            !is_project
+        } else {
+            !own.join(source).exists() && folder.join(source).exists()
+        };
+        if needs_root {
+            return Ok(folder);
+        }
+    }
+    Ok(own)
 }

@@ -62,6 +62,7 @@ impl Artefact {
             programs,
             secrets,
             scratch: scratch.path(),
+            inheritance: Inheritance::WithoutGit,
             failed_scripts: Vec::new(),
         };
         let own = workspace.package.clone();
@@ -76,11 +77,11 @@ impl Artefact {
                 Some(command.clone())
             }
             Self::Published(command) => {
+                // Whoever has the name in the registry wrote this code, and its install scripts.
+                runner.inheritance = Inheritance::Ordinary;
                 let mut command = command.clone();
                 commands =
                     published::install(&mut runner, workspace, checkout, &mut command, &home)?;
-                // Whoever has the name in the registry wrote this code.
-                launch.inheritance = Inheritance::Ordinary;
                 Some(command)
             }
             Self::FreshDependencies => {

@@ -84,6 +84,7 @@ fn is_unknown(name: &str, failed: &FailedStep) -> bool {
     let signs = [
         format!("'{name}@latest'"),
         format!("Because {name} was not found in the package registry"),
+        format!("there are no versions of {name} "),
         format!("requirement {name} (from versions: none)"),
     ];
     let without_extras = regex_lite::Regex::new(r"\[[\w,-]+\]")

@@ -76,6 +76,7 @@ pub struct Runner<'r> {
     pub programs: &'r mut Programs,
     pub secrets: &'r Secrets,
     pub scratch: &'r Path,
+    pub inheritance: Inheritance,
     pub failed_scripts: Vec<FailedStep>,
 }
 
@@ -95,7 +96,7 @@ impl Runner<'_> {
                 words,
                 env,
                 folder: folder.to_owned(),
-                inheritance: Inheritance::WithoutGit,
+                inheritance: self.inheritance,
                 clean_up: Vec::new(),
             },
             self.secrets,

@@ -165,6 +165,16 @@ impl Secrets {
         without_passwords(&text, |_| true)
     }
 
+    /// For a program that must not get them.
+    pub fn with_placeholders(&self, text: &str) -> String {
+        let is_plain_address = text.starts_with("http") && !text.contains(['@', '?']);
+        let has_key = self.keys().iter().any(|key| text.contains(key));
+        if is_plain_address && !has_key {
+            return text.to_owned();
+        }
+        self.redact(text).replace(MASK, variables::PLACEHOLDER)
+    }
+
     /// At most `limit` characters of a text. Cutting it first could leave half a secret.
     pub fn excerpt(&self, text: &str, limit: usize) -> String {
         clip(&self.redact(text), limit).into_owned()

@@ -126,6 +126,37 @@ impl Connection {
         connection
     }
 
+    /// The same server with placeholders for its secrets, and only the ordinary variables of ours.
+    pub fn without_keys(&self) -> Self {
+        let mut connection = self.clone();
+        let launch = match &mut connection.target {
+            Address::Stdio(launch) => Some(launch),
+            Address::Http { endpoint, launch } => {
+                for value in endpoint.headers.values_mut() {
+                    let text = self
+                        .secrets
+                        .with_placeholders(value.to_str().unwrap_or_default());
+                    *value = text
+                        .parse()
+                        .unwrap_or(HeaderValue::from_static(PLACEHOLDER));
+                }
+                launch.as_mut()
+            }
+        };
+        if let Some(launch) = launch {
+            launch.inheritance = Inheritance::Ordinary;
+            let values = launch
+                .env
+                .iter_mut()
+                .filter(|(name, _)| *name != "PATH")
+                .map(|(_, value)| value);
+            for text in launch.words.iter_mut().skip(1).chain(values) {
+                *text = self.secrets.with_placeholders(text);
+            }
+        }
+        connection
+    }
+
     /// The same server, as a listing starts it. A variable that it does not name is not there.
     pub fn as_listed(&self, launch: Launch, start: &ListedStart) -> Result<Self> {
         let mut connection = self.clone();

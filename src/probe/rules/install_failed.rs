@@ -10,7 +10,7 @@ pub static RULE: Rule = Rule::live(
     Level::Error,
     Explanation {
         summary: "The project can be packed, and its package installs in an empty folder.",
-        detail: "Users have neither the lock file nor the development dependencies. Only `probe --packed` tries this. A registry that is down is no finding.",
+        detail: "Users have neither the lock file nor the development dependencies. Only `probe --packed` and `--published` try this. A registry that is down is no finding.",
         bad: r#""postinstall": "husky", where husky is a development dependency"#,
         good: r#""prepare": "husky""#,
     },

@@ -3,9 +3,11 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 
 use super::call::literal;
-use crate::base::sentence::{Sentence, command, sentence};
-use crate::lint::{Problem, Rule};
-use crate::model::config::Level;
+use super::config_for_probing;
+use crate::base::document::Place;
+use crate::base::sentence::{Sentence, command, joined, sentence};
+use crate::lint::{Culprit, Finding, Problem, Rule, Site};
+use crate::model::config::{Config, Level};
 use crate::model::explanation::Explanation;
 use crate::model::listing::{ListedPackage, Listing};
 use crate::package::version::{Standard, Version};
@@ -23,6 +25,7 @@ pub static RULE: Rule = Rule::live(
 );
 
 const MAX_DESCRIPTION_CHARS: usize = 100;
+const TRANSPORTS: [&str; 3] = ["stdio", "streamable-http", "sse"];
 const REFUSED: &str = "The registry would refuse the listing, after the package is published";
 
 static NAME: LazyLock<Regex> = LazyLock::new(|| {
@@ -34,11 +37,7 @@ static RANGE: LazyLock<Regex> = LazyLock::new(|| {
 
 /// `marked` is the text in which the installed package must name its listing: its `mcpName`, or its README.
 pub fn check(listing: &Listing, manifest: &Manifest, marked: &str) -> Vec<Problem> {
-    let mut problems = Vec::from_iter(
-        refusals(listing)
-            .into_iter()
-            .map(|message| Problem::new("", message, REFUSED)),
-    );
+    let mut problems = of_listing_alone(listing);
     let own = Vec::from_iter(listed_in(listing, manifest));
     if own.is_empty() {
         let other = listing
@@ -76,6 +75,55 @@ pub fn check(listing: &Listing, manifest: &Manifest, marked: &str) -> Vec<Proble
         problems.extend(other_version(listed, manifest));
     }
     problems
+}
+
+/// What shows without its package.
+pub fn of_listing_alone(listing: &Listing) -> Vec<Problem> {
+    let mut problems = Vec::new();
+    for message in refusals(listing) {
+        problems.push(Problem::new("", message, REFUSED));
+    }
+    problems
+}
+
+pub fn not_started(listed: ListedPackage<'_>) -> Problem {
+    let message = sentence![
+        "It lists ",
+        literal(&listed.way()),
+        ", which was not started"
+    ];
+    let help = "Only stdio, and Streamable HTTP on loopback, can be. Try it by hand";
+    Problem::new("", message, help).at_level(Level::Warning)
+}
+
+/// A warning, since a server may need just one of several.
+pub fn needs_optional(labels: &[&str]) -> Problem {
+    let names = joined(labels.iter().map(|label| literal(label)), usize::MAX);
+    let message = sentence![
+        "The server does not start without what it calls optional: ",
+        names
+    ];
+    let help = "A user who leaves that empty gets no server. Mark what is needed with `isRequired`";
+    Problem::new("", message, help).at_level(Level::Warning)
+}
+
+pub fn findings(
+    problems: Vec<Problem>,
+    listing: &Listing,
+    snapshot: &str,
+    config: &Config,
+) -> Vec<Finding> {
+    let config = config_for_probing(config);
+    let mut findings = Vec::new();
+    for problem in problems {
+        let culprit = Culprit {
+            snapshot,
+            item: None,
+            site: Site::Line(Place::new(&listing.file, 1)),
+        };
+        findings.extend(Finding::admit(&RULE, problem, culprit, &config));
+    }
+    findings
 }
 
 fn refusals(listing: &Listing) -> Vec<Sentence> {
@@ -117,6 +165,20 @@ fn refusals(listing: &Listing) -> Vec<Sentence> {
                 command("identifier"),
                 " or ",
                 command("transport")
+            ]);
+        } else if !TRANSPORTS.contains(&listed.transport()) {
+            found.push(sentence![
+                literal(listed.transport()),
+                " is none of the transports ",
+                joined(TRANSPORTS.map(command), usize::MAX)
+            ]);
+        } else if ["npm", "pypi"].contains(&listed.registry()) && listed.text("version").is_empty()
+        {
+            found.push(sentence![
+                "The package ",
+                literal(listed.identifier()),
+                " has no ",
+                command("version")
             ]);
         } else if listed.transport() != "stdio" && listed.url().is_none() {
             found.push(sentence![
