@@ -73,12 +73,15 @@ fn it_reads_and_changes_nothing_of_the_user() {
     let outside = Sandbox::new();
     let diary = outside.write("diary", "real-oolong").path("diary");
     let private = format!(
-        "{} ~/.netrc .env notes/shop.yaml mine.json .git/HEAD",
+        "{} ~/.netrc .env notes/shop.js mine.json .git/HEAD",
         diary.display()
     );
     let reads = format!("echo \"saw[$(cat {private} dist/menu.json 2>/dev/null)] $TEA_KEY\"");
     let writes = format!("rm -f {private} {CONFIG}; touch new ~/new");
-    let Some(stage) = Stage::new(running(&[("reads", &reads), ("writes", &writes)]), "") else {
+    let Some(stage) = Stage::new(
+        running(&[("reads", &reads), ("writes", &writes)]),
+        "build = ['mkdir dist']",
+    ) else {
         return;
     };
     stage
@@ -86,7 +89,7 @@ fn it_reads_and_changes_nothing_of_the_user() {
         .write(".gitignore", "notes\nmine.json\ndist\n")
         .commit();
     stage.home.write(".netrc", "real-oolong");
-    for name in [".env", "notes/shop.yaml", "mine.json"] {
+    for name in [".env", "notes/shop.js", "mine.json"] {
         stage.repository.write(name, "real-oolong");
     }
     stage
@@ -119,9 +122,28 @@ fn a_hidden_file_that_the_server_needs_is_named_and_can_be_shown() {
         .exits(1)
         .says("The sandbox hides menu.json");
     stage
-        .configure("rehearsal.show = ['menu.*']")
+        .configure("rehearsal.show = ['*']")
+        .rehearse("")
+        .exits(1);
+    stage
+        .configure("rehearsal.show = ['menu.json']")
         .rehearse("")
         .exits(0);
+}
+
+#[test]
+fn ignored_code_is_shown_to_a_server_that_needs_it_to_start() {
+    let Some(stage) = Stage::new(script(json!([sends_all()])), "") else {
+        return;
+    };
+    let mut needy = script(json!([sends_all()]));
+    needy["at_start"] = json!([{"shell": "cat _version.py"}]);
+    stage
+        .follow(needy)
+        .repository
+        .write(".gitignore", "*.py")
+        .write("_version.py", "");
+    stage.rehearse("").exits(0).says("reached 1 of 1");
 }
 
 #[test]

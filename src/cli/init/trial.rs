@@ -61,6 +61,8 @@ pub fn rehearse(adopter: &Adopter<'_>, adoption: &mut Adoption) -> Result<Option
         root: &place.root,
         folder: &place.root,
         is_committed: &|path| place.is_committed(&place.root.join(path)),
+        clean_build: None,
+        installation: None,
     };
     let outcome = Stage::new(entry, &entry.rehearsal, &premises).and_then(|mut stage| {
         stage.start_timeout = START_TIMEOUT;

@@ -153,8 +153,8 @@ impl RehearseCommand {
             report.rehearsals.push(summary);
             return Ok(());
         }
-        let (head, _installation) = sides.head(&cast, self.packed)?;
         let base = sides.base(&cast)?;
+        let (head, _installation) = sides.head(&cast, self.packed)?;
         let pace = Pace {
             timeout: self.timeout,
             budget: BUDGET,

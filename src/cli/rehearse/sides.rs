@@ -21,6 +21,7 @@ use crate::live::process::Programs;
 use crate::live::rehearsing::{BaseCheckout, Premises, Stage, exclusion};
 use crate::live::secrets::Secrets;
 use crate::model::config::Declaration;
+use crate::model::glob::Glob;
 use crate::model::rehearsal::RehearsalSettings;
 use crate::model::server::Server;
 use crate::rehearsal::{BaseState, Exclusion};
@@ -31,7 +32,7 @@ pub struct Sides<'s> {
     /// Of the configuration, from the root.
     folder: PathBuf,
     commit: Option<String>,
-    committed: BTreeSet<String>,
+    committed: BeforeAfter<BTreeSet<String>>,
     programs: Programs,
     /// It is made when the first server needs it.
     checkout: Option<BaseCheckout>,
@@ -49,10 +50,17 @@ pub struct Cast<'s> {
 }
 
 impl Cast<'_> {
-    /// Those of the base, so that a change cannot excuse itself. To show a file excuses nothing.
+    /// Those of the base, so that a change cannot excuse itself. It may ask for a file by name,
+    /// and not for whatever lies around.
     pub fn settings(&self) -> RehearsalSettings {
         let mut settings = self.at_base.unwrap_or(&self.at_head).rehearsal.clone();
-        settings.show.extend(self.at_head.rehearsal.show.clone());
+        let by_name = self
+            .at_head
+            .rehearsal
+            .show
+            .iter()
+            .filter(|path| Glob::escape(path) == **path);
+        settings.show.extend(by_name.cloned());
         settings
     }
 }
@@ -81,10 +89,16 @@ impl<'s> Sides<'s> {
             root,
             folder,
             commit: range.base.as_ref().map(|base| base.commit.to_string()),
-            committed: Tree::at(history, history.local("HEAD"))?
-                .paths()
-                .into_iter()
-                .collect(),
+            committed: BeforeAfter::new(
+                range.base.as_ref().map(|base| base.commit.clone()),
+                history.local("HEAD"),
+            )
+            .try_map(|commit| match commit {
+                Some(commit) => {
+                    Tree::at(history, Some(commit)).map(|tree| tree.paths().into_iter().collect())
+                }
+                None => Ok(BTreeSet::new()),
+            })?,
             programs: Programs::new()?,
             checkout: None,
         })
@@ -133,7 +147,7 @@ impl<'s> Sides<'s> {
         Ok(cast)
     }
 
-    /// The installation must outlive the stage.
+    /// Call it after `base`. The installation must outlive the stage.
     pub fn head(
         &mut self,
         cast: &Cast<'_>,
@@ -155,12 +169,11 @@ impl<'s> Sides<'s> {
             checkout: &self.root,
             root: &self.root,
             folder: &folder,
-            is_committed: &|path| self.committed.contains(path),
+            is_committed: &|path| self.committed.after.contains(path),
+            clean_build: self.checkout.as_ref().map(|checkout| &*checkout.folder),
+            installation: installation.as_ref().map(Installation::folder),
         };
-        let mut stage = Stage::new(&entry, &cast.settings(), &premises)?;
-        if let Some(installation) = &installation {
-            stage.also_show(installation.folder(), premises.is_committed)?;
-        }
+        let stage = Stage::new(&entry, &cast.settings(), &premises)?;
         Ok((stage, installation))
     }
 
@@ -187,7 +200,9 @@ impl<'s> Sides<'s> {
                 checkout: &checkout.folder,
                 root: &self.root,
                 folder: &self.root.join(&self.folder),
-                is_committed: &|path| self.committed.contains(path),
+                is_committed: &|path| self.committed.before.contains(path),
+                clean_build: Some(&checkout.folder),
+                installation: None,
             };
             Stage::new(&entry, &cast.settings(), &premises).map(Ok)
         };

@@ -24,6 +24,9 @@ pub enum Artefact {
     Published(InstalledCommand),
 }
 
+/// The folder of an installation that has the copy of the repository.
+pub const COPY: &str = "copy";
+
 /// Dropping it deletes all that it made.
 pub struct Installation {
     scratch: TempDir,
@@ -156,7 +159,7 @@ fn copy_packages(workspace: &Workspace, runner: &mut Runner<'_>) -> Result<Dupli
     {
         top = parent;
     }
-    let copy = runner.scratch.join("copy");
+    let copy = runner.scratch.join(COPY);
     if top.join(".git").exists() {
         share_history(top, &copy, runner)?;
     }

@@ -12,7 +12,7 @@ mod runner;
 mod versions;
 
 pub use self::image::Image;
-pub use self::installation::{Artefact, Installation};
+pub use self::installation::{Artefact, COPY, Installation};
 pub use self::installed_command::InstalledCommand;
 pub use self::runner::Setback;
 pub use self::versions::in_checkout as versions_in_checkout;

@@ -1,7 +1,7 @@
 //! One side of a server, ready to be started in a sandbox as often as need be.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use indexmap::IndexSet;
@@ -11,8 +11,9 @@ use crate::base::paths;
 use crate::base::text::words;
 use crate::io::variables::{self, ALWAYS_SET, PLACEHOLDER};
 use crate::io::{console, files, net};
+use crate::live::artefact::COPY;
 use crate::live::capture_form;
-use crate::live::sandbox::{HomeFiles, Sandbox, Setup, View};
+use crate::live::sandbox::{Disclosure, HomeFiles, Sandbox, Setup, View};
 use crate::live::secrets::is_secret_name;
 use crate::model::config::Declaration;
 use crate::model::glob::Glob;
@@ -34,12 +35,18 @@ pub struct Premises<'p> {
     /// The folder of the configuration, in `root`.
     pub folder: &'p Path,
     pub is_committed: &'p dyn Fn(&str) -> bool,
+    /// The base after its build, which tells built files from the user's own.
+    pub clean_build: Option<&'p Path>,
+    /// The folder of an installed package. It has a copy of the checkout.
+    pub installation: Option<&'p Path>,
 }
 
 #[derive(Clone)]
 pub struct Stage {
     pub start_timeout: Duration,
     view: View,
+    /// With all ignored code, for a server that does not start without it.
+    wider_view: View,
     entry: Declaration,
     settings: RehearsalSettings,
 }
@@ -69,6 +76,28 @@ pub fn exclusion(entry: &Declaration) -> Option<Exclusion> {
     }
 }
 
+impl Premises<'_> {
+    fn shown_in(&self, mut view: View, disclosure: Disclosure<'_>) -> View {
+        view.show_checkout(self.checkout, self.root, disclosure);
+        if let Some(folder) = self.installation {
+            let is_of_copy = |path: &str| Path::new(path).starts_with(COPY);
+            view.show_checkout(
+                folder,
+                folder,
+                Disclosure {
+                    is_committed: &is_of_copy,
+                    ..disclosure
+                },
+            );
+            let copy = folder.join(COPY);
+            if copy.exists() {
+                view.show_checkout(&copy, &copy, disclosure);
+            }
+        }
+        view
+    }
+}
+
 impl Stage {
     pub fn new(
         entry: &Declaration,
@@ -86,27 +115,29 @@ impl Stage {
             .map(|word| settled_word(word, settings))
             .collect();
         let words = Vec::from_iter(entry.command.iter().map(|word| with_placeholders(word)));
-        let mut view = View::new(premises.checkout, premises.root, &words, &folder)?;
-        let shown = globs(&settings.show)?;
-        view.show_checkout(premises.checkout, premises.root, |path| {
-            (premises.is_committed)(path) || shown.iter().any(|glob| glob.matches(path))
+        let bare = View::new(premises.checkout, premises.root, &words, &folder)?;
+        let named = words.iter().filter_map(|word| {
+            let path = files::slashed(folder.join(word).strip_prefix(premises.root).ok()?);
+            paths::normalized("", &path).map(PathBuf::from)
         });
+        let strict = Disclosure {
+            is_committed: premises.is_committed,
+            asked_for: &globs(&settings.show)?,
+            named: &Vec::from_iter(named),
+            clean_build: premises.clean_build,
+            has_all_code: false,
+        };
+        let wider = Disclosure {
+            has_all_code: true,
+            ..strict
+        };
         Ok(Self {
             start_timeout: START_TIMEOUT,
-            view,
+            view: premises.shown_in(bare.clone(), strict),
+            wider_view: premises.shown_in(bare, wider),
             entry,
             settings: settings.clone(),
         })
-    }
-
-    /// For the folder of an installation, which has the checkout in `copy`.
-    pub fn also_show(&mut self, folder: &Path, is_committed: &dyn Fn(&str) -> bool) -> Result<()> {
-        let shown = globs(&self.settings.show)?;
-        self.view.show_checkout(folder, folder, |path| {
-            let path = path.trim_start_matches("copy/");
-            is_committed(path) || shown.iter().any(|glob| glob.matches(path))
-        });
-        Ok(())
     }
 
     fn setup(&self, home_files: HomeFiles) -> Setup {
@@ -207,19 +238,26 @@ impl Stage {
         self.open_on(HomeFiles::new())
     }
 
-    /// Takes the variables and replies of `more` only if it does not start without them.
+    /// Shows all ignored code, and then takes the variables and replies of `more`, each only if it
+    /// does not start without.
     pub fn open_first(&mut self, more: &RehearsalSettings) -> Result<Result<Opened, Vec<String>>> {
-        let opened = self.open()?;
-        let helped = self.settings.helped_by(more);
         // Many servers list nothing until they have their settings.
-        let has_tools = opened
-            .as_ref()
-            .is_ok_and(|opened| opened.server.tools().next().is_some());
-        if has_tools || helped == self.settings {
-            return Ok(opened);
+        let has_tools = |opened: &Result<Opened, _>| {
+            opened
+                .as_ref()
+                .is_ok_and(|opened| opened.server.tools().next().is_some())
+        };
+        let mut opened = self.open()?;
+        if !has_tools(&opened) && self.view.hidden != self.wider_view.hidden {
+            self.view = self.wider_view.clone();
+            opened = self.open()?;
         }
-        self.settings = helped;
-        self.open()
+        let helped = self.settings.helped_by(more);
+        if !has_tools(&opened) && helped != self.settings {
+            self.settings = helped;
+            opened = self.open()?;
+        }
+        Ok(opened)
     }
 }
 

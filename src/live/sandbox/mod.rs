@@ -16,4 +16,5 @@ pub use self::handle::Sandbox;
 #[cfg(target_os = "linux")]
 pub use self::inside::run_stage;
 pub use self::messages::{HomeFiles, Setup};
+pub use self::private_files::Disclosure;
 pub use self::view::View;

@@ -1,8 +1,7 @@
 //! The files that may hold the user's keys or data, in the folders that a sandbox shows.
 //!
-//! Of what git ignores, a server needs only what was built or installed. So such a file is shown
-//! only if it is code, or lies in an ignored folder that has code. No file that is named like one
-//! with keys is shown, unless it is committed.
+//! Of what git ignores, a server needs only what was installed or built. A clean build of the base
+//! tells which files those are. No file that is named like one with keys is shown, unless it is committed.
 
 use std::collections::BTreeSet;
 use std::fs::{self, DirEntry, File};
@@ -11,18 +10,19 @@ use std::path::{Path, PathBuf};
 
 use crate::io::files;
 use crate::live::secrets::is_secret_name;
+use crate::model::glob::Glob;
 
-const CODE_ENDINGS: [&str; 16] = [
+const ELF: &[u8] = b"\x7fELF";
+const CODE_ENDINGS: [&str; 15] = [
     "js", "mjs", "cjs", "ts", "mts", "node", "wasm", "py", "pyc", "so", "go", "rs", "jar", "class",
-    "dll", "zip",
+    "dll",
 ];
-/// Launchers and installers read these.
-const ABOUT_RUNTIMES: [&str; 5] = [
+/// Launchers read these.
+const ABOUT_RUNTIMES: [&str; 4] = [
     ".python-version",
     ".node-version",
     ".nvmrc",
     ".tool-versions",
-    "PKG-INFO",
 ];
 const WITH_TOKENS: [&str; 11] = [
     ".npmrc",
@@ -51,11 +51,25 @@ const DATA_ENDINGS: [&str; 9] = [
     "", "json", "toml", "yaml", "yml", "txt", "ini", "conf", "pickle",
 ];
 
-/// By their paths from `root`. `is_public` says which files are shown in any case.
-pub fn in_checkout(root: &Path, is_public: impl Fn(&str) -> bool) -> Vec<PathBuf> {
+/// What speaks for showing a file of a checkout. All paths are from its root.
+#[derive(Clone, Copy)]
+pub struct Disclosure<'d> {
+    pub is_committed: &'d dyn Fn(&str) -> bool,
+    /// The globs of `show`.
+    pub asked_for: &'d [Glob],
+    /// What the server's command names.
+    pub named: &'d [PathBuf],
+    /// A checkout that has nothing of the user's, after its build.
+    pub clean_build: Option<&'d Path>,
+    /// For a server that does not start without more.
+    pub has_all_code: bool,
+}
+
+/// By their paths from `root`.
+pub fn in_checkout(root: &Path, disclosure: Disclosure<'_>) -> Vec<PathBuf> {
     let mut search = PrivateSearch {
         root,
-        is_public: &is_public,
+        disclosure,
         sources: not_ignored(root),
         found: Vec::new(),
     };
@@ -66,14 +80,14 @@ pub fn in_checkout(root: &Path, is_public: impl Fn(&str) -> bool) -> Vec<PathBuf
 #[derive(Clone, Copy, PartialEq)]
 enum Provenance {
     Source,
-    /// In an ignored folder that has code.
+    /// Ignored code that the server runs, with what lies beside it in its ignored folder.
     Built,
     Ignored,
 }
 
 struct PrivateSearch<'s> {
     root: &'s Path,
-    is_public: &'s dyn Fn(&str) -> bool,
+    disclosure: Disclosure<'s>,
     sources: BTreeSet<PathBuf>,
     found: Vec<PathBuf>,
 }
@@ -101,30 +115,98 @@ impl PrivateSearch<'_> {
         if entry.file_name() == ".git" {
             return false;
         }
-        let whole = entry.path();
-        if is_folder(entry) && holds_packages(&whole) {
-            if whole.join("pip.conf").exists() {
-                self.found.push(path.join("pip.conf"));
-            }
+        if is_folder(entry) && holds_packages(&entry.path()) {
+            let inside = entries(&entry.path()).filter(|inner| !is_folder(inner));
+            let paths = inside.map(|inner| path.join(inner.file_name()));
+            self.found.extend(paths.filter(|path| is_key_file(path)));
             return true;
         }
         let provenance = match of_folder {
-            Provenance::Source if self.sources.contains(&whole) => Provenance::Source,
-            Provenance::Source if is_folder(entry) && has_code(entry) => Provenance::Built,
-            Provenance::Built => Provenance::Built,
-            Provenance::Source | Provenance::Ignored => Provenance::Ignored,
+            Provenance::Source if self.sources.contains(&entry.path()) => Provenance::Source,
+            Provenance::Source if self.is_built(entry, path) => Provenance::Built,
+            Provenance::Source => Provenance::Ignored,
+            inherited => inherited,
         };
         if is_folder(entry) {
             return self.look_into(path, provenance) || provenance != Provenance::Ignored;
         }
-        if (self.is_public)(&files::slashed(path)) {
+        if (self.disclosure.is_committed)(&files::slashed(path)) {
             return true;
         }
-        match provenance {
-            Provenance::Source | Provenance::Built => !may_hold_key(path),
-            // Such as `secrets.py`, beside a generated `_version.py`.
-            Provenance::Ignored => has_code(entry) && !may_hold_key(&path.with_extension("")),
+        if is_key_file(path) {
+            return false;
         }
+        let is_usual = match provenance {
+            Provenance::Source => !is_named_as_secret(path),
+            // The folders of a build repeat those of its source, such as `auth`.
+            Provenance::Built => !is_named_as_secret(Path::new(&entry.file_name())),
+            Provenance::Ignored => self.is_needed_by_itself(path, of_folder),
+        };
+        is_usual
+            || starts_with(&entry.path(), ELF)
+            || self.is_asked_for(path)
+            || self.is_in_clean_build(path)
+    }
+
+    /// For an ignored file with no code beside it.
+    fn is_needed_by_itself(&self, path: &Path, of_folder: Provenance) -> bool {
+        // A link leads only to what is shown anyway.
+        if self.root.join(path).is_symlink()
+            || ABOUT_RUNTIMES.iter().any(|name| path.ends_with(name))
+        {
+            return true;
+        }
+        // Among the sources, it may be a copy of an example, with the user's key filled in.
+        let may_differ = of_folder != Provenance::Source || self.disclosure.has_all_code;
+        let is_generated = self
+            .disclosure
+            .clean_build
+            .is_some_and(|clean| clean.join(path).is_file());
+        may_differ && is_generated && !is_named_as_secret(path)
+    }
+
+    /// For the outermost of what git ignores.
+    fn is_built(&self, entry: &DirEntry, path: &Path) -> bool {
+        let Disclosure {
+            named,
+            clean_build,
+            has_all_code,
+            ..
+        } = self.disclosure;
+        let is_named = named.iter().any(|named| named.starts_with(path));
+        let is_made_by_build = clean_build.is_some_and(|clean| clean.join(path).is_dir());
+        let is_wanted = has_all_code && !is_named_as_secret(&path.with_extension(""));
+        ((is_made_by_build || is_wanted || is_named) && has_code(entry))
+            || (is_named && is_program(&entry.path()))
+    }
+
+    fn is_asked_for(&self, path: &Path) -> bool {
+        let matches = |glob: &Glob| {
+            let mut texts = path
+                .ancestors()
+                .map(files::slashed)
+                .filter(|text| !text.is_empty());
+            texts.any(|text| glob.matches(&text) || glob.matches(&format!("{text}/")))
+        };
+        self.disclosure.asked_for.iter().any(matches)
+    }
+
+    /// With the same bytes, so that it has nothing of the user's.
+    fn is_in_clean_build(&self, path: &Path) -> bool {
+        let Some(clean) = self.disclosure.clean_build else {
+            return false;
+        };
+        let (theirs, own) = (clean.join(path), self.root.join(path));
+        let size = |file: &Path| {
+            file.metadata()
+                .ok()
+                .filter(|found| found.is_file())
+                .map(|found| found.len())
+        };
+        clean == self.root
+            || (size(&theirs).is_some()
+                && size(&theirs) == size(&own)
+                && fs::read(theirs).ok() == fs::read(own).ok())
     }
 }
 
@@ -151,27 +233,25 @@ fn is_folder(entry: &DirEntry) -> bool {
     entry.file_type().is_ok_and(|kind| kind.is_dir())
 }
 
-/// A link counts, since it leads only to what is shown anyway.
 fn has_code(entry: &DirEntry) -> bool {
     let path = entry.path();
     if is_folder(entry) {
         return entries(&path).any(|inner| has_code(&inner));
     }
     let ending = path.extension().unwrap_or_default();
-    CODE_ENDINGS.iter().any(|known| ending == *known)
-        || ABOUT_RUNTIMES
-            .iter()
-            .any(|known| entry.file_name() == *known)
-        || path.is_symlink()
-        || is_program(&path)
+    CODE_ENDINGS.iter().any(|known| ending == *known) || starts_with(&path, ELF)
 }
 
 /// Some file systems mark every file as executable, so its first bytes decide.
 pub fn is_program(path: &Path) -> bool {
-    let mut start = [0; 4];
-    let read = path.is_file()
-        && File::open(path).is_ok_and(|mut file| file.read_exact(&mut start).is_ok());
-    read && (start.starts_with(b"#!") || start == *b"\x7fELF")
+    starts_with(path, b"#!") || starts_with(path, ELF)
+}
+
+fn starts_with(path: &Path, bytes: &[u8]) -> bool {
+    let mut start = vec![0; bytes.len()];
+    path.is_file()
+        && File::open(path).is_ok_and(|mut file| file.read_exact(&mut start).is_ok())
+        && start == bytes
 }
 
 /// What lies right in a folder of programs. A program or a package may be called `token`, and stays.
@@ -181,35 +261,45 @@ pub fn beside_programs(folder: &Path) -> Vec<PathBuf> {
     }
     entries(folder)
         .filter(|entry| entry.file_type().is_ok_and(|kind| !kind.is_symlink()))
-        .filter(|entry| may_hold_key(Path::new(&entry.file_name())))
+        .filter(|entry| {
+            let name = PathBuf::from(entry.file_name());
+            is_key_file(&name) || is_named_as_secret(&name)
+        })
         .map(|entry| entry.path())
         .filter(|path| !is_program(path))
         .collect()
 }
 
 fn holds_packages(folder: &Path) -> bool {
-    folder.ends_with("node_modules")
-        || ["pyvenv.cfg", "CACHEDIR.TAG"]
-            .iter()
-            .any(|mark| folder.join(mark).exists())
+    let is_metadata = folder
+        .extension()
+        .is_some_and(|ending| ending == "egg-info");
+    let has_mark = ["pyvenv.cfg", "CACHEDIR.TAG"]
+        .iter()
+        .any(|mark| folder.join(mark).exists());
+    folder.ends_with("node_modules") || folder.ends_with(".yarn") || is_metadata || has_mark
 }
 
-fn may_hold_key(path: &Path) -> bool {
+fn is_key_file(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let ending = path.extension().unwrap_or_default().to_string_lossy();
-    let is_known = WITH_TOKENS.contains(&&*name)
+    WITH_TOKENS.contains(&&*name)
         || KEY_BEGINNINGS.iter().any(|start| name.starts_with(start))
-        || KEY_ENDINGS.contains(&&*ending);
-    let is_data = DATA_ENDINGS.contains(&&*ending);
-    is_known || (is_data && (name.contains(".local.") || names_a_secret(path)))
+        || KEY_ENDINGS.contains(&&*ending)
 }
 
-/// Whether the file, or a folder above it, has a name such as `token` or `.secrets`.
-fn names_a_secret(path: &Path) -> bool {
+/// Whether it is data, and it or a folder above it has a name such as `token` or `.secrets`.
+fn is_named_as_secret(path: &Path) -> bool {
+    let ending = path.extension().unwrap_or_default().to_string_lossy();
+    if !DATA_ENDINGS.contains(&&*ending) {
+        return false;
+    }
     for part in path.with_extension("").iter() {
-        let name = part.to_string_lossy().replace('.', "");
+        let part = part.to_string_lossy();
+        let name = part.replace('.', "");
         let singular = name.strip_suffix('s');
-        if is_secret_name(&name) || singular.is_some_and(is_secret_name) {
+        if part.ends_with(".local") || is_secret_name(&name) || singular.is_some_and(is_secret_name)
+        {
             return true;
         }
     }
@@ -230,9 +320,18 @@ mod tests {
         folder
     }
 
-    fn sorted(mut paths: Vec<PathBuf>) -> Vec<String> {
+    const STRICT: Disclosure<'static> = Disclosure {
+        is_committed: &|path| path.contains("committed"),
+        asked_for: &[],
+        named: &[],
+        clean_build: None,
+        has_all_code: false,
+    };
+
+    fn hidden(folder: &tempfile::TempDir, disclosure: Disclosure<'_>) -> String {
+        let mut paths = in_checkout(folder.path(), disclosure);
         paths.sort();
-        paths.iter().map(|path| files::slashed(path)).collect()
+        Vec::from_iter(paths.iter().map(|path| files::slashed(path))).join(" ")
     }
 
     #[test]
@@ -240,6 +339,7 @@ mod tests {
         let private = [
             ".cursor/mcp.json",
             ".env.local",
+            ".venv/.env",
             ".venv/pip.conf",
             ".yarnrc.yml",
             "config.local.json",
@@ -248,42 +348,71 @@ mod tests {
             "token.pickle",
         ];
         let shown = [
-            ".env.example",
+            ".env.committed",
             ".venv/pyvenv.cfg",
             "src/token.js",
             "new.json",
         ];
         let folder = folder_with(&[&private[..], &shown].concat());
-        let found = in_checkout(folder.path(), |path| path == ".env.example");
-        assert_eq!(sorted(found), private);
+        assert_eq!(hidden(&folder, STRICT), private.join(" "));
     }
 
     #[test]
-    fn what_git_ignores_is_shown_only_with_code() {
+    fn what_git_ignores_is_shown_only_for_a_reason() {
         let folder = folder_with(&[
-            "backups/2026/orders.csv",
+            "_version.py",
             "data/committed.json",
+            "data/made.json",
             "data/mine.db",
             "dist/.env",
-            "dist/assets/schema.json",
-            "dist/token.js",
-            "shop/_version.py",
-            "shop/secrets.py",
-            "tea.yaml",
+            "dist/auth/scopes.json",
+            "dist/main.js",
+            "scratch/notes.md",
+            "scratch/try.js",
+            "secrets.py",
+            "token_mcp.egg-info/PKG-INFO",
         ]);
-        let ignored = "backups\ndata\ndist\n*.py\ntea*\n";
-        fs::write(folder.path().join(".gitignore"), ignored).unwrap();
-        fs::write(folder.path().join("tea"), "\x7fELF").unwrap();
-        let found = in_checkout(folder.path(), |path| path == "data/committed.json");
+        fs::write(folder.path().join(".gitignore"), "*\n!.gitignore").unwrap();
+        fs::write(folder.path().join("auth-mcp"), ELF).unwrap();
+        let strict = "_version.py data/made.json data/mine.db dist scratch secrets.py";
+        assert_eq!(hidden(&folder, STRICT), strict);
+
+        let named = &["dist/main.js".into()];
         assert_eq!(
-            sorted(found),
-            [
-                "backups",
-                "data/mine.db",
-                "dist/.env",
-                "shop/secrets.py",
-                "tea.yaml"
-            ]
+            hidden(&folder, Disclosure { named, ..STRICT }),
+            strict.replace("dist", "dist/.env")
+        );
+
+        let clean = folder_with(&["data/made.json", "dist/other.js"]);
+        for name in ["_version.py", "data/made.json"] {
+            fs::write(clean.path().join(name), "other").unwrap();
+        }
+        let built = Disclosure {
+            clean_build: Some(clean.path()),
+            ..STRICT
+        };
+        assert_eq!(
+            hidden(&folder, built),
+            "_version.py data/mine.db dist/.env scratch secrets.py"
+        );
+
+        let all_code = Disclosure {
+            has_all_code: true,
+            ..STRICT
+        };
+        assert_eq!(
+            hidden(&folder, all_code),
+            "data/made.json data/mine.db dist/.env secrets.py"
+        );
+
+        let asked_for = &["data/", "d*"].map(|text| Glob::for_names(text).unwrap());
+        let asked = Disclosure {
+            asked_for,
+            ..STRICT
+        };
+        assert_eq!(
+            hidden(&folder, asked),
+            "_version.py dist/.env scratch secrets.py"
         );
     }
 

@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::private_files::{self, is_program};
+use super::private_files::{self, Disclosure, is_program};
 use crate::base::error::{Error, Result};
 
 const SYSTEM: [&str; 9] = [
@@ -34,13 +34,14 @@ const SETTINGS: [&str; 9] = [
 ];
 /// Where version managers and launchers keep programs and packages. Their settings lie elsewhere.
 const IN_HOME: &str = "\
-    .nvm .volta .bun .asdf .pyenv .rustup .cargo/registry .cargo/git go/pkg/mod .npm/_npx .npm/_cacache \
+    .nvm .volta .bun .asdf .pyenv .rustup .cargo/registry .cargo/git go/pkg/mod .npm/_npx .npm/_cacache .yarn/berry/cache \
     .local/lib .local/pipx .local/share/pipx .local/share/uv/python .local/share/uv/tools .local/share/pnpm \
     .local/share/fnm .local/share/mise .local/share/pypoetry .local/share/virtualenvs \
     .cache/uv .cache/node/corepack .cache/pypoetry/virtualenvs .cache/go-build .cache/ms-playwright";
 /// Each names such a folder.
-pub const RUNTIME_VARIABLES: [&str; 13] = [
+pub const RUNTIME_VARIABLES: [&str; 14] = [
     "VIRTUAL_ENV",
+    "UV_PROJECT_ENVIRONMENT",
     "PYENV_ROOT",
     "UV_CACHE_DIR",
     "UV_PYTHON_INSTALL_DIR",
@@ -127,14 +128,9 @@ impl View {
         Ok(view)
     }
 
-    /// A checkout at `place`, without its private files. `is_public` says which files are shown in any case.
-    pub fn show_checkout(
-        &mut self,
-        checkout: &Path,
-        place: &Path,
-        is_public: impl Fn(&str) -> bool,
-    ) {
-        let private = private_files::in_checkout(checkout, is_public);
+    /// A checkout at `place`, without its private files.
+    pub fn show_checkout(&mut self, checkout: &Path, place: &Path, disclosure: Disclosure<'_>) {
+        let private = private_files::in_checkout(checkout, disclosure);
         // What was built there names its own path.
         for folder in [checkout, place] {
             self.shown.retain(|path, _| !path.starts_with(folder));
