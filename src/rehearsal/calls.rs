@@ -27,16 +27,27 @@ pub enum Aim {
     Required,
     /// By the names that lead to it.
     Optional(Vec<String>),
-    /// Another value of a required enum, or a call of the probes file.
-    Variant,
+    /// Another value of the required argument with this name.
+    Choice(String),
+    /// A call of the probes file.
+    Probe,
     Refusal,
 }
 
 impl Aim {
-    /// Whether its call is that of `other`, with one more optional argument in it.
+    /// The path of the argument under test.
+    pub fn argument(&self) -> Option<&[String]> {
+        match self {
+            Self::Optional(path) => Some(path),
+            Self::Choice(name) => Some(std::slice::from_ref(name)),
+            Self::Required | Self::Probe | Self::Refusal => None,
+        }
+    }
+
+    /// Whether its call differs from that of `other` only in the argument under test.
     pub fn adds_to(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Optional(_), Self::Required) => true,
+            (Self::Optional(_) | Self::Choice(_), Self::Required) => true,
             (Self::Optional(inner), Self::Optional(outer)) => inner.starts_with(outer),
             _ => false,
         }
@@ -84,17 +95,28 @@ impl<'t> ToolPlanner<'t> {
         calls
     }
 
-    /// `first` is the call with the required arguments.
+    /// `first` is the call with the required arguments. An enum among them often chooses what a tool does.
     pub fn choices(&self, first: &PlannedCall) -> Vec<PlannedCall> {
         let mut calls = Vec::new();
-        for (name, value) in self.generator.other_choices().into_iter().take(MAX_CHOICES) {
-            let mut arguments = first.arguments.clone();
-            arguments.value[name] = value;
-            if self.generator.accepts(&arguments.value) {
-                calls.push(self.call(arguments, Aim::Variant, first.reply));
+        for (name, _) in json::members(&first.arguments.value) {
+            for arguments in self
+                .generator
+                .others(&first.arguments, std::slice::from_ref(name))
+            {
+                calls.push(self.call(arguments, Aim::Choice(name.clone()), first.reply));
             }
         }
+        calls.truncate(MAX_CHOICES);
         calls
+    }
+
+    /// For an optional argument whose first value may be the handler's own default.
+    pub fn with_second_value(&self, call: &PlannedCall) -> Option<PlannedCall> {
+        let Aim::Optional(path) = &call.aim else {
+            return None;
+        };
+        let arguments = self.generator.others(&call.arguments, path).pop()?;
+        Some(self.call(arguments, call.aim.clone(), call.reply))
     }
 
     /// Those that need no value from another call.
@@ -111,7 +133,7 @@ impl<'t> ToolPlanner<'t> {
                         value: value.clone(),
                         marks: self.marks_in(value),
                     },
-                    Aim::Variant,
+                    Aim::Probe,
                     reply,
                 ));
             }

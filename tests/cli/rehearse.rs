@@ -52,6 +52,32 @@ fn an_argument_that_no_longer_reaches_the_api_is_one_break() {
 }
 
 #[test]
+fn a_flag_or_a_choice_that_no_longer_counts_is_a_break() {
+    let body = |text: &str| json!([sends(json!({"body": text}))]);
+    holds(&[(
+        body(r#"{"cold": <iced>}"#),
+        body(r#"{"cold": true}"#),
+        &["sends \"iced\""],
+    )]);
+
+    let properties = json!({"on": {"type": "boolean"}, "pot": {"enum": ["a", "b"]}, "stars": {"type": "integer", "maximum": 5}});
+    let schema =
+        json!({"type": "object", "required": ["on", "pot", "stars"], "properties": properties});
+    let tools = json!({"tools": [{"name": "order", "inputSchema": schema}]});
+    let Some(stage) = Stage::new(with(script(json!([sends_all()])), tools.clone()), "") else {
+        return;
+    };
+    for name in ["on", "pot", "stars"] {
+        let head = script(json!([sends(json!({"without": format!("/{name}")}))]));
+        let expected = format!("argument_dropped: It no longer sends \"{name}\" to the API");
+        assert_eq!(
+            stage.follow(with(head, tools.clone())).differences(),
+            [expected]
+        );
+    }
+}
+
+#[test]
 fn a_call_that_fails_is_a_break_unless_something_made_up_may_be_the_cause() {
     let base = || json!([sends_all()]);
     let login = json!({"send": "POST api.tea.example/oauth/token", "once": true});

@@ -8,6 +8,7 @@ use std::time::Duration;
 use tempfile::TempDir;
 
 use crate::base::error::{Error, Result};
+use crate::base::paths;
 use crate::io::files;
 use crate::live::process::{Inheritance, Launch, Programs, shared_clone};
 use crate::live::secrets::Secrets;
@@ -122,17 +123,17 @@ impl BaseCheckout {
             .map(|above| self.folder.join(above).join(".venv"));
         let environment = environments.find(|path| path.starts_with(&self.folder) && path.is_dir());
         if let Some(environment) = &environment {
-            entry
-                .env
-                .insert("VIRTUAL_ENV".into(), files::slashed(environment));
+            for name in ["VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT"] {
+                entry.env.insert(name.into(), files::slashed(environment));
+            }
         }
-        if let Some(program) = entry
-            .command
-            .first_mut()
-            .filter(|program| !program.contains('/'))
+        // A relative path leads into the base already.
+        if let Some(program) = entry.command.first_mut()
+            && (!program.contains('/') || program.starts_with(['/', '$']))
         {
             let prefixes = environment.into_iter().chain([self.folder.join(INSTALLED)]);
-            let mut candidates = prefixes.map(|prefix| prefix.join("bin").join(&program));
+            let mut candidates =
+                prefixes.map(|prefix| prefix.join("bin").join(paths::file_name(program)));
             if let Some(own) = candidates.find(|path| path.exists()) {
                 *program = files::slashed(&own);
             }
@@ -167,6 +168,8 @@ fn variables_for(root: &Path, checkout: &Path) -> BTreeMap<String, String> {
     let mut variables = BTreeMap::from([
         ("HUSKY".into(), "0".into()),
         ("NO_COLOR".into(), "1".into()),
+        // Yarn would name its shared cache by a relative path, which is wrong where the sandbox shows the base.
+        ("YARN_ENABLE_GLOBAL_CACHE".into(), "false".into()),
     ]);
     // `go install` and `cargo install` must not replace the user's own program with the base's.
     let installed = checkout.join(INSTALLED);

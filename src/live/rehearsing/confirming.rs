@@ -11,11 +11,11 @@ use super::stage::{Opened, Stage};
 use crate::base::before_after::BeforeAfter;
 use crate::base::error::{Error, Result};
 use crate::base::parallel;
-use crate::diff::{Behaviour, Deviation};
+use crate::diff::{Behaviour, Deviation, ResultDifference};
 use crate::io::files;
 use crate::live::sandbox::HomeFiles;
 use crate::rehearsal::{Aim, CallRecord, Credential, Duet, PlannedCall, Take, ToolRun, suspicions};
-use crate::traffic::Route;
+use crate::traffic::{ReplyKind, Route};
 
 /// How many calls are tried for one difference, before it counts as chance.
 const MAX_ATTEMPTS: usize = 3;
@@ -141,6 +141,11 @@ impl Confirmer<'_> {
                 ));
             }
             self.pace.progress.inc(1);
+            if *deviation == Deviation::ResultDiffers(ResultDifference::Fails)
+                && self.works_on_another_reply(duet.call)?
+            {
+                continue;
+            }
             let alone = |stage| self.solo(stage, duet.call);
             let (base, head) =
                 parallel::beside(|| alone(self.stages.before), || alone(self.stages.after));
@@ -161,6 +166,21 @@ impl Confirmer<'_> {
             }
         }
         Ok(None)
+    }
+
+    /// A head that now reads its reply may only need a list where the base took anything.
+    fn works_on_another_reply(&self, call: &PlannedCall) -> Result<bool> {
+        let mut sandbox = reopened(self.stages.after)?.sandbox;
+        for reply in ReplyKind::ALTERNATIVES {
+            let other = PlannedCall {
+                reply,
+                ..call.clone()
+            };
+            if call_past_login(&mut sandbox, &other, self.pace.timeout)?.has_succeeded() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     fn solo(&self, stage: &Stage, call: &PlannedCall) -> Result<Solo> {

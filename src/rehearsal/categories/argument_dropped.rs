@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use crate::base::before_after::BeforeAfter;
 use crate::diff::Deviation;
 use crate::rehearsal::calls::Aim;
@@ -6,7 +8,7 @@ use crate::rehearsal::record::CallRecord;
 use crate::traffic::ApiRequest;
 
 /// An argument that reached the base's API.
-struct Delivery<'d> {
+struct SentArgument<'d> {
     path: &'d [String],
     /// Of the first request that had it.
     position: usize,
@@ -18,9 +20,9 @@ pub fn check(duet: &Duet<'_>) -> Vec<Suspicion> {
     if !duet.head.has_answered() || head.iter().any(|request| request.is_compressed()) {
         return Vec::new();
     }
-    let deliveries = deliveries(duet, &base, &head);
+    let sent_arguments = sent_arguments(duet, &base, &head);
     let mut found = Vec::new();
-    for lost in deliveries.iter().filter(|delivery| delivery.is_lost) {
+    for lost in sent_arguments.iter().filter(|sent| sent.is_lost) {
         let carrier = base[lost.position];
         if !has_got_as_far(duet, &base[..=lost.position], &head)
             || was_telemetry(duet, carrier, &head)
@@ -31,7 +33,7 @@ pub fn check(duet: &Duet<'_>) -> Vec<Suspicion> {
         if head.iter().any(|request| request.route == carrier.route) {
             now.retain(|request| request.route == carrier.route);
         }
-        let name = outermost_loss(lost.path, &deliveries).join(".");
+        let name = outermost_loss(lost.path, &sent_arguments).join(".");
         found.push(duet.by_requests(
             Deviation::ArgumentDropped(name),
             BeforeAfter::new(vec![carrier], now),
@@ -40,16 +42,16 @@ pub fn check(duet: &Duet<'_>) -> Vec<Suspicion> {
     found
 }
 
-fn deliveries<'d>(
+fn sent_arguments<'d>(
     duet: &Duet<'d>,
     base: &[&ApiRequest],
     head: &[&ApiRequest],
-) -> Vec<Delivery<'d>> {
-    let mut deliveries = Vec::new();
+) -> Vec<SentArgument<'d>> {
+    let mut sent_arguments = Vec::new();
     for mark in &duet.call.arguments.marks {
         let carries = |request: &ApiRequest| request.carries(&mark.text);
         if let Some(position) = base.iter().position(|request| carries(request)) {
-            deliveries.push(Delivery {
+            sent_arguments.push(SentArgument {
                 path: &mark.path,
                 position,
                 is_lost: duet.earlier.work().any(carries)
@@ -57,8 +59,8 @@ fn deliveries<'d>(
             });
         }
     }
-    if let Aim::Optional(path) = &duet.call.aim
-        && !deliveries
+    if let Some(path) = duet.call.aim.argument()
+        && !sent_arguments
             .iter()
             .any(|traced| traced.path.starts_with(path))
         && let Some(effect) = lost_effect(duet)
@@ -66,20 +68,20 @@ fn deliveries<'d>(
             .iter()
             .position(|request| request.route == effect.route)
     {
-        deliveries.push(Delivery {
+        sent_arguments.push(SentArgument {
             path,
             position,
             is_lost: true,
         });
     }
-    deliveries
+    sent_arguments
 }
 
 /// An object that lost all of its several values is one loss.
-fn outermost_loss<'p>(path: &'p [String], deliveries: &[Delivery<'_>]) -> &'p [String] {
+fn outermost_loss<'p>(path: &'p [String], sent_arguments: &[SentArgument<'_>]) -> &'p [String] {
     for length in 1..path.len() {
         let inside = Vec::from_iter(
-            deliveries
+            sent_arguments
                 .iter()
                 .filter(|each| each.path.starts_with(&path[..length])),
         );
@@ -130,23 +132,30 @@ fn was_telemetry(duet: &Duet<'_>, carrier: &ApiRequest, head: &[&ApiRequest]) ->
     has_nothing_new(duet, head)
 }
 
-/// A flag or an enum cannot be found again by its value. So this is what it added to the base's
+/// A flag or an enum cannot be found again by its value. So this is what it changed in the base's
 /// requests, if the head's are now the same with it and without it.
 fn lost_effect(duet: &Duet<'_>) -> Option<RequestFact> {
     let plain = duet.plain?.map(|record| duet.facts(record));
+    let tried = BeforeAfter::new(duet.base, duet.head).map(|record| duet.facts(record));
     let noise = duet.noise();
-    let head = duet.facts(duet.head);
-    let has_effect = head
-        .symmetric_difference(&plain.after)
-        .any(|fact| !fact.is_like_any(&noise));
-    let base = duet.facts(duet.base);
-    let effect = Vec::from_iter(
-        base.difference(&plain.before)
-            .filter(|fact| !fact.is_like_any(&noise)),
-    );
+    let only_in = |own: &BTreeSet<RequestFact>, other| {
+        let steady = own
+            .difference(other)
+            .filter(|fact| !fact.is_like_any(&noise));
+        Vec::from_iter(steady.cloned())
+    };
+    let has_effect = !only_in(&tried.after, &plain.after).is_empty()
+        || !only_in(&plain.after, &tried.after).is_empty();
+    let added = only_in(&tried.before, &plain.before);
+    let is_at_head = |fact: &RequestFact| tried.after.contains(fact);
     // With another default, the head may send the same without being told.
-    if has_effect || effect.iter().any(|fact| head.contains(fact)) {
+    let is_new_default = matches!(duet.call.aim, Aim::Optional(_)) && added.iter().any(is_at_head);
+    if has_effect || is_new_default {
         return None;
     }
-    effect.into_iter().next().cloned()
+    let taken_away = only_in(&plain.before, &tried.before);
+    added
+        .into_iter()
+        .next()
+        .or(taken_away.into_iter().find(is_at_head))
 }

@@ -154,21 +154,45 @@ impl<'s> Generator<'s> {
         paths
     }
 
-    /// The further values of each required enum, which often chooses what a tool does.
-    pub fn other_choices(&self) -> Vec<(String, Value)> {
-        let object = self.flat(self.root);
-        let mut choices = Vec::new();
-        for (name, field) in json::members(&object["properties"]) {
-            if is_required(&object, name) {
-                let field = self.flat(field);
-                choices.extend(
-                    json::items(&field["enum"])
-                        .skip(1)
-                        .map(|value| (name.clone(), value.clone())),
-                );
+    /// The same arguments with each further value of the flag, enum or small number at `path`. Such a
+    /// value cannot be found again, so only a second one shows whether it counts.
+    pub fn others(&self, arguments: &Arguments, path: &[String]) -> Vec<Arguments> {
+        let (mut schema, mut pointer) = (self.flat(self.root), String::new());
+        for name in path {
+            schema = self.flat(&schema["properties"][name]);
+            pointer += &json::pointer([name]);
+            if type_of(&schema) == "array" {
+                schema = self.flat(&schema["items"]);
+                pointer += "/0";
             }
         }
-        choices
+        let Some(own) = arguments.value.pointer(&pointer) else {
+            return Vec::new();
+        };
+        let is_traced = arguments
+            .marks
+            .iter()
+            .any(|mark| mark.path.starts_with(path));
+        let candidates = match (&schema["enum"], own.as_bool(), own.as_i64()) {
+            (Value::Array(listed), ..) => listed.iter().take(MAX_ITEMS as usize).cloned().collect(),
+            (_, Some(flag), _) => vec![Value::from(!flag)],
+            (_, _, Some(number)) if !is_traced => vec![number.saturating_sub(1).into()],
+            _ => Vec::new(),
+        };
+        let mut others = Vec::new();
+        for candidate in candidates
+            .into_iter()
+            .filter(|value| !value.is_null() && value != own)
+        {
+            let mut other = arguments.clone();
+            if let Some(place) = other.value.pointer_mut(&pointer) {
+                *place = candidate;
+            }
+            if self.accepts(&other.value) {
+                others.push(other);
+            }
+        }
+        others
     }
 }
 

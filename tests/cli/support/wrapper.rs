@@ -128,9 +128,11 @@ fn filled(template: &str, arguments: &Value, without: &Value) -> String {
                 .to_string(),
         );
     for (name, value) in arguments.as_object().into_iter().flatten() {
-        text = text.replace(&format!("<{name}>"), value.as_str().unwrap_or_default());
+        let written = value.as_str().map_or(value.to_string(), str::to_owned);
+        text = text.replace(&format!("<{name}>"), &written);
     }
-    text
+    // The handler's own default.
+    text.replace("<iced>", "true")
 }
 
 /// `route` is `METHOD HOST/PATH`.
