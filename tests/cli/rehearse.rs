@@ -220,7 +220,11 @@ fn the_advised_commands_acknowledge_a_break() {
             .command(&format!("{arguments} --base-ref HEAD"));
         command.env("HOME", stage.home.path("")).output().unwrap();
     }
-    assert_contains(&stage.repository.read(ALLOWED), "order|argument_dropped");
+    // Users store this fingerprint, so it must never change.
+    assert_contains(
+        &stage.repository.read(ALLOWED),
+        "order|argument_dropped|WHY [break 48b91739]",
+    );
     stage.rehearse("").exits(0);
     let check = "check --base-ref HEAD --probe-report mcp-rehearsal.json";
     stage
