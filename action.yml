@@ -65,7 +65,7 @@ inputs:
     description: Globs of files that name tools, one a line. Empty means the configuration, then the usual agent files.
     default: ""
   probe-report:
-    description: The file that `mcp-evolution probe --report` wrote in an earlier step. Its findings join the comment and the verdict.
+    description: The files that `probe --report` and `rehearse --report` wrote in earlier steps, one on each line. Their findings join the comment and the verdict.
     default: ""
   version-file:
     description: Fail when the version in this file rose less than the changes need.

@@ -1,5 +1,5 @@
 //! Uses every public item of the library as a caller would. A change that needs an edit here also
-//! needs a step in `docs/upgrading.md`.
+//! needs a step in `CHANGELOG.md`.
 
 use mcp_evolution::{
     Bump, Category, Caution, Change, ChangeType, Config, Diff, Error, Evidence, Finding, Flow,

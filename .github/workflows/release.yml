@@ -1,6 +1,6 @@
 # Releases the version in Cargo.toml everywhere. After a failure, run it again: what is already out is skipped.
 # The tags point at a commit of their own, whose action.yml names the prebuilt image.
-# docs/development.md has the checklist for the first release.
+# docs/releasing.md has the checklist for the first release.
 name: Release
 
 on: workflow_dispatch

@@ -25,7 +25,7 @@ pub struct AckCommand {
     /// Why the breaks are intended; it appears in the comment and the release notes
     #[arg(long, value_name = "TEXT")]
     reason: String,
-    /// Also acknowledge the breaks that only this report of `probe` shows; repeatable
+    /// Also acknowledge the breaks that only this report of `probe` or `rehearse` shows; repeatable
     #[arg(long, value_name = "FILE")]
     probe_report: Vec<PathBuf>,
     #[command(flatten)]

@@ -17,10 +17,10 @@ use crate::io::settings::Overrides;
 pub struct CheckCommand {
     #[command(flatten)]
     comparison: ComparisonFlags,
-    /// Files that may name tools, such as skills and allow-lists; repeatable [default: the usual agent files]
+    /// Files that may name tools, such as skills and allow-lists; repeatable [default: the usual agent files, READMEs and docs]
     #[arg(long, value_name = "GLOB")]
     references: Vec<String>,
-    /// Add what `probe --report` wrote to the report and the verdict; repeatable
+    /// Add what `probe --report` or `rehearse --report` wrote to the report and the verdict; repeatable
     #[arg(long, value_name = "FILE")]
     probe_report: Vec<PathBuf>,
     /// Fail unless the version in this file rose as far as the changes need

@@ -40,6 +40,7 @@ enum AnyCommand {
     #[command(after_help = "\
 Examples:
   mcp-evolution init -- node build/server.js
+  mcp-evolution init    # takes the start from server.json
   mcp-evolution init --url https://example.com/mcp
   mcp-evolution init --from .mcp.json")]
     Init(init::InitCommand),

@@ -2,6 +2,8 @@
 
 use serde_json::Value;
 
+use pulldown_cmark::{Event, Parser, Tag};
+
 use crate::support::{Runnable, Sandbox, assert_contains, project_file};
 
 fn read(name: &str) -> String {
@@ -116,10 +118,53 @@ fn every_command_of_the_skill_runs() {
         .lines()
         .filter_map(|line| line.strip_prefix("mcp-evolution "));
     let mut count = 0;
-    for line in commands {
+    // Not every system has a sandbox, and `rehearse.rs` runs this command where there is one.
+    for line in commands.filter(|line| !line.starts_with("rehearse")) {
         let words = shlex::split(&line.replace("--model PROVIDER:NAME", "--mock")).unwrap();
         project.command("").args(words).run().exits(0);
         count += 1;
     }
     assert!(count >= 10, "only {count} commands were found");
+}
+
+/// As GitHub makes it from a heading.
+fn anchor(heading: &str) -> String {
+    let is_kept = |single: &char| single.is_alphanumeric() || " -_".contains(*single);
+    String::from_iter(heading.trim().to_lowercase().chars().filter(is_kept)).replace(' ', "-")
+}
+
+#[test]
+fn every_link_leads_somewhere() {
+    let mut pages = vec![project_file("README.md"), project_file("CHANGELOG.md")];
+    pages.extend(
+        std::fs::read_dir(project_file("docs"))
+            .unwrap()
+            .map(|entry| entry.unwrap().path()),
+    );
+    pages.retain(|page| page.extension().unwrap() == "md");
+    for page in pages {
+        for event in Parser::new(&std::fs::read_to_string(&page).unwrap()) {
+            let Event::Start(Tag::Link { dest_url, .. }) = event else {
+                continue;
+            };
+            if dest_url.starts_with("https:") {
+                continue;
+            }
+            let (file, section) = dest_url.split_once('#').unwrap_or((&dest_url, ""));
+            let target = if file.is_empty() {
+                page.clone()
+            } else {
+                page.with_file_name(file)
+            };
+            assert!(target.exists(), "{dest_url} in {page:?}");
+            if !section.is_empty() {
+                let text = std::fs::read_to_string(target).unwrap();
+                let mut headings = text.lines().filter(|line| line.starts_with('#'));
+                assert!(
+                    headings.any(|line| anchor(line.trim_start_matches('#')) == section),
+                    "{dest_url} in {page:?}"
+                );
+            }
+        }
+    }
 }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::support::{ALLOWED, SNAPSHOT, Sandbox, project_file};
 
-const RELEASES: [&str; 3] = ["1.0", "1.1", "1.2"];
+const RELEASES: [&str; 4] = ["1.0", "1.1", "1.2", "1.3"];
 
 /// A repository whose main branch holds the files of a release, but for its acknowledgments.
 fn repository(release: &str) -> Sandbox {
@@ -83,12 +83,16 @@ fn the_configuration_and_the_acknowledgments_excuse_the_same_breaks() {
 
 #[test]
 fn probes_shapes_and_aliases_are_still_promises() {
-    assert!(breaks(repository("1.2").remove("mcp-probes.yaml")).contains(&json!("check_dropped")));
-    assert!(breaks(repository("1.2").remove("mcp-aliases.json")).contains(&json!("alias_removed")));
+    for release in ["1.2", "1.3"] {
+        let without = |name: &str| breaks(repository(release).remove(name));
+        assert!(without("mcp-probes.yaml").contains(&json!("check_dropped")));
+        assert!(without("mcp-aliases.json").contains(&json!("alias_removed")));
 
-    let without_author = stored("1.2", SNAPSHOT).replace("\"author\"", "\"writer\"");
-    assert_eq!(
-        breaks(repository("1.2").write(SNAPSHOT, without_author)),
-        ["result_changed"]
-    );
+        let without_author = stored(release, SNAPSHOT).replace("\"author\"", "\"writer\"");
+        assert_eq!(
+            breaks(repository(release).write(SNAPSHOT, without_author)),
+            ["result_changed"],
+            "{release}"
+        );
+    }
 }

@@ -40,7 +40,7 @@ pub struct ProbeCommand {
     /// The snapshot to compare with; it also picks a [[server]] [default: mcp-tools.json, or each entry's own]
     #[arg(long, value_name = "FILE")]
     snapshot: Option<PathBuf>,
-    /// Probe what a release would give users: the installed package, its listing and its image
+    /// Probe what users would get: the installed package or else fresh dependencies, the listing and the image
     #[arg(long)]
     packed: bool,
     /// Probe the newest release from its registry, and call nothing
