@@ -142,7 +142,7 @@ fn manifests_in(folder: &str, tree: &Tree) -> Vec<Manifest> {
             && let Ok(Some(bytes)) = tree.read(&path)
             && let Ok(text) = encoding::decode(&path, &bytes)
         {
-            manifests.extend(package::read(ecosystem, &path, text.into()).ok());
+            manifests.extend(package::read(ecosystem, &path, text).ok());
         }
     }
     manifests

@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 
 use super::plan::{Plan, text_with_shapes};
 use super::shipping::{Edition, Shipping};
-use super::{release, ways};
+use super::{image, release};
 use crate::base::error::{Error, Result};
 use crate::cli::ending::Ending;
 use crate::cli::flags::{OutputFlags, ServerFlags, WithSarif};
@@ -186,7 +186,7 @@ impl ProbeCommand {
                 Ok(mut conclusion) => {
                     if let Some(file) = plan.target.image.as_ref().filter(|_| self.packed)
                         && let Err(error) =
-                            ways::add_image(&mut conclusion, plan, file, &mut prober)
+                            image::add_image(&mut conclusion, plan, file, &mut prober)
                         && !Interrupts::came()
                     {
                         failures.push(error);

@@ -1,11 +1,12 @@
 //! `probe`.
 
 mod command;
+mod image;
+mod listed;
 mod plan;
 mod preview;
 mod release;
 mod shipping;
-mod ways;
 
 pub use self::command::ProbeCommand;
 pub use self::preview::findings_without_calls;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::plan::Plan;
-use super::{release, ways};
+use super::{listed, release};
 use crate::base::error::{Error, Result};
 use crate::cli::targets::Target;
 use crate::io::files;
@@ -134,7 +134,7 @@ impl<'t> Shipping<'t> {
                 Ok(installation) => {
                     let mut conclusion = examine_installed(plan, &installation, shipment, prober)?;
                     if let Artefact::Package(_) = artefact {
-                        ways::add_listing(
+                        listed::add_listing(
                             &mut conclusion,
                             plan,
                             &installation,
