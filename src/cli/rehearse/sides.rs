@@ -90,7 +90,7 @@ impl<'s> Sides<'s> {
             folder,
             commit: range.base.as_ref().map(|base| base.commit.to_string()),
             committed: BeforeAfter::new(
-                range.base.as_ref().map(|base| base.commit.clone()),
+                range.base.as_ref().map(|base| base.commit),
                 history.local("HEAD"),
             )
             .try_map(|commit| match commit {

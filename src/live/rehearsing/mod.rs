@@ -3,6 +3,7 @@
 mod aliases;
 mod base;
 mod confirming;
+mod placeholders;
 mod player;
 mod run;
 mod stage;

@@ -6,11 +6,10 @@ use std::time::Duration;
 
 use indexmap::IndexSet;
 
+use super::placeholders::{placeholder, settled_word, with_placeholders};
 use crate::base::error::{Error, Result};
 use crate::base::paths;
-use crate::base::text::words;
-use crate::io::variables::{self, ALWAYS_SET, PLACEHOLDER};
-use crate::io::{console, files, net};
+use crate::io::{files, net, variables};
 use crate::live::artefact::COPY;
 use crate::live::capture_form;
 use crate::live::sandbox::{Disclosure, HomeFiles, Sandbox, Setup, View};
@@ -25,7 +24,6 @@ use crate::traffic::{ApiRequest, Route};
 const START_TIMEOUT: Duration = Duration::from_secs(60);
 const SHOWN_REQUESTS: usize = 3;
 const MIN_CREDENTIAL_BYTES: usize = 8;
-const ADDRESS_WORDS: [&str; 4] = ["url", "uri", "endpoint", "base"];
 
 /// Where a side's files are.
 pub struct Premises<'p> {
@@ -272,41 +270,4 @@ pub fn globs(texts: &[String]) -> Result<Vec<Glob>> {
 pub fn is_credential(given: &Credential, request: &ApiRequest) -> bool {
     request.bearer_token() == Some(&given.value)
         || (is_secret_name(&given.variable) && request.carries(&given.value))
-}
-
-/// `[server.rehearsal]` also sets the variables that a word refers to.
-fn settled_word(word: &str, settings: &RehearsalSettings) -> String {
-    variables::replace(word, |name, default| {
-        match (settings.env.get(name), default) {
-            (Some(value), _) => value.clone(),
-            (None, Some(default)) => format!("${{{name}:-{default}}}"),
-            (None, None) => format!("${{{name}}}"),
-        }
-    })
-}
-
-fn with_placeholders(text: &str) -> String {
-    variables::replace(text, placeholder)
-}
-
-/// Many servers parse an address before they start, so it must still be one.
-fn placeholder(name: &str, default: Option<&str>) -> String {
-    if ALWAYS_SET.contains(&name) {
-        return console::variable(name).unwrap_or_default();
-    }
-    if let Some(own) = default.filter(|default| !default.contains(PLACEHOLDER)) {
-        return own.to_owned();
-    }
-    let words = words(name);
-    let label = words.join("-");
-    match (
-        default.and_then(|default| default.split_once("://")),
-        words.last().map_or("", String::as_str),
-    ) {
-        (Some((scheme, _)), _) => format!("{scheme}://{label}.example.com"),
-        (None, last) if ADDRESS_WORDS.contains(&last) => format!("https://{label}.example.com"),
-        (None, "host" | "domain") => format!("{label}.example.com"),
-        (None, "email") => format!("{label}@example.com"),
-        (None, _) => format!("{PLACEHOLDER}-{label}"),
-    }
 }

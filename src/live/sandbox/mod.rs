@@ -8,6 +8,7 @@ mod environment;
 mod handle;
 #[cfg(target_os = "linux")]
 mod inside;
+mod key_files;
 mod messages;
 mod private_files;
 mod view;
