@@ -28,7 +28,7 @@ import {{ createInterface }} from "node:readline";
 import "ms";
 import {{ TOOLS }} from "MODULE";
 process.argv.slice(2).forEach((file) => readFileSync(file));
-const results = {{ initialize: {HANDSHAKE}, "tools/list": {{ tools: TOOLS }} }};
+const results = {{ initialize: {HANDSHAKE}, "tools/list": {{ tools: TOOLS }}, "tools/call": {{ content: [] }} }};
 createInterface({{ input: process.stdin }}).on("line", (line) => {{
   const {{ id, method }} = JSON.parse(line);
   const answer = results[method] ? {{ result: results[method] }} : {{ error: {{ code: -32601, message: "" }} }};
@@ -41,7 +41,7 @@ import six
 from MODULE import TOOLS
 
 def main():
-    results = {{"initialize": {HANDSHAKE}, "tools/list": {{"tools": TOOLS}}}}
+    results = {{"initialize": {HANDSHAKE}, "tools/list": {{"tools": TOOLS}}, "tools/call": {{"content": []}}}}
     for request in map(json.loads, sys.stdin):
         result = results.get(request["method"])
         answer = {{"result": result}} if result else {{"error": {{"code": -32601, "message": ""}}}}
@@ -194,6 +194,7 @@ import (
 
 func main() {{
 	results := map[string]string{{"initialize": `{HANDSHAKE}`, "tools/list": `{{"tools": {TOOLS}}}`}}
+	results["tools/call"] = `{{"content": []}}`
 	for decoder := json.NewDecoder(os.Stdin); ; {{
 		var request struct {{
 			Id     json.RawMessage
@@ -219,6 +220,7 @@ RUST_SERVER = f"""fn main() {{
         let answer = match rest.split('"').nth(3).unwrap() {{
             "initialize" => r#""result": {HANDSHAKE}"#,
             "tools/list" => r#""result": {{"tools": {TOOLS}}}"#,
+            "tools/call" => r#""result": {{"content": []}}"#,
             _ => r#""error": {{"code": -32601, "message": ""}}"#,
         }};
         println!(r#"{{{{"jsonrpc": "2.0", "id": {{id}}, {{answer}}}}}}"#);
