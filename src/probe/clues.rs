@@ -76,6 +76,19 @@ pub fn missing_parts(
     clues
 }
 
+/// No key would bring a module back.
+pub fn lacks_module(complaints: &[String]) -> bool {
+    let signs = [
+        "Cannot find module",
+        "Cannot find package",
+        "No module named",
+        "cannot import name",
+    ];
+    complaints
+        .iter()
+        .any(|line| signs.iter().any(|sign| line.contains(sign)))
+}
+
 fn wanted_paths(complaints: &[String]) -> BTreeSet<&str> {
     let mut paths = BTreeSet::new();
     let lines = complaints.iter().flat_map(|complaint| complaint.lines());

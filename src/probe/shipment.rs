@@ -121,6 +121,10 @@ impl Shipment<'_> {
         error.details.splice(0..0, found);
     }
 
+    pub fn may_come_from_lack_of_keys(error: &Finding) -> bool {
+        Self::shows_without_calls(error) && !clues::lacks_module(&error.details)
+    }
+
     pub fn excuse_for_lack_of_keys(error: &mut Finding) {
         error.level = Level::Warning;
         error.message = sentence!["The release was not checked. ", &error.message];

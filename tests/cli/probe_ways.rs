@@ -205,6 +205,9 @@ fn an_addition_in_the_package_hides_no_break_of_the_listing() {
     shop.probe("--packed")
         .exits(1)
         .says("As server.json starts it");
+    let all = json!({"environmentVariables": [{"name": "ALL", "isRequired": true}]});
+    shop.project.json("server.json", listing(json!([all])));
+    shop.probe("--packed").exits(0);
 }
 
 #[test]
@@ -332,6 +335,11 @@ fn a_release_gets_no_key() {
     shop.probe("--published")
         .exits(0)
         .says("The release was not checked");
+    shop.programs.write(
+        "release/shop.sh",
+        server("echo Cannot find module >&2; exit 1"),
+    );
+    shop.probe("--published").exits(1);
 }
 
 #[test]

@@ -33,14 +33,19 @@ pub fn add_listing(
     let mut problems = Vec::new();
     // What keeps the package from starting would only show again.
     let has_started = conclusion.has_started();
+    let has_fresh_additions = conclusion.only_adds();
     for listed in listed_in(&listing, manifest).filter(|_| has_started) {
         let Some(command) = listed_command(listed, manifest) else {
             continue;
         };
         let other = with_listed_extras(listed, plan, installation, workspace, prober)?;
         let installed = other.as_ref().unwrap_or(installation);
-        if let Some(found) = start_package(listed, command, installed, plan, prober, &mut problems)?
+        if let Some(mut found) =
+            start_package(listed, command, installed, plan, prober, &mut problems)?
         {
+            if has_fresh_additions {
+                found.take_additions_as_note();
+            }
             conclusion.add_way(&listing.file, found);
         }
     }

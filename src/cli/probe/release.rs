@@ -67,7 +67,7 @@ pub fn examine(
         conclusion.findings.extend(shipment.lists_no_tools());
     }
     if let Some(error) = Shipment::main_error(&mut conclusion.findings) {
-        if Shipment::shows_without_calls(error) && needs_keys(plan, prober)? {
+        if Shipment::may_come_from_lack_of_keys(error) && needs_keys(plan, prober)? {
             Shipment::excuse_for_lack_of_keys(error);
         } else {
             shipment.explain_release(error, &version, &installation.delivery());
