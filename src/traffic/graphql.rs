@@ -4,7 +4,7 @@ use graphql_parser::query::{
     Definition, Field, FragmentDefinition, OperationDefinition, Selection, SelectionSet,
     parse_query,
 };
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 use url::form_urlencoded;
 
 use super::request::ApiRequest;
@@ -17,39 +17,40 @@ const MAX_DEPTH: usize = 30;
 
 /// `None` if it is no GraphQL request.
 pub fn reply_to(request: &ApiRequest) -> Option<Value> {
-    let text = query_of(request)?;
-    let document = parse_query::<&str>(&text).ok()?;
+    let parameters = parameters_of(request);
+    let document = parse_query::<&str>(parameters["query"].as_str()?).ok()?;
     let mut maker = ReplyMaker {
         fragments: Vec::new(),
         spreads: 0,
     };
-    let mut asked = None;
+    let mut operations = Vec::new();
     for definition in &document.definitions {
         match definition {
             Definition::Fragment(fragment) => maker.fragments.push(fragment),
-            Definition::Operation(OperationDefinition::SelectionSet(selections)) => {
-                asked = asked.or(Some(selections))
+            Definition::Operation(OperationDefinition::SelectionSet(own)) => {
+                operations.push((None, own))
             }
-            Definition::Operation(OperationDefinition::Query(query)) => {
-                asked = asked.or(Some(&query.selection_set))
+            Definition::Operation(OperationDefinition::Query(own)) => {
+                operations.push((own.name, &own.selection_set))
             }
-            Definition::Operation(OperationDefinition::Mutation(mutation)) => {
-                asked = asked.or(Some(&mutation.selection_set))
+            Definition::Operation(OperationDefinition::Mutation(own)) => {
+                operations.push((own.name, &own.selection_set))
             }
             Definition::Operation(OperationDefinition::Subscription(_)) => {}
         }
     }
-    Some(json!({"data": maker.filled(asked?, 0)}))
+    let named = operations
+        .iter()
+        .find(|(name, _)| *name == parameters["operationName"].as_str());
+    let (_, selections) = named.or(operations.first())?;
+    let mut data = json!({});
+    maker.fill(&mut data, selections, 0);
+    Some(json!({"data": data}))
 }
 
-fn query_of(request: &ApiRequest) -> Option<String> {
-    if let Ok(body) = request.body.parse::<Value>() {
-        return body["query"].as_str().map(str::to_owned);
-    }
-    let mut parameters = form_urlencoded::parse(request.query.as_bytes());
-    parameters
-        .find(|(name, _)| name == "query")
-        .map(|(_, text)| text.into_owned())
+fn parameters_of(request: &ApiRequest) -> Value {
+    let pairs = form_urlencoded::parse(request.query.as_bytes());
+    request.body.parse().unwrap_or_else(|_| pairs.collect())
 }
 
 struct ReplyMaker<'d, 'q> {
@@ -58,23 +59,22 @@ struct ReplyMaker<'d, 'q> {
 }
 
 impl<'q> ReplyMaker<'_, 'q> {
-    fn filled(
-        &mut self,
-        selections: &SelectionSet<'q, &'q str>,
-        depth: usize,
-    ) -> Map<String, Value> {
-        let mut members = Map::new();
-        if depth == MAX_DEPTH {
-            return members;
+    /// Several selections of one field add up.
+    fn fill(&mut self, object: &mut Value, selections: &SelectionSet<'q, &'q str>, depth: usize) {
+        if depth == MAX_DEPTH || !object.is_object() {
+            return;
         }
         for selection in &selections.items {
             match selection {
                 Selection::Field(field) => {
-                    let key = field.alias.unwrap_or(field.name);
-                    members.insert(key.to_owned(), self.value_of(field, depth));
+                    let value = &mut object[field.alias.unwrap_or(field.name)];
+                    if value.is_null() {
+                        *value = first_value(field);
+                    }
+                    self.fill(value, &field.selection_set, depth + 1);
                 }
                 Selection::InlineFragment(fragment) => {
-                    members.extend(self.filled(&fragment.selection_set, depth + 1))
+                    self.fill(object, &fragment.selection_set, depth + 1)
                 }
                 Selection::FragmentSpread(spread) => {
                     self.spreads += 1;
@@ -85,27 +85,26 @@ impl<'q> ReplyMaker<'_, 'q> {
                     if let Some(fragment) = named.copied()
                         && self.spreads <= MAX_SPREADS
                     {
-                        members.extend(self.filled(&fragment.selection_set, depth + 1));
+                        self.fill(object, &fragment.selection_set, depth + 1);
                     }
                 }
             }
         }
-        members
     }
+}
 
-    /// Lists are empty, and every other leaf is its own name.
-    fn value_of(&mut self, field: &Field<'q, &'q str>, depth: usize) -> Value {
-        let lowered = field.name.to_lowercase();
-        if LIST_ENDINGS.iter().any(|end| lowered.ends_with(end)) {
-            json!([])
-        } else if lowered == "hasnextpage" {
-            // A client that reads every page would never end.
-            json!(false)
-        } else if field.selection_set.items.is_empty() {
-            json!(field.name)
-        } else {
-            self.filled(&field.selection_set, depth + 1).into()
-        }
+/// Lists are empty, and every other leaf is its own name.
+fn first_value<'q>(field: &Field<'q, &'q str>) -> Value {
+    let lowered = field.name.to_lowercase();
+    if LIST_ENDINGS.iter().any(|end| lowered.ends_with(end)) {
+        json!([])
+    } else if lowered == "hasnextpage" {
+        // A client that reads every page would never end.
+        json!(false)
+    } else if field.selection_set.items.is_empty() {
+        json!(field.name)
+    } else {
+        json!({})
     }
 }
 
@@ -128,8 +127,11 @@ mod tests {
             reply(query),
             Some(json!({"data": {"shop": {"id": "id", "orders": orders}}}))
         );
-        let spread = "fragment Me on User { id ...Me } { me { ...Me } }";
-        assert_eq!(reply(spread), Some(json!({"data": {"me": {"id": "id"}}})));
+        let spread = "fragment Me on User { id ...Me } { me { ...Me } me { age } }";
+        assert_eq!(
+            reply(spread),
+            Some(json!({"data": {"me": {"id": "id", "age": "age"}}}))
+        );
         assert_eq!(reply("green tea"), None);
     }
 }

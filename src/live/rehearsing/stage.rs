@@ -236,24 +236,28 @@ impl Stage {
         self.open_on(HomeFiles::new())
     }
 
-    /// Shows all ignored code, and then takes the variables and replies of `more`, each only if it
-    /// does not start without.
+    /// Takes the variables and replies of `more`, and shows all ignored code, each only if it does
+    /// not start without.
     pub fn open_first(&mut self, more: &RehearsalSettings) -> Result<Result<Opened, Vec<String>>> {
-        // Many servers list nothing until they have their settings.
-        let has_tools = |opened: &Result<Opened, _>| {
-            opened
-                .as_ref()
-                .is_ok_and(|opened| opened.server.tools().next().is_some())
-        };
-        let mut opened = self.open()?;
-        if !has_tools(&opened) && self.view.hidden != self.wider_view.hidden {
-            self.view = self.wider_view.clone();
-            opened = self.open()?;
+        let mut views = vec![self.view.clone()];
+        if self.wider_view.hidden != self.view.hidden {
+            views.push(self.wider_view.clone());
         }
-        let helped = self.settings.helped_by(more);
-        if !has_tools(&opened) && helped != self.settings {
-            self.settings = helped;
-            opened = self.open()?;
+        let mut settings = vec![self.settings.clone(), self.settings.helped_by(more)];
+        settings.dedup();
+        let mut opened = Err(Vec::new());
+        for view in views {
+            for settings in &settings {
+                (self.view, self.settings) = (view.clone(), settings.clone());
+                opened = self.open()?;
+                // Many servers list nothing until they have their settings.
+                if opened
+                    .as_ref()
+                    .is_ok_and(|opened| opened.server.tools().next().is_some())
+                {
+                    return Ok(opened);
+                }
+            }
         }
         Ok(opened)
     }

@@ -17,6 +17,7 @@ const CODE_ENDINGS: [&str; 15] = [
     "js", "mjs", "cjs", "ts", "mts", "node", "wasm", "py", "pyc", "so", "go", "rs", "jar", "class",
     "dll",
 ];
+const EXAMPLE_WORDS: [&str; 4] = ["example", "sample", "template", "default"];
 /// Launchers read these.
 const ABOUT_RUNTIMES: [&str; 4] = [
     ".python-version",
@@ -35,7 +36,7 @@ pub struct Disclosure<'d> {
     pub named: &'d [PathBuf],
     /// A checkout that has nothing of the user's, after its build.
     pub clean_build: Option<&'d Path>,
-    /// For a server that does not start without more.
+    /// For a server that does not start without all ignored code.
     pub has_all_code: bool,
 }
 
@@ -114,43 +115,36 @@ impl PrivateSearch<'_> {
             Provenance::Source => !is_named_as_secret(path),
             // The folders of a build repeat those of its source, such as `auth`.
             Provenance::Built => !is_named_as_secret(Path::new(&entry.file_name())),
-            Provenance::Ignored => self.is_needed_by_itself(path, of_folder),
+            Provenance::Ignored => self.is_needed_by_itself(entry, path),
         };
         is_usual
             || starts_with(&entry.path(), ELF)
             || self.is_asked_for(path)
-            || self.is_in_clean_build(path)
+            || self.is_generated(path)
     }
 
-    /// For an ignored file with no code beside it.
-    fn is_needed_by_itself(&self, path: &Path, of_folder: Provenance) -> bool {
+    fn is_needed_by_itself(&self, entry: &DirEntry, path: &Path) -> bool {
+        let is_wanted = self.disclosure.has_all_code
+            && has_code(entry)
+            && !is_named_as_secret(&path.with_extension(""));
         // A link leads only to what is shown anyway.
-        if self.root.join(path).is_symlink()
+        is_wanted
+            || entry.path().is_symlink()
             || ABOUT_RUNTIMES.iter().any(|name| path.ends_with(name))
-        {
-            return true;
-        }
-        // Among the sources, it may be a copy of an example, with the user's key filled in.
-        let may_differ = of_folder != Provenance::Source || self.disclosure.has_all_code;
-        let is_generated = self
-            .disclosure
-            .clean_build
-            .is_some_and(|clean| clean.join(path).is_file());
-        may_differ && is_generated && !is_named_as_secret(path)
     }
 
-    /// For the outermost of what git ignores.
+    /// For the outermost of what git ignores. Without a clean build, only its code tells of a built folder.
     fn is_built(&self, entry: &DirEntry, path: &Path) -> bool {
-        let Disclosure {
-            named,
-            clean_build,
-            has_all_code,
-            ..
-        } = self.disclosure;
-        let is_named = named.iter().any(|named| named.starts_with(path));
-        let is_made_by_build = clean_build.is_some_and(|clean| clean.join(path).is_dir());
-        let is_wanted = has_all_code && !is_named_as_secret(&path.with_extension(""));
-        ((is_made_by_build || is_wanted || is_named) && has_code(entry))
+        let is_made_by_build = match self.disclosure.clean_build {
+            Some(clean) => clean.join(path).is_dir(),
+            None => self.disclosure.has_all_code && is_folder(entry),
+        };
+        let is_named = self
+            .disclosure
+            .named
+            .iter()
+            .any(|named| named.starts_with(path));
+        ((is_made_by_build || is_named) && has_code(entry))
             || (is_named && is_program(&entry.path()))
     }
 
@@ -165,23 +159,27 @@ impl PrivateSearch<'_> {
         self.disclosure.asked_for.iter().any(matches)
     }
 
-    /// With the same bytes, so that it has nothing of the user's.
-    fn is_in_clean_build(&self, path: &Path) -> bool {
-        let Some(clean) = self.disclosure.clean_build else {
+    /// Whether the clean build makes it too, and not for the user to fill in.
+    fn is_generated(&self, path: &Path) -> bool {
+        let Some(theirs) = self.disclosure.clean_build.map(|clean| clean.join(path)) else {
             return false;
         };
-        let (theirs, own) = (clean.join(path), self.root.join(path));
-        let size = |file: &Path| {
-            file.metadata()
-                .ok()
-                .filter(|found| found.is_file())
-                .map(|found| found.len())
+        if !theirs.is_file() {
+            return false;
+        }
+        let is_example = |other: &DirEntry| {
+            let name = other.file_name().to_string_lossy().to_lowercase();
+            other.path() != theirs && EXAMPLE_WORDS.iter().any(|word| name.contains(word))
         };
-        clean == self.root
-            || (size(&theirs).is_some()
-                && size(&theirs) == size(&own)
-                && fs::read(theirs).ok() == fs::read(own).ok())
+        let mut examples = entries(theirs.parent().unwrap_or(&theirs)).filter(is_example);
+        let may_hold_key =
+            is_named_as_secret(path) || examples.any(|example| are_equal(&example.path(), &theirs));
+        !may_hold_key || are_equal(&theirs, &self.root.join(path))
     }
+}
+
+fn are_equal(one: &Path, other: &Path) -> bool {
+    fs::read(one).is_ok_and(|bytes| fs::read(other).is_ok_and(|others| bytes == others))
 }
 
 fn not_ignored(root: &Path) -> BTreeSet<PathBuf> {
@@ -331,9 +329,15 @@ mod tests {
             strict.replace("dist", "dist/.env")
         );
 
-        let clean = folder_with(&["data/made.json", "dist/other.js"]);
-        for name in ["_version.py", "data/made.json"] {
-            fs::write(clean.path().join(name), "other").unwrap();
+        let clean = folder_with(&[
+            "_version.py",
+            "data/made.json",
+            "dist/other.js",
+            "shop.yaml",
+            "shop.example.yaml",
+        ]);
+        for name in ["_version.py", "data/made.json", "shop.yaml"] {
+            fs::write(folder.path().join(name), "other").unwrap();
         }
         let built = Disclosure {
             clean_build: Some(clean.path()),
@@ -341,8 +345,17 @@ mod tests {
         };
         assert_eq!(
             hidden(&folder, built),
-            "_version.py data/mine.db dist/.env scratch secrets.py"
+            "data/mine.db dist/.env scratch secrets.py shop.yaml"
         );
+        let wider = Disclosure {
+            has_all_code: true,
+            ..built
+        };
+        assert_eq!(
+            hidden(&folder, wider),
+            "data/mine.db dist/.env scratch/notes.md secrets.py shop.yaml"
+        );
+        fs::remove_file(folder.path().join("shop.yaml")).unwrap();
 
         let all_code = Disclosure {
             has_all_code: true,

@@ -86,7 +86,7 @@ fn request(change: &RequestChange) -> Sentence {
 pub fn advice(deviation: &Deviation) -> &'static str {
     match deviation {
         Deviation::CallFails(..) => {
-            "Repair the handler, or its alias hook. If a new check rightly refuses the made-up value, acknowledge this"
+            "Repair the handler, or its alias hook. If it reads a new file that git ignores, add that to `show`. If a new check rightly refuses the made-up value, acknowledge this"
         }
         Deviation::ArgumentDropped(_) => {
             "Callers believe that it has an effect. Pass it on, or take it out of the schema"
