@@ -336,6 +336,7 @@ mod tests {
             "shop.yaml",
             "shop.example.yaml",
         ]);
+        fs::write(clean.path().join("_version.py"), "1.0").unwrap();
         for name in ["_version.py", "data/made.json", "shop.yaml"] {
             fs::write(folder.path().join(name), "other").unwrap();
         }
