@@ -6,8 +6,8 @@ COPY Cargo.toml Cargo.lock ./
 COPY src src
 COPY templates templates
 COPY examples/aliases examples/aliases
-# Slower to link, but smaller.
-ENV CARGO_PROFILE_RELEASE_LTO=fat
+# Slower to build, but smaller.
+ENV CARGO_PROFILE_RELEASE_LTO=fat CARGO_PROFILE_RELEASE_CODEGEN_UNITS=1
 # With an explicit target, the flag spares build scripts and macros, which cannot be static.
 RUN target="$(rustc --print host-tuple)" \
     && RUSTFLAGS='-C target-feature=+crt-static' cargo build --release --locked --target "$target" \
