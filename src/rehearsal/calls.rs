@@ -1,5 +1,6 @@
 //! The calls that a tool gets.
 
+use indexmap::IndexSet;
 use serde_json::Value;
 
 use crate::base::json;
@@ -27,8 +28,8 @@ pub enum Aim {
     Required,
     /// By the names that lead to it.
     Optional(Vec<String>),
-    /// Another value of the required argument with this name.
-    Choice(String),
+    /// Another value of a required argument.
+    Choice(Vec<String>),
     /// A call of the probes file.
     Probe,
     Refusal,
@@ -38,8 +39,7 @@ impl Aim {
     /// The path of the argument under test.
     pub fn argument(&self) -> Option<&[String]> {
         match self {
-            Self::Optional(path) => Some(path),
-            Self::Choice(name) => Some(std::slice::from_ref(name)),
+            Self::Optional(path) | Self::Choice(path) => Some(path),
             Self::Required | Self::Probe | Self::Refusal => None,
         }
     }
@@ -48,7 +48,9 @@ impl Aim {
     pub fn adds_to(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Optional(_) | Self::Choice(_), Self::Required) => true,
-            (Self::Optional(inner), Self::Optional(outer)) => inner.starts_with(outer),
+            (Self::Optional(inner), Self::Optional(outer)) => {
+                inner.starts_with(outer) && inner != outer
+            }
             _ => false,
         }
     }
@@ -84,12 +86,17 @@ impl<'t> ToolPlanner<'t> {
         ))
     }
 
-    /// Each optional argument alone, since a server may rightly drop one beside another.
+    /// Each optional argument alone, since a server may rightly drop one beside another. A flag or an
+    /// enum gets two values, since either may be the handler's own default.
     pub fn optional(&self, source: ValueSource, reply: ReplyKind) -> Vec<PlannedCall> {
         let mut calls = Vec::new();
         for path in self.generator.optional_paths(MAX_OPTIONAL_CALLS) {
-            if let Some(arguments) = self.generator.with(&path, source) {
-                calls.push(self.call(arguments, Aim::Optional(path), reply));
+            let Some(first) = self.generator.with(&path, source) else {
+                continue;
+            };
+            let second = self.generator.others(&first, &path).pop();
+            for arguments in [first].into_iter().chain(second) {
+                calls.push(self.call(arguments, Aim::Optional(path.clone()), reply));
             }
         }
         calls
@@ -97,26 +104,30 @@ impl<'t> ToolPlanner<'t> {
 
     /// `first` is the call with the required arguments. An enum among them often chooses what a tool does.
     pub fn choices(&self, first: &PlannedCall) -> Vec<PlannedCall> {
-        let mut calls = Vec::new();
-        for (name, _) in json::members(&first.arguments.value) {
-            for arguments in self
+        let leaves = json::leaves(&first.arguments.value);
+        let paths =
+            IndexSet::<Vec<String>>::from_iter(leaves.iter().map(|(pointer, _)| names_in(pointer)));
+        let mut ranked = Vec::new();
+        for path in paths {
+            for (rank, arguments) in self
                 .generator
-                .others(&first.arguments, std::slice::from_ref(name))
+                .others(&first.arguments, &path)
+                .into_iter()
+                .enumerate()
             {
-                calls.push(self.call(arguments, Aim::Choice(name.clone()), first.reply));
+                ranked.push((
+                    rank,
+                    self.call(arguments, Aim::Choice(path.clone()), first.reply),
+                ));
             }
         }
-        calls.truncate(MAX_CHOICES);
-        calls
-    }
-
-    /// For an optional argument whose first value may be the handler's own default.
-    pub fn with_second_value(&self, call: &PlannedCall) -> Option<PlannedCall> {
-        let Aim::Optional(path) = &call.aim else {
-            return None;
-        };
-        let arguments = self.generator.others(&call.arguments, path).pop()?;
-        Some(self.call(arguments, call.aim.clone(), call.reply))
+        // One long enum must not use up the calls of the other arguments.
+        ranked.sort_by_key(|(rank, _)| *rank);
+        ranked
+            .into_iter()
+            .take(MAX_CHOICES)
+            .map(|(_, call)| call)
+            .collect()
     }
 
     /// Those that need no value from another call.
@@ -150,9 +161,8 @@ impl<'t> ToolPlanner<'t> {
                 && text.len() >= MIN_MARK_BYTES
                 && !schema.contains(&leaf.to_string())
             {
-                let path = json::segments(&pointer).filter(|step| step.parse::<usize>().is_err());
                 marks.push(Mark {
-                    path: path.collect(),
+                    path: names_in(&pointer),
                     text: text.to_owned(),
                 });
             }
@@ -178,9 +188,7 @@ impl<'t> ToolPlanner<'t> {
             json::leaves(&call.arguments.value)
                 .into_iter()
                 .all(|(pointer, _)| {
-                    let path = Vec::from_iter(
-                        json::segments(&pointer).filter(|step| step.parse::<usize>().is_err()),
-                    );
+                    let path = names_in(&pointer);
                     (1..=path.len()).all(|length| is_kept(&path[..length]))
                 });
         keeps_each_leaf
@@ -188,6 +196,13 @@ impl<'t> ToolPlanner<'t> {
                 .generator
                 .accepts(&aliases.applied_to(&call.arguments.value))
     }
+}
+
+/// Without the positions in lists.
+fn names_in(pointer: &str) -> Vec<String> {
+    json::segments(pointer)
+        .filter(|step| step.parse::<usize>().is_err())
+        .collect()
 }
 
 impl PlannedCall {

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::calls::PlannedCall;
 use super::record::CallRecord;
 use crate::base::before_after::BeforeAfter;
+use crate::base::json;
 use crate::diff::{Behaviour, Deviation};
 use crate::traffic::{ApiRequest, LOGIN_TOKEN, Route};
 
@@ -29,6 +30,8 @@ pub struct Duet<'d> {
     pub earlier_head: Option<&'d CallRecord>,
     /// The same call without the optional argument under test.
     pub plain: Option<BeforeAfter<&'d CallRecord>>,
+    /// Whether any value of the argument under test changed the head's requests.
+    pub counts_at_head: bool,
     /// What the base came to while the API refused.
     pub refused: Option<&'d CallRecord>,
     /// Where each side sent requests while it started.
@@ -133,6 +136,23 @@ impl<'d> Duet<'d> {
             );
         }
         noise
+    }
+
+    /// Whether the head's requests differ from those without the argument under test.
+    pub fn has_effect_at_head(&self) -> bool {
+        let (Some(plain), Some(path)) = (self.plain, self.call.aim.argument()) else {
+            return false;
+        };
+        let noise = self.noise();
+        let (tried, untried) = (self.facts(self.head), self.facts(plain.after));
+        let mut differing = tried.symmetric_difference(&untried);
+        let value = self.call.arguments.value.pointer(&json::pointer(path));
+        let text = value.map(json::as_text).unwrap_or_default();
+        let mut pairs = self.head.work().zip(plain.after.work());
+        differing.any(|fact| !fact.is_like_any(&noise))
+            || pairs.any(|(own, other)| {
+                own.has_header_for(&text, other) || other.has_header_for(&text, own)
+            })
     }
 
     pub fn by_requests(

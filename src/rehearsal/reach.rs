@@ -61,27 +61,6 @@ impl ToolRun {
         })
     }
 
-    /// Those that sent just what the same call without its argument under test had sent.
-    pub fn takes_without_effect(&self) -> impl Iterator<Item = &Take> {
-        let sent = |take: &Take| {
-            Vec::from_iter(
-                take.record
-                    .work()
-                    .map(|request| (request.route.clone(), request.fields())),
-            )
-        };
-        self.takes
-            .iter()
-            .enumerate()
-            .filter_map(move |(position, take)| {
-                let plain = self.takes[..position]
-                    .iter()
-                    .rfind(|other| take.call.aim.adds_to(&other.call.aim))?;
-                let own = sent(take);
-                (!own.is_empty() && own == sent(plain)).then_some(take)
-            })
-    }
-
     /// The first call that shows a fault of the program, which no made-up reply can have caused.
     pub fn first_fault(&self) -> Option<&Take> {
         self.takes

@@ -137,6 +137,24 @@ impl ApiRequest {
             || self.basic_login().is_some_and(|login| login.contains(text))
     }
 
+    /// Whether it has a header that `other` lacks, or one that differs and holds the text.
+    pub fn has_header_for(&self, text: &str, other: &Self) -> bool {
+        let mut headers = self
+            .headers
+            .iter()
+            .filter(|(name, _)| *name != "content-length");
+        headers.any(|(name, value)| match other.headers.get(name) {
+            // A nonce holds any short text.
+            Some(theirs) => {
+                theirs != value
+                    && value
+                        .split(|single: char| !single.is_alphanumeric())
+                        .any(|word| word.eq_ignore_ascii_case(text))
+            }
+            None => true,
+        })
+    }
+
     pub fn bearer_token(&self) -> Option<&str> {
         self.header("authorization").strip_prefix("Bearer ")
     }

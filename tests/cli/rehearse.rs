@@ -60,6 +60,17 @@ fn a_flag_or_a_choice_that_no_longer_counts_is_a_break() {
         &["sends \"iced\""],
     )]);
 
+    // The API's own default may be what is left out, so one value that still counts makes it a caution.
+    let only_if_set = json!([
+        sends(json!({"without": "/iced"})),
+        sends(json!({"if": "iced"}))
+    ]);
+    let key_as_flag = json!([sends(json!({"without": "/iced", "key": "<key> <iced>"}))]);
+    holds(&[
+        (json!([sends_all()]), only_if_set, &["request_changed"]),
+        (json!([sends_all()]), key_as_flag, &["request_changed"]),
+    ]);
+
     let properties = json!({"on": {"type": "boolean"}, "pot": {"enum": ["a", "b"]}, "stars": {"type": "integer", "maximum": 5}});
     let schema =
         json!({"type": "object", "required": ["on", "pot", "stars"], "properties": properties});

@@ -53,12 +53,18 @@ impl ToolPair {
                 base: &base.record,
                 head: &head.record,
                 earlier_head: None,
+                counts_at_head: false,
                 plain: plain.map(|plain| BeforeAfter::new(plain.base, plain.head)),
                 refused: refused.map(|take| &take.record),
                 at_start: BeforeAfter::default(),
                 credentials,
                 is_read_only: self.is_read_only,
             });
+        }
+        let effective = duets.iter().filter(|duet| duet.has_effect_at_head());
+        let counting = Vec::from_iter(effective.map(|duet| &duet.call.aim));
+        for duet in &mut duets {
+            duet.counts_at_head = counting.contains(&&duet.call.aim);
         }
         duets
     }

@@ -106,10 +106,6 @@ impl<'p> Player<'p> {
             .concat();
             run.takes.push(first);
             self.play(&mut run, further)?;
-            let idle = run.takes_without_effect();
-            let again =
-                Vec::from_iter(idle.filter_map(|take| planner.with_second_value(&take.call)));
-            self.play(&mut run, again)?;
         }
         self.play(&mut run, planner.probed(probes, reply))?;
         let working = run

@@ -133,10 +133,12 @@ fn was_telemetry(duet: &Duet<'_>, carrier: &ApiRequest, head: &[&ApiRequest]) ->
 }
 
 /// A flag or an enum cannot be found again by its value. So this is what it changed in the base's
-/// requests, if the head's are now the same with it and without it.
+/// requests, if none of its values changes the head's.
 fn lost_effect(duet: &Duet<'_>) -> Option<RequestFact> {
-    let plain = duet.plain?.map(|record| duet.facts(record));
-    let tried = BeforeAfter::new(duet.base, duet.head).map(|record| duet.facts(record));
+    if duet.counts_at_head || duet.has_effect_at_head() {
+        return None;
+    }
+    let (tried, plain) = (duet.facts(duet.base), duet.facts(duet.plain?.before));
     let noise = duet.noise();
     let only_in = |own: &BTreeSet<RequestFact>, other| {
         let steady = own
@@ -144,18 +146,14 @@ fn lost_effect(duet: &Duet<'_>) -> Option<RequestFact> {
             .filter(|fact| !fact.is_like_any(&noise));
         Vec::from_iter(steady.cloned())
     };
-    let has_effect = !only_in(&tried.after, &plain.after).is_empty()
-        || !only_in(&plain.after, &tried.after).is_empty();
-    let added = only_in(&tried.before, &plain.before);
-    let is_at_head = |fact: &RequestFact| tried.after.contains(fact);
+    let head = duet.facts(duet.head);
+    let added = only_in(&tried, &plain);
     // With another default, the head may send the same without being told.
-    let is_new_default = matches!(duet.call.aim, Aim::Optional(_)) && added.iter().any(is_at_head);
-    if has_effect || is_new_default {
+    if matches!(duet.call.aim, Aim::Optional(_)) && added.iter().any(|fact| head.contains(fact)) {
         return None;
     }
-    let taken_away = only_in(&plain.before, &tried.before);
-    added
+    let taken_away = only_in(&plain, &tried)
         .into_iter()
-        .next()
-        .or(taken_away.into_iter().find(is_at_head))
+        .find(|fact| head.contains(fact));
+    added.into_iter().next().or(taken_away)
 }

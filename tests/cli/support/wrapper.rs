@@ -62,7 +62,7 @@ fn follow(steps: &Value, arguments: &Value, done: &mut BTreeSet<String>) -> Resu
     for step in steps.as_array().into_iter().flatten() {
         let is_skipped = step["if"]
             .as_str()
-            .is_some_and(|name| arguments.get(name).is_none());
+            .is_some_and(|name| arguments.get(name).is_none_or(|value| *value == false));
         if is_skipped || (step["once"] == true && !done.insert(step.to_string())) {
             continue;
         }
