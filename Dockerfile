@@ -8,9 +8,11 @@ COPY templates templates
 COPY examples/aliases examples/aliases
 # Slower to build, but smaller.
 ENV CARGO_PROFILE_RELEASE_LTO=fat CARGO_PROFILE_RELEASE_CODEGEN_UNITS=1
-# With an explicit target, the flag spares build scripts and macros, which cannot be static.
+# With an explicit target, the flags spare build scripts and macros, which cannot be static.
+# Packed relocations save a megabyte.
 RUN target="$(rustc --print host-tuple)" \
-    && RUSTFLAGS='-C target-feature=+crt-static' cargo build --release --locked --target "$target" \
+    && RUSTFLAGS='-C target-feature=+crt-static -C link-arg=-Wl,-z,pack-relative-relocs' \
+       cargo build --release --locked --target "$target" \
     && mkdir -p /image/etc/ssl/certs \
     && cp "target/$target/release/mcp-evolution" /image/ \
     && cp /etc/ssl/certs/ca-certificates.crt /image/etc/ssl/certs/ \
